@@ -1,0 +1,78 @@
+//! One simple command, as the shell would start it.
+
+use std::path::PathBuf;
+
+use sage_policy::RepoPath;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Invocation {
+    /// The program and its arguments.
+    pub words: Vec<Word>,
+    /// The variables that the line sets for it, by prefix or by `export`. The last one wins.
+    pub env: Vec<(String, Word)>,
+    /// Where it starts: absolute, or `None` after a `cd` to a computed place.
+    pub dir: Option<PathBuf>,
+    /// The text of a here-document or here-string on its standard input.
+    pub stdin: Option<String>,
+}
+
+/// A word with its quotes removed, and its known variables and braces expanded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    pub kind: WordKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WordKind {
+    Literal,
+    /// It has a wildcard that the shell expands.
+    Glob,
+    /// Part of it is known only when the line runs; that part stands in the text as typed.
+    Computed,
+}
+
+impl Word {
+    pub fn literal(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            kind: WordKind::Literal,
+        }
+    }
+
+    pub fn computed(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            kind: WordKind::Computed,
+        }
+    }
+}
+
+impl Invocation {
+    /// The program's name, without its directory.
+    pub fn program(&self) -> &str {
+        let path = self.words.first().map_or("", |word| &word.text);
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
+
+    pub fn args(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    pub fn var(&self, name: &str) -> Option<&Word> {
+        let set = self.env.iter().rfind(|(key, _)| key == name);
+        set.map(|(_, value)| value)
+    }
+
+    /// The absolute path that `word` names, unless that is known only when the line runs.
+    pub fn path(&self, word: &Word) -> Option<PathBuf> {
+        let path = PathBuf::from(&word.text);
+        let path = match word.kind {
+            WordKind::Computed => return None,
+            _ if path.has_root() => path,
+            _ => self.dir.as_ref()?.join(path),
+        };
+        Some(RepoPath::normalize(&path))
+    }
+}

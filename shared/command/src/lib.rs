@@ -1,0 +1,9 @@
+//! Reads a command line into its steps, and tells what each one does.
+//!
+//! This crate does no I/O: it sees a project's files only through [`Files`].
+
+mod action;
+mod invocation;
+
+pub use action::{Action, Context, Files, Place, TestCall, Written};
+pub use invocation::{Invocation, Word, WordKind};

@@ -1,0 +1,1 @@
+//! The settings, and a person's trust in them.

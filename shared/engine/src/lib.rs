@@ -1,0 +1,1 @@
+//! Gathers the facts that the rules need, and records what happens.

@@ -1,0 +1,1 @@
+//! The one door to git: snapshots, pending commits and the reflog.

@@ -1,0 +1,139 @@
+//! What happened in a host, and what we answer, in terms that every host shares.
+
+use std::path::PathBuf;
+
+use sage_policy::{Background, SessionId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+    Hermes,
+    Opencode,
+    Cursor,
+    Copilot,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub host: Host,
+    /// For a subagent, its parent's session.
+    pub session: Option<SessionId>,
+    /// The directory that the event belongs to. Before a shell call, where its line starts.
+    pub dir: Option<PathBuf>,
+    /// Where the host was started, if it says so.
+    pub project_dir: Option<PathBuf>,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    /// A session starts, or goes on after a resume or a compaction.
+    SessionStart,
+    /// A prompt: a person's, or on some hosts our own nudge coming back.
+    Prompt {
+        text: String,
+    },
+    Before(ToolCall),
+    After(ToolCall, Ending),
+    /// The host tells of a background task, by the call that began it or by its own name for it.
+    TaskNotice {
+        call: Option<String>,
+        task: Option<String>,
+        /// `None` if the notice does not say how the task ended.
+        finished: Option<Finished>,
+    },
+    /// The end of a turn.
+    Stop {
+        message: String,
+        /// False for a turn that was cancelled or ended in an error.
+        completed: bool,
+        /// Whether the agent is talking on a chat or messaging surface.
+        chat: bool,
+    },
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolCall {
+    /// The same before and after the call. `None` if the host has no such id.
+    pub id: Option<String>,
+    pub tool: Tool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Shell { command: String },
+    Edit(Vec<FileEdit>),
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileEdit {
+    /// Absolute, or relative to the event's directory.
+    pub path: PathBuf,
+    pub edit: Edit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// The file's whole new text.
+    Write(String),
+    /// Pairs of old and new text, applied in order.
+    Replace(Vec<(String, String)>),
+    Delete,
+    Unknown,
+}
+
+/// How a tool call returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished(Finished),
+    /// The command is still running.
+    Background(Background),
+    /// It was blocked or refused, and never ran.
+    NotRun,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Finished {
+    /// The line's exit status, if the host gives it away.
+    pub status: Option<i32>,
+    /// Whether it was interrupted, killed or timed out.
+    pub killed: bool,
+    /// A bounded tail of the output, both streams together.
+    pub output: String,
+    /// Whether the start of the output, or a part of its middle, is missing.
+    pub start_cut: bool,
+    /// Whether its end is missing.
+    pub end_cut: bool,
+}
+
+/// What a hook has to say, whatever the host.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub to_agent: Option<Say>,
+    /// For the person alone.
+    pub to_person: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Say {
+    /// Refuse the tool call.
+    Block(String),
+    /// Let the person decide on the tool call; refuse it where the host cannot ask.
+    Ask(String),
+    /// Add to the agent's context, and change nothing else.
+    Tell(String),
+    /// Keep the turn going.
+    Continue(String),
+}
+
+/// A reply in one host's terms.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit: u8,
+}

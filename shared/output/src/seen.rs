@@ -1,0 +1,67 @@
+//! What is known of a finished run, and what is read from it.
+
+use sage_policy::{Counts, Outcome, Scope};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Seen<'a> {
+    /// The tool call's output, both streams together. Other steps of the line may have added to it.
+    pub text: &'a str,
+    /// Whether the start of `text` was dropped, by the host or by our own limit.
+    pub start_cut: bool,
+    /// Whether the host dropped the end of `text`.
+    pub end_cut: bool,
+    pub status: Status,
+    /// How much of the runner's standard output reaches `text`.
+    pub stdout: View,
+    /// How much of its standard error does. Under `2>&1` it is the same as `stdout`.
+    pub stderr: View,
+    pub scope: Scope,
+    pub suites: Suites,
+    /// Whether something such as `timeout` may have ended the runner without a word.
+    pub may_be_killed: bool,
+    /// Whether the command asks for coverage, whose threshold can fail a run of green tests.
+    pub coverage: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The runner's own exit status.
+    Known(i32),
+    /// The line failed with this status, which is the runner's or another step's.
+    Perhaps(i32),
+    Hidden,
+}
+
+/// What the pipes and redirections after a runner leave of one of its streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Whole,
+    /// The last so many lines, or a number of them that is not known (`tail -c`).
+    Tail(Option<usize>),
+    /// The first so many lines.
+    Head(usize),
+    /// Some lines or parts of them: `grep`, `sed`, `awk`.
+    Lossy,
+    Nothing,
+}
+
+/// How many runs have their output in the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suites {
+    /// One, so only the last summary is the runner's.
+    One,
+    /// This many steps of the line, each with the same view of its own output.
+    Exactly(usize),
+    /// A loop: any number of steps, each with the same view of its own output.
+    Repeated,
+    /// One step that runs any number of suites, such as `npm test --workspaces` or a script.
+    Within,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub outcome: Outcome,
+    pub counts: Option<Counts>,
+    /// The names of the failing tests. Empty unless every failure of the run has a name here.
+    pub failing: Vec<String>,
+}

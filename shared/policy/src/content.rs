@@ -1,0 +1,47 @@
+//! The content of a work tree or a commit, named by git's ids.
+
+use std::collections::BTreeMap;
+
+use crate::RepoPath;
+
+/// A file's id, in hex. A submodule's commit id stands in the same place.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlobId(pub String);
+
+impl BlobId {
+    /// Stands for content that a step of the line has yet to write.
+    pub fn unseen() -> Self {
+        Self("unseen".to_owned())
+    }
+}
+
+/// A tree's id, in hex. An unborn HEAD has the empty tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TreeId(pub String);
+
+/// A commit's id, in hex.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CommitId(pub String);
+
+/// What stands at a path. The executable bit is no part of it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Content {
+    Blob(BlobId),
+    Absent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub old: Content,
+    pub new: Content,
+}
+
+/// The paths whose content differs between two states.
+pub type Diff = BTreeMap<RepoPath, Change>;
+
+/// A work tree's content: HEAD's tree, and each path that differs from it and is not ignored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Snapshot {
+    pub head: TreeId,
+    pub changes: BTreeMap<RepoPath, Content>,
+}

@@ -1,0 +1,127 @@
+//! What the ledger keeps. The stored form of these types belongs to `sage-state`.
+
+use std::path::PathBuf;
+
+use crate::{Change, CommitId, Diff, RepoPath, Run, Snapshot, Targets};
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = u64;
+
+/// A host's name for a session. Any text at all, so never a path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionId(pub String);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub at: Millis,
+    /// `None` for what was done outside any session.
+    pub session: Option<SessionId>,
+    /// What tells a doubled event from a new one: of entries with the same key, one is kept.
+    pub key: Option<String>,
+    pub record: Record,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Record {
+    Run(Run),
+    Carry(Carry),
+    Waiver(Waiver),
+    /// `sage-verify` found no tests, in the tree or in HEAD.
+    NothingToRun,
+    /// A command that looked like tests, but that no table knows.
+    Unrecognised {
+        command: String,
+    },
+    /// A commit that was let through.
+    Allowed {
+        command: String,
+    },
+    /// A commit, or a call that the guard watches, that was refused.
+    Blocked {
+        command: String,
+        reason: String,
+    },
+    /// A commit that landed although the rule would have blocked it.
+    Escape {
+        commit: CommitId,
+        reason: String,
+    },
+    /// The agent was sent back at the end of its turn.
+    Nudge {
+        kind: NudgeKind,
+        text: String,
+    },
+    /// Something that the log should show, such as a `pre_verify` command that crashed.
+    Notice {
+        text: String,
+    },
+}
+
+/// What a formatter did. Evidence for each old content holds for the new.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Carry(pub Diff);
+
+impl Carry {
+    pub fn at(&self, path: &RepoPath) -> Option<&Change> {
+        self.0.get(path)
+    }
+}
+
+/// A person's leave to commit without a passing run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Waiver {
+    pub reason: String,
+    /// The work tree and the index as they were. Empty waives the entry's whole session.
+    pub contents: Vec<Snapshot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NudgeKind {
+    Untested,
+    Claim,
+    PreVerify,
+}
+
+/// A tool call that may have written files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Write {
+    pub at: Millis,
+    pub session: SessionId,
+    pub call: String,
+    pub targets: Targets,
+    /// Whether it is known to write: an edit tool or `sed -i`, and not just any program.
+    pub known: bool,
+}
+
+/// A shell call that has begun, and whose end has not been seen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub id: String,
+    pub session: SessionId,
+    pub at: Millis,
+    pub command: String,
+    /// Where the line starts.
+    pub dir: PathBuf,
+    /// Each work tree that the line tests or formats, with its content before the call.
+    pub before: Vec<(PathBuf, Snapshot)>,
+    /// Each work tree that the line visits, with how far its HEAD's reflog went before the call.
+    pub reflogs: Vec<(PathBuf, u64)>,
+    pub background: Option<Background>,
+}
+
+/// Where a call went on after the host returned from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Background {
+    /// The host's name for the task.
+    pub task: Option<String>,
+    /// The file that its output goes to.
+    pub output: Option<PathBuf>,
+}
+
+/// Why a hook failed open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub at: Millis,
+    pub program: String,
+    pub cause: String,
+}

@@ -1,0 +1,70 @@
+//! A test run, and what came of it.
+
+use std::collections::BTreeSet;
+
+use crate::{Language, RepoPath, Snapshot};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The step as it would be typed, without pipes or redirections.
+    pub command: String,
+    /// Where it ran.
+    pub dir: RepoPath,
+    pub reach: Vec<Reach>,
+    pub scope: Scope,
+    pub outcome: Outcome,
+    pub counts: Option<Counts>,
+    /// The names of the failing tests. Empty unless every failure of the run has a name here.
+    pub failing: Vec<String>,
+    /// What was tested. `None` outside a git repo.
+    pub snapshot: Option<Snapshot>,
+    /// Paths that were written during the run, so that it says nothing of their content.
+    pub untested: BTreeSet<RepoPath>,
+}
+
+/// A place whose tests a run executes: the nearest project at or above `path`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reach {
+    pub path: RepoPath,
+    /// `None` reaches every language.
+    pub language: Option<Language>,
+    /// Whether the projects beneath `path` are reached as well.
+    pub descends: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Full,
+    /// Narrowed by a path, a filter or the like.
+    Targeted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// No evidence, and no failure.
+    Unknown(Doubt),
+}
+
+/// Why a run's outcome is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    NoTests,
+    AllSkipped,
+    /// Interrupted, killed or timed out.
+    Interrupted,
+    /// Not found, or bad usage.
+    NeverStarted,
+    /// The exit status is hidden, and the output that is left proves nothing.
+    Hidden,
+    /// Other steps of the line wrote files both before and after it.
+    WrittenAround,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub passed: u32,
+    pub failed: u32,
+    pub skipped: u32,
+}

@@ -1,0 +1,1 @@
+//! Projects and their recipes, and the running of them.
