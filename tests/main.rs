@@ -1,0 +1,6 @@
+//! The tests that drive the real binaries, built as one program so that they link once.
+
+#![cfg(unix)]
+
+mod common;
+mod sealed;
