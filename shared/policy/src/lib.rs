@@ -2,6 +2,7 @@
 //!
 //! This crate sees no disk, clock or environment, and depends on no other crate of the workspace.
 
+mod claim;
 mod content;
 mod language;
 mod path;
@@ -10,6 +11,7 @@ mod run;
 mod staging;
 pub mod text;
 
+pub use claim::claims_tests_pass;
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
 pub use language::{Language, Project};
 pub use path::{RepoPath, Targets};
