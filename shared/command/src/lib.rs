@@ -3,6 +3,7 @@
 //! This crate does no I/O: it sees a project's files only through [`Files`].
 
 mod action;
+pub mod git;
 mod invocation;
 
 pub use action::{Action, Context, Files, Place, TestCall, Written};

@@ -19,4 +19,4 @@ pub use record::{
     Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, Write,
 };
 pub use run::{Counts, Doubt, Outcome, Reach, Run, Scope};
-pub use staging::Staging;
+pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};

@@ -1,0 +1,210 @@
+//! The commands that fill the index and record it.
+
+use sage_policy::{Adds, Pathspecs, Staging, Takes, Wildcards};
+
+use super::GitAction;
+use super::globals::Globals;
+use super::options::Options;
+use super::pathspec::{Named, cannot_be_revision};
+use crate::{WordKind, Written};
+
+pub fn commit(git: &Globals, options: &Options) -> GitAction {
+    if options.has_any(&["dry-run", "short", "porcelain", "long", "null"]) {
+        return GitAction::Quiet;
+    }
+    let named = Named::read(git, options, &options.operands);
+    let fixup = options.value("fixup");
+    let rewords = fixup.is_some_and(|(value, _)| value.starts_with("reword:"));
+    let takes = if options.has("all") || git.uses_another_index() {
+        Takes::IndexAnd(Pathspecs::everything())
+    } else if options.has("include") || !named.exact {
+        Takes::IndexAnd(named.or_everything())
+    } else if options.has("only") || rewords || !named.is_empty() {
+        Takes::Only(named.paths)
+    } else {
+        Takes::Index
+    };
+    let amend = options.has("amend");
+    GitAction::Commit {
+        staging: Staging::Commit { takes, amend },
+        skips_hooks: options.turns_off("verify") || git.skips_hooks(),
+    }
+}
+
+/// The commit that ends a merge, cherry-pick or revert.
+pub fn concluding_commit(git: &Globals) -> GitAction {
+    GitAction::Commit {
+        staging: Staging::Commit {
+            takes: Takes::Index,
+            amend: false,
+        },
+        skips_hooks: git.skips_hooks(),
+    }
+}
+
+/// A step that touches only the index, which matters only if that is the repo's own.
+fn stage(git: &Globals, staging: Staging) -> GitAction {
+    if git.uses_another_index() {
+        GitAction::Quiet
+    } else {
+        GitAction::Stage(staging)
+    }
+}
+
+/// What is assumed of a step that changes the index in a way that we cannot follow.
+pub fn add_all(git: &Globals, adds: Adds) -> GitAction {
+    let paths = Pathspecs::everything();
+    stage(git, Staging::Add { paths, adds })
+}
+
+pub fn add(git: &Globals, options: &Options) -> GitAction {
+    let named = Named::read(git, options, &options.operands);
+    let all = options.choice(&["all", "ignore-removal"]);
+    let all = all.map(|(name, on)| (name == "all") == on);
+    let tracked_only = options.has_any(&["update", "renormalize", "patch", "edit"]);
+    let needs_no_paths = all == Some(true) || tracked_only || options.has("interactive");
+    if options.has_any(&["dry-run", "refresh"]) || named.is_empty() && !needs_no_paths {
+        return GitAction::Quiet;
+    }
+    let adds = Adds {
+        new: !tracked_only,
+        ignored: options.has("force") && !tracked_only && named.exact,
+        removals: all != Some(false),
+        intent_only: options.has("intent-to-add"),
+    };
+    let paths = named.or_everything();
+    stage(git, Staging::Add { paths, adds })
+}
+
+pub fn rm(git: &Globals, options: &Options) -> GitAction {
+    let named = Named::read(git, options, &options.operands);
+    if options.has("dry-run") || named.is_empty() {
+        return GitAction::Quiet;
+    }
+    let cached = options.has("cached");
+    match (named.exact, cached) {
+        (true, _) => {
+            let paths = named.paths;
+            GitAction::Stage(Staging::Remove { paths, cached })
+        }
+        (false, true) => {
+            let (paths, adds) = (named.paths, Adds::TRACKED);
+            stage(git, Staging::Add { paths, adds })
+        }
+        (false, false) => GitAction::Rewrites(named.written(git)),
+    }
+}
+
+pub fn mv(git: &Globals, options: &Options) -> GitAction {
+    let Some((target, sources)) = options.operands.split_last() else {
+        return GitAction::Quiet;
+    };
+    if options.has("dry-run") {
+        return GitAction::Quiet;
+    }
+    let sources = Named::read(git, options, sources);
+    match git.resolve((&target.text, target.kind)) {
+        Some(target) if sources.exact => {
+            let sources = without_wildcards(sources.paths);
+            GitAction::Stage(Staging::Move { sources, target })
+        }
+        _ => GitAction::Rewrites(Named::read(git, options, &options.operands).written(git)),
+    }
+}
+
+/// For the commands that take file names, in which only the shell expands anything.
+fn without_wildcards(mut paths: Pathspecs) -> Pathspecs {
+    for spec in &mut paths.0 {
+        if spec.wildcards != Wildcards::Shell {
+            spec.wildcards = Wildcards::None;
+        }
+    }
+    paths
+}
+
+/// Where the paths or the revision are computed, what is staged is assumed to stay so.
+fn unstage(git: &Globals, named: Named, from: Option<(&str, WordKind)>) -> GitAction {
+    let (from, kind) = from.unwrap_or(("HEAD", WordKind::Literal));
+    if !named.exact || kind == WordKind::Computed {
+        return GitAction::Quiet;
+    }
+    let (paths, from) = (named.or_everything(), from.to_owned());
+    stage(git, Staging::Unstage { paths, from })
+}
+
+pub fn restore(git: &Globals, options: &Options) -> GitAction {
+    let named = Named::read(git, options, &options.operands);
+    if named.is_empty() && named.exact {
+        GitAction::Quiet
+    } else if options.has("staged") && !options.has("worktree") {
+        unstage(git, named, options.value("source"))
+    } else {
+        GitAction::Rewrites(named.written(git))
+    }
+}
+
+pub fn reset(git: &Globals, options: &Options) -> GitAction {
+    let mode = options.choice(&["soft", "mixed", "hard", "merge", "keep"]);
+    let mode = mode.map(|(name, _)| name);
+    if matches!(mode, Some("hard" | "merge" | "keep")) {
+        return GitAction::Switches(Written::Anything);
+    }
+    let (revision, paths) = match options.operands.split_first() {
+        Some((first, rest)) if options.dashes != Some(0) && !cannot_be_revision(first) => {
+            (Some(*first), rest)
+        }
+        _ => (None, &options.operands[..]),
+    };
+    let named = Named::read(git, options, paths);
+    let to = revision.map_or("HEAD", |word| &word.text).to_owned();
+    if !named.exact || revision.is_some_and(|word| word.kind == WordKind::Computed) {
+        GitAction::Quiet
+    } else if revision.is_some() && options.dashes.is_none() && mode != Some("soft") {
+        let all = Named::read(git, options, &options.operands).paths;
+        stage(git, Staging::ResetEither { first: to, all })
+    } else if named.is_empty() {
+        let soft = mode == Some("soft");
+        stage(git, Staging::Reset { to, soft })
+    } else {
+        unstage(git, named, Some((&to, WordKind::Literal)))
+    }
+}
+
+pub fn read_tree(git: &Globals, options: &Options) -> GitAction {
+    match options.operands[..] {
+        _ if options.has_any(&["dry-run", "index-output"]) => GitAction::Quiet,
+        _ if options.has("u") => GitAction::Switches(Written::Anything),
+        [tree] if !options.has("prefix") => {
+            let everything = Named::read(git, options, &[]);
+            unstage(git, everything, Some((&tree.text, tree.kind)))
+        }
+        _ => add_all(git, Adds::ALL),
+    }
+}
+
+pub fn update_index(git: &Globals, options: &Options) -> GitAction {
+    let marks = ["assume-unchanged", "skip-worktree", "fsmonitor-valid"];
+    if options.choice(&marks).is_some() || options.has("unresolve") {
+        return GitAction::Quiet;
+    }
+    let adds = Adds {
+        new: options.has("add"),
+        ignored: options.has("add"),
+        removals: options.has_any(&["remove", "force-remove"]),
+        intent_only: false,
+    };
+    let named = Named::read(git, options, &options.operands);
+    if !named.exact || options.has_any(&["stdin", "index-info", "cacheinfo", "again"]) {
+        let ignored = false;
+        return add_all(git, Adds { ignored, ..adds });
+    }
+    let paths = without_wildcards(named.paths);
+    if paths.0.is_empty() {
+        GitAction::Quiet
+    } else if options.has("force-remove") {
+        let cached = true;
+        stage(git, Staging::Remove { paths, cached })
+    } else {
+        stage(git, Staging::Add { paths, adds })
+    }
+}
