@@ -1,0 +1,128 @@
+//! Shell calls that have begun and not ended: one small file each.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use sage_policy::{Call, Millis, SessionId};
+
+use crate::error::At;
+use crate::prune::{DAY, HOUR};
+use crate::{Ledger, Result, digest, disk, stored};
+
+/// A directory of calls, and how long one is listed there. A refused call never reports its end.
+struct Shelf {
+    dir: &'static str,
+    listed_for: Millis,
+}
+
+const IN_FLIGHT: Shelf = Shelf {
+    dir: "calls",
+    listed_for: HOUR,
+};
+
+/// Apart from the others, so that looking for these on every call reads nothing else.
+const BACKGROUND: Shelf = Shelf {
+    dir: "background",
+    listed_for: DAY,
+};
+
+/// How long a call can still be taken: a permission prompt may wait over a weekend.
+const KEPT_FOR: Millis = 3 * DAY;
+const KEPT_ON_A_SHELF: usize = 100;
+
+impl Ledger {
+    /// Replaces a call of the same session and id. Its command's secrets are masked.
+    pub fn begin_call(&self, call: &Call) -> Result<()> {
+        let bytes = stored::encode(&stored::Call::from(call))?;
+        let (shelf, other) = match call.background {
+            Some(_) => (BACKGROUND, IN_FLIGHT),
+            None => (IN_FLIGHT, BACKGROUND),
+        };
+        let session = self.writable_session(&call.session)?;
+        let (dir, other) = (session.join(shelf.dir), session.join(other.dir));
+        disk::make_dir(&dir).at(&dir)?;
+        let name = file_name(&call.id);
+        let path = dir.join(&name);
+        // A new file needs no draft: until it is whole it reads as absent.
+        let written = match File::create_new(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => disk::replace(&path, &bytes),
+            created => created.and_then(|mut file| file.write_all(&bytes)),
+        };
+        written.at(&path)?;
+        if disk::is_dir(&other) {
+            let _ = fs::remove_file(other.join(name));
+        }
+        Ok(())
+    }
+
+    /// Removes the call and returns it. Of two takers that race, one gets it.
+    pub fn take_call(&self, session: &SessionId, id: &str) -> Result<Option<Call>> {
+        let Some(session) = self.readable_session(session)? else {
+            return Ok(None);
+        };
+        let shelves = [IN_FLIGHT, BACKGROUND].map(|shelf| session.join(shelf.dir));
+        let mut taken = None;
+        for dir in shelves.iter().filter(|dir| disk::is_dir(dir)) {
+            let path = dir.join(file_name(id));
+            if let Some(call) = read(&path)? {
+                match fs::remove_file(&path) {
+                    Err(error) if error.kind() == ErrorKind::NotFound => {}
+                    removed => taken = removed.map(|()| Some(call)).at(&path)?,
+                }
+            }
+        }
+        Ok(taken)
+    }
+
+    /// The calls in flight (for an hour) or in the background (for a day), oldest first.
+    pub fn calls(&self, session: &SessionId) -> Result<Vec<Call>> {
+        self.calls_on(session, &[IN_FLIGHT, BACKGROUND])
+    }
+
+    /// Oldest first.
+    pub fn background_calls(&self, session: &SessionId) -> Result<Vec<Call>> {
+        self.calls_on(session, &[BACKGROUND])
+    }
+
+    fn calls_on(&self, session: &SessionId, shelves: &[Shelf]) -> Result<Vec<Call>> {
+        let Some(session) = self.readable_session(session)? else {
+            return Ok(Vec::new());
+        };
+        let mut calls = Vec::new();
+        for shelf in shelves {
+            let oldest = crate::now().saturating_sub(shelf.listed_for);
+            for (path, file) in disk::list(&session.join(shelf.dir)) {
+                let is_call = path.extension().is_some_and(|ending| ending == "json");
+                if is_call && disk::modified(&file) >= oldest {
+                    calls.extend(read(&path)?);
+                }
+            }
+        }
+        calls.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
+        Ok(calls)
+    }
+}
+
+/// Removes the calls of a session that are too old, or too many.
+pub(crate) fn sweep(session: &Path, now: Millis) {
+    for shelf in [IN_FLIGHT, BACKGROUND] {
+        let mut files: Vec<_> = disk::list(&session.join(shelf.dir)).collect();
+        files.sort_by_key(|(_, file)| Reverse(file.modified().ok()));
+        for (newer, (path, file)) in files.iter().enumerate() {
+            if newer >= KEPT_ON_A_SHELF || now.saturating_sub(disk::modified(file)) > KEPT_FOR {
+                disk::remove(path);
+            }
+        }
+    }
+}
+
+fn file_name(id: &str) -> String {
+    digest(id.as_bytes()) + ".json"
+}
+
+fn read(path: &Path) -> Result<Option<Call>> {
+    let bytes = disk::read(path).at(path)?.unwrap_or_default();
+    Ok(stored::decode::<stored::Call>(&bytes).map(Call::from))
+}

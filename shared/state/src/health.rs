@@ -1,0 +1,47 @@
+//! What `doctor` reads: why hooks failed open, and when each was last heard from.
+
+use sage_policy::{Fault, Millis};
+
+use crate::journal::Journal;
+use crate::{Ledger, Result, digest, disk, stored};
+
+const FAULTS: &str = "faults";
+const GENERATION_BYTES: u64 = 16 << 10;
+
+pub const HEARD: &str = "heard";
+
+impl Ledger {
+    pub fn note_fault(&self, fault: &Fault) -> Result<()> {
+        let line = stored::encode(&stored::Fault::from(fault))?;
+        Journal::new(&self.writable(&[])?, FAULTS).append_within(GENERATION_BYTES, &line)
+    }
+
+    /// The recent ones, oldest first.
+    pub fn faults(&self) -> Result<Vec<Fault>> {
+        let Some(dir) = self.readable(&[])? else {
+            return Ok(Vec::new());
+        };
+        let faults = Journal::new(&dir, FAULTS).records::<stored::Fault>()?;
+        Ok(faults.into_iter().map(Fault::from).collect())
+    }
+
+    /// Notes that `host` has just run `program`, if that can be written. It creates the ledger.
+    pub fn hear(&self, host: &str, program: &str) {
+        let name = digest(format!("{host}\n{program}").as_bytes());
+        if let Ok(dir) = self.writable(&[HEARD])
+            && let Ok(line) = stored::encode(&(host, program, crate::now()))
+        {
+            let _ = disk::overwrite(&dir.join(name), &line);
+        }
+    }
+
+    /// Each host and program, in that order, with when it was last heard from.
+    pub fn heard(&self) -> Vec<(String, String, Millis)> {
+        let dir = self.readable(&[HEARD]).ok().flatten();
+        let files = dir.iter().flat_map(|dir| disk::list(dir));
+        let lines = files.filter_map(|(path, _)| disk::first_line(&path));
+        let mut heard: Vec<_> = lines.filter_map(|line| stored::decode(&line)).collect();
+        heard.sort();
+        heard
+    }
+}

@@ -1,0 +1,295 @@
+//! Takes secrets out of command lines, and leaves their shell syntax as it was.
+//!
+//! This is no parser. It is safe because it replaces only characters that mean nothing to a shell
+//! in any context, or a whole quoted value that expands nothing.
+
+use std::ops::Range;
+
+/// A plain word, where `***` would be a glob.
+const MASK: &str = "REDACTED";
+
+/// How the names of secrets end, in lower case and with `_` for `-` and `.`.
+#[rustfmt::skip]
+const SECRET_ENDINGS: &[&str] = &[
+    "_auth", "_pass", "_pat", "_pw", "_pwd", "access_key", "api_key", "apikey", "credentials",
+    "key_base", "passphrase", "passwd", "password", "private_key", "secret", "secret_key", "token",
+];
+
+/// Options that are named like secrets, and take no value.
+const SWITCH_STARTS: &[&str] = &["--ask-", "--no-", "--show-", "--skip-", "--with-"];
+
+/// Words after which `-p` gives a password.
+const PASSWORD_AFTER_P: &[&str] = &["login", "mariadb", "mysql", "mysqldump", "sshpass"];
+
+/// How well-known services begin their keys.
+#[rustfmt::skip]
+const KEY_STARTS: &[&str] = &[
+    "AIza", "AKIA", "ASIA", "eyJ", "gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-",
+    "hf_", "npm_", "pypi-", "sk-", "sk_live_", "sk_test_", "xoxb-", "xoxp-",
+];
+
+/// `command` with each secret replaced by `REDACTED`. Masking twice changes nothing more.
+///
+/// A secret is known by its name (`TOKEN=…`, `--password …`), its place (in a URL or a header), or
+/// its issuer's prefix. One that is none of these stays.
+pub fn mask_secrets(command: &str) -> String {
+    let mut scan = Scan {
+        text: command,
+        at: 0,
+        masked: String::with_capacity(command.len()),
+        quote: None,
+        line_quote: None,
+        escaped: false,
+        p_is_password: false,
+    };
+    while let Some(next) = scan.rest().chars().next() {
+        if is_name(next) {
+            scan.word();
+        } else {
+            scan.keep(next.len_utf8());
+        }
+    }
+    scan.masked
+}
+
+struct Scan<'a> {
+    text: &'a str,
+    at: usize,
+    masked: String,
+    /// The quote that is open. An apostrophe in a comment or a here-document misleads it.
+    quote: Option<char>,
+    /// The same, counting from the start of the line. A string of several lines misleads that.
+    line_quote: Option<char>,
+    escaped: bool,
+    p_is_password: bool,
+}
+
+impl<'a> Scan<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn keep(&mut self, length: usize) {
+        let kept = &self.rest()[..length];
+        for c in kept.chars() {
+            let escaped = std::mem::take(&mut self.escaped);
+            match c {
+                '\\' => self.escaped = !escaped && self.line_quote != Some('\''),
+                '\'' | '"' if !escaped => {
+                    for quote in [&mut self.quote, &mut self.line_quote] {
+                        *quote = quote.map_or(Some(c), |open| (open != c).then_some(open));
+                    }
+                }
+                '\n' if !escaped => (self.line_quote, self.p_is_password) = (None, false),
+                ';' | '|' | '&' => self.p_is_password = false,
+                _ => {}
+            }
+        }
+        self.masked.push_str(kept);
+        self.at += length;
+    }
+
+    fn hide(&mut self, length: usize) {
+        if length > 0 {
+            self.masked.push_str(MASK);
+            self.at += length;
+            self.escaped = false;
+        }
+    }
+
+    /// Passes over a word, and over the secret that it announces.
+    fn word(&mut self) {
+        let (word, after) = self.rest().split_at(span(self.rest(), is_name));
+        if is_issued_key(word) && !after.starts_with('=') && !self.masked.ends_with(['/', '$']) {
+            return self.hide(word.len());
+        }
+        if self.p_is_password && word.starts_with("-p") {
+            self.p_is_password = false;
+            self.keep(2);
+            return self.argument();
+        }
+        self.p_is_password |= PASSWORD_AFTER_P.contains(&word);
+        self.keep(word.len());
+        let quoted = self.line_quote.is_some();
+        if after.starts_with("://") {
+            self.keep(3);
+            self.url_password();
+        } else if after.starts_with('=') && !after.starts_with("==") && is_secret_name(word) {
+            self.keep(1);
+            self.value();
+        } else if after.starts_with(' ') && is_secret_option(word) {
+            self.argument();
+        } else if after.starts_with([' ', '=']) && matches!(word, "-u" | "--user") {
+            self.user_password();
+        } else if after.starts_with(':') && word.eq_ignore_ascii_case("authorization") {
+            self.keep(1);
+            self.authorization();
+        } else if quoted && word == "Bearer" && after.starts_with(' ') {
+            if after[1..].starts_with(char::is_alphanumeric) {
+                self.argument();
+            }
+        } else if quoted && after.starts_with(": ") && word.contains('-') && is_secret_name(word) {
+            self.keep(1);
+            self.argument();
+        } else if after.starts_with("\":") && is_secret_name(word) {
+            self.keep(2);
+            self.json_string();
+        }
+    }
+
+    fn spaces(&mut self) {
+        self.keep(span(self.rest(), |c| c == ' '));
+    }
+
+    fn argument(&mut self) {
+        self.spaces();
+        let digits = span(self.rest(), |c| c.is_ascii_digit());
+        let redirects = self.rest()[digits..].starts_with(['>', '<']);
+        if !redirects && !self.rest().starts_with(['-', '#']) {
+            self.value();
+        }
+    }
+
+    fn value(&mut self) {
+        let (rest, mut length) = (self.rest(), 0);
+        loop {
+            let next = &rest[length..];
+            match span(next, is_inert) {
+                0 => match self.quoted_part(next) {
+                    Some(part) => length += part,
+                    None => break,
+                },
+                inert => length += inert,
+            }
+        }
+        self.hide(length);
+        if length == 0 && rest.starts_with(['\'', '"']) {
+            // Its end is in doubt or it expands something. The start can be hidden in any case.
+            self.keep(1);
+            self.hide(span(self.rest(), is_inert));
+        }
+    }
+
+    /// The length of the quoted string or escaped character that `text` surely starts with.
+    fn quoted_part(&self, text: &str) -> Option<usize> {
+        let mut chars = text.char_indices();
+        let (_, open) = chars.next()?;
+        let outer = self.line_quote;
+        if open == '\\' && outer.is_none() && self.quote.is_none() {
+            let (at, escaped) = chars.next().filter(|(_, c)| *c != '\n')?;
+            return Some(at + escaped.len_utf8());
+        }
+        let may_close = self.quote == Some(open) && !chars.as_str().starts_with(is_inert);
+        if !matches!(open, '\'' | '"') || outer == Some(open) || may_close {
+            return None;
+        }
+        let expands = open == '"' || outer.is_some();
+        while let Some((at, c)) = chars.next() {
+            match c {
+                _ if c == open => return Some(at + 1),
+                _ if c == '\n' || Some(c) == outer => return None,
+                '\\' if expands && outer.is_none() => drop(chars.next()),
+                '$' | '`' | '\\' if expands => return None,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// After `scheme://`.
+    fn url_password(&mut self) {
+        let rest = self.rest();
+        let authority = &rest[..span(rest, |c| !c.is_whitespace() && !"/'\"`;|".contains(c))];
+        if let Some(end) = authority.rfind('@')
+            && let Some(colon) = authority[..end].find(':')
+        {
+            self.hide_pieces(colon + 1..end);
+        }
+    }
+
+    /// After curl's `-u`. Docker's takes `uid:gid`.
+    fn user_password(&mut self) {
+        self.keep(span(self.rest(), |c| " ='\"".contains(c)));
+        let rest = self.rest();
+        let pair = &rest[..span(rest, is_inert)];
+        if let Some((user, password)) = pair.split_once(':')
+            && user.parse::<u32>().is_err()
+            && !password.starts_with([':', '/'])
+        {
+            self.hide_pieces(user.len() + 1..pair.len());
+        }
+    }
+
+    /// Hides what is inert in this range of the rest, unless the range is a variable.
+    fn hide_pieces(&mut self, range: Range<usize>) {
+        let end = self.at + range.end;
+        self.keep(range.start);
+        while let Some(next) = self.text[self.at..end].chars().next() {
+            match span(&self.text[self.at..end], is_inert) {
+                0 if next == '$' && !self.masked.ends_with(MASK) => return,
+                0 => self.keep(next.len_utf8()),
+                inert => self.hide(inert),
+            }
+        }
+    }
+
+    /// After `Authorization:`, where a scheme may come first.
+    fn authorization(&mut self) {
+        self.spaces();
+        let rest = self.rest();
+        let scheme = span(rest, |c| c.is_ascii_alphabetic());
+        if rest[scheme..].starts_with(' ') && &rest[..scheme] != MASK {
+            self.keep(scheme);
+        }
+        self.argument();
+    }
+
+    /// After `"name":`. The quotes stay, so that it is still JSON.
+    fn json_string(&mut self) {
+        self.spaces();
+        if self.rest().starts_with('"') {
+            self.keep(1);
+            let plain = |c| is_inert(c) || c == ' ';
+            let length = span(self.rest(), plain);
+            let whole = self.line_quote.is_some() && self.rest()[length..].starts_with('"');
+            self.hide(if whole {
+                length
+            } else {
+                span(self.rest(), is_inert)
+            });
+        }
+    }
+}
+
+/// The length of the longest start of `text` whose characters all pass `test`.
+fn span(text: &str, test: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !test(c)).unwrap_or(text.len())
+}
+
+fn is_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+/// Whether `c`, inside a word, neither ends it nor starts anything.
+fn is_inert(c: char) -> bool {
+    is_name(c) || "/+=:@%,~^!*?#".contains(c) || !(c.is_ascii() || c.is_whitespace())
+}
+
+fn is_secret_name(word: &str) -> bool {
+    let name = format!("_{}", word.to_ascii_lowercase().replace(['-', '.'], "_"));
+    // In lower case these are as often a sort key or the present directory.
+    let shouted = word.ends_with("_KEY") || word == "KEY";
+    shouted || (word != "PWD" && SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+}
+
+fn is_secret_option(word: &str) -> bool {
+    let is_switch = || SWITCH_STARTS.iter().any(|start| word.starts_with(start));
+    word.starts_with('-') && !is_switch() && is_secret_name(word)
+}
+
+fn is_issued_key(word: &str) -> bool {
+    word.len() >= 20
+        && KEY_STARTS.iter().any(|start| word.starts_with(start))
+        && word.contains(|c: char| c.is_ascii_digit())
+        && word.contains(|c: char| c.is_ascii_uppercase())
+}

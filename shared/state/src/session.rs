@@ -1,0 +1,128 @@
+//! What is remembered of a session and of its present turn.
+
+use std::path::{Path, PathBuf};
+
+use sage_policy::{Millis, SessionId, Snapshot};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::At;
+use crate::lock::{Lock, PATIENCE};
+use crate::{Ledger, Result, calls, disk, stored};
+
+const SESSION_FILE: &str = "session.json";
+const TURN_FILE: &str = "turn.json";
+const LATEST_FILE: &str = "latest";
+
+/// Read on every tool call, so kept small.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Session {
+    /// Whether the tracker has been heard in it.
+    pub tracked: bool,
+    /// The text of the repo's config as last seen, which stays in force if the file vanishes.
+    pub config: Option<String>,
+    /// Digests of the problems that the person has been told of.
+    pub reported: Vec<String>,
+    /// `coding_instructions` as first given.
+    pub instructions: Option<String>,
+    pub allowed: Option<Allowance>,
+    pub blocked_at: Option<Millis>,
+}
+
+/// The gate's allow for the call in flight, which the git hook honours.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Allowance {
+    pub call: String,
+    pub work_tree: PathBuf,
+    pub at: Millis,
+}
+
+/// Kept apart from [`Session`] because it holds snapshots.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Turn {
+    pub began: Millis,
+    /// Each work tree, with its content when the turn began.
+    pub start: Vec<(PathBuf, Snapshot)>,
+    pub nudges: u32,
+    pub claim_nudged: bool,
+    pub pre_verify_nudges: u32,
+    /// Digests of the contents that have had their nudge.
+    pub nudged_contents: Vec<String>,
+    pub last_nudge: Option<String>,
+    /// What tells a doubled end of turn from a new one, and when it came.
+    pub last_stop: Option<(String, Millis)>,
+}
+
+impl Ledger {
+    /// `None` until [`update_session`](Self::update_session) has made it.
+    pub fn session(&self, id: &SessionId) -> Result<Option<Session>> {
+        self.document::<stored::Session, _>(id, SESSION_FILE)
+    }
+
+    /// Changes the session under its lock, making it if it is new. Writes only if it changed.
+    pub fn update_session<T>(
+        &self,
+        id: &SessionId,
+        change: impl FnOnce(&mut Session) -> T,
+    ) -> Result<T> {
+        update::<stored::Session, _, _>(&self.writable_session(id)?.join(SESSION_FILE), change)
+    }
+
+    pub fn turn(&self, id: &SessionId) -> Result<Option<Turn>> {
+        self.document::<stored::Turn, _>(id, TURN_FILE)
+    }
+
+    /// As [`update_session`](Self::update_session), under a lock of its own.
+    pub fn update_turn<T>(&self, id: &SessionId, change: impl FnOnce(&mut Turn) -> T) -> Result<T> {
+        let dir = self.writable_session(id)?;
+        // Once a turn is often enough for a session that outlives many prunings.
+        calls::sweep(&dir, crate::now());
+        update::<stored::Turn, _, _>(&dir.join(TURN_FILE), change)
+    }
+
+    /// The session that last wrote anything.
+    pub fn latest_session(&self) -> Option<SessionId> {
+        let line = disk::first_line(&self.readable(&[]).ok()??.join(LATEST_FILE))?;
+        stored::decode(&line).map(SessionId)
+    }
+
+    fn document<Stored, Value>(&self, id: &SessionId, name: &str) -> Result<Option<Value>>
+    where
+        Stored: DeserializeOwned + Into<Value>,
+    {
+        let Some(dir) = self.readable_session(id)? else {
+            return Ok(None);
+        };
+        let bytes = disk::read(&dir.join(name)).at(&dir)?.unwrap_or_default();
+        Ok(stored::decode::<Stored>(&bytes).map(Into::into))
+    }
+}
+
+pub(crate) fn note_latest(ledger_dir: &Path, id: &SessionId) {
+    if let Ok(line) = stored::encode(&id.0) {
+        let _ = disk::overwrite(&ledger_dir.join(LATEST_FILE), &line);
+    }
+}
+
+fn update<Stored, Value, T>(path: &Path, change: impl FnOnce(&mut Value) -> T) -> Result<T>
+where
+    Stored: Serialize + DeserializeOwned + Into<Value> + From<Value>,
+    Value: Default,
+{
+    let lock = Lock::take(path, PATIENCE);
+    let old = disk::read(path).at(path)?;
+    let decoded = old.as_deref().and_then(stored::decode::<Stored>);
+    let damaged = old.is_some() && decoded.is_none();
+    let mut value = decoded.map(Into::into).unwrap_or_default();
+    let answer = change(&mut value);
+    let new = stored::encode(&Stored::from(value))?;
+    if old.as_ref() != Some(&new) {
+        // Only a change needs the lock: without it, another writer's could be lost.
+        let _lock = lock?;
+        if damaged {
+            disk::set_aside(path);
+        }
+        disk::replace(path, &new).at(path)?;
+    }
+    Ok(answer)
+}

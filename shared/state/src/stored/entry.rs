@@ -1,0 +1,224 @@
+//! The lines of the journals, as stored.
+
+use std::collections::BTreeMap;
+
+use sage_policy::{self as policy, Change, CommitId, Millis, RepoPath, SessionId, Targets};
+use serde::{Deserialize, Serialize};
+
+use super::content::{Blob, Snapshot, blob, content, name};
+use super::run::Run;
+use super::{decode, kept_text};
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    /// First, so that [`any_has_key`] need not decode every line.
+    key: Option<String>,
+    at: Millis,
+    session: Option<String>,
+    record: Record,
+}
+
+/// Whether one of these lines is a whole entry with this key.
+pub fn any_has_key<'a>(mut lines: impl Iterator<Item = &'a [u8]>, key: &str) -> bool {
+    let start = format!("{{\"key\":{},", serde_json::Value::from(key));
+    lines.any(|line| line.starts_with(start.as_bytes()) && decode::<Entry>(line).is_some())
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Record {
+    Run(Run),
+    /// Each path's old and new content.
+    Carry(BTreeMap<String, (Blob, Blob)>),
+    Waiver {
+        reason: String,
+        contents: Vec<Snapshot>,
+    },
+    NothingToRun,
+    Unrecognised {
+        command: String,
+    },
+    Allowed {
+        command: String,
+    },
+    Blocked {
+        command: String,
+        reason: String,
+    },
+    Escape {
+        commit: String,
+        reason: String,
+    },
+    Nudge {
+        #[serde(with = "NudgeKind")]
+        kind: policy::NudgeKind,
+        text: String,
+    },
+    Notice {
+        text: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "policy::NudgeKind", rename_all = "snake_case")]
+enum NudgeKind {
+    Untested,
+    Claim,
+    PreVerify,
+}
+
+impl From<&policy::Entry> for Entry {
+    fn from(entry: &policy::Entry) -> Self {
+        Self {
+            key: entry.key.clone(),
+            at: entry.at,
+            session: entry.session.as_ref().map(|id| id.0.clone()),
+            record: (&entry.record).into(),
+        }
+    }
+}
+
+impl From<Entry> for policy::Entry {
+    fn from(stored: Entry) -> Self {
+        Self {
+            key: stored.key,
+            at: stored.at,
+            session: stored.session.map(SessionId),
+            record: stored.record.into(),
+        }
+    }
+}
+
+impl From<&policy::Record> for Record {
+    fn from(record: &policy::Record) -> Self {
+        use policy::Record as Live;
+        match record {
+            Live::Run(run) => Self::Run(run.into()),
+            Live::Carry(carry) => {
+                let pair = |change: &Change| (blob(&change.old), blob(&change.new));
+                let changes = carry.0.iter();
+                Self::Carry((changes.map(|(path, change)| (name(path), pair(change)))).collect())
+            }
+            Live::Waiver(waiver) => Self::Waiver {
+                reason: kept_text(&waiver.reason),
+                contents: waiver.contents.iter().map(Into::into).collect(),
+            },
+            Live::NothingToRun => Self::NothingToRun,
+            Live::Unrecognised { command } => Self::Unrecognised {
+                command: kept_text(command),
+            },
+            Live::Allowed { command } => Self::Allowed {
+                command: kept_text(command),
+            },
+            Live::Blocked { command, reason } => Self::Blocked {
+                command: kept_text(command),
+                reason: kept_text(reason),
+            },
+            Live::Escape { commit, reason } => Self::Escape {
+                commit: commit.0.clone(),
+                reason: kept_text(reason),
+            },
+            Live::Nudge { kind, text } => Self::Nudge {
+                kind: *kind,
+                text: kept_text(text),
+            },
+            Live::Notice { text } => Self::Notice {
+                text: kept_text(text),
+            },
+        }
+    }
+}
+
+impl From<Record> for policy::Record {
+    fn from(stored: Record) -> Self {
+        match stored {
+            Record::Run(run) => Self::Run(run.into()),
+            Record::Carry(changes) => {
+                let change = |(path, (old, new))| {
+                    let (old, new) = (content(old), content(new));
+                    (RepoPath::new(path), Change { old, new })
+                };
+                Self::Carry(policy::Carry(changes.into_iter().map(change).collect()))
+            }
+            Record::Waiver { reason, contents } => Self::Waiver(policy::Waiver {
+                reason,
+                contents: contents.into_iter().map(Into::into).collect(),
+            }),
+            Record::NothingToRun => Self::NothingToRun,
+            Record::Unrecognised { command } => Self::Unrecognised { command },
+            Record::Allowed { command } => Self::Allowed { command },
+            Record::Blocked { command, reason } => Self::Blocked { command, reason },
+            Record::Escape { commit, reason } => Self::Escape {
+                commit: CommitId(commit),
+                reason,
+            },
+            Record::Nudge { kind, text } => Self::Nudge { kind, text },
+            Record::Notice { text } => Self::Notice { text },
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Write {
+    at: Millis,
+    /// When the line was written, and never before `at`. Unlike `at`, it rises through the journal.
+    pub noted: Millis,
+    session: String,
+    call: String,
+    /// Null for anything at all.
+    targets: Option<Vec<String>>,
+    known: bool,
+}
+
+impl Write {
+    pub fn new(write: &policy::Write, now: Millis) -> Self {
+        Self {
+            at: write.at,
+            noted: now.max(write.at),
+            session: write.session.0.clone(),
+            call: write.call.clone(),
+            targets: match &write.targets {
+                Targets::Paths(paths) => Some(paths.iter().map(name).collect()),
+                Targets::Anything => None,
+            },
+            known: write.known,
+        }
+    }
+}
+
+impl From<Write> for policy::Write {
+    fn from(stored: Write) -> Self {
+        Self {
+            at: stored.at,
+            session: SessionId(stored.session),
+            call: stored.call,
+            targets: stored.targets.map_or(Targets::Anything, |paths| {
+                Targets::Paths(paths.into_iter().map(RepoPath::new).collect())
+            }),
+            known: stored.known,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Fault {
+    at: Millis,
+    program: String,
+    cause: String,
+}
+
+impl From<&policy::Fault> for Fault {
+    fn from(fault: &policy::Fault) -> Self {
+        Self {
+            at: fault.at,
+            program: fault.program.clone(),
+            cause: kept_text(&fault.cause),
+        }
+    }
+}
+
+impl From<Fault> for policy::Fault {
+    fn from(Fault { at, program, cause }: Fault) -> Self {
+        Self { at, program, cause }
+    }
+}

@@ -1,0 +1,67 @@
+//! Version 1 of the stored format. These types change only in ways that it can still read.
+//!
+//! They mirror those of `sage-policy` on purpose: renaming a field there must not lose a ledger.
+
+mod content;
+mod entry;
+mod run;
+mod session;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use entry::{Entry, Fault, Write, any_has_key};
+pub use session::{Call, Session, Turn};
+
+use crate::error::At;
+use crate::{Error, Result, SageState, digest, journal, mask_secrets};
+
+/// Room for a snapshot of about 150,000 paths.
+const RECORD_BYTES: usize = 16 << 20;
+const TEXT_BYTES: usize = 4096;
+
+pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
+    let encoded = serde_json::to_vec(value).map_err(std::io::Error::from);
+    let bytes = encoded.at("a record".as_ref())?;
+    if bytes.len() > RECORD_BYTES {
+        return Err(Error::TooLarge {
+            size: bytes.len(),
+            limit: RECORD_BYTES,
+        });
+    }
+    Ok(bytes)
+}
+
+/// `None` for what is torn or damaged.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.is_empty())?;
+    serde_json::from_str(text).ok()
+}
+
+/// A command, or a message that may quote one, as it is kept. Long ones that differ stay different.
+fn kept_text(text: &str) -> String {
+    let mut text = mask_secrets(text);
+    if text.len() > TEXT_BYTES {
+        let ending = format!("… ({})", digest(text.as_bytes()));
+        text.truncate(text.floor_char_boundary(TEXT_BYTES - ending.len()));
+        text.push_str(&ending);
+    }
+    text
+}
+
+/// For fuzzers: reads `bytes` as each kind of file in the ledger, and counts the records found.
+pub fn read_as_every_file(bytes: &[u8]) -> usize {
+    fn reads<Stored: DeserializeOwned + Into<Value>, Value>(bytes: &[u8]) -> usize {
+        usize::from(decode::<Stored>(bytes).map(Into::into).is_some())
+    }
+    let in_line = |line| {
+        reads::<Entry, sage_policy::Entry>(line)
+            + reads::<Write, sage_policy::Write>(line)
+            + reads::<Fault, sage_policy::Fault>(line)
+    };
+    journal::lines(bytes).map(in_line).sum::<usize>()
+        + reads::<Call, sage_policy::Call>(bytes)
+        + reads::<Session, crate::Session>(bytes)
+        + reads::<Turn, crate::Turn>(bytes)
+        + usize::from(SageState::parse(bytes).is_some())
+}

@@ -1,0 +1,157 @@
+//! Sessions, turns and calls, as stored.
+
+use sage_policy::{self as policy, Background, Millis, SessionId};
+use serde::{Deserialize, Serialize};
+
+use super::content::{DiskPath, Trees};
+use crate::mask_secrets;
+
+#[derive(Serialize, Deserialize)]
+pub struct Session {
+    tracked: bool,
+    config: Option<String>,
+    reported: Vec<String>,
+    instructions: Option<String>,
+    allowed: Option<Allowance>,
+    blocked_at: Option<Millis>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Allowance {
+    call: String,
+    work_tree: DiskPath,
+    at: Millis,
+}
+
+impl From<crate::Session> for Session {
+    fn from(session: crate::Session) -> Self {
+        Self {
+            tracked: session.tracked,
+            config: session.config,
+            reported: session.reported,
+            instructions: session.instructions,
+            allowed: session.allowed.map(|allowed| Allowance {
+                call: allowed.call,
+                work_tree: allowed.work_tree.as_path().into(),
+                at: allowed.at,
+            }),
+            blocked_at: session.blocked_at,
+        }
+    }
+}
+
+impl From<Session> for crate::Session {
+    fn from(stored: Session) -> Self {
+        Self {
+            tracked: stored.tracked,
+            config: stored.config,
+            reported: stored.reported,
+            instructions: stored.instructions,
+            allowed: stored.allowed.map(|allowed| crate::Allowance {
+                call: allowed.call,
+                work_tree: allowed.work_tree.into(),
+                at: allowed.at,
+            }),
+            blocked_at: stored.blocked_at,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Turn {
+    began: Millis,
+    start: Trees,
+    nudges: u32,
+    claim_nudged: bool,
+    pre_verify_nudges: u32,
+    nudged_contents: Vec<String>,
+    last_nudge: Option<String>,
+    last_stop: Option<(String, Millis)>,
+}
+
+impl From<crate::Turn> for Turn {
+    fn from(turn: crate::Turn) -> Self {
+        Self {
+            began: turn.began,
+            start: Trees::new(&turn.start),
+            nudges: turn.nudges,
+            claim_nudged: turn.claim_nudged,
+            pre_verify_nudges: turn.pre_verify_nudges,
+            nudged_contents: turn.nudged_contents,
+            last_nudge: turn.last_nudge,
+            last_stop: turn.last_stop,
+        }
+    }
+}
+
+impl From<Turn> for crate::Turn {
+    fn from(stored: Turn) -> Self {
+        Self {
+            began: stored.began,
+            start: stored.start.into_vec(),
+            nudges: stored.nudges,
+            claim_nudged: stored.claim_nudged,
+            pre_verify_nudges: stored.pre_verify_nudges,
+            nudged_contents: stored.nudged_contents,
+            last_nudge: stored.last_nudge,
+            last_stop: stored.last_stop,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    id: String,
+    session: String,
+    at: Millis,
+    command: String,
+    dir: DiskPath,
+    before: Trees,
+    reflogs: Vec<(DiskPath, u64)>,
+    background: Option<Task>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Task {
+    task: Option<String>,
+    output: Option<DiskPath>,
+}
+
+impl From<&policy::Call> for Call {
+    fn from(call: &policy::Call) -> Self {
+        let reflogs = call.reflogs.iter();
+        Self {
+            id: call.id.clone(),
+            session: call.session.0.clone(),
+            at: call.at,
+            // Never shortened, since it is parsed again.
+            command: mask_secrets(&call.command),
+            dir: call.dir.as_path().into(),
+            before: Trees::new(&call.before),
+            reflogs: (reflogs.map(|(root, end)| (root.as_path().into(), *end))).collect(),
+            background: call.background.as_ref().map(|background| Task {
+                task: background.task.clone(),
+                output: background.output.as_deref().map(Into::into),
+            }),
+        }
+    }
+}
+
+impl From<Call> for policy::Call {
+    fn from(stored: Call) -> Self {
+        let reflogs = stored.reflogs.into_iter();
+        Self {
+            id: stored.id,
+            session: SessionId(stored.session),
+            at: stored.at,
+            command: stored.command,
+            dir: stored.dir.into(),
+            before: stored.before.into_vec(),
+            reflogs: reflogs.map(|(root, end)| (root.into(), end)).collect(),
+            background: stored.background.map(|task| Background {
+                task: task.task,
+                output: task.output.map(Into::into),
+            }),
+        }
+    }
+}
