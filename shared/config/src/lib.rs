@@ -1,1 +1,28 @@
-//! The settings, and a person's trust in them.
+//! The settings, and a person's trust in them. `docs/config.md` is their manual.
+//!
+//! Loading never fails. What is wrong becomes a [`Problem`], and all else stays in force.
+
+mod edit;
+mod encoding;
+mod error;
+mod globs;
+mod keys;
+mod load;
+mod read;
+mod salvage;
+mod settings;
+mod trust;
+mod yaml;
+
+pub use edit::{switched_off, switched_on};
+pub use encoding::{DecodeError, decode};
+pub use error::{Error, Problem, Result};
+pub use globs::Globs;
+pub use load::{Loaded, Loader, load, load_text, revoke, trust, user_dir};
+pub use settings::{Config, Evidence, GitHook, OnStop, Recover, Require};
+
+/// The config's place in a work tree.
+pub const PATH: &str = ".sage/config.yaml";
+
+/// The config's JSON Schema, for editors.
+pub const SCHEMA: &str = include_str!("../config.schema.json");

@@ -1,0 +1,178 @@
+//! Finds the files, and lays the repo's settings over the user's.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::error::Report;
+use crate::trust::{Powers, Store};
+use crate::{Config, Error, PATH, Problem, Result, decode, read};
+
+const FILE_BYTES: u64 = 256 << 10;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Loaded {
+    pub config: Config,
+    /// To be shown even when enforcement is off, since one of them may be why.
+    pub problems: Vec<Problem>,
+    /// The repo's file, if there is one that can be read.
+    pub text: Option<String>,
+    /// The repo sets `pre_verify` or `recover: run` without trust. `config` has the user's for those.
+    pub untrusted: bool,
+}
+
+/// The user's defaults, then the work tree's file, or the main work tree's if it has none.
+pub fn load(work_tree: &Path, main_work_tree: &Path) -> Loaded {
+    Loader::new(user_dir()).load(work_tree, main_work_tree)
+}
+
+/// As [`load`], with the repo's text given: a remembered config, or an edit that is being judged.
+pub fn load_text(main_work_tree: &Path, text: &str) -> Loaded {
+    Loader::new(user_dir()).load_text(main_work_tree, text)
+}
+
+/// Trusts the settings that make hooks run the repo's commands, and returns them as lines to show.
+pub fn trust(work_tree: &Path, main_work_tree: &Path) -> Result<Vec<String>> {
+    Loader::new(user_dir()).trust(work_tree, main_work_tree)
+}
+
+/// Takes back all trust in the repo, whichever work tree it was given in. False if there was none.
+pub fn revoke(main_work_tree: &Path) -> Result<bool> {
+    Loader::new(user_dir()).revoke(main_work_tree)
+}
+
+/// The directory of the user's own `config.yaml`, and of what they trust.
+pub fn user_dir() -> Option<PathBuf> {
+    // A relative path would lead into the repo, which could then trust itself.
+    let dir = |name| Some(PathBuf::from(env::var_os(name)?)).filter(|dir| dir.is_absolute());
+    let base = dir("XDG_CONFIG_HOME")
+        .or_else(|| cfg!(windows).then(|| dir("APPDATA"))?)
+        .or_else(|| Some(dir("HOME")?.join(".config")));
+    Some(base?.join("sage-verify"))
+}
+
+/// The functions above for a given user directory, so that nothing depends on the environment.
+pub struct Loader {
+    user_dir: Option<PathBuf>,
+}
+
+impl Loader {
+    pub fn new(user_dir: Option<PathBuf>) -> Self {
+        Self { user_dir }
+    }
+
+    pub fn load(&self, work_tree: &Path, main_work_tree: &Path) -> Loaded {
+        let mut loaded = self.defaults();
+        if let Some((file, text)) = repo_text(work_tree, main_work_tree, &mut loaded.problems) {
+            self.lay_over(&mut loaded, main_work_tree, &file, text);
+        }
+        loaded
+    }
+
+    pub fn load_text(&self, main_work_tree: &Path, text: &str) -> Loaded {
+        let mut loaded = self.defaults();
+        self.lay_over(&mut loaded, main_work_tree, PATH.as_ref(), text.to_owned());
+        loaded
+    }
+
+    pub fn trust(&self, work_tree: &Path, main_work_tree: &Path) -> Result<Vec<String>> {
+        let (mut config, mut problems) = (Config::default(), Vec::new());
+        if let Some((file, text)) = repo_text(work_tree, main_work_tree, &mut problems) {
+            apply(&file, &text, &mut config, &mut problems);
+        }
+        // A person should not vouch for a file that does not say what they think it says.
+        if let Some(problem) = problems.into_iter().next() {
+            return Err(Error::Invalid(problem));
+        }
+        let powers = Powers::of(&config);
+        self.store(main_work_tree)?.grant(work_tree, &powers)?;
+        Ok(powers.lines())
+    }
+
+    pub fn revoke(&self, main_work_tree: &Path) -> Result<bool> {
+        self.store(main_work_tree)?.revoke()
+    }
+
+    fn store(&self, main_work_tree: &Path) -> Result<Store> {
+        let user_dir = self.user_dir.as_ref().ok_or(Error::NoUserDir)?;
+        Ok(Store::new(user_dir, main_work_tree))
+    }
+
+    fn defaults(&self) -> Loaded {
+        let mut loaded = Loaded::default();
+        if let Some(file) = self.user_dir.as_ref().map(|dir| dir.join("config.yaml"))
+            && let Some(text) = text_of(&file, &file, &mut loaded.problems)
+        {
+            apply(&file, &text, &mut loaded.config, &mut loaded.problems);
+        }
+        loaded
+    }
+
+    fn lay_over(&self, loaded: &mut Loaded, main_work_tree: &Path, file: &Path, text: String) {
+        let own = Powers::of(&loaded.config);
+        apply(file, &text, &mut loaded.config, &mut loaded.problems);
+        if Powers::of(&loaded.config).exceed(&own) {
+            // Trust is in what the repo's file says, whatever the user's defaults are by now.
+            let mut alone = Config::default();
+            apply(file, &text, &mut alone, &mut Vec::new());
+            let store = self.store(main_work_tree);
+            loaded.untrusted = !store.is_ok_and(|store| store.grants(&Powers::of(&alone)));
+            if loaded.untrusted {
+                own.restore(&mut loaded.config);
+            }
+        }
+        loaded.text = Some(text);
+    }
+}
+
+fn apply(file: &Path, text: &str, config: &mut Config, problems: &mut Vec<Problem>) {
+    let earlier = problems.len();
+    read::apply(text, config, &mut Report { file, problems });
+    problems[earlier..].sort_by_key(|problem| problem.line);
+}
+
+/// The name by which to speak of the repo's file, and its text.
+fn repo_text(
+    work_tree: &Path,
+    main_work_tree: &Path,
+    problems: &mut Vec<Problem>,
+) -> Option<(PathBuf, String)> {
+    if let Some(text) = text_of(&work_tree.join(PATH), PATH.as_ref(), problems) {
+        return Some((PATH.into(), text));
+    }
+    let file = (main_work_tree != work_tree).then(|| main_work_tree.join(PATH))?;
+    text_of(&file, &file, problems).map(|text| (file, text))
+}
+
+fn text_of(path: &Path, file: &Path, problems: &mut Vec<Problem>) -> Option<String> {
+    let mut report = Report { file, problems };
+    match read_small(path).map(|bytes| decode(&bytes)) {
+        Ok(Ok(text)) => Some(text),
+        Ok(Err(error)) => {
+            let cause = format!("not valid {}", error.encoding);
+            report.add(error.line, cause, "save the file as UTF-8");
+            Some(error.lossy)
+        }
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            None
+        }
+        Err(error) => {
+            let cause = format!("cannot be read: {error}");
+            report.add(None, cause, "none of its settings apply until it can");
+            None
+        }
+    }
+}
+
+/// Looks before it opens, since opening a pipe would wait for ever.
+pub(crate) fn read_small(path: &Path) -> io::Result<Vec<u8>> {
+    let found = fs::metadata(path)?;
+    if !found.is_file() {
+        Err(io::Error::other("it is not a regular file"))
+    } else if found.len() > FILE_BYTES {
+        let limit = FILE_BYTES >> 10;
+        Err(io::Error::other(format!("it is larger than {limit} KiB")))
+    } else {
+        fs::read(path)
+    }
+}

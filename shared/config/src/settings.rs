@@ -1,0 +1,94 @@
+//! The settings, and their defaults.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Config {
+    /// The master switch.
+    pub hard_enforcement: bool,
+    /// False opts out of the commit gate.
+    pub verify_gate: bool,
+    /// More commands that count as a full run.
+    pub test_commands: Vec<String>,
+    /// More commands that carry evidence over their changes.
+    pub formatters: Vec<String>,
+    /// Globs of paths that need a test run, whatever they look like.
+    pub code: Vec<String>,
+    /// Globs of paths that need none.
+    pub prose: Vec<String>,
+    pub require: Require,
+    pub evidence: Evidence,
+    pub git_hook: GitHook,
+    pub recover: Recover,
+    pub on_stop: OnStop,
+    pub claim_check: bool,
+    pub verify_guidance: bool,
+    /// How often in a turn the `pre_verify` commands may send the agent back.
+    pub max_verify_nudges: u32,
+    pub pre_verify: Vec<String>,
+    /// A list's items are joined by newlines. Empty means none.
+    pub coding_instructions: String,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            hard_enforcement: false,
+            verify_gate: true,
+            test_commands: Vec::new(),
+            formatters: Vec::new(),
+            code: Vec::new(),
+            prose: Vec::new(),
+            require: Require::default(),
+            evidence: Evidence::default(),
+            git_hook: GitHook::default(),
+            recover: Recover::default(),
+            on_stop: OnStop::default(),
+            claim_check: true,
+            verify_guidance: true,
+            max_verify_nudges: 3,
+            pre_verify: Vec::new(),
+            coding_instructions: String::new(),
+        }
+    }
+}
+
+/// Which passing runs are enough.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Require {
+    #[default]
+    Any,
+    Full,
+}
+
+/// Whose runs count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Evidence {
+    #[default]
+    Session,
+    Any,
+}
+
+/// What the git hook does when evidence is lacking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GitHook {
+    #[default]
+    Run,
+    Block,
+}
+
+/// What the agent's gate does when evidence is lacking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Recover {
+    #[default]
+    Tell,
+    Run,
+}
+
+/// Whether the end of a turn is checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnStop {
+    /// On, except on chat and messaging surfaces.
+    #[default]
+    Auto,
+    On,
+    Off,
+}

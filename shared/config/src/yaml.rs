@@ -1,0 +1,164 @@
+//! YAML as a tree that keeps line numbers and duplicate keys. Nothing else knows the parser.
+
+use std::collections::BTreeMap;
+
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput};
+
+const NESTING: usize = 32;
+
+/// How much aliases may copy in all, so that a few lines cannot fill the memory.
+const ALIAS_BUDGET: usize = 64 << 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub line: usize,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Null,
+    /// Any scalar. What it means depends on its key.
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<Pair>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pair {
+    /// In lower case.
+    pub key: String,
+    pub line: usize,
+    pub node: Node,
+}
+
+pub struct SyntaxError {
+    pub line: usize,
+    pub cause: String,
+}
+
+impl From<ScanError> for SyntaxError {
+    fn from(error: ScanError) -> Self {
+        Self {
+            line: error.marker().line(),
+            cause: error.info(),
+        }
+    }
+}
+
+impl Node {
+    fn size(&self) -> usize {
+        1 + match &self.value {
+            Value::Null => 0,
+            Value::Text(text) => text.len(),
+            Value::List(items) => items.iter().map(Self::size).sum(),
+            Value::Map(pairs) => pairs.iter().map(|p| p.key.len() + p.node.size()).sum(),
+        }
+    }
+
+    /// Empty unless this is a map.
+    pub fn pairs(&self) -> &[Pair] {
+        match &self.value {
+            Value::Map(pairs) => pairs,
+            _ => &[],
+        }
+    }
+}
+
+/// The top-level pairs of `text`, which follows `lines_before` lines of its file.
+pub fn parse(text: &str, lines_before: usize) -> Result<Vec<Pair>, SyntaxError> {
+    let mut pairs = Vec::new();
+    for document in documents(text, lines_before)? {
+        match document.value {
+            Value::Map(more) => pairs.extend(more),
+            Value::Null => {}
+            _ => {
+                return Err(SyntaxError {
+                    line: document.line,
+                    cause: "expected `key: value`, with a space after the colon".to_owned(),
+                });
+            }
+        }
+    }
+    Ok(pairs)
+}
+
+pub fn documents(text: &str, lines_before: usize) -> Result<Vec<Node>, SyntaxError> {
+    let mut options = Options::default();
+    options.flow_nesting_limit = NESTING;
+    options.block_nesting_limit = NESTING;
+    let mut builder = Builder {
+        parser: Parser::new_from_str_with_options(text, options),
+        lines_before,
+        anchors: BTreeMap::new(),
+        copied: 0,
+    };
+    builder.nodes()
+}
+
+struct Builder<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    lines_before: usize,
+    anchors: BTreeMap<usize, Node>,
+    copied: usize,
+}
+
+impl Builder<'_> {
+    /// The nodes up to the end of the list, map or file that is being read.
+    fn nodes(&mut self) -> Result<Vec<Node>, SyntaxError> {
+        let mut nodes = Vec::new();
+        while let Some(next) = self.parser.next_event() {
+            let (event, span) = next?;
+            let line = self.lines_before + span.start.line();
+            let value = match &event {
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => {
+                    break;
+                }
+                Event::SequenceStart { .. } => Value::List(self.nodes()?),
+                Event::MappingStart { .. } => Value::Map(into_pairs(self.nodes()?)),
+                Event::Scalar { value, style, .. } => scalar(value, *style),
+                Event::Alias { anchor_id, .. } => self.alias(*anchor_id, line)?,
+                _ => continue,
+            };
+            let node = Node { line, value };
+            if let Some(anchor) = event.anchor_id() {
+                self.anchors.insert(anchor, node.clone());
+            }
+            nodes.push(node);
+        }
+        Ok(nodes)
+    }
+
+    fn alias(&mut self, anchor: usize, line: usize) -> Result<Value, SyntaxError> {
+        let node = self.anchors.get(&anchor);
+        self.copied += node.map_or(0, Node::size);
+        let node = node.filter(|_| self.copied <= ALIAS_BUDGET);
+        node.map(|node| node.value.clone()).ok_or(SyntaxError {
+            line,
+            cause: "this alias repeats too much".to_owned(),
+        })
+    }
+}
+
+fn scalar(text: &str, style: ScalarStyle) -> Value {
+    if matches!(style, ScalarStyle::Plain { .. })
+        && matches!(text, "" | "~" | "null" | "Null" | "NULL")
+    {
+        Value::Null
+    } else {
+        Value::Text(text.to_owned())
+    }
+}
+
+/// Pairs up keys and values. A key that is itself a list or a map is nobody's setting.
+fn into_pairs(nodes: Vec<Node>) -> Vec<Pair> {
+    let mut nodes = nodes.into_iter();
+    let mut pairs = Vec::new();
+    while let (Some(Node { line, value }), Some(node)) = (nodes.next(), nodes.next()) {
+        if let Value::Text(key) = value {
+            let key = key.trim().to_ascii_lowercase();
+            pairs.push(Pair { key, line, node });
+        }
+    }
+    pairs
+}
