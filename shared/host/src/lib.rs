@@ -2,8 +2,18 @@
 //!
 //! No other crate knows a payload's field names, or a host's environment variables.
 
+mod answer;
+mod edits;
+mod environment;
 mod event;
+mod hosts;
+mod json;
+mod output;
+mod received;
 
+pub use environment::{SESSION_VARIABLES, agent_in_env, session_from_env};
 pub use event::{
     Answer, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply, Say, Tool, ToolCall,
 };
+pub use hosts::claude::background_result;
+pub use received::{Error, Received, Role, read};

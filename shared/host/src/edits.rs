@@ -1,0 +1,115 @@
+//! The input of the hosts' edit tools, which differ in little but the spelling of their fields.
+
+use std::path::PathBuf;
+
+use crate::json::Object;
+use crate::{Edit, FileEdit, Tool};
+
+const PATH: &[&str] = &[
+    "file_path",
+    "filePath",
+    "path",
+    "notebook_path",
+    "target_file",
+];
+const CONTENT: &[&str] = &["content", "contents", "file_text"];
+const OLD: &[&str] = &["old_string", "oldString", "old_str"];
+const NEW: &[&str] = &["new_string", "newString", "new_str"];
+
+/// A tool that writes a whole file, or replaces text in it once or several times.
+pub(crate) fn change(input: &Object<'_>) -> Tool {
+    let text = |object: &Object<'_>, keys| object.any(keys)?.text();
+    let pair = |object: &Object<'_>| Some((text(object, OLD)?, text(object, NEW)?));
+    let edit = if let Some(content) = text(input, CONTENT) {
+        Some(Edit::Write(content))
+    } else if input.has("edits") {
+        let pairs = input
+            .list("edits")
+            .into_iter()
+            .map(|edit| pair(&edit.object()));
+        pairs.collect::<Option<_>>().map(Edit::Replace)
+    } else {
+        pair(input).map(|pair| Edit::Replace(vec![pair]))
+    };
+    one_file(input, edit.unwrap_or(Edit::Unknown))
+}
+
+pub(crate) fn one_file(input: &Object<'_>, edit: Edit) -> Tool {
+    let path = input.any(PATH).and_then(|path| path.name());
+    let edit = path.map(|path| FileEdit {
+        path: path.into(),
+        edit,
+    });
+    Tool::Edit(edit.into_iter().collect())
+}
+
+/// A patch in the `*** Begin Patch` format, which began with Codex.
+pub(crate) fn patch(text: Option<String>) -> Tool {
+    let text = text.unwrap_or_default();
+    let mut edits: Vec<FileEdit> = Vec::new();
+    for line in text.lines() {
+        let header = line
+            .strip_prefix("***")
+            .and_then(|rest| rest.split_once(':'));
+        let Some((verb, path)) = header else {
+            if let Some(file) = edits.last_mut() {
+                add_line(&mut file.edit, line);
+            }
+            continue;
+        };
+        let mut add = |path: &str, edit| {
+            let path = PathBuf::from(path.trim());
+            edits.push(FileEdit { path, edit });
+        };
+        match (verb.trim(), path.split_once("->")) {
+            ("Add File", _) => add(path, Edit::Write(String::new())),
+            ("Update File", _) => add(path, Edit::Replace(Vec::new())),
+            ("Delete File", _) => add(path, Edit::Delete),
+            ("Move File", Some((from, to))) => {
+                add(from, Edit::Delete);
+                add(to, Edit::Unknown);
+            }
+            ("Move to", _) => {
+                add(path, Edit::Unknown);
+                if let [.., from, _] = edits.as_mut_slice() {
+                    from.edit = Edit::Delete;
+                }
+            }
+            _ => {}
+        }
+    }
+    edits.iter_mut().for_each(|file| finish(&mut file.edit));
+    Tool::Edit(edits)
+}
+
+fn add_line(edit: &mut Edit, line: &str) {
+    let (mark, text) = line.split_at_checked(1).unwrap_or((" ", ""));
+    let push = |side: &mut String| side.extend([text, "\n"]);
+    match edit {
+        Edit::Write(content) if mark == "+" => push(content),
+        Edit::Replace(hunks) => {
+            if mark == "@" || hunks.is_empty() {
+                hunks.push(Default::default());
+            }
+            let Some((old, new)) = hunks.last_mut() else {
+                return;
+            };
+            if matches!(mark, " " | "-") {
+                push(old);
+            }
+            if matches!(mark, " " | "+") {
+                push(new);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Makes hunks into plain replacements. One with no old text has no place that we could name.
+fn finish(edit: &mut Edit) {
+    let Edit::Replace(hunks) = edit else { return };
+    hunks.retain(|(old, new)| old != new);
+    if hunks.iter().any(|(old, _)| old.is_empty()) {
+        *edit = Edit::Unknown;
+    }
+}

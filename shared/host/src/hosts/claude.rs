@@ -1,0 +1,221 @@
+//! Claude Code. A payload that is no other host's is read as its.
+
+use std::path::{Path, PathBuf};
+
+use sage_policy::Background;
+use serde_json::Value;
+
+use super::{
+    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    leading_number, prompt, returned, shell, stop,
+};
+use crate::json::Object;
+use crate::output::{FileTail, Source, TAIL};
+use crate::{
+    Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits, environment,
+};
+
+pub(super) const PROTOCOL: Protocol = Protocol {
+    name: "claude",
+    sent: |_| true,
+    read,
+    complete,
+    answer,
+    can_ask: true,
+};
+
+/// The client keeps this many characters from the start of a command's output.
+const OUTPUT_LIMIT: usize = 30_000;
+const FAILED: &str = "Exit code ";
+
+fn read(payload: &Object<'_>, role: Role) -> Reading {
+    let mut envelope = Envelope::common(Host::Claude, payload);
+    envelope.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    if envelope.name.is_empty() {
+        envelope.name = match role {
+            Role::Gate => "PreToolUse",
+            Role::Tracker if payload.has("error") => "PostToolUseFailure",
+            Role::Tracker => "PostToolUse",
+        }
+        .to_owned();
+    }
+    let happening = match envelope.name.as_str() {
+        "PreToolUse" => (EventKind::Before(call(payload)), None),
+        "PostToolUse" => success(payload),
+        "PostToolUseFailure" => failure(payload),
+        "SessionStart" => (EventKind::SessionStart, None),
+        "UserPromptSubmit" => {
+            let text = payload.text("prompt");
+            text.as_deref()
+                .and_then(task_notice)
+                .unwrap_or_else(|| prompt(text))
+        }
+        "Stop" => stop(payload.text("last_assistant_message"), true),
+        "StopFailure" => stop(None, false),
+        _ => (EventKind::Other, None),
+    };
+    envelope.holding(happening)
+}
+
+fn call(payload: &Object<'_>) -> ToolCall {
+    let input = payload.object("tool_input");
+    let tool = match payload.name("tool_name").as_deref() {
+        Some("Bash" | "Monitor" | "PowerShell") => shell(&input),
+        Some("Edit" | "Write" | "MultiEdit" | "NotebookEdit") => edits::change(&input),
+        None if input.has("command") => shell(&input),
+        None if input.has("file_path") => edits::change(&input),
+        _ => Tool::Other,
+    };
+    let id = payload.name("tool_use_id");
+    ToolCall { id, tool }
+}
+
+fn success(payload: &Object<'_>) -> Happening {
+    let call = call(payload);
+    if !is_shell(&call) {
+        return returned(call, true);
+    }
+    let response = payload.object("tool_response");
+    let task = response.any(&["backgroundTaskId", "taskId"]);
+    if task.is_some()
+        || payload.is("tool_name", "Monitor")
+        || (payload.object("tool_input").flag("run_in_background") && !response.has("stdout"))
+    {
+        let task = task.and_then(|task| task.name());
+        return backgrounded(call, task, response.path("backgroundOutputPath"));
+    }
+    // Status 1 passes for success when the line ends in the likes of `grep`, even one that never ran.
+    let excused =
+        response.name("returnCodeInterpretation").is_some() || response.has("exitMeaning");
+    let stated = response
+        .any(&["exit_code", "exitCode"])
+        .and_then(|code| code.number());
+    let status = Finished::with_status(stated.or(Some(excused.into())));
+    let bare = payload.get("tool_response");
+    let stdout = response.any(&["stdout", "output"]).or(bare);
+    let source = Source {
+        file: response.path("persistedOutputPath"),
+        ..Source::inline([stdout, response.get("stderr")])
+    };
+    finished(call, status.killed_if(response.flag("interrupted")), source)
+}
+
+fn failure(payload: &Object<'_>) -> Happening {
+    let call = call(payload);
+    if !is_shell(&call) {
+        return returned(call, false);
+    }
+    let error = payload.get("error");
+    let text = error.and_then(|error| error.escaped()).unwrap_or_default();
+    let status = text.strip_prefix(FAILED).and_then(leading_number);
+    // With no status, the client's own machinery failed, and what it printed proves nothing.
+    let killed = payload.flag("is_interrupt") || status.is_none();
+    finished(
+        call,
+        Finished::with_status(status).killed_if(killed),
+        Source::inline([error]),
+    )
+}
+
+/// The end of a background task, which the client words as a prompt.
+fn task_notice(text: &str) -> Option<Happening> {
+    let notice = text.trim_start().strip_prefix("<task-notification>")?;
+    let field = |name: &str| between(notice, &format!("<{name}>"), &format!("</{name}>"));
+    // The summary quotes the command before it gives the status.
+    let status = field("summary")
+        .and_then(|summary| summary.rsplit_once('"')?.1.split_once("exit code "))
+        .and_then(|(_, status)| leading_number(status));
+    let finished = match field("status") {
+        // "Completed" may be an excused status 1: only the summary or the file says 0.
+        Some("completed" | "failed") => status.map(|_| Finished::with_status(status)),
+        Some("killed" | "stopped") => Some(Finished::default().killed_if(true)),
+        _ => None,
+    };
+    let kind = EventKind::TaskNotice {
+        call: field("tool-use-id").map(str::to_owned),
+        task: field("task-id").map(str::to_owned),
+        finished: finished.map(|finished| Finished {
+            start_cut: true,
+            end_cut: true,
+            ..finished
+        }),
+    };
+    let source = Source {
+        file: field("output-file").map(PathBuf::from),
+        ..Source::default()
+    };
+    Some((kind, Some(source)))
+}
+
+fn complete(finished: &mut Finished, file: Option<&Path>, _call: Option<&str>) {
+    if let Some(tail) = file.and_then(|file| FileTail::read(file, TAIL)) {
+        tail.replace_output(finished);
+        if let Some((length, _)) = task_end(&finished.output) {
+            finished.output.truncate(length);
+        }
+        return;
+    }
+    let mut length = finished.output.encode_utf16().count();
+    if finished.status != Some(0) && finished.output.starts_with(FAILED) {
+        let first_line = finished
+            .output
+            .find('\n')
+            .map_or(finished.output.len(), |at| at + 1);
+        finished.output.drain(..first_line);
+        let mut notes = finished.output.split("\n... [").skip(1);
+        let dropped = notes.find_map(|note| {
+            note.split_once(" characters truncated] ...")?
+                .0
+                .parse::<usize>()
+                .ok()
+        });
+        finished.start_cut |= dropped.is_some();
+        length = length.saturating_add(dropped.unwrap_or(0));
+        finished.end_cut |= length >= OUTPUT_LIMIT;
+    } else {
+        // Output of just this length was cut to it; longer output comes from a raised limit.
+        finished.end_cut |= file.is_some() || length == OUTPUT_LIMIT;
+    }
+}
+
+/// How a background task ended, if its output file says that it has.
+pub fn background_result(background: &Background) -> Option<Finished> {
+    const LAST_LINE: usize = 64;
+    let file = background.output.as_deref()?;
+    // Every hook asks this of a task that still runs, so look at its last line alone first.
+    task_end(&FileTail::read(file, LAST_LINE)?.text)?;
+    let mut tail = FileTail::read(file, TAIL)?;
+    let (length, mut finished) = task_end(&tail.text)?;
+    tail.text.truncate(length);
+    tail.replace_output(&mut finished);
+    Some(finished)
+}
+
+/// The line that the client adds to an ended task's output: where it starts, and what it says.
+fn task_end(output: &str) -> Option<(usize, Finished)> {
+    let (before, last) = output.trim_end().strip_suffix(']')?.rsplit_once('[')?;
+    let finished = match last {
+        "killed" => Finished::default().killed_if(true),
+        _ => Finished::with_status(Some(leading_number(
+            last.strip_prefix("exited with code ")?,
+        )?)),
+    };
+    Some((before.len(), finished))
+}
+
+fn answer(event: &str, reply: &Reply) -> Answer {
+    let fields = match &reply.to_agent {
+        Some(Say::Block(text)) => {
+            return Answer {
+                stdout: String::new(),
+                stderr: format!("{}\n", text.trim_end()),
+                exit: 2,
+            };
+        }
+        Some(Say::Ask(text)) => answer::permission("ask", text),
+        // Context keeps a turn going as a block does, but shows the person no "hook problem".
+        Some(Say::Tell(text) | Say::Continue(text)) => answer::context(event, text),
+        None => Value::Null,
+    };
+    answer::json(fields, answer::system_message(reply))
+}

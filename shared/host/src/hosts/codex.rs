@@ -1,0 +1,140 @@
+//! Codex CLI. Its payloads look like Claude Code's, but a failed command looks like a success:
+//! the exit status is only in the session's transcript.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{
+    Envelope, Happening, Protocol, Reading, finished, is_shell, prompt, returned, shell, stop,
+};
+use crate::json::Object;
+use crate::output::{FileTail, Source};
+use crate::{Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits};
+
+pub(super) const PROTOCOL: Protocol = Protocol {
+    name: "codex",
+    sent,
+    read,
+    complete,
+    answer,
+    can_ask: false,
+};
+
+/// How far back the transcript is searched, in bytes. The second try is for a command whose end
+/// was polled long after.
+const LOOK_BACK: [usize; 2] = [256 * 1024, 4 * 1024 * 1024];
+
+fn sent(payload: &Object<'_>) -> bool {
+    let is_rollout = |path: &Path| {
+        let name = path.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"rollout-")
+    };
+    // A session's start is in no turn.
+    (payload.has("turn_id") && !payload.has("prompt_id"))
+        || payload
+            .path("transcript_path")
+            .is_some_and(|path| is_rollout(&path))
+}
+
+fn read(payload: &Object<'_>, _: Role) -> Reading {
+    let envelope = Envelope::common(Host::Codex, payload);
+    let happening = match envelope.name.as_str() {
+        "PreToolUse" => (EventKind::Before(call(payload)), None),
+        "PostToolUse" => after(payload),
+        "SessionStart" => (EventKind::SessionStart, None),
+        // What a subagent is told starts no turn of the session.
+        "UserPromptSubmit" if !payload.has("agent_id") => prompt(payload.text("prompt")),
+        "Stop" => stop(payload.text("last_assistant_message"), true),
+        _ => (EventKind::Other, None),
+    };
+    envelope.holding(happening)
+}
+
+fn call(payload: &Object<'_>) -> ToolCall {
+    let input = payload.object("tool_input");
+    let tool = match payload.name("tool_name").as_deref() {
+        Some("Bash") => shell(&input),
+        Some("apply_patch") => edits::patch(input.text("command")),
+        _ => Tool::Other,
+    };
+    let id = payload.name("tool_use_id");
+    ToolCall { id, tool }
+}
+
+fn after(payload: &Object<'_>) -> Happening {
+    let call = call(payload);
+    if !is_shell(&call) {
+        return returned(call, true);
+    }
+    let source = Source {
+        file: payload.path("transcript_path"),
+        ..Source::inline([payload.get("tool_response")])
+    };
+    // Of a command that was polled, the payload has only the last chunk, and no sign of that.
+    let last_chunk = Finished {
+        start_cut: true,
+        ..Finished::default()
+    };
+    finished(call, last_chunk, source)
+}
+
+fn complete(finished: &mut Finished, transcript: Option<&Path>, call: Option<&str>) {
+    let (Some(transcript), Some(call)) = (transcript, call) else {
+        return;
+    };
+    for limit in LOOK_BACK {
+        let Some(tail) = FileTail::read(transcript, limit) else {
+            return;
+        };
+        let mut lines = tail.text.lines().rev().filter(|line| line.contains(call));
+        if let Some(recorded) = lines.find_map(|line| completed_item(line, call, finished)) {
+            *finished = recorded;
+            return;
+        }
+        if !tail.cut {
+            return;
+        }
+    }
+}
+
+/// How `call` ended, if this line of the transcript tells.
+fn completed_item(line: &str, call: &str, from_payload: &Finished) -> Option<Finished> {
+    let event = Object::parse(line).ok()?.object("payload");
+    let item = event.object("item");
+    if !event.is("type", "item_completed") || !item.is("id", call) {
+        return None;
+    }
+    let status = item.number("exit_code")?;
+    // -1 is Codex's word for a process that had no status.
+    let ended = Finished::with_status(Some(status)).killed_if(status == -1);
+    Some(match item.text("aggregated_output") {
+        Some(output) => Finished {
+            start_cut: is_cut(&output),
+            output,
+            ..ended
+        },
+        None => Finished {
+            output: from_payload.output.clone(),
+            start_cut: true,
+            ..ended
+        },
+    })
+}
+
+fn is_cut(output: &str) -> bool {
+    /// The transcript keeps 64 KiB, less what falls at the edges of the cut.
+    const NEARLY_FULL: usize = 63 * 1024;
+    output.len() >= NEARLY_FULL || output.contains(" truncated…")
+}
+
+/// Codex takes an answer with a field that it does not know for a failed hook.
+fn answer(event: &str, reply: &Reply) -> Answer {
+    let fields = match &reply.to_agent {
+        Some(Say::Block(text) | Say::Ask(text)) => answer::permission("deny", text),
+        Some(Say::Continue(text)) => answer::block(text),
+        Some(Say::Tell(text)) => answer::context(event, text),
+        None => Value::Null,
+    };
+    answer::json(fields, answer::system_message(reply))
+}

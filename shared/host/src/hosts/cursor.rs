@@ -1,0 +1,119 @@
+//! Cursor, from its documentation. It also runs Claude Code's registration, with these payloads.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{
+    Envelope, Happening, Protocol, Reading, backgrounded, finished, is_shell, prompt, returned,
+    shell, stop,
+};
+use crate::json::Object;
+use crate::output::Source;
+use crate::{
+    Answer, Edit, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits,
+};
+
+pub(super) const PROTOCOL: Protocol = Protocol {
+    name: "cursor",
+    sent: |payload| payload.has("cursor_version") || payload.has("conversation_id"),
+    read,
+    complete: |_, _: Option<&Path>, _| {},
+    answer,
+    // `preToolUse` accepts "ask", but does not act on it.
+    can_ask: false,
+};
+
+fn read(payload: &Object<'_>, _: Role) -> Reading {
+    let mut envelope = Envelope::common(Host::Cursor, payload);
+    envelope.name.make_ascii_lowercase();
+    envelope.session = payload.name("conversation_id").or(envelope.session);
+    // A user's own hooks run in Cursor's directory, so the payload is all there is to go by.
+    let root = payload
+        .list("workspace_roots")
+        .first()
+        .and_then(|root| root.name());
+    envelope.project_dir = root.map(PathBuf::from);
+    envelope.dir = envelope.dir.or_else(|| envelope.project_dir.clone());
+    let input = payload
+        .get("tool_input")
+        .map(|input| input.unwrapped())
+        .unwrap_or_default();
+    let input = Object::parse(&input).unwrap_or_default();
+    let tool = match payload.name("tool_name").as_deref() {
+        Some("Shell" | "Bash") => {
+            envelope.enter(
+                input
+                    .path("working_directory")
+                    .or_else(|| input.path("cwd")),
+            );
+            shell(&input)
+        }
+        Some("Write" | "Edit" | "StrReplace" | "MultiEdit" | "EditNotebook") => {
+            edits::change(&input)
+        }
+        Some("Delete") => edits::one_file(&input, Edit::Delete),
+        _ => Tool::Other,
+    };
+    let id = payload.name("tool_use_id");
+    let call = ToolCall { id, tool };
+    let happening = match envelope.name.as_str() {
+        "pretooluse" => (EventKind::Before(call), None),
+        "posttooluse" => success(call, payload),
+        "posttoolusefailure" => failure(call, payload),
+        "sessionstart" => (EventKind::SessionStart, None),
+        "beforesubmitprompt" | "userpromptsubmit" => prompt(payload.text("prompt")),
+        "stop" => stop(
+            None,
+            payload
+                .name("status")
+                .is_none_or(|status| status == "completed"),
+        ),
+        _ => (EventKind::Other, None),
+    };
+    envelope.holding(happening)
+}
+
+fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
+    if !is_shell(&call) {
+        return returned(call, true);
+    }
+    let whole = payload.get("tool_output");
+    let text = whole.map(|output| output.unwrapped()).unwrap_or_default();
+    let Ok(result) = Object::parse(&text) else {
+        return finished(call, Finished::default(), Source::inline([whole]));
+    };
+    let status = result
+        .any(&["exitCode", "exit_code"])
+        .and_then(|code| code.number());
+    let output = result.any(&["stdout", "output"]);
+    if status.is_none() && output.is_none() {
+        return backgrounded(call, None, None);
+    }
+    let source = Source::inline([output, result.get("stderr")]);
+    finished(call, Finished::with_status(status), source)
+}
+
+fn failure(call: ToolCall, payload: &Object<'_>) -> Happening {
+    if !is_shell(&call) || payload.is("failure_type", "permission_denied") {
+        return returned(call, false);
+    }
+    let killed = payload.flag("is_interrupt") || payload.is("failure_type", "timeout");
+    // The status is not given, but it was not 0.
+    let ended = Finished::with_status((!killed).then_some(1)).killed_if(killed);
+    finished(call, ended, Source::inline([payload.get("error_message")]))
+}
+
+fn answer(event: &str, reply: &Reply) -> Answer {
+    let fields = match &reply.to_agent {
+        Some(Say::Block(text) | Say::Ask(text)) => {
+            json!({"permission": "deny", "agent_message": text, "user_message": text})
+        }
+        Some(Say::Continue(text)) => json!({"followup_message": text}),
+        Some(Say::Tell(text)) if event == "sessionstart" || event.starts_with("posttooluse") => {
+            json!({"additional_context": text})
+        }
+        Some(Say::Tell(_)) | None => Value::Null,
+    };
+    answer::json(fields, None)
+}

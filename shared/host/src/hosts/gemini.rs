@@ -1,0 +1,198 @@
+//! Gemini CLI. It has no call ids, words a command's status as text, and takes any exit above 1
+//! for a refusal, so every answer is JSON with exit 0.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{
+    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    leading_number, prompt, returned, shell, stop, task_ended,
+};
+use crate::json::Object;
+use crate::output::{Escaped, FileTail, Source, TAIL};
+use crate::{
+    Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits, environment,
+};
+
+pub(super) const PROTOCOL: Protocol = Protocol {
+    name: "gemini",
+    sent,
+    read,
+    complete,
+    answer,
+    can_ask: false,
+};
+
+const OPENING: &str = "<untrusted_context>";
+const CLOSING: &str = "</untrusted_context>";
+const OUTPUT: &str = "Output: ";
+/// The lines that may follow the output, the last first.
+const TRAILER: [&str; 4] = [
+    "Process Group PGID: ",
+    "Background PIDs: ",
+    SIGNAL,
+    EXIT_CODE,
+];
+const SIGNAL: &str = "Signal: ";
+const EXIT_CODE: &str = "Exit Code: ";
+
+fn sent(payload: &Object<'_>) -> bool {
+    match payload.name("hook_event_name").as_deref() {
+        Some("BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent") => true,
+        Some("SessionStart") => payload.has("timestamp") && payload.has("transcript_path"),
+        _ => false,
+    }
+}
+
+fn read(payload: &Object<'_>, _: Role) -> Reading {
+    let mut envelope = Envelope::common(Host::Gemini, payload);
+    envelope.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
+    let input = payload.object("tool_input");
+    let tool = match payload.name("tool_name").as_deref() {
+        Some("run_shell_command") => {
+            envelope.enter(input.path("dir_path"));
+            shell(&input)
+        }
+        Some("write_file" | "replace") => edits::change(&input),
+        _ => Tool::Other,
+    };
+    let call = ToolCall { id: None, tool };
+    let happening = match envelope.name.as_str() {
+        "BeforeTool" => (EventKind::Before(call), None),
+        "AfterTool" => after(call, payload),
+        "SessionStart" => (EventKind::SessionStart, None),
+        "BeforeAgent" => prompt(payload.text("prompt").map(without_context)),
+        "AfterAgent" => stop(payload.text("prompt_response"), true),
+        _ => (EventKind::Other, None),
+    };
+    envelope.holding(happening)
+}
+
+/// The first prompt comes with what the hooks said at the session's start in front of it.
+fn without_context(prompt: String) -> String {
+    let context = prompt.strip_prefix("<hook_context>");
+    match context.and_then(|text| text.split_once("</hook_context>")) {
+        Some((_, rest)) => rest.trim_start().to_owned(),
+        None => prompt,
+    }
+}
+
+fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
+    /// Room for the trailer, in bytes.
+    const LAST_LINES: usize = 1024;
+    let response = payload.object("tool_response");
+    let content = response.get("llmContent");
+    if payload.is("tool_name", "list_background_processes")
+        && let Some(notice) = content.and_then(|list| last_exited(&list.text()?, payload))
+    {
+        return notice;
+    }
+    if !is_shell(&call) {
+        return returned(call, !response.has("error"));
+    }
+    let text = content.and_then(|text| text.escaped()).unwrap_or_default();
+    let text = text.trim_start_matches(OPENING).trim_start_matches(r"\n");
+    if text.starts_with("Command moved to background")
+        || text.starts_with("Command is running in background")
+    {
+        let pid = text
+            .split_once("PID: ")
+            .and_then(|(_, pid)| leading_number(pid));
+        return backgrounded(call, pid.map(|pid| pid.to_string()), None);
+    }
+    let ended = if text.starts_with(OUTPUT) {
+        let end = content.and_then(|text| Escaped::tail(text, LAST_LINES));
+        let (_, mut ended) = split_trailer(&end.map(|end| end.decode()).unwrap_or_default());
+        // The shell itself failed, so that the lack of a status does not mean 0.
+        if response.has("error") && ended.status == Some(0) {
+            ended.status = None;
+        }
+        ended
+    } else {
+        // Cancelled or timed out; or a model's summary of the output, which gives no status.
+        let cancelled = text.starts_with("Command was ");
+        Finished {
+            start_cut: !cancelled,
+            end_cut: !cancelled,
+            ..Finished::default().killed_if(cancelled)
+        }
+    };
+    finished(call, ended, Source::inline([content]))
+}
+
+/// The text before the trailer, and what the trailer says. It has no status if that is 0.
+fn split_trailer(text: &str) -> (&str, Finished) {
+    let mut rest = text
+        .strip_suffix(CLOSING)
+        .unwrap_or(text)
+        .trim_end_matches('\n');
+    let mut ended = Finished::with_status(Some(0));
+    for label in TRAILER {
+        let Some((before, last)) = rest.rsplit_once('\n') else {
+            break;
+        };
+        let Some(value) = last.strip_prefix(label) else {
+            continue;
+        };
+        match label {
+            SIGNAL => ended = Finished::default().killed_if(true),
+            EXIT_CODE => {
+                ended = Finished::with_status(leading_number(value)).killed_if(ended.killed)
+            }
+            _ => {}
+        }
+        rest = before;
+    }
+    (rest, ended)
+}
+
+/// The newest ended process in a list of lines like ``- [PID 7] EXITED: `make` (Exit Code: 4)``.
+fn last_exited(list: &str, payload: &Object<'_>) -> Option<Happening> {
+    let entries: Vec<_> = list.split("- [PID ").collect();
+    let entry = entries
+        .into_iter()
+        .rfind(|entry| entry.contains("] EXITED: "))?;
+    let pid = leading_number(entry)?;
+    let (_, after_command) = entry.rsplit_once('`')?;
+    let status = between(after_command, EXIT_CODE, ")").and_then(leading_number);
+    let ended = Finished {
+        start_cut: true,
+        end_cut: true,
+        ..Finished::with_status(status).killed_if(after_command.contains(SIGNAL))
+    };
+    // The transcript is in `tmp/<project>/chats/`.
+    let file = payload.path("transcript_path").and_then(|transcript| {
+        let tmp = transcript
+            .ancestors()
+            .find(|dir| dir.ends_with(".gemini/tmp"))?;
+        Some(tmp.join(format!("background-processes/background-{pid}.log")))
+    });
+    let source = Source {
+        file,
+        ..Source::default()
+    };
+    Some(task_ended(Some(pid.to_string()), ended, source))
+}
+
+fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {
+    if let Some(tail) = log.and_then(|log| FileTail::read(log, TAIL)) {
+        return tail.replace_output(finished);
+    }
+    let (text, _) = split_trailer(&finished.output);
+    let text = text.trim_start_matches(OPENING).trim_start_matches('\n');
+    finished.output = match text.strip_prefix(OUTPUT) {
+        Some("(empty)") => "",
+        output => output.unwrap_or(text),
+    }
+    .to_owned();
+}
+
+fn answer(event: &str, reply: &Reply) -> Answer {
+    let fields = match &reply.to_agent {
+        Some(Say::Block(text) | Say::Ask(text) | Say::Continue(text)) => answer::block(text),
+        Some(Say::Tell(text)) if event != "BeforeTool" => answer::context(event, text),
+        Some(Say::Tell(_)) | None => Value::Null,
+    };
+    answer::json(fields, answer::system_message(reply))
+}

@@ -1,0 +1,192 @@
+//! One file a host, and the table that tells their payloads apart.
+
+pub(crate) mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod hermes;
+mod opencode;
+
+use std::path::{Path, PathBuf};
+
+use sage_policy::{Background, SessionId};
+
+use crate::json::Object;
+use crate::output::Source;
+use crate::{Answer, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool, ToolCall};
+
+/// How one host talks.
+pub(crate) struct Protocol {
+    name: &'static str,
+    /// Whether a payload is this host's, given that it is of none before it in [`recognise`].
+    sent: fn(&Object<'_>) -> bool,
+    pub read: fn(&Object<'_>, Role) -> Reading,
+    /// Takes the host's own remarks out of the decoded output, and adds what its file holds for
+    /// the call of this id.
+    pub complete: fn(&mut Finished, Option<&Path>, Option<&str>),
+    /// Answers the event of this name.
+    pub answer: fn(&str, &Reply) -> Answer,
+    /// Whether a hook can put a tool call to the person.
+    pub can_ask: bool,
+}
+
+impl Host {
+    pub const ALL: [Self; 7] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Gemini,
+        Self::Hermes,
+        Self::Opencode,
+        Self::Cursor,
+        Self::Copilot,
+    ];
+
+    /// As in `--host`.
+    pub fn name(self) -> &'static str {
+        self.protocol().name
+    }
+
+    pub(crate) fn protocol(self) -> &'static Protocol {
+        match self {
+            Self::Claude => &claude::PROTOCOL,
+            Self::Codex => &codex::PROTOCOL,
+            Self::Gemini => &gemini::PROTOCOL,
+            Self::Hermes => &hermes::PROTOCOL,
+            Self::Opencode => &opencode::PROTOCOL,
+            Self::Cursor => &cursor::PROTOCOL,
+            Self::Copilot => &copilot::PROTOCOL,
+        }
+    }
+}
+
+/// Most hosts imitate Claude Code, so those with the plainest signs go first, and it goes last.
+pub(crate) fn recognise(payload: &Object<'_>) -> &'static Protocol {
+    use Host::{Claude, Codex, Copilot, Cursor, Gemini, Hermes, Opencode};
+    let hosts = [Opencode, Cursor, Hermes, Gemini, Codex, Copilot, Claude];
+    let sender = hosts
+        .into_iter()
+        .find(|host| (host.protocol().sent)(payload));
+    sender.unwrap_or(Claude).protocol()
+}
+
+pub(crate) struct Reading {
+    pub event: Event,
+    pub name: String,
+    pub source: Option<Source>,
+}
+
+/// An event's kind, with the source of its output if it has any.
+type Happening = (EventKind, Option<Source>);
+
+/// What a payload says besides what happened.
+struct Envelope {
+    host: Host,
+    name: String,
+    session: Option<String>,
+    dir: Option<PathBuf>,
+    project_dir: Option<PathBuf>,
+}
+
+impl Envelope {
+    /// The fields that Claude Code has, and most others after it.
+    fn common(host: Host, payload: &Object<'_>) -> Self {
+        Self {
+            host,
+            name: payload.name("hook_event_name").unwrap_or_default(),
+            session: payload.name("session_id"),
+            dir: payload.path("cwd"),
+            project_dir: None,
+        }
+    }
+
+    /// Moves to a tool call's own directory, which may be relative.
+    fn enter(&mut self, dir: Option<PathBuf>) {
+        if let Some(dir) = dir {
+            self.dir = Some(self.dir.take().unwrap_or_default().join(dir));
+        }
+    }
+
+    fn holding(self, (kind, source): Happening) -> Reading {
+        Reading {
+            event: Event {
+                host: self.host,
+                session: self.session.map(SessionId),
+                dir: self.dir,
+                project_dir: self.project_dir,
+                kind,
+            },
+            name: self.name,
+            source,
+        }
+    }
+}
+
+fn shell(input: &Object<'_>) -> Tool {
+    input
+        .text("command")
+        .map_or(Tool::Other, |command| Tool::Shell { command })
+}
+
+fn prompt(text: Option<String>) -> Happening {
+    let text = text.unwrap_or_default();
+    (EventKind::Prompt { text }, None)
+}
+
+fn stop(message: Option<String>, completed: bool) -> Happening {
+    let kind = EventKind::Stop {
+        message: message.unwrap_or_default(),
+        completed,
+        chat: false,
+    };
+    (kind, None)
+}
+
+fn finished(call: ToolCall, finished: Finished, source: Source) -> Happening {
+    (
+        EventKind::After(call, Ending::Finished(finished)),
+        Some(source),
+    )
+}
+
+/// The end of a call that is no shell command, and so has no status or output to speak of.
+fn returned(call: ToolCall, ran: bool) -> Happening {
+    let ending = match ran {
+        true => Ending::Finished(Finished::with_status(Some(0))),
+        false => Ending::NotRun,
+    };
+    (EventKind::After(call, ending), None)
+}
+
+fn backgrounded(call: ToolCall, task: Option<String>, output: Option<PathBuf>) -> Happening {
+    let ending = Ending::Background(Background { task, output });
+    (EventKind::After(call, ending), None)
+}
+
+fn task_ended(task: Option<String>, finished: Finished, source: Source) -> Happening {
+    let kind = EventKind::TaskNotice {
+        call: None,
+        task,
+        finished: Some(finished),
+    };
+    (kind, Some(source))
+}
+
+fn is_shell(call: &ToolCall) -> bool {
+    matches!(call.tool, Tool::Shell { .. })
+}
+
+/// The text between the first `open` and the `close` after it.
+fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}
+
+/// The number that `text` starts with.
+fn leading_number(text: &str) -> Option<i32> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && c != '-');
+    let number: i64 = text[..end.unwrap_or(text.len())].parse().ok()?;
+    // Windows' statuses are unsigned.
+    i32::try_from(number)
+        .ok()
+        .or_else(|| u32::try_from(number).ok().map(u32::cast_signed))
+}

@@ -1,0 +1,83 @@
+//! opencode. Our plugin sends a hook's name and its two arguments as `hook`, `input` and `output`.
+//! It adds `directory`, `session` (for a subagent, the parent's) and how a turn ended.
+
+use std::path::Path;
+
+use super::{
+    Envelope, Happening, Protocol, Reading, finished, is_shell, prompt, returned, shell, stop,
+};
+use crate::json::Object;
+use crate::output::Source;
+use crate::{EventKind, Finished, Host, Role, Tool, ToolCall, answer, edits};
+
+pub(super) const PROTOCOL: Protocol = Protocol {
+    name: "opencode",
+    sent: |payload| payload.has("hook") && payload.has("input"),
+    read,
+    complete: |_, _: Option<&Path>, _| {},
+    answer: answer::for_plugin,
+    can_ask: false,
+};
+
+fn read(payload: &Object<'_>, _: Role) -> Reading {
+    let (input, output) = (payload.object("input"), payload.object("output"));
+    let properties = input.object("properties");
+    let info = properties.object("info");
+    let directory = payload.path("directory").or_else(|| info.path("directory"));
+    let mut envelope = Envelope {
+        host: Host::Opencode,
+        name: payload.name("hook").unwrap_or_default(),
+        session: (payload.name("session"))
+            .or_else(|| info.name("parentID"))
+            .or_else(|| input.name("sessionID"))
+            .or_else(|| properties.name("sessionID")),
+        dir: directory.clone(),
+        project_dir: directory,
+    };
+    let args = input.get("args").or(output.get("args"));
+    let args = args.map(|args| args.object()).unwrap_or_default();
+    let tool = match input.name("tool").as_deref() {
+        Some("bash" | "shell") => {
+            envelope.enter(args.path("workdir"));
+            shell(&args)
+        }
+        Some("write" | "edit" | "multiedit") => edits::change(&args),
+        Some("apply_patch" | "patch") => edits::patch(args.text("patchText")),
+        _ => Tool::Other,
+    };
+    let id = input.name("callID");
+    let call = ToolCall { id, tool };
+    let happening = match envelope.name.as_str() {
+        "tool.execute.before" => (EventKind::Before(call), None),
+        "tool.execute.after" => after(call, &output),
+        "session.created" if !info.has("parentID") => (EventKind::SessionStart, None),
+        "chat.message" => {
+            let parts = output.list("parts").into_iter();
+            let texts: Vec<_> = parts
+                .filter_map(|part| part.object().text("text"))
+                .collect();
+            prompt(Some(texts.join("\n")))
+        }
+        "session.idle" => stop(payload.text("message"), !payload.flag("failed")),
+        _ => (EventKind::Other, None),
+    };
+    envelope.holding(happening)
+}
+
+fn after(call: ToolCall, output: &Object<'_>) -> Happening {
+    if !is_shell(&call) {
+        return returned(call, true);
+    }
+    // `output.output` is the model's copy, which may be cut much harder.
+    let metadata = output.object("metadata");
+    let text = metadata.get("output").or(output.get("output"));
+    let status = metadata.number("exit");
+    let elided = text
+        .and_then(|text| text.escaped())
+        .is_some_and(|text| text.starts_with(r"...\n"));
+    let ended = Finished {
+        start_cut: elided,
+        ..Finished::with_status(status).killed_if(status.is_none())
+    };
+    finished(call, ended, Source::inline([text]))
+}

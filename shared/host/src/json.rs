@@ -1,0 +1,174 @@
+//! A lazy and lenient view of JSON.
+//!
+//! Only the values that are asked for get decoded, so a payload's megabytes of output cost one scan.
+//! A field that is absent, null or of the wrong type reads as `None`.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+#[derive(Default)]
+pub(crate) struct Object<'a>(Vec<(Cow<'a, str>, Value<'a>)>);
+
+/// The text of one valid JSON value.
+#[derive(Clone, Copy)]
+pub(crate) struct Value<'a>(&'a str);
+
+impl<'a> Object<'a> {
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
+    }
+
+    /// Of duplicate keys the last counts, as in the hosts' own parsers.
+    pub fn get(&self, key: &str) -> Option<Value<'a>> {
+        let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
+        (value.0 != "null").then_some(*value)
+    }
+
+    /// The first of `keys` that is there, for fields that have several spellings.
+    pub fn any(&self, keys: &[&str]) -> Option<Value<'a>> {
+        keys.iter().find_map(|key| self.get(key))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.get(key)?.text()
+    }
+
+    /// Text that names something. Hosts send an empty one where they have none.
+    pub fn name(&self, key: &str) -> Option<String> {
+        self.get(key)?.name()
+    }
+
+    pub fn path(&self, key: &str) -> Option<PathBuf> {
+        self.name(key).map(PathBuf::from)
+    }
+
+    pub fn is(&self, key: &str, text: &str) -> bool {
+        self.text(key).is_some_and(|found| found == text)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| value.0 == "true")
+    }
+
+    pub fn number(&self, key: &str) -> Option<i32> {
+        self.get(key)?.number()
+    }
+
+    /// The object at `key`, or an empty one.
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).map(Value::object).unwrap_or_default()
+    }
+
+    pub fn list(&self, key: &str) -> Vec<Value<'a>> {
+        let items = self.get(key).map(|value| serde_json::from_str(value.0));
+        let items: Vec<&RawValue> = items.and_then(Result::ok).unwrap_or_default();
+        items.into_iter().map(|item| Value(item.get())).collect()
+    }
+}
+
+impl<'a> Value<'a> {
+    pub fn text(self) -> Option<String> {
+        decode(self.0)
+    }
+
+    pub fn name(self) -> Option<String> {
+        self.text().filter(|text| !text.is_empty())
+    }
+
+    /// A whole number, also one in quotes. Windows' statuses above `i32::MAX` wrap, as they do there.
+    pub fn number(self) -> Option<i32> {
+        let digits = self.0.trim_matches('"');
+        let unsigned = || digits.parse().ok().map(u32::cast_signed);
+        digits.parse().ok().or_else(unsigned)
+    }
+
+    pub fn object(self) -> Object<'a> {
+        Object::parse(self.0).unwrap_or_default()
+    }
+
+    /// The JSON text of a value that a host may have sent wrapped in a string.
+    pub fn unwrapped(self) -> Cow<'a, str> {
+        self.text().map_or(Cow::Borrowed(self.0), Cow::Owned)
+    }
+
+    /// A string's text between its quotes, escapes and all.
+    pub fn escaped(self) -> Option<&'a str> {
+        self.0.strip_prefix('"')?.strip_suffix('"')
+    }
+}
+
+/// The text of a string literal. A lone surrogate becomes U+FFFD.
+pub(crate) fn decode(literal: &str) -> Option<String> {
+    let text = literal
+        .starts_with('"')
+        .then(|| serde_json::from_str(literal));
+    text?.ok().map(|Lossy(text)| text.into_owned())
+}
+
+/// At most the last `limit` bytes of a string's escaped text, starting outside any escape.
+pub(crate) fn escaped_tail(escaped: &str, limit: usize) -> &str {
+    const LONGEST_ESCAPE: usize = r"\u0000".len();
+    let bytes = escaped.as_bytes();
+    let outside_escape = |at: usize| {
+        let before = &bytes[at.saturating_sub(LONGEST_ESCAPE - 1)..at];
+        !before.contains(&b'\\') || (bytes[at] == b'\\' && bytes[at - 1] != b'\\')
+    };
+    (bytes.len().saturating_sub(limit)..bytes.len())
+        .find(|&at| escaped.is_char_boundary(at) && outside_escape(at))
+        .map_or("", |at| &escaped[at..])
+}
+
+/// A string read as bytes, which is how serde_json lets a lone surrogate through.
+struct Lossy<'a>(Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Lossy<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Bytes;
+        impl<'de> Visitor<'de> for Bytes {
+            type Value = Lossy<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+                Ok(Lossy(String::from_utf8_lossy(bytes)))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+                Ok(Lossy(String::from_utf8_lossy(bytes).into_owned().into()))
+            }
+        }
+        deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields;
+        impl<'de> Visitor<'de> for Fields {
+            type Value = Object<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+                let mut fields = Vec::new();
+                while let Some((Lossy(key), value)) = map.next_entry::<_, &RawValue>()? {
+                    fields.push((key, Value(value.get())));
+                }
+                Ok(Object(fields))
+            }
+        }
+        deserializer.deserialize_map(Fields)
+    }
+}
