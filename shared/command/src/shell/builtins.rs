@@ -1,0 +1,204 @@
+//! The shell's own commands, which change its state or steer the line.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use rable::ast::{Node, NodeKind};
+use sage_output::View;
+
+use super::Reader;
+use super::command::split_assignment;
+use super::flow::Flow;
+use super::scope::Value;
+use super::witness::Echo;
+use super::words::{Expanded, STATUS};
+use crate::{Action, Does, Invocation, Word, WordKind};
+
+/// Builtins that always succeed, and change nothing that we follow.
+#[rustfmt::skip]
+const INERT: &[&str] = &[":", "alias", "disown", "hash", "shopt", "trap", "true", "ulimit", "umask"];
+/// Files that are sourced for their variables, by the end of their name.
+#[rustfmt::skip]
+const ENVIRONMENTS: &[&str] = &["activate", "env", "env.sh", "rc", "profile", "nvm.sh", "conda.sh", ".local", ".test"];
+
+impl Reader<'_> {
+    /// Runs `call` if it is a builtin.
+    pub(super) fn builtin(
+        &mut self,
+        call: &Invocation,
+        held: &Expanded,
+        flow: &Flow,
+    ) -> Option<Flow> {
+        let (name, args) = (call.words.first()?.text.as_str(), call.args());
+        match name {
+            "false" => return Some(flow.fail()),
+            "read" | "wait" => return Some(self.forget(args, flow.unknown())),
+            "unset" => return Some(self.forget(args, flow.succeed())),
+            "cd" | "pushd" | "popd" => return Some(self.change_dir(name, args, flow)),
+            "[" | "test" => return Some(compare(args, &held.statuses, flow)),
+            "exit" | "return" | "break" | "continue" => {
+                return Some(self.jump(name, args.first(), held, flow));
+            }
+            "eval" => {
+                let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+                return Some(self.source(&words.join(" "), flow));
+            }
+            "source" | "." => {
+                let sourced = &args.first()?.text;
+                ENVIRONMENTS.iter().find(|end| sourced.ends_with(**end))?;
+            }
+            "set" => drop(self.scope.set_options(args)),
+            "shift" => self.scope.arguments = None,
+            "export" | "declare" | "local" | "readonly" | "typeset" => {
+                self.declare(name == "export", args, held);
+            }
+            "echo" | "printf" => self.print(call, held, flow),
+            _ if INERT.contains(&name) => {}
+            _ => return None,
+        }
+        Some(flow.succeed())
+    }
+
+    fn forget(&mut self, names: &[Word], end: Flow) -> Flow {
+        for name in names {
+            self.scope.variables.remove(&name.text);
+            self.scope.exported.retain(|(key, _)| *key != name.text);
+        }
+        end
+    }
+
+    fn declare(&mut self, export: bool, args: &[Word], held: &Expanded) {
+        for arg in args.iter().filter(|arg| !arg.text.starts_with('-')) {
+            if arg.text.contains('=') {
+                self.assign(arg, held);
+            }
+            let name = split_assignment(arg).0;
+            if let (true, Some(Value::Text(value))) = (export, self.scope.variables.get(&name)) {
+                self.scope.exported.push((name, value.clone()));
+            }
+        }
+    }
+
+    fn change_dir(&mut self, name: &str, args: &[Word], flow: &Flow) -> Flow {
+        let operand = |arg: &&Word| arg.text == "-" || !arg.text.starts_with('-');
+        let target = match (name, args.iter().find(operand)) {
+            ("popd", _) => self.scope.pushed_dirs.pop().flatten(),
+            (_, None) => self.context.home.map(PathBuf::from),
+            (_, Some(word)) if word.text == "-" => self.scope.previous_dir.clone(),
+            (_, Some(word)) => self.path(word).filter(|_| word.kind == WordKind::Literal),
+        };
+        let exists = |dir: &Path| self.context.files.is_dir(dir);
+        let end = match target.as_deref() {
+            Some(dir) if exists(dir) => flow.succeed(),
+            // No step has run that could have made it, so the shell stays where it is.
+            Some(_) if self.steps.is_empty() => return flow.succeed().fail(),
+            _ => flow.unknown(),
+        };
+        if name == "pushd" {
+            self.scope.pushed_dirs.push(self.scope.dir.clone());
+        }
+        self.scope.previous_dir = mem::replace(&mut self.scope.dir, target);
+        end
+    }
+
+    fn jump(&mut self, name: &str, status: Option<&Word>, held: &Expanded, flow: &Flow) -> Flow {
+        let leaves = match (name, status.map(|word| word.text.as_str())) {
+            ("break" | "continue", _) | (_, Some("0")) => flow.succeed(),
+            (_, None) => flow.clone(),
+            (_, Some(text)) if text.parse::<u8>().is_ok() => flow.fail(),
+            (_, Some(text)) => match held.statuses.first() {
+                Some(status) if text == STATUS => flow.recall(status),
+                _ => flow.unknown(),
+            },
+        };
+        let way = match name {
+            "exit" => &mut self.jumps.exited,
+            "return" => &mut self.jumps.returned,
+            "break" => &mut self.jumps.broke,
+            _ => &mut self.jumps.continued,
+        };
+        *way = mem::take(way).or(leaves);
+        Flow::default()
+    }
+
+    fn print(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) {
+        let is_option = |arg: &&Word| matches!(arg.text.as_str(), "-e" | "-n" | "-en" | "--");
+        let mut words = call.args().iter().skip_while(is_option).map(|a| &a.text);
+        let text = if call.program() == "printf" {
+            let format = words.next().cloned().unwrap_or_default();
+            let format = format.replace("%d", "%s");
+            words.fold(format, |text, word| text.replacen("%s", word, 1))
+        } else {
+            words.cloned().collect::<Vec<_>>().join(" ")
+        };
+        for output in &held.outputs {
+            self.channels
+                .connect(*output, self.streams.stdout, View::Whole);
+        }
+        self.echoes.push(Echo {
+            text: text.replace("\\n", "\n"),
+            statuses: held.statuses.clone(),
+            flow: flow.clone(),
+            to: self.streams.stdout,
+            repeated: self.manner.repeated,
+        });
+        // As a step, it shows the guard what a redirection writes.
+        self.push(call.clone(), String::new(), Does::Tool(Action::Quiet), flow);
+    }
+
+    /// `[[ … ]]`.
+    pub(super) fn bracket_test(&mut self, node: &Node, flow: &Flow) -> Flow {
+        let source = |node: &Node| match &node.kind {
+            NodeKind::CondTerm { value, .. } => value.clone(),
+            _ => String::new(),
+        };
+        let text = match &node.kind {
+            NodeKind::CondAnd { left, right } => {
+                let left = self.bracket_test(left, flow);
+                return left.and(self.bracket_test(right, flow));
+            }
+            NodeKind::CondOr { left, right } => {
+                let left = self.bracket_test(left, flow).negated();
+                return left.and(self.bracket_test(right, flow).negated()).negated();
+            }
+            NodeKind::CondNot { operand } => return self.bracket_test(operand, flow).negated(),
+            NodeKind::CondParen { inner } => return self.bracket_test(inner, flow),
+            NodeKind::BinaryTest { op, left, right } => {
+                format!("{} '{op}' {}", source(left), source(right))
+            }
+            NodeKind::UnaryTest { operand, .. } => source(operand),
+            _ => source(node),
+        };
+        let expanded = self.expand_source(&text, flow);
+        compare(&expanded.words, &expanded.statuses, flow)
+    }
+
+    /// `(( … ))`.
+    pub(super) fn arithmetic_test(&self, source: &str, flow: &Flow) -> Flow {
+        let source: String = source.split_whitespace().collect();
+        let (name, op) = match source.split_once("==0") {
+            Some((name, "")) => (name, "=="),
+            _ => (source.strip_suffix("!=0").unwrap_or(&source), "!="),
+        };
+        match self.value(name.trim_start_matches('$'), flow) {
+            Some(Value::Status(status)) => {
+                compare(&[STATUS, op, "0"].map(Word::literal), &[status], flow)
+            }
+            _ => flow.unknown(),
+        }
+    }
+}
+
+/// The flow after `test`, which is telling only where it compares a status with 0.
+fn compare(args: &[Word], statuses: &[Flow], flow: &Flow) -> Flow {
+    let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+    let (op, status) = match (words.strip_suffix(&["]"]).unwrap_or(&words), statuses) {
+        ([STATUS, op, "0"] | ["0", op, STATUS], [status]) => (*op, status),
+        _ => return flow.unknown(),
+    };
+    match op {
+        "-eq" | "=" | "==" => flow.recall(status),
+        "-ne" | "!=" | "-gt" => flow.recall(status).negated(),
+        _ => flow.unknown(),
+    }
+}

@@ -1,0 +1,251 @@
+//! Lists, pipelines, conditions, loops and groups.
+
+use std::mem;
+use std::rc::Rc;
+
+use rable::ast::{ListItem, ListOperator, Node, NodeKind};
+
+use super::channels::Streams;
+use super::flow::Flow;
+use super::scope::Value;
+use super::{MAX_NODES, Reader};
+use crate::{Word, WordKind};
+
+/// A loop over at most this many known words is read once for each.
+const MAX_UNROLLED: usize = 16;
+
+impl Reader<'_> {
+    pub(super) fn walk(&mut self, node: &Node, flow: &Flow) -> Flow {
+        self.nodes += 1;
+        if !flow.is_reachable() || self.nodes > MAX_NODES {
+            return flow.clone();
+        }
+        match &node.kind {
+            NodeKind::Command {
+                assignments,
+                words,
+                redirects,
+            } => {
+                let end = self.command(assignments, words, redirects, flow);
+                self.ended(end)
+            }
+            NodeKind::Pipeline { commands, .. } => self.pipeline(commands, flow),
+            NodeKind::List { items } => self.list(items, flow),
+            NodeKind::Negation { pipeline } => self.condition(pipeline, flow).negated(),
+            NodeKind::Time { pipeline, .. } => self.walk(pipeline, flow),
+            NodeKind::Coproc { command, .. } => self.background(command, flow),
+            NodeKind::Function { name, body } => {
+                let body = Rc::new(Node::clone(body));
+                self.scope.functions.insert(name.clone(), body);
+                flow.succeed()
+            }
+            NodeKind::Subshell { body, redirects } => {
+                let end = self.redirected(redirects, flow, |reader, _| {
+                    reader.subshell(reader.streams, |reader| reader.walk(body, flow))
+                });
+                self.ended(end)
+            }
+            NodeKind::ConditionalExpr { body, .. } => {
+                let end = self.bracket_test(body, flow);
+                self.ended(end)
+            }
+            NodeKind::ArithmeticCommand { raw_content, .. } => {
+                let end = self.arithmetic_test(raw_content, flow);
+                self.ended(end)
+            }
+            NodeKind::BraceGroup { redirects, .. }
+            | NodeKind::If { redirects, .. }
+            | NodeKind::While { redirects, .. }
+            | NodeKind::Until { redirects, .. }
+            | NodeKind::For { redirects, .. }
+            | NodeKind::ForArith { redirects, .. }
+            | NodeKind::Select { redirects, .. }
+            | NodeKind::Case { redirects, .. } => {
+                self.redirected(redirects, flow, |reader, _| reader.compound(node, flow))
+            }
+            _ => flow.clone(),
+        }
+    }
+
+    fn compound(&mut self, node: &Node, flow: &Flow) -> Flow {
+        match &node.kind {
+            NodeKind::If {
+                condition,
+                then_body,
+                else_body,
+                ..
+            } => {
+                let tested = self.condition(condition, flow);
+                self.branches(&[
+                    (Some(then_body), tested.when_ok()),
+                    (else_body.as_deref(), tested.when_failed()),
+                ])
+            }
+            NodeKind::Case { word, patterns, .. } => {
+                self.expand_one(word, flow);
+                let bodies = patterns.iter().map(|pattern| pattern.body.as_ref());
+                let ways: Vec<_> = bodies.chain([None]).map(|b| (b, flow.clone())).collect();
+                self.branches(&ways)
+            }
+            NodeKind::While {
+                condition, body, ..
+            } => self.repeat(Some((condition, true)), body, flow),
+            NodeKind::Until {
+                condition, body, ..
+            } => self.repeat(Some((condition, false)), body, flow),
+            NodeKind::For {
+                var, words, body, ..
+            } => {
+                let items = words.as_ref().map(|words| self.expand(words, flow).words);
+                self.for_each(var, items.or(self.scope.arguments.clone()), body, flow)
+            }
+            NodeKind::ForArith { body, .. } | NodeKind::Select { body, .. } => {
+                self.repeat(None, body, flow)
+            }
+            NodeKind::BraceGroup { body, .. } => self.walk(body, flow),
+            _ => flow.clone(),
+        }
+    }
+
+    /// Takes the status of a single command, on which `set -e` acts.
+    fn ended(&mut self, end: Flow) -> Flow {
+        self.stages = vec![end.clone()];
+        self.apply_errexit(end)
+    }
+
+    fn apply_errexit(&mut self, end: Flow) -> Flow {
+        if !self.scope.errexit || self.scope.ignores_errexit || self.in_condition {
+            return end;
+        }
+        self.jumps.exited = mem::take(&mut self.jumps.exited).or(end.when_failed());
+        end.when_ok()
+    }
+
+    fn condition(&mut self, node: &Node, flow: &Flow) -> Flow {
+        let outer = mem::replace(&mut self.in_condition, true);
+        let end = self.walk(node, flow);
+        self.in_condition = outer;
+        end
+    }
+
+    fn list(&mut self, items: &[ListItem], flow: &Flow) -> Flow {
+        let (mut flow, mut joined_by) = (flow.clone(), None);
+        for item in items {
+            let run = |reader: &mut Self, flow: &Flow| match item.operator {
+                Some(ListOperator::And | ListOperator::Or) => reader.condition(&item.command, flow),
+                Some(ListOperator::Background) => reader.background(&item.command, flow),
+                _ => reader.walk(&item.command, flow),
+            };
+            flow = match joined_by {
+                // The scope is that of the way on which all went well.
+                Some(ListOperator::And) => run(self, &flow.when_ok()).or(flow.when_failed()),
+                Some(ListOperator::Or) => {
+                    let skipped = self.scope.clone();
+                    let end = run(self, &flow.when_failed());
+                    if !end.is_reachable() {
+                        self.scope = skipped;
+                    } else if flow.ok.is_some() {
+                        self.scope.meet(&skipped);
+                    }
+                    end.or(flow.when_ok())
+                }
+                _ => run(self, &flow),
+            };
+            joined_by = item.operator;
+        }
+        flow
+    }
+
+    fn background(&mut self, node: &Node, flow: &Flow) -> Flow {
+        self.subshell(self.streams, |reader| {
+            reader.manner.may_be_killed = true;
+            reader.walk(node, flow)
+        });
+        flow.succeed()
+    }
+
+    fn pipeline(&mut self, commands: &[Node], flow: &Flow) -> Flow {
+        let (mut stdin, mut stages) = (self.streams.stdin, Vec::new());
+        for (index, command) in commands.iter().enumerate() {
+            let last = index + 1 == commands.len();
+            let stdout = match last {
+                true => self.streams.stdout,
+                false => self.channels.pipe(),
+            };
+            let streams = Streams {
+                stdin,
+                stdout,
+                ..self.streams
+            };
+            stages.push(self.subshell(streams, |reader| reader.walk(command, flow)));
+            stdin = stdout;
+        }
+        let end = match self.scope.pipefail {
+            true => stages.iter().cloned().reduce(Flow::and),
+            false => stages.last().cloned(),
+        };
+        self.stages = stages;
+        self.apply_errexit(end.unwrap_or_else(|| flow.clone()))
+    }
+
+    /// Runs each body on its own way in. A way with no body succeeds.
+    fn branches(&mut self, ways: &[(Option<&Node>, Flow)]) -> Flow {
+        let before = self.scope.clone();
+        let (mut end, mut after) = (Flow::default(), None);
+        for (body, flow) in ways {
+            self.scope = before.clone();
+            let branch = body.map_or_else(|| flow.succeed(), |body| self.walk(body, flow));
+            if branch.is_reachable() {
+                after
+                    .get_or_insert_with(|| self.scope.clone())
+                    .meet(&self.scope);
+            }
+            end = end.or(branch);
+        }
+        self.scope = after.unwrap_or(before);
+        end
+    }
+
+    fn for_each(&mut self, name: &str, items: Option<Vec<Word>>, body: &Node, flow: &Flow) -> Flow {
+        let literal = |item: &Word| item.kind == WordKind::Literal;
+        let known = |items: &Vec<Word>| items.len() <= MAX_UNROLLED && items.iter().all(literal);
+        let Some(items) = items.filter(known) else {
+            self.scope.variables.remove(name);
+            return self.repeat(None, body, flow);
+        };
+        self.looping(|reader| {
+            items.into_iter().fold(flow.succeed(), |flow, item| {
+                let variables = &mut reader.scope.variables;
+                variables.insert(name.to_owned(), Value::Text(item));
+                let end = reader.walk(body, &flow);
+                end.or(mem::take(&mut reader.jumps.continued))
+            })
+        })
+    }
+
+    /// A loop that runs any number of times, while its condition has the given truth.
+    fn repeat(&mut self, condition: Option<(&Node, bool)>, body: &Node, flow: &Flow) -> Flow {
+        let repeated = mem::replace(&mut self.manner.repeated, true);
+        let end = self.looping(|reader| {
+            let goes_on = match condition {
+                Some((condition, true)) => reader.condition(condition, flow),
+                Some((condition, false)) => reader.condition(condition, flow).negated(),
+                None => flow.unknown(),
+            };
+            let before = reader.scope.clone();
+            reader.walk(body, &goes_on.when_ok());
+            reader.scope.meet(&before);
+            goes_on.when_failed().unknown()
+        });
+        self.manner.repeated = repeated;
+        end
+    }
+
+    fn looping(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer_broke = mem::take(&mut self.jumps.broke);
+        let outer_continued = mem::take(&mut self.jumps.continued);
+        let end = body(self);
+        self.jumps.continued = outer_continued;
+        end.or(mem::replace(&mut self.jumps.broke, outer_broke))
+    }
+}

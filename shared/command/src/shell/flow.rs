@@ -1,0 +1,156 @@
+//! What an exit status proves about the steps that led to it.
+
+use std::collections::BTreeSet;
+
+use crate::Blame;
+
+/// What is certain on one way through the line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Known {
+    /// The steps that have passed.
+    pub passed: BTreeSet<usize>,
+    /// On a failed way, the steps whose status it may be.
+    pub blamed: BTreeSet<usize>,
+}
+
+/// Stands among the blamed for a failure that is no step's, such as that of `false` or `!`.
+const NO_STEP: usize = usize::MAX;
+
+/// What is certain at a point of the line, by the latest status. `None` cannot happen.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flow {
+    pub ok: Option<Known>,
+    pub failed: Option<Known>,
+}
+
+fn either(a: Option<Known>, b: Option<Known>) -> Option<Known> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(Known {
+            passed: &a.passed & &b.passed,
+            blamed: &a.blamed | &b.blamed,
+        }),
+        (a, b) => a.or(b),
+    }
+}
+
+impl Flow {
+    pub fn start() -> Self {
+        Self {
+            ok: Some(Known::default()),
+            failed: None,
+        }
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.ok.is_some() || self.failed.is_some()
+    }
+
+    /// The steps that have passed, whatever the latest status.
+    pub fn passed(&self) -> BTreeSet<usize> {
+        let known = either(self.ok.clone(), self.failed.clone());
+        known.unwrap_or_default().passed
+    }
+
+    pub fn when_ok(&self) -> Self {
+        Self {
+            ok: self.ok.clone(),
+            failed: None,
+        }
+    }
+
+    pub fn when_failed(&self) -> Self {
+        Self {
+            ok: None,
+            failed: self.failed.clone(),
+        }
+    }
+
+    /// Where two ways meet.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            ok: either(self.ok, other.ok),
+            failed: either(self.failed, other.failed),
+        }
+    }
+
+    fn known(&self, passed: Option<usize>, blamed: Option<usize>) -> Option<Known> {
+        self.is_reachable().then(|| Known {
+            passed: self.passed().into_iter().chain(passed).collect(),
+            blamed: blamed.into_iter().collect(),
+        })
+    }
+
+    /// After a step that may pass or fail.
+    pub fn run(&self, step: usize) -> Self {
+        Self {
+            ok: self.known(Some(step), None),
+            failed: self.known(None, Some(step)),
+        }
+    }
+
+    /// After a command that always succeeds.
+    pub fn succeed(&self) -> Self {
+        Self {
+            ok: self.known(None, None),
+            failed: None,
+        }
+    }
+
+    /// After a command that always fails. In `tests || exit 1` the tests keep the blame.
+    pub fn fail(&self) -> Self {
+        match self.ok {
+            None => self.clone(),
+            Some(_) => Self {
+                ok: None,
+                failed: self.known(None, Some(NO_STEP)),
+            },
+        }
+    }
+
+    /// After a command whose status tells us nothing.
+    pub fn unknown(&self) -> Self {
+        self.succeed().or(self.succeed().fail())
+    }
+
+    pub fn negated(&self) -> Self {
+        let ok = self.when_failed().succeed();
+        ok.or(self.when_ok().fail())
+    }
+
+    /// After a command that succeeds just when the `earlier` status was 0.
+    pub fn recall(&self, earlier: &Self) -> Self {
+        let passed = self.passed();
+        let with_ours = |known: &Option<Known>| {
+            let mut known = known.clone().filter(|_| self.is_reachable())?;
+            known.passed.extend(&passed);
+            Some(known)
+        };
+        Self {
+            ok: with_ours(&earlier.ok),
+            failed: with_ours(&earlier.failed),
+        }
+    }
+
+    /// Under `pipefail`: succeeds when both do.
+    pub fn and(self, other: Self) -> Self {
+        let ok = self.ok.zip(other.ok).map(|(mut ours, theirs)| {
+            ours.passed.extend(theirs.passed);
+            ours
+        });
+        let failed = either(self.failed, other.failed);
+        Self { ok, failed }
+    }
+
+    pub fn zero_proves(&self, step: usize) -> bool {
+        let ok = self.ok.as_ref();
+        ok.is_some_and(|known| known.passed.contains(&step))
+    }
+
+    pub fn blame(&self, step: usize) -> Blame {
+        match &self.failed {
+            Some(known) if known.blamed.contains(&step) && known.blamed.len() == 1 => Blame::Sole,
+            Some(known) if known.blamed.contains(&step) => Blame::Shared,
+            _ => Blame::None,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The parser, behind the limits that keep it quick and its stack shallow.
+
+use std::fmt;
+
+use rable::ast::Node;
+
+const MAX_BYTES: usize = 4 << 20;
+const MAX_NESTING: usize = 32;
+/// How many lines of a text that does not parse are tried one by one.
+const MAX_SALVAGED_LINES: usize = 200;
+
+/// The limit that a command line went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Length,
+    Nesting,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length => write!(f, "the command is longer than {MAX_BYTES} bytes"),
+            Self::Nesting => write!(f, "the command nests more than {MAX_NESTING} substitutions"),
+        }
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// Nested `$(` makes the parser slow, and nested `${` overflows its stack.
+pub fn check_limits(text: &str) -> Result<(), Limit> {
+    if text.len() > MAX_BYTES {
+        return Err(Limit::Length);
+    }
+    let (mut depth, mut previous) = (0_usize, 0);
+    for byte in text.bytes() {
+        match (previous, byte) {
+            (b'$', b'(' | b'{' | b'[') | (b'<' | b'>', b'(') => depth += 1,
+            (_, b')' | b'}' | b']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(Limit::Nesting);
+        }
+        previous = byte;
+    }
+    Ok(())
+}
+
+pub fn parse(text: &str) -> Option<Vec<Node>> {
+    check_limits(text).ok()?;
+    rable::parse(text, true).ok()
+}
+
+/// What can be read of a text that does not parse whole. A shell runs each complete line before it
+/// meets a syntax error, and another shell's syntax may be on one line only.
+pub fn salvage(text: &str) -> Vec<Node> {
+    let lines = text.lines().take(MAX_SALVAGED_LINES);
+    let mut nodes = Vec::new();
+    for line in lines {
+        nodes.extend(parse(line).unwrap_or_default());
+        // The lines of a here-document are text, however much they look like commands.
+        if line.contains("<<") {
+            break;
+        }
+    }
+    nodes
+}

@@ -1,0 +1,90 @@
+//! What a shell remembers from one command to the next.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rable::ast::Node;
+
+use super::channels::Channel;
+use super::flow::Flow;
+use crate::Word;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    Text(Word),
+    /// A copy of `$?`.
+    Status(Flow),
+    /// The output of a substitution.
+    Output(Channel),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub dir: Option<PathBuf>,
+    pub previous_dir: Option<PathBuf>,
+    pub pushed_dirs: Vec<Option<PathBuf>>,
+    pub variables: BTreeMap<String, Value>,
+    pub exported: Vec<(String, Word)>,
+    /// `$1` and on, where they are known.
+    pub arguments: Option<Vec<Word>>,
+    pub functions: BTreeMap<String, Rc<Node>>,
+    pub pipefail: bool,
+    pub errexit: bool,
+    /// Hosts run the agent's line where `set -e` has no effect.
+    pub ignores_errexit: bool,
+}
+
+impl Scope {
+    /// Keeps only what also holds in `other`, the scope at the end of another branch.
+    pub fn meet(&mut self, other: &Self) {
+        if self.dir != other.dir {
+            self.dir = None;
+        }
+        self.variables
+            .retain(|name, value| other.variables.get(name) == Some(value));
+        self.pipefail &= other.pipefail;
+        self.errexit &= other.errexit;
+    }
+
+    /// The scope of a new shell process.
+    pub fn child(dir: Option<PathBuf>, exported: Vec<(String, Word)>) -> Self {
+        let text = |(name, word): &(String, Word)| (name.clone(), Value::Text(word.clone()));
+        Self {
+            dir,
+            variables: exported.iter().map(text).collect(),
+            exported,
+            ..Self::default()
+        }
+    }
+
+    /// Applies the options of `set` or of a shell's command line, and returns the letters among
+    /// them with the words that follow.
+    pub fn set_options<'w>(&mut self, mut args: &'w [Word]) -> (String, &'w [Word]) {
+        let mut letters = String::new();
+        while let Some((arg, rest)) = args.split_first() {
+            let on = arg.text.starts_with('-');
+            let Some(flags) = arg.text.strip_prefix(['-', '+']) else {
+                break;
+            };
+            args = rest;
+            match flags {
+                "" | "-" => break,
+                _ if flags.starts_with('-') => continue,
+                _ => letters.push_str(flags),
+            }
+            if flags.contains('e') {
+                self.errexit = on;
+            }
+            if let (true, Some((name, rest))) = (flags.contains(['o', 'O']), args.split_first()) {
+                args = rest;
+                match name.text.as_str() {
+                    "pipefail" => self.pipefail = on,
+                    "errexit" => self.errexit = on,
+                    _ => {}
+                }
+            }
+        }
+        (letters, args)
+    }
+}
