@@ -2,21 +2,35 @@
 //!
 //! This crate sees no disk, clock or environment, and depends on no other crate of the workspace.
 
+mod backing;
 mod claim;
+mod class;
+mod compare;
 mod content;
+mod failures;
 mod language;
 mod path;
 mod record;
+mod rule;
 mod run;
 mod staging;
 pub mod text;
+mod verdict;
+mod wording;
+mod world;
 
+pub use backing::backs_claim;
 pub use claim::claims_tests_pass;
+pub use class::{Class, Classed, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
 pub use language::{Language, Project};
 pub use path::{RepoPath, Targets};
 pub use record::{
     Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, Write,
 };
+pub use rule::{Evidence, judge};
 pub use run::{Counts, Doubt, Outcome, Reach, Run, Scope};
 pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};
+pub use verdict::{Basis, Cause, Failure, Gap, Note, PathVerdict, Verdict};
+pub use wording::{Whereabouts, quoted, some_of};
+pub use world::{TestCommand, World};

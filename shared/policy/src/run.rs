@@ -22,6 +22,17 @@ pub struct Run {
     pub untested: BTreeSet<RepoPath>,
 }
 
+impl Run {
+    /// Whether this is the same command as `other`, in the same place. Options that only change
+    /// how much is printed make no difference.
+    pub fn repeats(&self, other: &Self) -> bool {
+        const VERBOSITY: &[&str] = &["-q", "-qq", "-s", "-v", "-vv", "--quiet", "--verbose"];
+        let matters = |word: &&str| !VERBOSITY.contains(word) && !word.starts_with("--tb=");
+        let (ours, theirs) = (self.command.split(' '), other.command.split(' '));
+        self.dir == other.dir && ours.filter(matters).eq(theirs.filter(matters))
+    }
+}
+
 /// A place whose tests a run executes: the nearest project at or above `path`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reach {

@@ -1,0 +1,39 @@
+//! Whether the ledger bears out a claim that the tests pass.
+
+use crate::compare::Compare;
+use crate::{Content, Evidence, Outcome, Run, Scope, Snapshot, World};
+
+/// Whether a run passed on the present content, with no red one left standing. Old failures are
+/// failures here: the claim is false however old they are.
+pub fn backs_claim(world: &dyn World, now: &Snapshot, evidence: &Evidence) -> bool {
+    let compare = Compare {
+        world,
+        carries: &evidence.carries,
+    };
+    let Some(present) = compare.version(now) else {
+        return true;
+    };
+    let has_present_content = |run: &&Run| {
+        let Some(tested) = compare.tested(run) else {
+            return false;
+        };
+        let mut differing = compare.differing(&tested, &present);
+        differing.all(|path| {
+            // A scratch file that was removed after the run takes nothing from it.
+            let tidied_away = compare.content(&present, path) == Content::Absent
+                && world.base_content(path) == Content::Absent
+                && run.outcome == Outcome::Passed;
+            tidied_away || !world.is_code(path) || !world.covers(run, world.owner(path).as_ref())
+        })
+    };
+    let runs: Vec<_> = evidence.runs.iter().filter(has_present_content).collect();
+    let passed = |run: &&Run| run.outcome == Outcome::Passed;
+    let stands = |(index, red): (usize, &&Run)| {
+        let lifts = |later: &Run| {
+            (later.repeats(red) || later.scope == Scope::Full) && world.overlap(later, red)
+        };
+        let mut later = runs[index + 1..].iter();
+        red.outcome == Outcome::Failed && !later.any(|later| passed(later) && lifts(later))
+    };
+    runs.iter().any(passed) && !runs.iter().enumerate().any(stands)
+}

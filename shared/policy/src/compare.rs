@@ -1,0 +1,122 @@
+//! Compares contents that were seen on different HEADs, or on either side of a formatter.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::{Carry, Content, Diff, Project, RepoPath, Run, Snapshot, World};
+
+/// A snapshot as seen from the base.
+pub struct Version<'a> {
+    snapshot: &'a Snapshot,
+    untested: Option<&'a BTreeSet<RepoPath>>,
+    /// From the snapshot's HEAD to the base.
+    since: Rc<Diff>,
+}
+
+impl Version<'_> {
+    /// The content of a path, unless it is simply the base's.
+    fn own(&self, path: &RepoPath) -> Option<&Content> {
+        let changed = self.snapshot.changes.get(path);
+        changed.or_else(|| self.since.get(path).map(|change| &change.old))
+    }
+
+    /// Every path at which it may differ from the base.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.snapshot.changes.keys().chain(self.since.keys())
+    }
+
+    fn is_untested(&self, path: &RepoPath) -> bool {
+        self.untested.is_some_and(|paths| paths.contains(path))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Compare<'a> {
+    pub world: &'a dyn World,
+    pub carries: &'a [Carry],
+}
+
+impl Compare<'_> {
+    pub fn version<'s>(&self, snapshot: &'s Snapshot) -> Option<Version<'s>> {
+        Some(Version {
+            snapshot,
+            untested: None,
+            since: self.world.since(&snapshot.head)?,
+        })
+    }
+
+    pub fn tested<'s>(&self, run: &'s Run) -> Option<Version<'s>> {
+        let version = self.version(run.snapshot.as_ref()?)?;
+        Some(Version {
+            untested: Some(&run.untested),
+            ..version
+        })
+    }
+
+    pub fn content(&self, version: &Version, path: &RepoPath) -> Content {
+        let own = version.own(path).cloned();
+        own.unwrap_or_else(|| self.world.base_content(path))
+    }
+
+    /// Whether `to` is `from`, or is what formatters made of it.
+    fn leads_to(&self, path: &RepoPath, from: &Content, to: &Content) -> bool {
+        let (mut known, mut next) = (vec![from], 0);
+        while let Some(&content) = known.get(next) {
+            if content == to {
+                return true;
+            }
+            for change in self.carries.iter().filter_map(|carry| carry.at(path)) {
+                if change.old == *content && !known.contains(&&change.new) {
+                    known.push(&change.new);
+                }
+            }
+            next += 1;
+        }
+        false
+    }
+
+    /// The changed paths that `version` does not have with their new content.
+    pub fn missing(&self, version: &Version, changes: &Diff) -> Vec<RepoPath> {
+        let missing = changes.iter().filter(|(path, change)| {
+            let had = version.own(path).unwrap_or(&change.old);
+            version.is_untested(path) || !self.leads_to(path, had, &change.new)
+        });
+        missing.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The project's other code that, in the base, is neither as in `version` nor as in its HEAD.
+    pub fn moved(&self, version: &Version, project: Option<&Project>, all: &Diff) -> Vec<RepoPath> {
+        let moved = version.since.iter().filter(|(path, change)| {
+            let had = version.own(path).unwrap_or(&change.old);
+            !all.contains_key(*path)
+                && !self.leads_to(path, had, &change.new)
+                && self.world.is_code(path)
+                && self.world.owner(path).as_ref() == project
+        });
+        moved.map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The paths at which the two differ by more than formatting, or of which one says nothing.
+    pub fn differing<'v>(
+        &'v self,
+        a: &'v Version,
+        b: &'v Version,
+    ) -> impl Iterator<Item = &'v RepoPath> {
+        let unsure = a.untested.into_iter().chain(b.untested).flatten();
+        let differing = a.paths().chain(b.paths()).filter(|path| {
+            a.own(path) != b.own(path) && {
+                let (a, b) = (self.content(a, path), self.content(b, path));
+                !self.leads_to(path, &a, &b) && !self.leads_to(path, &b, &a)
+            }
+        });
+        differing.chain(unsure)
+    }
+
+    /// Whether the two have the same code, as far as it can change how a project's tests come out.
+    pub fn same_code(&self, a: &Version, b: &Version, project: Option<&Project>) -> bool {
+        !self.differing(a, b).any(|path| {
+            let ours = || self.world.owner(path).is_none_or(|o| Some(&o) == project);
+            self.world.is_code(path) && (project.is_none() || ours())
+        })
+    }
+}

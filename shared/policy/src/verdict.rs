@@ -1,0 +1,111 @@
+//! What the rules found. Every message that we show renders one of these.
+
+use crate::{Classed, Doubt, Project, RepoPath, TestCommand};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
+    pub paths: Vec<PathVerdict>,
+    /// One for each project that lacks evidence.
+    pub gaps: Vec<Gap>,
+    /// A step of the line that changes code ahead of the commit, so that no earlier run can help.
+    pub writer: Option<String>,
+    pub notes: Vec<Note>,
+}
+
+impl Verdict {
+    pub fn blocks(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathVerdict {
+    pub path: RepoPath,
+    pub class: Classed,
+    pub project: Option<Project>,
+    pub basis: Basis,
+}
+
+/// What lets a path be committed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Basis {
+    NotCode,
+    /// This command passed on it.
+    Run(String),
+    Waived,
+    NothingToRun,
+    Missing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// The paths that the cause speaks of. Empty outside a git repo.
+    pub paths: Vec<RepoPath>,
+    pub cause: Cause,
+    /// Paths that are staged otherwise than they stand in the work tree, where tests see them.
+    pub unstaged: Vec<RepoPath>,
+    /// What to run. Empty if the work tree has its pass already, or no runner is known.
+    pub commands: Vec<TestCommand>,
+    /// The project's latest run, if it was red.
+    pub last_failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    NoRun,
+    /// The latest run was of another project.
+    OtherProject {
+        command: String,
+    },
+    /// The paths changed after the latest run.
+    Stale,
+    /// HEAD brought in other content for the paths after the run.
+    Moved,
+    Uncounted {
+        command: String,
+        doubt: Doubt,
+    },
+    TargetedOnly {
+        command: String,
+    },
+    Failed(Failure),
+    /// [`Verdict::writer`] has yet to write the content.
+    Unwritten,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub command: String,
+    pub tests: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// Tested files that the commit leaves out.
+    LeftOut(Vec<RepoPath>),
+    OldFailures(Vec<String>),
+    /// A targeted pass was enough, although this full run was red.
+    FullRunWasRed {
+        command: String,
+    },
+    Waived {
+        reason: String,
+    },
+    NothingToRun,
+    /// There are tests, or HEAD has some, but no known way to run them.
+    NoRunner {
+        deleted: bool,
+    },
+    StillRunning {
+        command: String,
+    },
+    Unrecognised {
+        command: String,
+    },
+    /// The line has a test step that the commit does not depend on.
+    Unguarded {
+        command: String,
+    },
+    PassedInAnotherSession,
+    TrackerSilent,
+}

@@ -1,0 +1,270 @@
+//! The text of a verdict. Users' scripts match on "run the tests" and "since the last test run".
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use crate::text::{one_line, shell_word};
+use crate::{Cause, Doubt, Failure, Gap, Note, RepoPath, TestCommand, Verdict};
+
+const MAX_NAMES: usize = 8;
+/// The command that records its own result, whatever the host or the tracker does.
+const RECIPE_TESTS: &str = "sage-verify --phase test";
+
+/// Where the reader's shell is, so that a command in a message works as it stands.
+#[derive(Clone, Debug)]
+pub struct Whereabouts {
+    pub root: PathBuf,
+    pub here: PathBuf,
+}
+
+impl Whereabouts {
+    /// `path` as a word for the reader's shell, or `None` if that is where it is.
+    fn word(&self, path: &RepoPath) -> Option<String> {
+        let path = path.on_disk(&self.root);
+        let shown = match path.strip_prefix(&self.here) {
+            Ok(rest) if rest == Path::new("") => return None,
+            Ok(rest) if !rest.to_string_lossy().starts_with('-') => rest,
+            _ => &path,
+        };
+        Some(shell_word(&shown.to_string_lossy()))
+    }
+
+    pub fn command(&self, command: &TestCommand) -> String {
+        match self.word(&command.dir) {
+            Some(dir) => format!("(cd {dir} && {})", command.command),
+            None => command.command.clone(),
+        }
+    }
+
+    fn stage(&self, paths: &[&RepoPath]) -> String {
+        let git = match self.word(&RepoPath::root()) {
+            Some(root) => format!("git -C {root}"),
+            None => "git".to_owned(),
+        };
+        let dashed = paths.iter().any(|path| path.as_str().starts_with('-'));
+        let words: Vec<_> = paths.iter().map(|p| shell_word(p.as_str())).collect();
+        let separator = if dashed { " --" } else { "" };
+        format!("{git} add{separator} {}", words.join(" "))
+    }
+}
+
+/// A few of `items`, and how many more there are.
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(MAX_NAMES);
+    let shown: Vec<_> = shown.map(|item| one_line(&item.to_string())).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// A command, for the middle of a sentence.
+pub fn quoted(command: &str) -> String {
+    format!("`{}`", one_line(command))
+}
+
+impl Verdict {
+    /// Why it blocks, in one line.
+    pub fn reason(&self) -> String {
+        let reasons: Vec<_> = self.gaps.iter().map(|gap| self.reason_for(gap)).collect();
+        reasons.join("; ")
+    }
+
+    fn reason_for(&self, gap: &Gap) -> String {
+        let paths = match gap.paths.is_empty() {
+            true => "code".to_owned(),
+            false => some_of(&gap.paths),
+        };
+        match &gap.cause {
+            Cause::Stale if gap.commands.is_empty() && !gap.unstaged.is_empty() => format!(
+                "the staged version of {paths} is not the tested one, and has been out of date \
+                 since the last test run"
+            ),
+            Cause::Stale => format!("{paths} changed since the last test run"),
+            Cause::Moved => format!("HEAD brought other code since the last test run: {paths}"),
+            Cause::NoRun => format!("{paths} changed, and no test run in this session covers that"),
+            Cause::OtherProject { command } => {
+                let command = quoted(command);
+                format!("{paths} changed, and {command} tested another project")
+            }
+            Cause::Uncounted { command, doubt } => {
+                let command = quoted(command);
+                format!("{paths} changed, and {command} did not count: {doubt}")
+            }
+            Cause::TargetedOnly { command } => format!(
+                "{paths} changed, and {} ran only some tests, where this repo asks for all",
+                quoted(command)
+            ),
+            Cause::Failed(failure) => format!("{failure} on this version of {paths}"),
+            Cause::Unwritten => format!(
+                "{} changes {paths} ahead of the commit, so that would have changed since the \
+                 last test run",
+                quoted(self.writer.as_deref().unwrap_or_default())
+            ),
+        }
+    }
+
+    /// The one command that runs the missing tests, if there is one.
+    pub fn test_command(&self, at: &Whereabouts) -> Option<String> {
+        if self.notes.contains(&Note::TrackerSilent) {
+            let dir = RepoPath::root();
+            let command = RECIPE_TESTS.to_owned();
+            return Some(at.command(&TestCommand { dir, command }));
+        }
+        let mut commands: Vec<String> = Vec::new();
+        for command in self.gaps.iter().flat_map(|gap| &gap.commands) {
+            let command = at.command(command);
+            if !commands.contains(&command) {
+                commands.push(command);
+            }
+        }
+        (!commands.is_empty()).then(|| commands.join(" && "))
+    }
+
+    pub fn has_failure(&self) -> bool {
+        let failed = |gap: &Gap| matches!(gap.cause, Cause::Failed(_));
+        self.gaps.iter().any(failed)
+    }
+
+    /// What clears the block.
+    pub fn next_step(&self, at: &Whereabouts) -> String {
+        let unstaged: Vec<_> = self.gaps.iter().flat_map(|gap| &gap.unstaged).collect();
+        let stage = (!unstaged.is_empty()).then(|| at.stage(&unstaged));
+        let fix = match self.has_failure() && stage.is_none() {
+            true => "fix the failure and ",
+            false => "",
+        };
+        match (&self.writer, stage, self.test_command(at)) {
+            (Some(_), _, Some(tests)) => format!(
+                "split the line: make the change by itself, {fix}run the tests ({}), then commit",
+                quoted(&tests)
+            ),
+            (None, None, Some(tests)) => {
+                format!("{fix}run the tests ({}), then commit again", quoted(&tests))
+            }
+            (None, Some(stage), Some(tests)) => format!(
+                "tests see the work tree, so stage it and run the tests ({}), then commit again",
+                quoted(&format!("{stage} && {tests}"))
+            ),
+            (None, Some(stage), None) if !self.lacks_runner() => format!(
+                "stage the tested version ({}) and commit again, with no need to run the tests",
+                quoted(&stage)
+            ),
+            _ => "there is no known way to run the tests, so this needs the user".to_owned(),
+        }
+    }
+
+    fn lacks_runner(&self) -> bool {
+        let no_runner = |note: &Note| matches!(note, Note::NoRunner { .. });
+        self.notes.iter().any(no_runner)
+    }
+
+    /// The notes, each on a line of its own.
+    pub fn note_lines(&self) -> String {
+        let lines = self.notes.iter().map(|note| format!("\nnote: {note}"));
+        lines.collect()
+    }
+
+    /// What a refused commit is told.
+    pub fn block_message(&self, at: &Whereabouts) -> String {
+        let mut message = format!(
+            "sage-verify: commit blocked: {}\nhint: {}",
+            self.reason(),
+            self.next_step(at)
+        );
+        if self.has_failure() {
+            message.push_str(
+                "\nnote: if the same tests fail without your change, show it with four separate \
+                 commands, unpiped: `git stash -u`, the tests, `git stash pop --index`, the tests",
+            );
+        }
+        message + &self.note_lines()
+    }
+
+    /// What an allowed commit is told, which is usually nothing.
+    pub fn allow_message(&self) -> Option<String> {
+        let lines = self.notes.iter().map(|note| format!("sage-verify: {note}"));
+        let lines: Vec<_> = lines.collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} failed", quoted(&self.command))?;
+        if !self.tests.is_empty() {
+            write!(f, " ({})", some_of(&self.tests))?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoTests => "no tests ran",
+            Self::AllSkipped => "every test was skipped",
+            Self::Interrupted => "it was stopped before it finished",
+            Self::NeverStarted => "the test runner never started",
+            Self::Hidden => "the line hides its exit status, and its output does not show a pass",
+            Self::WrittenAround => "the same line changed files both before and after it",
+        })
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LeftOut(paths) => write!(
+                f,
+                "the tests ran with changes that this commit leaves out: {}",
+                some_of(paths)
+            ),
+            Self::OldFailures(tests) => write!(
+                f,
+                "these tests fail, as they did before this change: {}",
+                some_of(tests)
+            ),
+            Self::FullRunWasRed { command } => write!(
+                f,
+                "only some tests have passed since the last full run, {}, failed",
+                quoted(command)
+            ),
+            Self::Waived { reason } => write!(f, "waived by the user: {}", one_line(reason)),
+            Self::NothingToRun => f.write_str("this repo has no tests, so the change is untested"),
+            Self::NoRunner { deleted: false } => f.write_str(
+                "there are test files but no known runner: ask the user to declare one under \
+                 `verify.test_commands` in .sage/config.yaml, or to waive this commit",
+            ),
+            Self::NoRunner { deleted: true } => f.write_str(
+                "this change deletes the last test suite: restore it, or ask the user to waive \
+                 this commit",
+            ),
+            Self::StillRunning { command } => write!(
+                f,
+                "{} is still running in the background, and counts once it has passed",
+                quoted(command)
+            ),
+            Self::Unrecognised { command } => write!(
+                f,
+                "{} is not a known test command; if it is one, the user can add it under \
+                 `verify.test_commands` in .sage/config.yaml",
+                quoted(command)
+            ),
+            Self::Unguarded { command } => write!(
+                f,
+                "this line would commit even if {} failed; run it by itself, or join it to the \
+                 commit with `&&` and no pipe",
+                quoted(command)
+            ),
+            Self::PassedInAnotherSession => {
+                f.write_str("it passed in another session, but only this one's runs count")
+            }
+            Self::TrackerSilent => f.write_str(
+                "sage-verify-tracker has not been heard from in this session, so only \
+                 `sage-verify` can record a run; `sage-verify doctor` tells why",
+            ),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the rules may ask about a repo, and which project each path and run belongs to.
+
+use std::rc::Rc;
+
+use crate::{
+    Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Run, Snapshot, TreeId,
+};
+
+/// The facts of one work tree. They are asked for only when a rule needs them.
+///
+/// The *base* is the tree that the commit is judged against, which is HEAD's until it has landed.
+pub trait World {
+    fn class(&self, path: &RepoPath) -> Classed;
+    /// The projects rooted in exactly this directory.
+    fn projects_at(&self, dir: &RepoPath) -> Vec<Project>;
+    /// The commands that run a project's tests, each with the directory that it runs in.
+    fn test_commands(&self, project: Option<&Project>) -> Vec<TestCommand>;
+    /// From `tree` to the base, or `None` if git no longer has that tree.
+    fn since(&self, tree: &TreeId) -> Option<Rc<Diff>>;
+    fn base_content(&self, path: &RepoPath) -> Content;
+    /// The work tree as it is now.
+    fn work_tree(&self) -> Option<Rc<Snapshot>>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestCommand {
+    pub dir: RepoPath,
+    pub command: String,
+}
+
+fn speaks(a: Option<Language>, b: Option<Language>) -> bool {
+    a.is_none() || b.is_none() || a == b
+}
+
+impl dyn World + '_ {
+    pub fn is_code(&self, path: &RepoPath) -> bool {
+        self.class(path).class == Class::Code
+    }
+
+    /// The project that a path belongs to. `None` if it has none, or no clear one.
+    pub fn owner(&self, path: &RepoPath) -> Option<Project> {
+        let mut nearest = self.nearest(path.parent()?, None);
+        if nearest.len() > 1 {
+            let language = Language::of(path)?;
+            nearest.retain(|project| project.language == Some(language));
+        }
+        nearest.pop()
+    }
+
+    /// The projects of the first directory, from `dir` upwards, that has any of this language.
+    fn nearest(&self, dir: RepoPath, language: Option<Language>) -> Vec<Project> {
+        let mut each = dir.ancestors().map(|dir| {
+            let mut projects = self.projects_at(&dir);
+            projects.retain(|project| speaks(project.language, language));
+            projects
+        });
+        each.find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn reached(&self, reach: &Reach) -> Vec<Project> {
+        self.nearest(reach.path.clone(), reach.language)
+    }
+
+    /// Whether a run executes a project's tests. Any run goes with no project.
+    pub fn covers(&self, run: &Run, project: Option<&Project>) -> bool {
+        let Some(project) = project else {
+            return true;
+        };
+        run.reach.iter().any(|reach| {
+            let beneath = reach.descends && project.dir.is_in(&reach.path);
+            speaks(project.language, reach.language)
+                && (beneath || self.reached(reach).contains(project))
+        })
+    }
+
+    /// Whether two runs execute the tests of some same project, or `b` of no known one.
+    pub fn overlap(&self, a: &Run, b: &Run) -> bool {
+        let projects: Vec<_> = b.reach.iter().flat_map(|r| self.reached(r)).collect();
+        projects.is_empty() || projects.iter().any(|p| self.covers(a, Some(p)))
+    }
+}
