@@ -252,7 +252,8 @@ impl<'a> Case<'a> {
     fn commands(&self, runs: &[Weighed], standing: Option<&Weighed>) -> Vec<TestCommand> {
         let repeatable = |run: &&Weighed| {
             // A secret is masked in the record, and a variable's value is not in it.
-            let whole = !run.run.command.contains(['$', '*']);
+            let command = &run.run.command;
+            let whole = !command.contains('$') && !command.contains(crate::text::MASK);
             whole && run.run.scope == Scope::Full && run.worth != Worth::Nothing
         };
         match standing

@@ -32,3 +32,6 @@ pub fn shell_word(word: &str) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
+
+/// Stands for a secret in a recorded command line. A plain word, where `***` would be a glob.
+pub const MASK: &str = "REDACTED";

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-/// A plain word, where `***` would be a glob.
-const MASK: &str = "REDACTED";
+use sage_policy::text::MASK;
 
 /// How the names of secrets end, in lower case and with `_` for `-` and `.`.
 #[rustfmt::skip]
