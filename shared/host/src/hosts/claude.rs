@@ -127,7 +127,7 @@ fn task_notice(text: &str) -> Option<Happening> {
         .and_then(|(_, status)| leading_number(status));
     let finished = match field("status") {
         // "Completed" may be an excused status 1: only the summary or the file says 0.
-        Some("completed" | "failed") => status.map(|_| Finished::with_status(status)),
+        Some("completed" | "failed") => Some(Finished::with_status(status)),
         Some("killed" | "stopped") => Some(Finished::default().killed_if(true)),
         _ => None,
     };
@@ -150,8 +150,10 @@ fn task_notice(text: &str) -> Option<Happening> {
 fn complete(finished: &mut Finished, file: Option<&Path>, _call: Option<&str>) {
     if let Some(tail) = file.and_then(|file| FileTail::read(file, TAIL)) {
         tail.replace_output(finished);
-        if let Some((length, _)) = task_end(&finished.output) {
+        if let Some((length, ended)) = task_end(&finished.output) {
             finished.output.truncate(length);
+            finished.status = finished.status.or(ended.status);
+            finished.killed |= ended.killed;
         }
         return;
     }

@@ -21,10 +21,11 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     read,
     complete,
     answer,
+    // Its "ask" would turn a call that a policy denies into a question, and needs a terminal.
     can_ask: false,
 };
 
-const OPENING: &str = "<untrusted_context>";
+const OPENING: &str = "<untrusted_context";
 const CLOSING: &str = "</untrusted_context>";
 const OUTPUT: &str = "Output: ";
 /// The lines that may follow the output, the last first.
@@ -92,7 +93,7 @@ fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
         return returned(call, !response.has("error"));
     }
     let text = content.and_then(|text| text.escaped()).unwrap_or_default();
-    let text = text.trim_start_matches(OPENING).trim_start_matches(r"\n");
+    let text = past_opening(text, r"\n");
     if text.starts_with("Command moved to background")
         || text.starts_with("Command is running in background")
     {
@@ -119,6 +120,14 @@ fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
         }
     };
     finished(call, ended, Source::inline([content]))
+}
+
+/// `text` without the tag on its first line, which may have attributes.
+fn past_opening<'a>(text: &'a str, newline: &str) -> &'a str {
+    let tagged = text
+        .strip_prefix(OPENING)
+        .and_then(|rest| rest.split_once(newline));
+    tagged.map_or(text, |(_, rest)| rest)
 }
 
 /// The text before the trailer, and what the trailer says. It has no status if that is 0.
@@ -180,7 +189,7 @@ fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {
         return tail.replace_output(finished);
     }
     let (text, _) = split_trailer(&finished.output);
-    let text = text.trim_start_matches(OPENING).trim_start_matches('\n');
+    let text = past_opening(text, "\n");
     finished.output = match text.strip_prefix(OUTPUT) {
         Some("(empty)") => "",
         output => output.unwrap_or(text),

@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, finished, is_shell, prompt, returned,
-    shell, task_ended,
+    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    leading_number, prompt, returned, shell, task_ended,
 };
 use crate::json::Object;
 use crate::output::Source;
@@ -17,6 +17,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     read,
     complete,
     answer: answer::for_plugin,
+    // Its approval gate says yes by itself under `--yolo`.
     can_ask: false,
 };
 
@@ -63,7 +64,9 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         "post_tool_call" => after(call, payload, &extra),
         _ if platform.as_deref() == Some("subagent") => (EventKind::Other, None),
         "on_session_start" => (EventKind::SessionStart, None),
-        "pre_llm_call" => prompt(extra.text("user_message")),
+        "pre_llm_call" => {
+            process_notice(&extra).unwrap_or_else(|| prompt(extra.text("user_message")))
+        }
         "pre_verify" => {
             let kind = EventKind::Stop {
                 message: extra.text("final_response").unwrap_or_default(),
@@ -111,6 +114,24 @@ fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> Happening 
         Some(task) => backgrounded(call, Some(task), None),
         None => finished(call, ended, source),
     }
+}
+
+/// The end of a background process, which Hermes words as a prompt.
+fn process_notice(extra: &Object<'_>) -> Option<Happening> {
+    let text = extra.text("user_message")?;
+    let notice = text.strip_prefix("[IMPORTANT: Background process ")?;
+    let (task, how) = notice.lines().next()?.split_once(' ')?;
+    let status = between(how, "(exit code ", ")").and_then(leading_number)?;
+    let killed = status < 0 || !["completed", "exited"].iter().any(|it| how.starts_with(it));
+    let output = notice
+        .split_once("\nOutput:\n")
+        .and_then(|(_, text)| text.strip_suffix(']'));
+    let ended = Finished {
+        output: output.unwrap_or_default().to_owned(),
+        start_cut: true,
+        ..Finished::with_status(Some(status)).killed_if(killed)
+    };
+    Some(task_ended(Some(task.to_owned()), ended, Source::default()))
 }
 
 fn complete(finished: &mut Finished, _file: Option<&Path>, _call: Option<&str>) {
