@@ -12,7 +12,7 @@ const READ_LIMIT: u64 = 32 << 20;
 
 /// A regular file that is open for reading.
 pub struct Source {
-    file: File,
+    pub file: File,
     pub metadata: Metadata,
 }
 

@@ -42,7 +42,11 @@ impl Ledger {
 
     /// Fails if evidence could not be recorded now. It finds out by writing, and creates the ledger.
     pub fn check_writable(&self) -> Result<()> {
-        for dir in [self.writable(&[])?, self.writable(&[SESSIONS])?] {
+        let mut dirs = vec![self.writable(&[])?, self.writable(&[SESSIONS])?];
+        if let Some(latest) = self.latest_session() {
+            dirs.extend(self.readable_session(&latest)?);
+        }
+        for dir in dirs {
             let (probe, mut file) = disk::new_draft(&dir.join("probe")).at(&dir)?;
             // A whole block, since some file systems find room for less in the inode.
             let written = file.write_all(&[b'\n'; 4096]);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use fs2::FileExt;
 
-use crate::disk;
+use crate::disk::{self, Source};
 use crate::error::{At, Error, Result};
 
 /// How long a writer waits for another.
@@ -21,7 +21,11 @@ impl Lock {
     /// Locks `path`, through a file beside it that is never replaced.
     pub fn take(path: &Path, patience: Duration) -> Result<Self> {
         let path = path.with_extension("lock");
-        let (file, _) = disk::create(&path, OpenOptions::new().write(true)).at(&path)?;
+        let file = match disk::create(&path, OpenOptions::new().write(true)) {
+            Ok((file, _)) => file,
+            // One that another user left can still be locked.
+            Err(error) => Source::open(&path).at(&path)?.ok_or(error).at(&path)?.file,
+        };
         let began = Instant::now();
         // Any other error is from a file system without locks, where writing beats never writing.
         let held = fs2::lock_contended_error().raw_os_error();

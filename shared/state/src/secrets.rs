@@ -37,7 +37,7 @@ pub fn mask_secrets(command: &str) -> String {
         at: 0,
         masked: String::with_capacity(command.len()),
         quote: None,
-        line_quote: None,
+        unsure: false,
         escaped: false,
         p_is_password: false,
     };
@@ -55,10 +55,10 @@ struct Scan<'a> {
     text: &'a str,
     at: usize,
     masked: String,
-    /// The quote that is open. An apostrophe in a comment or a here-document misleads it.
+    /// The quote that is open.
     quote: Option<char>,
-    /// The same, counting from the start of the line. A string of several lines misleads that.
-    line_quote: Option<char>,
+    /// Set once a comment, a here-document, `$'` or a substitution in a string may have misled it.
+    unsure: bool,
     escaped: bool,
     p_is_password: bool,
 }
@@ -69,22 +69,26 @@ impl<'a> Scan<'a> {
     }
 
     fn keep(&mut self, length: usize) {
-        let kept = &self.rest()[..length];
-        for c in kept.chars() {
+        for c in self.rest()[..length].chars() {
             let escaped = std::mem::take(&mut self.escaped);
+            let before = self.masked.chars().next_back().unwrap_or(' ');
+            self.unsure |= matches!(
+                (self.quote, before, c),
+                (None, '<', '<')
+                    | (None, '$', '\'')
+                    | (Some('"'), '$', '(' | '{')
+                    | (Some('"'), _, '`')
+            ) || (self.quote.is_none() && c == '#' && !is_inert(before));
             match c {
-                '\\' => self.escaped = !escaped && self.line_quote != Some('\''),
+                '\\' => self.escaped = !escaped && self.quote != Some('\''),
                 '\'' | '"' if !escaped => {
-                    for quote in [&mut self.quote, &mut self.line_quote] {
-                        *quote = quote.map_or(Some(c), |open| (open != c).then_some(open));
-                    }
+                    self.quote = (self.quote).map_or(Some(c), |open| (open != c).then_some(open));
                 }
-                '\n' if !escaped => (self.line_quote, self.p_is_password) = (None, false),
-                ';' | '|' | '&' => self.p_is_password = false,
+                '\n' | ';' | '|' | '&' if !escaped => self.p_is_password = false,
                 _ => {}
             }
+            self.masked.push(c);
         }
-        self.masked.push_str(kept);
         self.at += length;
     }
 
@@ -99,7 +103,8 @@ impl<'a> Scan<'a> {
     /// Passes over a word, and over the secret that it announces.
     fn word(&mut self) {
         let (word, after) = self.rest().split_at(span(self.rest(), is_name));
-        if is_issued_key(word) && !after.starts_with('=') && !self.masked.ends_with(['/', '$']) {
+        let is_path_or_variable = self.masked.ends_with(['/', '$']) && !after.starts_with('@');
+        if is_issued_key(word) && !after.starts_with('=') && !is_path_or_variable {
             return self.hide(word.len());
         }
         if self.p_is_password && word.starts_with("-p") {
@@ -109,7 +114,7 @@ impl<'a> Scan<'a> {
         }
         self.p_is_password |= PASSWORD_AFTER_P.contains(&word);
         self.keep(word.len());
-        let quoted = self.line_quote.is_some();
+        let quoted = !self.is_bare();
         if after.starts_with("://") {
             self.keep(3);
             self.url_password();
@@ -136,6 +141,11 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// Whether this place is surely outside all quotes.
+    fn is_bare(&self) -> bool {
+        self.quote.is_none() && !self.unsure
+    }
+
     fn spaces(&mut self) {
         self.keep(span(self.rest(), |c| c == ' '));
     }
@@ -150,49 +160,18 @@ impl<'a> Scan<'a> {
     }
 
     fn value(&mut self) {
-        let (rest, mut length) = (self.rest(), 0);
-        loop {
-            let next = &rest[length..];
-            match span(next, is_inert) {
-                0 => match self.quoted_part(next) {
-                    Some(part) => length += part,
-                    None => break,
-                },
-                inert => length += inert,
-            }
-        }
+        let rest = self.rest();
+        let length = if self.is_bare() {
+            literal_word(rest)
+        } else {
+            plain_string(rest).unwrap_or_else(|| span(rest, is_inert))
+        };
         self.hide(length);
         if length == 0 && rest.starts_with(['\'', '"']) {
             // Its end is in doubt or it expands something. The start can be hidden in any case.
             self.keep(1);
             self.hide(span(self.rest(), is_inert));
         }
-    }
-
-    /// The length of the quoted string or escaped character that `text` surely starts with.
-    fn quoted_part(&self, text: &str) -> Option<usize> {
-        let mut chars = text.char_indices();
-        let (_, open) = chars.next()?;
-        let outer = self.line_quote;
-        if open == '\\' && outer.is_none() && self.quote.is_none() {
-            let (at, escaped) = chars.next().filter(|(_, c)| *c != '\n')?;
-            return Some(at + escaped.len_utf8());
-        }
-        let may_close = self.quote == Some(open) && !chars.as_str().starts_with(is_inert);
-        if !matches!(open, '\'' | '"') || outer == Some(open) || may_close {
-            return None;
-        }
-        let expands = open == '"' || outer.is_some();
-        while let Some((at, c)) = chars.next() {
-            match c {
-                _ if c == open => return Some(at + 1),
-                _ if c == '\n' || Some(c) == outer => return None,
-                '\\' if expands && outer.is_none() => drop(chars.next()),
-                '$' | '`' | '\\' if expands => return None,
-                _ => {}
-            }
-        }
-        None
     }
 
     /// After `scheme://`.
@@ -247,17 +226,57 @@ impl<'a> Scan<'a> {
     fn json_string(&mut self) {
         self.spaces();
         if self.rest().starts_with('"') {
+            let whole = plain_string(self.rest()).map(|length| length - 2);
             self.keep(1);
-            let plain = |c| is_inert(c) || c == ' ';
-            let length = span(self.rest(), plain);
-            let whole = self.line_quote.is_some() && self.rest()[length..].starts_with('"');
-            self.hide(if whole {
-                length
-            } else {
-                span(self.rest(), is_inert)
-            });
+            self.hide(whole.unwrap_or_else(|| span(self.rest(), is_inert)));
         }
     }
+}
+
+/// The length of the start of a shell word in which nothing is expanded.
+fn literal_word(text: &str) -> usize {
+    let mut length = 0;
+    loop {
+        let rest = &text[length..];
+        length += match span(rest, is_inert) {
+            0 if let Some(part) = quoted_part(rest) => part,
+            0 => return length,
+            inert => inert,
+        };
+    }
+}
+
+/// The length of the escaped character, or the string that expands nothing, at the start of `text`.
+fn quoted_part(text: &str) -> Option<usize> {
+    let mut chars = text.char_indices().take_while(|(_, c)| *c != '\n');
+    match chars.next()?.1 {
+        '\\' => chars.next().map(|(at, c)| at + c.len_utf8()),
+        '\'' => chars.find(|(_, c)| *c == '\'').map(|(at, _)| at + 1),
+        '"' => loop {
+            match chars.next()? {
+                (at, '"') => return Some(at + 1),
+                (_, '$' | '`') => return None,
+                (_, '\\') => drop(chars.next()),
+                _ => {}
+            }
+        },
+        _ => None,
+    }
+}
+
+/// The length of the string at the start of `text`, where its quote might as well close another.
+///
+/// What follows a closing quote is a space, an operator or an expansion, so only a string that
+/// starts like a word is believed, and only if it has no room for a command.
+fn plain_string(text: &str) -> Option<usize> {
+    let open = text.chars().next().filter(|c| matches!(c, '\'' | '"'))?;
+    let inner = &text[1..];
+    let words = span(inner, |c| is_inert(c) || c == ' ');
+    let symbols = span(inner, |c| {
+        is_inert(c) || "&;|<>[]".contains(c) || (c, open) == ('$', '\'')
+    });
+    let length = words.max(symbols);
+    (inner.starts_with(is_inert) && inner[length..].starts_with(open)).then_some(length + 2)
 }
 
 /// The length of the longest start of `text` whose characters all pass `test`.

@@ -1,0 +1,10 @@
+//! The ledger's tests, as one binary.
+
+#[cfg(unix)]
+mod accidents;
+mod bounds;
+mod common;
+mod damage;
+mod format;
+mod records;
+mod secrets;
