@@ -1,25 +1,24 @@
 //! Sets the master switch as a person would: in the text, leaving all else as it is.
 
-use std::ops::Range;
-
 use crate::error::Report;
 use crate::keys::HARD_ENFORCEMENT;
-use crate::yaml::Pair;
-use crate::{Config, Error, PATH, Problem, Result, read, salvage, yaml};
+use crate::yaml::{Pair, Value};
+use crate::{Error, PATH, Problem, Result, keys, read, salvage, yaml};
 
 /// `text` with the line `hard_enforcement: true`. Fails if that line would break a valid file.
 pub fn switched_on(text: &str) -> Result<String> {
-    let edited = with_switch(text, true).unwrap_or_else(|| with_line_added(text));
+    let pairs = pairs_of(text);
+    let edited = if pairs.iter().any(is_switch) {
+        with_values(text, pairs.iter().filter(|pair| is_switch(pair)), true)
+    } else {
+        with_line_added(text)
+    };
     let others = |text: &str| {
         let pairs = yaml::parse(text.trim_start_matches('\u{feff}'), 0).ok()?;
-        let is_other = |pair: &Pair| pair.key != HARD_ENFORCEMENT;
-        Some(pairs.into_iter().filter(is_other).count())
+        Some(pairs.iter().filter(|pair| !is_switch(pair)).count())
     };
-    if is_on(&edited) && others(text).is_none_or(|before| others(&edited) == Some(before)) {
+    if says_true(&edited) && others(text).is_none_or(|before| others(&edited) == Some(before)) {
         return Ok(edited);
-    }
-    if is_on(text) {
-        return Ok(text.to_owned());
     }
     Err(Error::Invalid(Problem {
         file: PATH.into(),
@@ -31,37 +30,62 @@ pub fn switched_on(text: &str) -> Result<String> {
 
 /// `text` with `hard_enforcement: false`. A file that does not set the switch is left as it is.
 pub fn switched_off(text: &str) -> String {
-    with_switch(text, false).unwrap_or_else(|| text.to_owned())
+    let pairs = pairs_of(text);
+    let strays = read::stray_switches(&pairs).into_iter();
+    let strays =
+        strays.filter_map(|stray| (stray.switch == HARD_ENFORCEMENT).then_some(stray.pair));
+    with_values(
+        text,
+        pairs.iter().filter(|pair| is_switch(pair)).chain(strays),
+        false,
+    )
 }
 
-fn is_on(text: &str) -> bool {
-    let (mut config, file, problems) = (Config::default(), PATH.as_ref(), &mut Vec::new());
-    read::apply(text, &mut config, &mut Report { file, problems });
-    config.hard_enforcement
+fn pairs_of(text: &str) -> Vec<Pair> {
+    let (file, problems) = (PATH.as_ref(), &mut Vec::new());
+    read::top_level(text, &mut Report { file, problems })
 }
 
-/// Changes every line that sets the switch, since some of Sage's scripts read the first of them.
-fn with_switch(text: &str, on: bool) -> Option<String> {
-    let (margin, mut found) = (margin(text), false);
-    let edit = |line: &str| {
-        let Some(place) = place_of_switch(line, margin) else {
-            return line.to_owned();
-        };
-        found = true;
-        let (before, after) = (&line[..place.start], &line[place.end..]);
-        format!("{before}{HARD_ENFORCEMENT}: {on}{after}")
-    };
-    let edited = text.split_inclusive(['\n', '\r']).map(edit).collect();
-    found.then_some(edited)
+fn is_switch(pair: &Pair) -> bool {
+    pair.key == HARD_ENFORCEMENT
 }
 
-/// Where `line` sets the switch at the top level, without the comment or comma that follows.
-fn place_of_switch(line: &str, margin: &str) -> Option<Range<usize>> {
-    let content = line.trim_start_matches('\u{feff}').strip_prefix(margin)?;
-    let is_switch = salvage::loose_pair(content, 0)?.key == HARD_ENFORCEMENT;
-    let start = line.len() - content.len();
-    let setting = content.split(['#', ',']).next()?.trim_end();
-    (is_switch && !content.starts_with([' ', '\t', '{'])).then_some(start..start + setting.len())
+fn says_true(text: &str) -> bool {
+    let last = pairs_of(text).into_iter().rfind(is_switch);
+    last.is_some_and(|pair| keys::word(&pair.node).as_deref() == Some("true"))
+}
+
+/// Sets each of `pairs`, and not just the last: some of Sage's scripts read the first.
+fn with_values<'a>(text: &str, pairs: impl Iterator<Item = &'a Pair>, on: bool) -> String {
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines: Vec<String> = text.split_inclusive(ending).map(str::to_owned).collect();
+    for pair in pairs {
+        if let Some(line) = lines.get_mut(pair.node.line - 1) {
+            set_value(line, pair, on);
+        }
+    }
+    lines.concat()
+}
+
+/// Rewrites a line that the switch has to itself. In any other it changes only the value.
+fn set_value(line: &mut String, pair: &Pair, on: bool) {
+    let content = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+    if salvage::loose_pair(content, 0).is_some_and(|first| is_switch(&first))
+        && !content.contains(['{', '}'])
+    {
+        let start = line.len() - content.len();
+        let length = content
+            .split(['#', ','])
+            .next()
+            .map_or(0, |setting| setting.trim_end().len());
+        line.replace_range(start..start + length, &format!("{HARD_ENFORCEMENT}: {on}"));
+    } else if let Value::Text(value) = &pair.node.value {
+        let key = line.to_ascii_lowercase().find(&pair.key);
+        let after_key = key.map_or(0, |start| start + pair.key.len());
+        if let Some(start) = line[after_key..].find(value).map(|start| after_key + start) {
+            line.replace_range(start..start + value.len(), &on.to_string());
+        }
+    }
 }
 
 /// The indent of the top level, which YAML allows.

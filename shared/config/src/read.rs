@@ -4,14 +4,17 @@ use std::borrow::Cow;
 
 use crate::error::{Report, quoted};
 use crate::keys::{self, HARD_ENFORCEMENT, KEYS, Setting, VERIFY, VERIFY_GATE};
-use crate::yaml::{self, Pair, Value};
+use crate::yaml::{self, Pair, SyntaxError, Value};
 use crate::{Config, salvage};
 
 pub fn apply(text: &str, config: &mut Config, report: &mut Report) {
     let pairs = top_level(text, report);
     let last = |key| pairs.iter().rfind(|pair| pair.key == key);
     for pair in &pairs {
-        check_top_level(pair, config, report);
+        check_top_level(pair, report);
+    }
+    for stray in stray_switches(&pairs) {
+        stray.heed(config, report);
     }
     if let Some(pair) = last(HARD_ENFORCEMENT) {
         // So a value that cannot be read counts as on.
@@ -26,12 +29,16 @@ pub fn apply(text: &str, config: &mut Config, report: &mut Report) {
     }
 }
 
-fn top_level(text: &str, report: &mut Report) -> Vec<Pair> {
+pub fn top_level(text: &str, report: &mut Report) -> Vec<Pair> {
     let text = plain(text);
-    yaml::parse(&text, 0).unwrap_or_else(|error| {
-        let line = error.line.clamp(1, text.lines().count().max(1));
-        let source = text.lines().nth(line - 1).unwrap_or_default();
-        let fix = if source.starts_with('\t') {
+    parse(&text).unwrap_or_else(|error| {
+        let mut line = error.line.clamp(1, text.lines().count().max(1));
+        let mut from_there = text.lines().skip(line - 1);
+        let source = from_there.clone().next().unwrap_or_default();
+        // The parser may blame the value that comes before a tab.
+        let tab = from_there.position(|line| line.trim_start_matches(' ').starts_with('\t'));
+        let fix = if let Some(further) = tab.filter(|_| error.cause.contains("tab")) {
+            line += further;
             "indent with spaces"
         } else if source.contains('*') {
             "put a glob that starts with `*` in quotes"
@@ -41,6 +48,20 @@ fn top_level(text: &str, report: &mut Report) -> Vec<Pair> {
         report.add(line, format!("not valid YAML: {}", error.cause), fix);
         salvage::pairs(&text)
     })
+}
+
+/// To YAML, an indented `hard_enforcement:true` is more of the value above it. To us it is a fault.
+fn parse(text: &str) -> Result<Vec<Pair>, SyntaxError> {
+    let pairs = yaml::parse(text, 0)?;
+    if pairs.iter().any(|pair| pair.key == HARD_ENFORCEMENT) {
+        return Ok(pairs);
+    }
+    let lacks_space = |line: &str| {
+        let value = line.trim_start().strip_prefix("hard_enforcement:");
+        value.is_some_and(|value| value.starts_with(char::is_alphanumeric))
+    };
+    let swallowed = text.lines().position(lacks_space);
+    swallowed.map_or(Ok(pairs), |index| Err(SyntaxError::no_pair(index + 1)))
 }
 
 /// `text` with newlines for line endings, and no byte order marks: joining files leaves some inside.
@@ -53,36 +74,65 @@ fn plain(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Reports a key that was meant for us but is misspelt or misplaced.
-fn check_top_level(pair: &Pair, config: &mut Config, report: &mut Report) {
+/// Reports a `verify:` block that is misspelt, or one of its keys outside it.
+fn check_top_level(pair: &Pair, report: &mut Report) {
     let (key, line) = (pair.key.as_str(), pair.line);
-    let inner = pair.node.pairs();
-    if let Some(switch) = keys::switch_like(key).filter(|&switch| switch != key) {
-        report.add(line, unknown(key), did_you_mean(switch));
-        heed_stray_switch(switch, pair, config);
-    } else if keys::setter(key).is_some() {
+    let is_ours = |pair: &Pair| keys::setter(&pair.key).is_some();
+    if is_ours(pair) {
         let cause = format!("`{key}` has no effect at the top level");
         report.add(line, cause, "indent it under `verify:`");
     } else if key != VERIFY
-        && (key.starts_with("verif") || keys::is_near(key, VERIFY, 2))
-        && inner.iter().any(|pair| keys::setter(&pair.key).is_some())
+        && pair.node.pairs().iter().any(is_ours)
+        && (key.contains("verif") || keys::is_near(key, VERIFY, 2))
     {
         report.add(line, unknown(key), did_you_mean(VERIFY));
     }
-    for pair in inner {
-        if let Some(switch) = keys::switch_like(&pair.key) {
-            let cause = format!("{} is under {}", quoted(&pair.key), quoted(key));
-            let fix = format!("write `{switch}` at the top level, with no indent");
-            report.add(pair.line, cause, fix);
-            heed_stray_switch(switch, pair, config);
-        }
-    }
 }
 
-/// A slip may switch enforcement on, as was plainly meant, and never off. The proper key overrules it.
-fn heed_stray_switch(switch: &str, pair: &Pair, config: &mut Config) {
-    if switch == HARD_ENFORCEMENT && keys::word(&pair.node).as_deref() != Some("false") {
-        config.hard_enforcement = true;
+/// One of the two switches, misspelt or not at the top level.
+pub struct Stray<'a> {
+    pub switch: &'static str,
+    pub pair: &'a Pair,
+    under: Option<&'a str>,
+}
+
+pub fn stray_switches(top_level: &[Pair]) -> Vec<Stray<'_>> {
+    let mut strays = Vec::new();
+    let mut maps = vec![(None, top_level)];
+    while let Some((under, pairs)) = maps.pop() {
+        for pair in pairs {
+            let is_astray = |switch: &&str| under.is_some() || *switch != pair.key;
+            if let Some(switch) = keys::switch_like(&pair.key).filter(is_astray) {
+                strays.push(Stray {
+                    switch,
+                    pair,
+                    under,
+                });
+            }
+            maps.push((Some(&pair.key), pair.node.pairs()));
+        }
+    }
+    strays
+}
+
+impl Stray<'_> {
+    /// A slip may switch enforcement on, as was plainly meant, but nothing off.
+    fn heed(&self, config: &mut Config, report: &mut Report) {
+        let Self {
+            switch,
+            pair,
+            under,
+        } = *self;
+        if let Some(under) = under {
+            let cause = format!("{} is under {}", quoted(&pair.key), quoted(under));
+            let fix = format!("write `{switch}` at the top level, with no indent");
+            report.add(pair.line, cause, fix);
+        } else {
+            report.add(pair.line, unknown(&pair.key), did_you_mean(switch));
+        }
+        if switch == HARD_ENFORCEMENT && keys::word(&pair.node).as_deref() != Some("false") {
+            config.hard_enforcement = true;
+        }
     }
 }
 

@@ -12,7 +12,7 @@ pub fn pairs(text: &str) -> Vec<Pair> {
     let numbered = lines.iter().zip(1..);
     let switches = numbered.filter_map(|(line, number)| loose_pair(line, number));
     let mut strays: Vec<Pair> = switches.filter(is_switch).collect();
-    strays.retain(|stray| indent(lines[stray.line - 1]) > 0);
+    strays.retain(|stray| pairs.iter().all(|pair| pair.line != stray.line));
     strays.append(&mut pairs);
     strays
 }
@@ -83,16 +83,18 @@ fn dedent(block: &[&str]) -> String {
     block.iter().map(line).collect()
 }
 
-/// `key: value`, `key:value` or `key = value`, whatever is around it.
+/// A line's first word and the rest, with whatever mark is between them: `key:value`, `key = value`.
 pub fn loose_pair(text: &str, line: usize) -> Option<Pair> {
-    let is_noise = |c: char| c.is_whitespace() || "\"'{},\u{feff}".contains(c);
-    let (key, value) = text.split('#').next()?.split_once([':', '='])?;
+    let is_noise = |c: char| c.is_whitespace() || "\"'{},:：=-\u{feff}".contains(c);
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    let text = text.split('#').next()?.trim_matches(is_noise);
+    let (key, value) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
     let value = match value.trim_matches(is_noise) {
         "" => Value::Null,
         value => Value::Text(value.to_owned()),
     };
-    Some(Pair {
-        key: key.trim_matches(is_noise).to_ascii_lowercase(),
+    (!key.is_empty()).then(|| Pair {
+        key: key.to_ascii_lowercase(),
         line,
         node: Node { line, value },
     })

@@ -37,6 +37,13 @@ pub struct SyntaxError {
     pub cause: String,
 }
 
+impl SyntaxError {
+    pub fn no_pair(line: usize) -> Self {
+        let cause = "expected `key: value`, with a space after the colon".to_owned();
+        Self { line, cause }
+    }
+}
+
 impl From<ScanError> for SyntaxError {
     fn from(error: ScanError) -> Self {
         Self {
@@ -73,10 +80,7 @@ pub fn parse(text: &str, lines_before: usize) -> Result<Vec<Pair>, SyntaxError> 
             Value::Map(more) => pairs.extend(more),
             Value::Null => {}
             _ => {
-                return Err(SyntaxError {
-                    line: document.line,
-                    cause: "expected `key: value`, with a space after the colon".to_owned(),
-                });
+                return Err(SyntaxError::no_pair(document.line));
             }
         }
     }
