@@ -24,9 +24,10 @@ PATIENCE = {GATE: 600, TRACKER: 30}
 TOOLS = ("terminal", "write_file", "patch")
 SESSION_VARIABLE = "SAGE_VERIFY_HERMES_SESSION"
 
-# By session: a subagent's topmost parent; what the tracker said at the start; text that waits for
-# the next tool result.
+# By session: a subagent's topmost parent; its latest task, which not every hook is told; what the
+# tracker said at the start; text that waits for the next tool result.
 _parents: dict[str, str] = {}
+_tasks: dict[str, str] = {}
 _instructions: dict[str, str] = {}
 _waiting: dict[str, list[str]] = {}
 
@@ -38,9 +39,10 @@ def _root(hook: Json) -> str:
 
 def _directory(hook: Json) -> str:
     """Where the agent's shell is now: a `cd` lasts from one call to the next."""
+    session = hook.get("session_id", "")
+    task = _tasks[session] = hook.get("task_id") or _tasks.get(session, "")
     # These are Hermes' internals, so they may move.
     with contextlib.suppress(Exception):
-        task = hook.get("task_id")
         key = importlib.import_module("tools.approval").get_current_session_key(default="")
         recorded = importlib.import_module("tools.terminal_tool").get_session_cwd
         if directory := recorded(key or task) or recorded(task):

@@ -1,7 +1,6 @@
 //! The input of the hosts' edit tools, which differ in little but the spelling of their fields.
 
-use std::path::PathBuf;
-
+use crate::environment::with_home;
 use crate::json::Object;
 use crate::{Edit, FileEdit, Tool};
 
@@ -37,7 +36,7 @@ pub(crate) fn change(input: &Object<'_>) -> Tool {
 pub(crate) fn one_file(input: &Object<'_>, edit: Edit) -> Tool {
     let path = input.any(PATH).and_then(|path| path.name());
     let edit = path.map(|path| FileEdit {
-        path: path.into(),
+        path: with_home(path.into()),
         edit,
     });
     Tool::Edit(edit.into_iter().collect())
@@ -58,7 +57,7 @@ pub(crate) fn patch(text: Option<String>) -> Tool {
             continue;
         };
         let mut add = |path: &str, edit| {
-            let path = PathBuf::from(path.trim());
+            let path = with_home(path.trim().into());
             edits.push(FileEdit { path, edit });
         };
         match (verb.trim(), path.split_once("->")) {

@@ -1,6 +1,6 @@
 //! Which agent's shell this process runs in, if any.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sage_policy::SessionId;
 
@@ -70,6 +70,15 @@ pub fn agent_in_env() -> bool {
 
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// A path that a model wrote, with `~` worked out as the hosts' tools do it.
+pub(crate) fn with_home(path: PathBuf) -> PathBuf {
+    let expanded = path
+        .strip_prefix("~")
+        .ok()
+        .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    expanded.unwrap_or(path)
 }
 
 impl Marks {

@@ -107,9 +107,10 @@ fn failure(payload: &Object<'_>) -> Happening {
     }
     let error = payload.get("error");
     let text = error.and_then(|error| error.escaped()).unwrap_or_default();
-    let status = text.strip_prefix(FAILED).and_then(leading_number);
-    // With no status, the client's own machinery failed, and what it printed proves nothing.
-    let killed = payload.flag("is_interrupt") || status.is_none();
+    let stated = text.strip_prefix(FAILED).and_then(leading_number);
+    let killed = payload.flag("is_interrupt") || text.starts_with("Command timed out");
+    // Worded in any other way, it is still known not to be 0.
+    let status = stated.or((!killed).then_some(1));
     finished(
         call,
         Finished::with_status(status).killed_if(killed),

@@ -54,6 +54,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
 fn call(payload: &Object<'_>) -> ToolCall {
     let input = payload.object("tool_input");
     let tool = match payload.name("tool_name").as_deref() {
+        _ if payload.flag("tool_target_is_remote") => Tool::Other,
         Some("Bash") => shell(&input),
         Some("apply_patch") => edits::patch(input.text("command")),
         _ => Tool::Other,

@@ -14,7 +14,9 @@ use sage_policy::{Background, SessionId};
 
 use crate::json::Object;
 use crate::output::Source;
-use crate::{Answer, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool, ToolCall};
+use crate::{
+    Answer, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool, ToolCall, environment,
+};
 
 /// How one host talks.
 pub(crate) struct Protocol {
@@ -103,7 +105,12 @@ impl Envelope {
     /// Moves to a tool call's own directory, which may be relative.
     fn enter(&mut self, dir: Option<PathBuf>) {
         if let Some(dir) = dir {
-            self.dir = Some(self.dir.take().unwrap_or_default().join(dir));
+            self.dir = Some(
+                self.dir
+                    .take()
+                    .unwrap_or_default()
+                    .join(environment::with_home(dir)),
+            );
         }
     }
 

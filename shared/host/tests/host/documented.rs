@@ -236,6 +236,18 @@ fn hermes_words_the_end_of_a_process_as_a_prompt() {
 }
 
 #[test]
+fn a_directory_may_start_at_home() {
+    let payload = with(
+        capture("hermes-pre-shell"),
+        [("/tool_input/workdir", json!("~/api"))],
+    );
+    assert_eq!(
+        read(&payload).event.dir,
+        std::env::home_dir().map(|home| home.join("api"))
+    );
+}
+
+#[test]
 fn hermes_on_a_messaging_service() {
     let on = |platform| {
         with(

@@ -37,6 +37,7 @@ fn with_no_event_name_the_role_decides() {
     );
     check(&response(json!("1 failed")), r#"exit 0 "1 failed""#);
     check(&after("error", json!("Exit code 1\nno")), r#"exit 1 "no""#);
+    check(&after("error", json!("It failed")), r#"exit 1 "It failed""#);
 }
 
 #[test]
