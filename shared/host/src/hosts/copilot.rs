@@ -8,11 +8,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, finished, is_shell, leading_number,
-    prompt, returned, shell, stop, task_ended,
+    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    leading_number, prompt, returned, shell, stop, task_ended,
 };
 use crate::json::{self, Object};
-use crate::output::{Escaped, Source};
+use crate::output::{Escaped, FileTail, Source, TAIL};
 use crate::{Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -135,8 +135,15 @@ fn split_remark(text: &str) -> (&str, &str) {
 fn complete(finished: &mut Finished, _file: Option<&Path>, _call: Option<&str>) {
     let length = split_remark(&finished.output).0.len();
     finished.output.truncate(length);
-    // Of long output only a preview of the start is given.
-    finished.end_cut |= finished.output.starts_with("Output too large");
+    // Of long output it gives only the start, and the name of a file that has the whole.
+    if finished.output.starts_with("Output too large") {
+        finished.end_cut = true;
+        let file = between(&finished.output, "Saved to: ", "\n");
+        let file = file.filter(|file| file.contains("copilot-tool-output"));
+        if let Some(tail) = file.and_then(|file| FileTail::read(Path::new(file), TAIL)) {
+            tail.replace_output(finished);
+        }
+    }
 }
 
 /// Always exit 0: its versions differ on whether another status refuses the call or only warns.

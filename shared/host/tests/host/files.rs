@@ -145,3 +145,22 @@ fn gemini_keeps_a_background_commands_output_in_a_log() {
     );
     check(&payload, r#"task 16253: exit 4 "early\n""#);
 }
+
+#[test]
+fn copilot_names_the_file_that_has_long_output() {
+    let dir = TempDir::new().unwrap();
+    for (name, expected) in [
+        ("1-copilot-tool-output-a.txt", r#"exit 0 "5 passed\n""#),
+        ("another.txt", r#"exit 0 .."start">"#),
+    ] {
+        let text = format!(
+            "Output too large to read at once (39.1 KB). Saved to: {}\n\n\
+             Preview (first 500 chars):\nstart\n<exited with exit code 0>",
+            file(&dir, name, "5 passed\n").display()
+        );
+        let fields = json!({
+            "toolName": "bash", "toolArgs": {"command": "pytest"}, "toolResult": {"textResultForLlm": text},
+        });
+        check(&crate::documented::copilot(fields), expected);
+    }
+}
