@@ -1,1 +1,59 @@
 //! The one door to git: snapshots, pending commits and the reflog.
+//!
+//! Nothing here writes under `.git` or takes a git lock. Each question goes to gix first, and to the
+//! `git` program if gix cannot answer it.
+
+mod backend;
+mod disk;
+mod library;
+mod location;
+mod predict;
+mod program;
+mod reflog;
+mod reftable;
+mod repo;
+mod stat_cache;
+mod status;
+
+pub use location::{Location, locate};
+pub use program::REPO_VARIABLES;
+pub use repo::{HooksDir, Landed, Repo};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot run git: {0}")]
+    Start(#[source] std::io::Error),
+    #[error("`git {command}` failed: {message}")]
+    Failed { command: String, message: String },
+    #[error("cannot read {}: {source}", path.display())]
+    Read {
+        path: std::path::PathBuf,
+        source: std::io::Error,
+    },
+    #[error("cannot read the repo: {0}")]
+    Unreadable(String),
+}
+
+impl From<gix::Error> for Error {
+    fn from(error: gix::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
+}
+
+/// Call this first in `main`.
+///
+/// gix looks up the user of a `~user/` path in git's config. For a user that `/etc/passwd` lacks,
+/// glibc goes on to load the other name services, which crashes a static binary.
+pub fn init() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    {
+        use std::ffi::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        // SAFETY: both strings are static and end in NUL, and no other thread has started yet.
+        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
+    }
+}

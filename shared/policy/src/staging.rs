@@ -15,7 +15,7 @@ pub enum Staging {
     Add { paths: Pathspecs, adds: Adds },
     /// `git rm`. With `cached`, the files stay in the work tree.
     Remove { paths: Pathspecs, cached: bool },
-    /// `git mv`. A target that is a directory receives the sources.
+    /// `git mv`. A target that is a directory, or ends in `/`, receives the sources.
     Move { sources: Pathspecs, target: PathBuf },
     /// `git restore --staged` and `git reset -- PATHS`: the index takes a revision's content.
     Unstage { paths: Pathspecs, from: String },
@@ -87,7 +87,7 @@ impl Pathspecs {
     }
 }
 
-/// A pathspec with its magic worked out. One that matches a directory matches all beneath it.
+/// A pathspec with its magic worked out. One that names a directory matches all beneath it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pathspec {
     /// The absolute directory that it was given in, or `None` for the root of the work tree.

@@ -51,7 +51,7 @@ fn definition<'a>(
     Some((name.text.to_ascii_lowercase(), args, value))
 }
 
-/// Git runs `sh -c 'SCRIPT "$@"' SCRIPT ARGS…`, so a script sees its arguments as `$1` too.
+/// Git appends the arguments to the script. A computed one stays computed.
 fn shell_line(script: &str, args: &[Word]) -> String {
     let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
     let mut line = script.to_owned();

@@ -103,8 +103,12 @@ pub fn mv(git: &Globals, options: &Options) -> GitAction {
         return GitAction::Quiet;
     }
     let sources = Named::read(git, options, sources);
+    let names_dir = target.text.ends_with('/');
     match git.resolve((&target.text, target.kind)) {
-        Some(target) if sources.exact => {
+        Some(mut target) if sources.exact => {
+            if names_dir {
+                target.push("");
+            }
             let sources = without_wildcards(sources.paths);
             GitAction::Stage(Staging::Move { sources, target })
         }

@@ -1,0 +1,153 @@
+//! Git's trees, in which only content counts.
+
+use std::cmp::Ordering;
+
+use gix::ObjectId;
+use gix::objs::TreeRefIter;
+use sage_policy::{BlobId, Change, Diff, RepoPath};
+
+use super::{blob, content, join};
+use crate::{Result, disk};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Node {
+    pub id: ObjectId,
+    pub is_tree: bool,
+}
+
+/// A name in a directory. A file and a directory of one name are two, as they are to git.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Name<'a> {
+    pub text: &'a [u8],
+    pub is_dir: bool,
+}
+
+impl Name<'_> {
+    /// The order of trees and of the index, in which a directory's name ends in `/`.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let common = self.text.len().min(other.text.len());
+        let next = |name: &Self| {
+            name.text
+                .get(common)
+                .copied()
+                .or(name.is_dir.then_some(b'/'))
+        };
+        let start = self.text[..common].cmp(&other.text[..common]);
+        start.then_with(|| next(self).cmp(&next(other)))
+    }
+}
+
+/// One tree object. No id stands for an empty one.
+pub struct Tree(Vec<u8>, gix::hash::Kind);
+
+impl Tree {
+    pub fn read(repo: &gix::Repository, id: Option<ObjectId>) -> Result<Self> {
+        let data = match id {
+            Some(id) => repo.find_tree(id)?.detach().data,
+            None => Vec::new(),
+        };
+        Ok(Self(data, repo.object_hash()))
+    }
+
+    pub fn entries(&self) -> Result<Vec<(Name<'_>, ObjectId)>> {
+        let entries = TreeRefIter::from_bytes(&self.0, self.1).map(|entry| {
+            let entry = entry?;
+            let (text, is_dir) = (entry.filename.as_ref(), entry.mode.is_tree());
+            Ok((Name { text, is_dir }, entry.oid.to_owned()))
+        });
+        entries.collect()
+    }
+}
+
+/// Goes through two ordered listings of a directory side by side.
+pub fn pair<'a, A, B>(
+    old: impl IntoIterator<Item = (Name<'a>, A)>,
+    new: impl IntoIterator<Item = (Name<'a>, B)>,
+) -> impl Iterator<Item = (Name<'a>, Option<A>, Option<B>)> {
+    let (mut old, mut new) = (old.into_iter().peekable(), new.into_iter().peekable());
+    std::iter::from_fn(move || {
+        let (name, order) = match (old.peek(), new.peek()) {
+            (Some((a, _)), Some((b, _))) => match a.order(b) {
+                Ordering::Greater => (*b, Ordering::Greater),
+                order => (*a, order),
+            },
+            (Some((a, _)), None) => (*a, Ordering::Less),
+            (None, b) => (b?.0, Ordering::Greater),
+        };
+        let a = old.next_if(|_| order.is_le()).map(|(_, a)| a);
+        let b = new.next_if(|_| order.is_ge()).map(|(_, b)| b);
+        Some((name, a, b))
+    })
+}
+
+pub fn diff(
+    repo: &gix::Repository,
+    dir: &[u8],
+    old: Option<ObjectId>,
+    new: Option<ObjectId>,
+    changes: &mut Diff,
+) -> Result<()> {
+    let (old, new) = (Tree::read(repo, old)?, Tree::read(repo, new)?);
+    for (name, old, new) in pair(old.entries()?, new.entries()?).filter(|(_, a, b)| a != b) {
+        let path = join(dir, name.text);
+        if name.is_dir {
+            diff(repo, &path, old, new, changes)?;
+        } else {
+            let (old, new) = (content(old), content(new));
+            changes.insert(RepoPath::from_bytes(&path), Change { old, new });
+        }
+    }
+    Ok(())
+}
+
+pub fn find(repo: &gix::Repository, root: ObjectId, path: &RepoPath) -> Result<Option<Node>> {
+    let mut node = Node {
+        id: root,
+        is_tree: true,
+    };
+    for part in disk::bytes(path)
+        .split(|&byte| byte == b'/')
+        .filter(|part| !part.is_empty())
+    {
+        let tree = Tree::read(repo, node.is_tree.then_some(node.id))?;
+        match tree
+            .entries()?
+            .into_iter()
+            .find(|(name, _)| name.text == part)
+        {
+            Some((name, id)) => {
+                node = Node {
+                    id,
+                    is_tree: name.is_dir,
+                }
+            }
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(node))
+}
+
+pub fn list(
+    repo: &gix::Repository,
+    path: RepoPath,
+    node: Node,
+    files: &mut Vec<(RepoPath, BlobId)>,
+) -> Result<()> {
+    if !node.is_tree {
+        files.push((path, blob(node.id)));
+        return Ok(());
+    }
+    for (name, id) in Tree::read(repo, Some(node.id))?.entries()? {
+        let path = path.join(RepoPath::from_bytes(name.text).as_str());
+        list(
+            repo,
+            path,
+            Node {
+                id,
+                is_tree: name.is_dir,
+            },
+            files,
+        )?;
+    }
+    Ok(())
+}

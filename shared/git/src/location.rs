@@ -1,0 +1,71 @@
+//! Finds the repo that a directory is in, cheaply enough for every tool call.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// Every path in it is canonical.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub work_tree: PathBuf,
+    /// The main checkout of a linked worktree; otherwise the same as `work_tree`.
+    pub main_work_tree: PathBuf,
+    /// Holds this work tree's HEAD and index.
+    pub git_dir: PathBuf,
+    /// Holds what all the work trees share: objects, branches, config and hooks.
+    pub common_dir: PathBuf,
+}
+
+/// The nearest work tree at or above `dir`, which need not exist.
+pub fn locate(dir: &Path) -> Option<Location> {
+    let dir = std::path::absolute(dir).ok()?;
+    let existing = dir.ancestors().find_map(canonical)?;
+    existing.ancestors().find_map(Location::at)
+}
+
+impl Location {
+    /// The repo whose work tree is exactly `dir`.
+    pub(crate) fn at(dir: &Path) -> Option<Self> {
+        let dot_git = dir.join(".git");
+        let kind = fs::symlink_metadata(&dot_git).ok()?;
+        let git_dir = match kind.is_dir() {
+            true => dot_git,
+            false if dot_git.is_dir() => canonical(&dot_git)?,
+            false => canonical(&dir.join(read_line(&dot_git)?.strip_prefix("gitdir: ")?))?,
+        };
+        fs::symlink_metadata(git_dir.join("HEAD")).ok()?;
+        let shared = read_line(&git_dir.join("commondir"));
+        let shared = shared.and_then(|path| canonical(&git_dir.join(path)));
+        // The worktrees of a bare repo have no main checkout.
+        let main = shared.as_deref().filter(|path| path.ends_with(".git"));
+        Some(Self {
+            work_tree: dir.to_owned(),
+            main_work_tree: main.and_then(Path::parent).unwrap_or(dir).to_owned(),
+            common_dir: shared.unwrap_or_else(|| git_dir.clone()),
+            git_dir,
+        })
+    }
+
+    /// The present end of HEAD's reflog, for [`crate::Repo::commits_since`]. While it stays the
+    /// same, no commit was made.
+    pub fn reflog_mark(&self) -> u64 {
+        crate::reflog::mark(self)
+    }
+}
+
+/// `path` without symlinks, and on Windows without the `\\?\` that git and shells never write.
+pub fn canonical(path: &Path) -> Option<PathBuf> {
+    let path = fs::canonicalize(path).ok()?;
+    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
+    let plain = plain.filter(|text| !text.starts_with(r"UNC\"));
+    Some(plain.map(PathBuf::from).unwrap_or(path))
+}
+
+fn read_line(path: &Path) -> Option<String> {
+    const LONGEST: u64 = 1 << 16;
+    // Opening a pipe would wait for ever.
+    let file = path.is_file().then(|| fs::File::open(path))?.ok()?;
+    let mut text = String::new();
+    file.take(LONGEST).read_to_string(&mut text).ok()?;
+    Some(text.trim_end_matches(['\r', '\n']).to_owned())
+}

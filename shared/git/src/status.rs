@@ -1,0 +1,193 @@
+//! Each path at which HEAD, the index and the work tree are not all alike.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::{Instant, SystemTime};
+
+use gix::bstr::ByteSlice;
+use sage_policy::{BlobId, Content, RepoPath};
+
+use crate::backend::{Slot, Suspect};
+use crate::disk::{self, Found, Stamp};
+use crate::stat_cache::StatCache;
+use crate::{Location, Repo, Result};
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub head: Content,
+    pub index: Slot,
+    /// For an ignored file that is no longer tracked, HEAD's content: it counts as unchanged.
+    pub work: Content,
+    /// Whether it was seen to be untracked and not ignored.
+    pub is_new: bool,
+}
+
+impl Row {
+    pub fn clean(content: Content) -> Self {
+        Self {
+            head: content.clone(),
+            index: content.clone().into(),
+            work: content,
+            is_new: false,
+        }
+    }
+}
+
+pub type Rows = BTreeMap<RepoPath, Row>;
+
+impl Repo {
+    /// The rows in which the index differs from HEAD, as if the work tree were like the index.
+    pub(crate) fn staged_rows(&self, index_file: Option<&std::path::Path>) -> Result<Rows> {
+        let head = self.head()?;
+        let staged = self.ask(|git| git.staged(&head, index_file))?;
+        let rows = staged.into_iter().map(|staged| {
+            let row = Row {
+                head: staged.head,
+                work: staged.index.content(),
+                index: staged.index,
+                is_new: false,
+            };
+            (staged.path, row)
+        });
+        Ok(rows.collect())
+    }
+
+    pub(crate) fn read_status(&self) -> Result<Rows> {
+        let started = SystemTime::now();
+        let mut staged = self.staged_rows(None)?;
+        let mut suspects = self.ask(|git| git.suspects())?;
+        suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let needs_cache = !suspects.is_empty();
+        let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
+        let contents = self.contents(&suspects, cache)?;
+        let mut rows = Vec::with_capacity(suspects.len());
+        for (Suspect { path, index, .. }, work) in suspects.into_iter().zip(contents) {
+            let head = staged
+                .remove(&path)
+                .map_or_else(|| index.content(), |row| row.head);
+            let is_new = index == Slot::Empty;
+            let row = Row {
+                head,
+                index,
+                work,
+                is_new,
+            };
+            rows.push((path, row));
+        }
+        for (path, mut row) in staged {
+            if row.index == Slot::Empty && self.stays(&path) {
+                row.work = row.head.clone();
+            }
+            rows.push((path, row));
+        }
+        Ok(rows.into_iter().collect())
+    }
+
+    /// Whether the work tree has a file at `path`.
+    pub(crate) fn stays(&self, path: &RepoPath) -> bool {
+        Found::at(self.root(), path).is_entry()
+    }
+
+    /// What `git add` would stage for each path.
+    pub(crate) fn contents(
+        &self,
+        suspects: &[Suspect],
+        mut cache: Option<StatCache>,
+    ) -> Result<Vec<Content>> {
+        let mut contents = Vec::with_capacity(suspects.len());
+        let mut unknown = Vec::new();
+        for Suspect { path, index, stamp } in suspects {
+            let id = match stamp.map_or_else(|| Found::at(self.root(), path), Found::File) {
+                Found::Nothing | Found::Directory => None,
+                Found::Symlink => self.link_id(path)?,
+                Found::Repo(nested) => checked_out(&nested).or_else(|| match index {
+                    Slot::Blob(id) => Some(id.clone()),
+                    _ => None,
+                }),
+                Found::File(stamp) => {
+                    let key = cache
+                        .as_mut()
+                        .and_then(|cache| cache.key(path, index, &stamp));
+                    let id = cache
+                        .as_mut()
+                        .zip(key)
+                        .and_then(|(cache, key)| cache.get(key));
+                    if id.is_none() {
+                        unknown.push((contents.len(), stamp, key));
+                    }
+                    id
+                }
+            };
+            contents.push(id.map_or(Content::Absent, Content::Blob));
+        }
+        // Progress is saved as it is made, so that work too long for one hook's deadline is done
+        // after a few calls instead of never.
+        let mut saved = Instant::now();
+        for batch in batches(&unknown, |(_, stamp, _)| stamp.size) {
+            let paths: Vec<_> = batch.iter().map(|(at, ..)| &suspects[*at].path).collect();
+            for ((at, stamp, key), id) in batch.iter().zip(self.ask(|git| git.hash(&paths))?) {
+                if let (Some(cache), Some(key), Some(id)) = (&mut cache, key, &id) {
+                    cache.put(*key, id);
+                }
+                contents[*at] = match id {
+                    Some(id) => Content::Blob(id),
+                    None => self.unreadable(&suspects[*at].path, stamp)?,
+                };
+            }
+            if let Some(cache) = cache.as_mut().filter(|_| saved.elapsed().as_millis() > 500) {
+                cache.save();
+                saved = Instant::now();
+            }
+        }
+        if let Some(cache) = &mut cache {
+            cache.save();
+        }
+        Ok(contents)
+    }
+
+    fn link_id(&self, path: &RepoPath) -> Result<Option<BlobId>> {
+        let Ok(target) = fs::read_link(disk::full_path(self.root(), path)) else {
+            return Ok(None);
+        };
+        let target = target.as_os_str().as_encoded_bytes().as_bstr();
+        let target = gix::path::to_unix_separators_on_windows(target);
+        self.blob_id(&target).map(Some)
+    }
+
+    /// One file that we may not read must not cost the whole snapshot. Its stamp stands in for it.
+    fn unreadable(&self, path: &RepoPath, stamp: &Stamp) -> Result<Content> {
+        if !self.stays(path) {
+            return Ok(Content::Absent);
+        }
+        self.blob_id(format!("{stamp:?}").as_bytes())
+            .map(Content::Blob)
+    }
+
+    fn blob_id(&self, data: &[u8]) -> Result<BlobId> {
+        let kind = gix::hash::Kind::from_hex_len(self.head()?.0.len()).unwrap_or_default();
+        let id = gix::objs::compute_hash(kind, gix::objs::Kind::Blob, data)?;
+        Ok(BlobId(id.to_string()))
+    }
+}
+
+/// The commit that a nested repo has checked out, which is all that the outer one records of it.
+fn checked_out(nested: &Location) -> Option<BlobId> {
+    let repo = Repo::open(nested, None).ok()?;
+    let commit = repo.ask(|git| git.head_commit()).ok()??;
+    Some(BlobId(commit.0))
+}
+
+/// Runs of files that each take a fraction of a second to hash, unless one file alone takes more.
+fn batches<T>(files: &[T], size: impl Fn(&T) -> u64) -> impl Iterator<Item = &[T]> {
+    const BYTES: u64 = 64 << 20;
+    const COST_OF_OPENING: u64 = 8 << 10;
+    let mut total = 0;
+    files.split_inclusive(move |file| {
+        total += size(file).min(BYTES) + COST_OF_OPENING;
+        let is_full = total >= BYTES;
+        if is_full {
+            total = 0;
+        }
+        is_full
+    })
+}
