@@ -188,7 +188,8 @@ impl<'a> Scan<'a> {
     /// After curl's `-u`. Docker's takes `uid:gid`.
     fn user_password(&mut self) {
         self.keep(span(self.rest(), |c| " ='\"".contains(c)));
-        let rest = self.rest();
+        // Bounded, or a line of nothing but `-u=` would be read once for each.
+        let rest = &self.rest()[..self.rest().floor_char_boundary(1024)];
         let pair = &rest[..span(rest, is_inert)];
         if let Some((user, password)) = pair.split_once(':')
             && user.parse::<u32>().is_err()

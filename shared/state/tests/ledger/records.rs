@@ -6,7 +6,7 @@ use std::sync::Barrier;
 use std::thread;
 
 use sage_policy::{Call, Entry, Record};
-use sage_state::{SageState, now, write_atomically};
+use sage_state::{SageState, now};
 
 use crate::common::*;
 
@@ -257,6 +257,7 @@ fn sages_own_state_is_read_leniently() {
 #[cfg(unix)]
 #[test]
 fn an_atomic_write_keeps_permissions_and_leaves_no_draft() {
+    use sage_state::write_atomically;
     use std::os::unix::fs::PermissionsExt;
     let (root, _) = fresh();
     let path = root.path().join("hook");
