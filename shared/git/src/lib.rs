@@ -46,8 +46,9 @@ impl From<gix::Error> for Error {
 ///
 /// gix looks up the user of a `~user/` path in git's config. For a user that `/etc/passwd` lacks,
 /// glibc goes on to load the other name services, which crashes a static binary.
+/// No `cfg` tells a static build from a dynamic one, since only the final link differs.
 pub fn init() {
-    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         use std::ffi::{c_char, c_int};
         unsafe extern "C" {
