@@ -2,11 +2,21 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::completions;
+use crate::{print, setup};
+
+const EXAMPLES: &str = "\
+Examples:
+  sage-verify install --git-hook  put the hooks into this repo
+  sage-verify doctor              check that they work
+  sage-verify                     install, build, test and boot the project, and record the result
+  sage-verify --phase test        only its tests
+  sage-verify-gate --explain      why a commit would be blocked, or not
+
+Set NO_COLOR to get no colours.";
 
 /// Lets a coding agent commit only code that passed its tests.
 #[derive(Debug, Parser)]
-#[command(name = "sage-verify", version, args_conflicts_with_subcommands = true)]
+#[command(name = "sage-verify", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -14,6 +24,19 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Register the hooks with agent hosts, and switch enforcement on
+    #[command(after_help = setup::INSTALL_EXAMPLES)]
+    Install(setup::Args),
+    /// Take back what `install` added
+    #[command(after_help = setup::UNINSTALL_EXAMPLES)]
+    Uninstall(setup::Args),
+    /// Check that the hooks are in place and work
+    #[command(after_help = setup::DOCTOR_NOTES)]
+    Doctor,
     /// Print a completion script for a shell
-    Completions(completions::Args),
+    #[command(after_help = print::COMPLETIONS_EXAMPLES)]
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of .sage/config.yaml
+    #[command(after_help = print::SCHEMA_EXAMPLES)]
+    Schema,
 }

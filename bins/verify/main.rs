@@ -3,7 +3,8 @@
 //! Each subcommand has a file here with its `Args` and a `run` that gives the exit code.
 
 mod cli;
-mod completions;
+mod print;
+mod setup;
 
 use std::process::ExitCode;
 
@@ -12,7 +13,12 @@ use clap::Parser;
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
+    sage_git::init();
     match Cli::parse().command {
-        Command::Completions(args) => completions::run(&args),
+        Command::Install(args) => setup::install(args),
+        Command::Uninstall(args) => setup::uninstall(args),
+        Command::Doctor => setup::doctor(),
+        Command::Completions { shell } => print::completions(shell),
+        Command::Schema => print::schema(),
     }
 }

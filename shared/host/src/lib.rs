@@ -10,6 +10,8 @@ mod hosts;
 mod json;
 mod output;
 mod received;
+mod rehearsal;
+mod settings;
 
 pub use environment::{SESSION_VARIABLES, agent_in_env, session_from_env};
 pub use event::{
@@ -17,3 +19,5 @@ pub use event::{
 };
 pub use hosts::claude::background_result;
 pub use received::{Error, Received, Role, read};
+pub use rehearsal::Rehearsed;
+pub use settings::registration_files;

@@ -1,0 +1,42 @@
+//! `sage-verify completions` and `schema`, which print a file for another program to read.
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::cli::Cli;
+
+pub const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  sage-verify completions bash > ~/.local/share/bash-completion/completions/sage-verify
+  sage-verify completions fish > ~/.config/fish/completions/sage-verify.fish
+  source <(sage-verify completions zsh)";
+
+pub const SCHEMA_EXAMPLES: &str = "\
+Examples:
+  sage-verify schema > .sage/config.schema.json
+Then, for editors, begin .sage/config.yaml with:
+  # yaml-language-server: $schema=config.schema.json";
+
+pub fn completions(shell: Shell) -> ExitCode {
+    // Into memory first: the generator panics when a reader such as `head` closes the pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "sage-verify", &mut script);
+    print(&script)
+}
+
+pub fn schema() -> ExitCode {
+    print(sage_config::SCHEMA.as_bytes())
+}
+
+fn print(bytes: &[u8]) -> ExitCode {
+    match std::io::stdout().write_all(bytes) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            eprintln!("sage-verify: cannot write the output: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,132 @@
+//! `sage-verify install`, `uninstall` and `doctor`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sage_host::Host;
+use sage_policy::text::printable;
+use sage_setup::{Error, Kind, Line, Report, Request, Scope};
+
+pub const INSTALL_EXAMPLES: &str = "\
+Examples:
+  sage-verify install                    Claude Code, and each host that the repo has settings for
+  sage-verify install --git-hook         the same, and a pre-commit hook
+  sage-verify install --host codex --host gemini
+  sage-verify install --local --dry-run  for this clone alone; only show the changes";
+
+pub const UNINSTALL_EXAMPLES: &str = "\
+Examples:
+  sage-verify uninstall --git-hook    takes back `sage-verify install --git-hook`
+  sage-verify uninstall --host codex  one host; enforcement stays on for the others";
+
+pub const DOCTOR_NOTES: &str = "\
+Checks the programs, the config, each host and the git hook, and plays a blocked and an allowed
+commit through each in a throwaway repo. Exits 1 if it finds a problem.";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// An agent host; may be repeated [default: claude, and each host that has settings here]
+    #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), value_delimiter = ',')]
+    hosts: Vec<Host>,
+    /// Also the git pre-commit hook, which sees commits by scripts and by people
+    #[arg(long)]
+    git_hook: bool,
+    /// For this clone alone, in files that are kept out of git
+    #[arg(long, conflicts_with = "user")]
+    local: bool,
+    /// For all your repos, in your home directory
+    #[arg(long)]
+    user: bool,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+fn host_parser() -> impl TypedValueParser<Value = Host> {
+    let named = |name: String| Host::ALL.into_iter().find(|host| host.name() == name);
+    PossibleValuesParser::new(Host::ALL.map(Host::name))
+        .try_map(move |name| named(name).ok_or("no such host"))
+}
+
+impl From<Args> for Request {
+    fn from(args: Args) -> Self {
+        Self {
+            hosts: args.hosts,
+            git_hook: args.git_hook,
+            scope: match (args.local, args.user) {
+                (true, _) => Scope::Local,
+                (_, true) => Scope::User,
+                _ => Scope::Project,
+            },
+            dry_run: args.dry_run,
+        }
+    }
+}
+
+pub fn install(args: Args) -> ExitCode {
+    here(|dir| sage_setup::install(dir, &args.into()))
+}
+
+pub fn uninstall(args: Args) -> ExitCode {
+    here(|dir| sage_setup::uninstall(dir, &args.into()))
+}
+
+pub fn doctor() -> ExitCode {
+    here(sage_setup::doctor)
+}
+
+/// Runs a command in the current directory, and shows what came of it.
+fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
+    let dir = std::env::current_dir().map_err(|error| Error {
+        message: format!("cannot tell the current directory: {error}"),
+        hint: None,
+    });
+    // The streams drop the colours under NO_COLOR, and where there is no terminal. A reader that
+    // has gone away does not change the result.
+    match dir.and_then(|dir| command(&dir)) {
+        Ok(report) => {
+            let _ = anstream::stdout().write_all(render(&report).as_bytes());
+            ExitCode::from(u8::from(report.count(Kind::Problem) > 0))
+        }
+        Err(Error { message, hint }) => {
+            let hint = hint
+                .map(|hint| format!("hint: {hint}\n"))
+                .unwrap_or_default();
+            let text = printable(&format!("sage-verify: {message}\n{hint}"));
+            let _ = anstream::stderr().write_all(text.as_bytes());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn label(kind: Kind) -> (&'static str, Style) {
+    let (word, colour) = match kind {
+        Kind::Change(verb) => (verb, AnsiColor::Green),
+        Kind::Ok => ("ok", AnsiColor::Green),
+        Kind::Note => ("note", AnsiColor::Cyan),
+        Kind::Warning => ("warning", AnsiColor::Yellow),
+        Kind::Problem => ("problem", AnsiColor::Red),
+        Kind::Plain => return ("", Style::new()),
+    };
+    (word, colour.on_default().bold())
+}
+
+fn render(report: &Report) -> String {
+    let widths = report.lines.iter().map(|line| label(line.kind).0.len());
+    let width = widths.max().unwrap_or_default();
+    let show = |Line { kind, text, fix }: &Line| {
+        let (text, (word, style)) = (printable(text), label(*kind));
+        let mut shown = match kind {
+            Kind::Plain => format!("{text}\n"),
+            _ => format!("{style}{word:width$}{style:#}  {text}\n"),
+        };
+        if let Some(fix) = fix {
+            shown += &format!("{:width$}  -> {}\n", "", printable(fix));
+        }
+        shown
+    };
+    report.lines.iter().map(show).collect()
+}

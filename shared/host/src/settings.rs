@@ -1,0 +1,14 @@
+//! Where the hosts keep our hooks in a repo.
+
+/// The files of all hosts that may register our hooks, named from the repo's root.
+pub fn registration_files() -> &'static [&'static str] {
+    &[
+        ".claude/settings.json",
+        ".claude/settings.local.json",
+        ".codex/hooks.json",
+        ".cursor/hooks.json",
+        ".gemini/settings.json",
+        ".github/hooks/sage-verify.json",
+        ".opencode/plugins/sage-verify.js",
+    ]
+}

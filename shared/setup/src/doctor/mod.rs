@@ -1,0 +1,248 @@
+//! `doctor`: finds what keeps the hooks from working. It changes nothing in the repo or the home.
+
+mod approval;
+mod registration;
+mod rehearsal;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use sage_git::Location;
+use sage_policy::Millis;
+use sage_policy::text::{one_line, shell_word};
+use sage_state::Ledger;
+
+use crate::files::resolved;
+use crate::git_hook::GitHook;
+use crate::hosts::HOSTS;
+use crate::place::{Place, Standing};
+use crate::plan::Plan;
+use crate::report::{Kind, Report};
+use crate::{Error, programs};
+
+const MINUTE: Millis = 60_000;
+const HOUR: Millis = 60 * MINUTE;
+const DAY: Millis = 24 * HOUR;
+/// How far back "lately" reaches.
+const LATELY: Millis = 7 * DAY;
+const FAULTS_SHOWN: usize = 5;
+
+struct Doctor<'a> {
+    place: &'a Place,
+    repo: &'a Location,
+    ledger: Ledger,
+    /// Whether the person is in a subdirectory, and so may start an agent there.
+    below_root: bool,
+    has_programs: bool,
+    report: Report,
+}
+
+pub fn doctor(dir: &Path) -> Result<Report, Error> {
+    let place = &Place::of(dir);
+    let repo = place.repo()?;
+    let mut report = Report::default();
+    let mut doctor = Doctor {
+        place,
+        repo,
+        ledger: Ledger::at(&repo.main_work_tree),
+        below_root: resolved(dir) != resolved(&repo.work_tree),
+        has_programs: programs::report_missing(&mut report, Kind::Problem),
+        report,
+    };
+    if doctor.has_programs {
+        doctor.programs();
+    }
+    doctor.config();
+    let hosts = HOSTS.iter().filter(|spec| doctor.host(spec)).count();
+    if hosts == 0 {
+        let text = "no agent host has the hooks";
+        doctor
+            .report
+            .advise(Kind::Problem, text, "sage-verify install");
+    }
+    doctor.git_hook();
+    doctor.faults();
+    Ok(doctor.summed_up())
+}
+
+impl Doctor<'_> {
+    fn programs(&mut self) {
+        let mut dirs: Vec<_> = programs::ALL
+            .iter()
+            .filter_map(|program| Some(self.place.show(programs::find(program)?.parent()?)))
+            .collect();
+        dirs.dedup();
+        match &dirs[..] {
+            [dir] => self
+                .report
+                .say(Kind::Ok, format!("the programs are on PATH, in {dir}")),
+            _ => self.report.advise(
+                Kind::Warning,
+                format!(
+                    "the programs on PATH come from different places: {}",
+                    dirs.join(", ")
+                ),
+                "remove the older copies, so that all three are of one version",
+            ),
+        }
+    }
+
+    fn config(&mut self) {
+        let loaded = sage_config::load(&self.repo.work_tree, &self.repo.main_work_tree);
+        for problem in &loaded.problems {
+            let line = problem
+                .line
+                .map(|line| format!(", line {line}"))
+                .unwrap_or_default();
+            let text = format!(
+                "{}{line}: {}",
+                self.place.show(&problem.file),
+                problem.cause
+            );
+            self.report
+                .advise(Kind::Problem, one_line(&text), one_line(&problem.fix));
+        }
+        let name = sage_config::PATH;
+        if !loaded.config.hard_enforcement {
+            let text = "enforcement is off, so the hooks do nothing";
+            self.report
+                .advise(Kind::Problem, text, "sage-verify install");
+        } else if !loaded.config.verify_gate {
+            let text = "`verify_gate: false` lets every commit through";
+            let fix = format!("set `verify_gate: true` in {name}");
+            self.report.advise(Kind::Warning, text, fix);
+        } else if loaded.problems.is_empty() {
+            self.report
+                .say(Kind::Ok, "the config is valid, and enforcement is on");
+        }
+        if loaded.untrusted {
+            let text = format!("`pre_verify` and `recover: run` in {name} wait for your trust");
+            self.report.advise(Kind::Warning, text, "sage-verify trust");
+        }
+        self.committed(&self.repo.work_tree.join(name));
+    }
+
+    /// Warns of a file that other clones and new worktrees would lack.
+    fn committed(&mut self, path: &Path) {
+        let kept_local = crate::install::exclusion(self.place, path)
+            .is_some_and(|line| Plan::for_reading(self.place).has(&line));
+        if kept_local || !path.exists() {
+            return;
+        }
+        let (state, flag) = match self.place.standing(path) {
+            Some(Standing::Untracked) => ("is not committed", ""),
+            Some(Standing::Changed) => ("has changes that are not committed", ""),
+            Some(Standing::Ignored) => ("is ignored by git", "-f "),
+            Some(Standing::Committed) | None => return,
+        };
+        let name = self.place.show(path);
+        let fix = format!("git add {flag}{} && git commit", shell_word(&name));
+        self.report
+            .advise(Kind::Warning, format!("{name} {state}"), fix);
+    }
+
+    fn git_hook(&mut self) {
+        let fix = "sage-verify install --git-hook";
+        let hook = match GitHook::find(self.place) {
+            Ok(hook) => hook,
+            Err(error) => {
+                let fix = "see whether `git status` can";
+                return self.report.advise(Kind::Problem, error.message, fix);
+            }
+        };
+        if let Some(path) = hook.in_force() {
+            let text = format!("git hook: in {}", self.place.show(&path));
+            self.report.say(Kind::Ok, text);
+            self.rehearsed("git hook", rehearsal::git_hook);
+        } else if let Some(target) = hook.installed(&Plan::for_reading(self.place)).first() {
+            let path = self.place.show(&target.path);
+            let text = format!("git hook: it is in {path}, but git does not get to that file");
+            let fix = format!("set up the repo's hook manager, if it has one; then: {fix}");
+            self.report.advise(Kind::Problem, text, fix);
+        } else {
+            let text = "git hook: none, so a script's commit is reported only afterwards";
+            self.report.advise(Kind::Note, text, fix);
+        }
+    }
+
+    fn rehearsed(&mut self, who: &str, play: impl FnOnce() -> Result<(), String>) {
+        match self.has_programs.then(play) {
+            None => {}
+            Some(Ok(())) => {
+                let text =
+                    format!("{who}: in a throwaway repo, blocked a commit until a test passed");
+                self.report.say(Kind::Ok, text);
+            }
+            Some(Err(cause)) => self.report.advise(
+                Kind::Problem,
+                format!("{who}: in a throwaway repo, {}", one_line(cause.trim())),
+                "install the programs again, and check that no other copy comes first on PATH",
+            ),
+        }
+    }
+
+    fn faults(&mut self) {
+        let faults = match self.ledger.faults() {
+            Ok(faults) => faults,
+            Err(error) => {
+                let text = format!(
+                    "the ledger cannot be read: {}",
+                    one_line(&error.to_string())
+                );
+                let fix = "delete .sage/tmp; it is begun afresh";
+                return self.report.advise(Kind::Problem, text, fix);
+            }
+        };
+        let mut causes = BTreeMap::new();
+        for fault in faults.iter().filter(|fault| age(fault.at) <= LATELY) {
+            let (last, count) = causes
+                .entry((&fault.program, &fault.cause))
+                .or_insert((0, 0));
+            (*last, *count) = (fault.at, *count + 1);
+        }
+        let mut causes = Vec::from_iter(causes);
+        causes.sort_by_key(|(_, (last, _))| std::cmp::Reverse(*last));
+        if causes.is_empty() {
+            self.report
+                .say(Kind::Ok, "no hook has failed open in the last week");
+        }
+        for ((program, cause), (last, count)) in causes.into_iter().take(FAULTS_SHOWN) {
+            let (times, when) = (counted(count, "time"), ago(last));
+            self.report.advise(
+                Kind::Warning,
+                one_line(&format!(
+                    "{program} failed open {times}, last {when}: {cause}"
+                )),
+                "see \"Failing open\" in docs/troubleshooting.md",
+            );
+        }
+    }
+
+    fn summed_up(mut self) -> Report {
+        let count = |kind, noun| counted(self.report.count(kind) as u64, noun);
+        let (problems, warnings) = (
+            count(Kind::Problem, "problem"),
+            count(Kind::Warning, "warning"),
+        );
+        self.report
+            .say(Kind::Plain, format!("\n{problems}, {warnings}"));
+        self.report
+    }
+}
+
+fn age(at: Millis) -> Millis {
+    sage_state::now().saturating_sub(at)
+}
+
+fn ago(at: Millis) -> String {
+    let age = age(at);
+    let units = [(DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")];
+    match units.into_iter().find(|(unit, _)| age >= *unit) {
+        Some((unit, noun)) => format!("{} ago", counted(age / unit, noun)),
+        None => "just now".to_owned(),
+    }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

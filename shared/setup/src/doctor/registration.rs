@@ -1,0 +1,186 @@
+//! One host's hooks: registered, approved, working, and heard from?
+
+use sage_host::Host;
+
+use super::rehearsal::{self, Commands};
+use super::{Doctor, HOUR, LATELY, age, ago, approval};
+use crate::edit::{Edit, hooks};
+use crate::hosts::{Scope, Spec};
+use crate::plan::{Plan, Target};
+use crate::programs;
+use crate::report::Kind;
+
+/// A host's settings that have our hooks.
+pub struct Found {
+    pub scope: Scope,
+    pub target: Target,
+    pub text: String,
+    /// Whether they are all that `install` would write.
+    whole: bool,
+}
+
+impl Doctor<'_> {
+    /// Tells whether the host has our hooks in any form.
+    pub(super) fn host(&mut self, spec: &Spec) -> bool {
+        let title = spec.title;
+        let found: Vec<_> = spec
+            .scopes()
+            .filter_map(|scope| self.look_in(spec, scope))
+            .collect();
+        let as_plugin = spec.host == Host::Claude && approval::plugin_enabled(self.place, spec);
+        if as_plugin {
+            self.report.say(
+                Kind::Ok,
+                format!("{title}: the sage-verify plugin is enabled"),
+            );
+        } else if found.is_empty() {
+            if spec.is_in_use(self.place, Scope::Project) {
+                let text = format!("{title}: the repo has its settings, but not our hooks");
+                self.report
+                    .advise(Kind::Warning, text, spec.command("install", Scope::Project));
+            }
+            return false;
+        }
+
+        if let Some((text, fix)) = approval::obstacle(self.place, spec, &found) {
+            // A repo may carry hooks for a host that only other people use, and so approve.
+            let is_here =
+                programs::find(spec.client).is_some() || spec.is_in_use(self.place, Scope::User);
+            let kind = if is_here || spec.approval != Some(&fix) {
+                Kind::Problem
+            } else {
+                Kind::Note
+            };
+            self.report.advise(kind, format!("{title}: {text}"), fix);
+        }
+        // Commands that differ from ours could be anything, so they are never run.
+        if let Some(whole) = found.iter().find(|found| found.whole) {
+            let commands = match whole.target.edit {
+                Edit::Hooks(_) => {
+                    Commands::Registered(hooks::ours(&whole.text).unwrap_or_default())
+                }
+                _ => Commands::Programs,
+            };
+            self.rehearsed(title, || rehearsal::host(spec.host, &commands));
+        }
+        self.heard(spec);
+        if spec.needs_root && !as_plugin && found.iter().all(|found| found.scope == Scope::Project)
+        {
+            let kind = if self.below_root {
+                Kind::Warning
+            } else {
+                Kind::Note
+            };
+            let scope = if spec.local_file.is_some() {
+                Scope::Local
+            } else {
+                Scope::User
+            };
+            self.report.advise(
+                kind,
+                format!("{title}: started in a subdirectory, it loads none of the repo's hooks"),
+                format!(
+                    "start it at the root, or: {}",
+                    spec.command("install", scope)
+                ),
+            );
+        }
+        if spec.host == Host::Gemini {
+            let text =
+                format!("{title}: its shell switches git hooks off, so only its own hooks apply");
+            self.report.say(Kind::Note, text);
+        }
+        true
+    }
+
+    fn look_in(&mut self, spec: &Spec, scope: Scope) -> Option<Found> {
+        let (title, disk) = (spec.title, Plan::for_reading(self.place));
+        let mut targets = spec.targets(self.place, scope).ok()?;
+        if scope == Scope::Local && !targets[0].path.exists() {
+            // A linked worktree gets the main one's local settings.
+            let name = self.place.in_repo(&targets[0].path)?;
+            targets[0].path = self.repo.main_work_tree.join(name);
+        }
+        let is_registered = targets.iter().any(|target| disk.has(target));
+        let mut missing = Plan::for_reading(self.place);
+        if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {
+            if is_registered || matches!(targets[0].edit, Edit::Hooks(_)) {
+                let kind = if scope == Scope::User {
+                    Kind::Warning
+                } else {
+                    Kind::Problem
+                };
+                self.report.advise(
+                    kind,
+                    format!("{title}: {}", error.message),
+                    "correct that file",
+                );
+            }
+            return None;
+        }
+        if !is_registered {
+            return None;
+        }
+        let target = targets.swap_remove(0);
+        match missing.paths().next() {
+            None => {
+                let text = format!("{title}: registered in {}", self.place.show(&target.path));
+                self.report.say(Kind::Ok, text);
+            }
+            Some(path) => self.report.advise(
+                Kind::Problem,
+                format!(
+                    "{title}: our part of {} is incomplete or out of date",
+                    self.place.show(path)
+                ),
+                spec.command("install", scope),
+            ),
+        }
+        if scope == Scope::Project {
+            self.committed(&target.path);
+        }
+        Some(Found {
+            scope,
+            text: disk.read(&target.path).ok().flatten().unwrap_or_default(),
+            target,
+            whole: missing.is_empty(),
+        })
+    }
+
+    fn heard(&mut self, spec: &Spec) {
+        let (title, heard) = (spec.title, self.ledger.heard());
+        let last = |program: &str| {
+            let is_it =
+                |host: &str, name: &str| host == spec.host.name() && name.ends_with(program);
+            let times = heard.iter().filter(|(host, name, _)| is_it(host, name));
+            times.map(|(.., at)| *at).max()
+        };
+        let fix = format!("have {title} run a command in this repo, then run doctor again");
+        match (last("tracker"), last("gate")) {
+            (None, None) => {
+                let text = format!("{title}: not heard from yet in this repo");
+                self.report.advise(Kind::Note, text, fix);
+            }
+            // The tracker runs before each call that the gate sees; without it no test is recorded.
+            (tracker, Some(gate)) if tracker.is_none_or(|at| gate > at + HOUR) => {
+                self.report.advise(
+                    Kind::Problem,
+                    format!(
+                        "{title}: the gate ran {}, but the tracker did not",
+                        ago(gate)
+                    ),
+                    format!("approve every sage-verify hook in {title}, and restart it"),
+                );
+            }
+            (tracker, gate) => match tracker.max(gate).unwrap_or_default() {
+                at if age(at) > LATELY => {
+                    let text = format!("{title}: last heard from {}", ago(at));
+                    self.report.advise(Kind::Warning, text, fix);
+                }
+                at => self
+                    .report
+                    .say(Kind::Ok, format!("{title}: heard from {}", ago(at))),
+            },
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Proves the wiring: plays "blocked, tested, allowed" in a throwaway repo.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::{env, fs};
+
+use sage_host::{Host, Rehearsed, SESSION_VARIABLES};
+use tempfile::TempDir;
+
+use crate::edit::hooks::Handler;
+use crate::edit::script::Block;
+use crate::files;
+use crate::programs::{self, CLI, GATE, TRACKER};
+
+const COMMIT: &str = "git commit -qam change";
+const TEST: &str = "sh check.sh";
+/// Every block for lack of evidence has these words.
+const BLOCKED: &str = "run the tests";
+
+/// It sets all that a person's own defaults might have changed.
+const CONFIG: &str = "\
+hard_enforcement: true
+verify_gate: true
+verify:
+  test_commands: [sh check.sh]
+  code: [app.sh]
+  prose: []
+  git_hook: block
+  recover: tell
+";
+
+pub enum Commands {
+    Registered(Vec<Handler>),
+    /// For a host whose plugin starts our programs itself.
+    Programs,
+}
+
+pub fn host(host: Host, commands: &Commands) -> Result<(), String> {
+    let stage = Stage::new()?;
+    let transcript_file = &stage.folder.path().join("transcript.jsonl");
+    let call = |id, command| Rehearsed {
+        host,
+        session: "doctor",
+        id,
+        dir: &stage.repo,
+        command,
+        transcript_file,
+    };
+    let fire = |(event, payload): (&str, String), programs: &[&'static str]| {
+        let lines = match commands {
+            Commands::Programs => programs.to_vec(),
+            Commands::Registered(handlers) => {
+                let of_event = handlers.iter().filter(|handler| handler.event == event);
+                of_event.map(|handler| &*handler.command).collect()
+            }
+        };
+        let answers = lines.into_iter().map(|line| stage.run(line, &payload));
+        answers.collect::<Result<Vec<_>, _>>()
+    };
+    let before = |id, command| {
+        let answers = fire(call(id, command).before(), &[TRACKER, GATE])?;
+        Ok::<_, String>(answers.iter().find_map(refusal))
+    };
+
+    let untested = before("first", COMMIT)?;
+    before("test", TEST)?;
+    let (test, output) = (call("test", TEST), stage.must(TEST)?);
+    fs::write(transcript_file, test.transcript(&output)).map_err(|error| error.to_string())?;
+    fire(test.after_success(&output), &[TRACKER])?;
+    judge(untested, before("second", COMMIT)?)
+}
+
+pub fn git_hook() -> Result<(), String> {
+    let stage = Stage::new()?;
+    let hook = stage.repo.join(".git/hooks/pre-commit");
+    files::replace(&hook, &Block::Alone.add(""), 0o700).map_err(|error| error.to_string())?;
+    let commit = || {
+        let output = stage.run(COMMIT, "")?;
+        Ok::<_, String>((!output.status.success()).then(|| lossy(&output.stderr)))
+    };
+    let untested = commit()?;
+    stage.must(&format!("{CLI} run -- {TEST}"))?;
+    judge(untested, commit()?)
+}
+
+/// Takes the refusals of the commit before and after the test.
+fn judge(untested: Option<String>, tested: Option<String>) -> Result<(), String> {
+    match (untested, tested) {
+        (None, _) => Err("an untested commit was let through".to_owned()),
+        (Some(text), _) if !text.contains(BLOCKED) => Err(format!("a hook said: {text}")),
+        (_, Some(text)) => Err(format!("a tested commit was still blocked: {text}")),
+        (Some(_), None) => Ok(()),
+    }
+}
+
+/// What a hook said, if it refused: by exit 2, or in JSON.
+fn refusal(output: &Output) -> Option<String> {
+    let stdout = lossy(&output.stdout);
+    if output.status.code() == Some(2) {
+        Some(lossy(&output.stderr) + &stdout)
+    } else {
+        (stdout.contains("\"deny\"") || stdout.contains("\"block\"")).then_some(stdout)
+    }
+}
+
+/// A repo with enforcement on, a test that passes, and a change that has not been tested.
+struct Stage {
+    folder: TempDir,
+    repo: PathBuf,
+}
+
+impl Stage {
+    fn new() -> Result<Self, String> {
+        let unmade = |error| format!("nothing could be written: {error}");
+        let folder = TempDir::with_prefix("sage-verify-doctor-").map_err(unmade)?;
+        let repo = files::resolved(folder.path()).join("repo");
+        let write = |name, text| files::replace(&repo.join(name), text, 0o600).map_err(unmade);
+        write(sage_config::PATH, CONFIG)?;
+        write("check.sh", ". ./app.sh && echo '1 passed'\n")?;
+        write("app.sh", "answer=1\n")?;
+        write(
+            "../gitconfig",
+            "[user]\nname = doctor\nemail = doctor@localhost\n",
+        )?;
+        let stage = Self {
+            folder,
+            repo: repo.clone(),
+        };
+        stage.must("git init -q && git add -f . && git commit -qm start")?;
+        write("app.sh", "answer=42\n")?;
+        Ok(stage)
+    }
+
+    /// Runs a line as a host would, clear of the caller's repo, git config and agent session.
+    fn run(&self, line: &str, stdin: &str) -> Result<Output, String> {
+        let is_kept = |name: &str| {
+            !name.starts_with("GIT_")
+                && !name.ends_with("_PROJECT_DIR")
+                && !SESSION_VARIABLES.contains(&name)
+        };
+        let mut child = Command::new(shell())
+            .args(["-c", line])
+            .current_dir(&self.repo)
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| is_kept(&name.to_string_lossy())))
+            .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("`sh` could not be started: {error}"))?;
+        // A hook that does not read its payload shows that in its answer.
+        let _ = child
+            .stdin
+            .take()
+            .map(|mut pipe| pipe.write_all(stdin.as_bytes()));
+        child.wait_with_output().map_err(|error| error.to_string())
+    }
+
+    fn must(&self, line: &str) -> Result<String, String> {
+        let output = self.run(line, "")?;
+        match output.status.success() {
+            true => Ok(lossy(&output.stdout)),
+            false => Err(format!("`{line}` failed: {}", lossy(&output.stderr))),
+        }
+    }
+}
+
+/// On Windows `sh` comes with git, and is seldom on PATH.
+fn shell() -> PathBuf {
+    let beside_git = || {
+        Some(
+            programs::find("git")?
+                .parent()?
+                .with_file_name("bin/sh.exe"),
+        )
+    };
+    let found = programs::find("sh").or_else(beside_git);
+    found
+        .filter(|path| path.exists())
+        .unwrap_or_else(|| "/bin/sh".into())
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}

@@ -1,0 +1,235 @@
+//! `install`, and `uninstall`, which takes the same request back.
+
+use std::path::{Path, PathBuf};
+
+use sage_host::Host;
+use sage_policy::text::shell_word;
+
+use crate::edit::Edit;
+use crate::git_hook::GitHook;
+use crate::hosts::{HOSTS, Scope, Spec};
+use crate::place::{Place, Standing};
+use crate::plan::{Plan, Target};
+use crate::report::{Kind, Report};
+use crate::undo::Undo;
+use crate::{Error, programs};
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// If empty: Claude Code, and each other host that has settings in the scope.
+    pub hosts: Vec<Host>,
+    pub git_hook: bool,
+    pub scope: Scope,
+    pub dry_run: bool,
+}
+
+impl Request {
+    fn specs(&self, place: &Place) -> impl Iterator<Item = &'static Spec> {
+        HOSTS.iter().filter(|spec| match &self.hosts[..] {
+            [] => spec.host == Host::Claude || spec.is_in_use(place, self.scope),
+            named => named.contains(&spec.host),
+        })
+    }
+
+    fn config(&self, place: &Place) -> Result<Target, Error> {
+        let path = match self.scope {
+            Scope::User => user_config()?,
+            _ => place.root()?.join(sage_config::PATH),
+        };
+        Ok(Target {
+            path,
+            edit: Edit::Switch,
+            purpose: "the enforcement switch".to_owned(),
+        })
+    }
+
+    fn plan<'a>(&self, place: &'a Place) -> Result<Plan<'a>, Error> {
+        let dir = match self.scope {
+            Scope::User => user_config()?.with_file_name(""),
+            _ => place.repo()?.git_dir.clone(),
+        };
+        Ok(Plan::new(place, Undo::load(&dir)))
+    }
+
+    fn finish(&self, plan: &Plan, if_empty: &str) -> Result<Report, Error> {
+        plan.check_links()?;
+        if !self.dry_run {
+            plan.carry_out()?;
+        }
+        let mut report = Report::default();
+        plan.describe(&mut report, self.dry_run);
+        if plan.is_empty() {
+            report.say(Kind::Plain, if_empty);
+        }
+        Ok(report)
+    }
+}
+
+pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
+    let place = &Place::of(dir);
+    let scope = request.scope;
+    let mut plan = request.plan(place)?;
+    let mut notes = Report::default();
+    let mut files = Vec::new();
+
+    for spec in request.specs(place) {
+        let targets = spec.targets(place, scope)?;
+        if scope == Scope::Local && place.tracks(&targets[0].path) {
+            let reason = format!(
+                "{} has only {} for hooks, and git tracks that file",
+                spec.title,
+                place.show(&targets[0].path)
+            );
+            let fix = spec.command("install", Scope::User);
+            if !request.hosts.is_empty() {
+                return Err(Error::new(reason).hint(fix));
+            }
+            notes.advise(Kind::Warning, format!("left out: {reason}"), fix);
+            continue;
+        }
+        let steps_before = plan.paths().count();
+        targets.iter().try_for_each(|target| plan.add(target))?;
+        if plan.paths().count() > steps_before {
+            explain(&mut notes, spec, scope);
+        }
+        files.extend(targets.into_iter().map(|target| target.path));
+    }
+    let config = request.config(place)?;
+    plan.add(&config)?;
+    files.push(config.path);
+
+    for path in &files {
+        match (scope, exclusion(place, path)) {
+            (Scope::Local, Some(line)) if !place.tracks(path) => plan.add(&line)?,
+            // After `--local`, the line would keep the file from being shared.
+            (Scope::Project, Some(line)) => plan.remove(&line)?,
+            _ => {}
+        }
+    }
+    if request.git_hook {
+        GitHook::find(place)?.install(&mut plan)?;
+    }
+
+    let mut report = request.finish(&plan, "Already installed; nothing to change.")?;
+    report.lines.extend(notes.lines);
+    programs::report_missing(&mut report, Kind::Warning);
+    if !request.dry_run && !plan.is_empty() {
+        next_steps(&mut report, place, &plan, scope);
+    }
+    Ok(report)
+}
+
+pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
+    let place = &Place::of(dir);
+    let mut plan = request.plan(place)?;
+    let take_back = |plan: &mut Plan, target: &Target| {
+        plan.remove(target)?;
+        exclusion(place, &target.path).map_or(Ok(()), |line| plan.remove(&line))
+    };
+    for spec in request.specs(place) {
+        for target in spec.targets(place, request.scope)? {
+            // A tracked file has its hooks from a shared install.
+            if request.scope != Scope::Local || !place.tracks(&target.path) {
+                take_back(&mut plan, &target)?;
+            }
+        }
+    }
+    if request.git_hook {
+        GitHook::find(place)?.uninstall(&mut plan)?;
+    }
+    let remaining = remaining(place, &plan, request.scope);
+    if remaining.lines.is_empty() {
+        take_back(&mut plan, &request.config(place)?)?;
+    }
+    let mut report = request.finish(&plan, "Nothing to remove.")?;
+    report.lines.extend(remaining.lines);
+    Ok(report)
+}
+
+/// Hooks that outlast `plan` and depend on the scope's enforcement switch.
+fn remaining(place: &Place, plan: &Plan, asked: Scope) -> Report {
+    let mut report = Report::default();
+    let mut stays = |what: &str, path: &Path, command: String| {
+        let text = format!("enforcement stays on for {what}, in {}", place.show(path));
+        report.advise(Kind::Note, text, command);
+    };
+    for spec in &HOSTS {
+        let same_switch = |scope: &Scope| (*scope == Scope::User) == (asked == Scope::User);
+        for scope in spec.scopes().filter(same_switch) {
+            let targets = spec.targets(place, scope).unwrap_or_default();
+            if let Some(target) = targets.iter().find(|target| plan.has(target)) {
+                stays(spec.title, &target.path, spec.command("uninstall", scope));
+            }
+        }
+    }
+    if asked != Scope::User
+        && let Ok(hook) = GitHook::find(place)
+        && let Some(target) = hook.installed(plan).first()
+    {
+        let command = "sage-verify uninstall --git-hook".to_owned();
+        stays("the git hook", &target.path, command);
+    }
+    report
+}
+
+/// What a person should know of a host whose hooks are new.
+fn explain(notes: &mut Report, spec: &Spec, scope: Scope) {
+    let title = spec.title;
+    if spec.home_only() && scope != Scope::User {
+        let text = format!(
+            "{title} reads hooks only from your home; they act in repos that have enforcement on"
+        );
+        notes.say(Kind::Note, text);
+    }
+    if let Some(step) = spec.approval {
+        let text = format!("{title} runs no hook until you approve");
+        notes.advise(Kind::Note, text, step);
+    }
+}
+
+fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: Scope) {
+    let mut to_commit = Vec::new();
+    for path in plan.paths() {
+        let name = shell_word(&place.show(path));
+        match (place.standing(path), scope) {
+            (Some(Standing::Changed | Standing::Untracked), Scope::Project) => to_commit.push(name),
+            (Some(Standing::Ignored), Scope::Project) => report.advise(
+                Kind::Warning,
+                format!("git ignores {name}, so other clones and worktrees will lack it"),
+                format!("git add -f {name}"),
+            ),
+            (Some(Standing::Changed), Scope::Local) => {
+                report.say(
+                    Kind::Note,
+                    format!("{name} had to change, and git tracks it"),
+                );
+            }
+            _ => {}
+        }
+    }
+    if scope == Scope::User {
+        let text = "enforcement is now on in every repo whose own config does not say otherwise";
+        report.say(Kind::Note, text);
+    }
+    if !to_commit.is_empty() {
+        let files = to_commit.join(" ");
+        let text = format!("\nTo share the hooks, commit them:\n  git add {files}");
+        report.say(Kind::Plain, text);
+    }
+    report.say(Kind::Plain, "\nTo check the wiring:\n  sage-verify doctor");
+}
+
+/// The line of `.git/info/exclude` that keeps `path` out of git.
+pub fn exclusion(place: &Place, path: &Path) -> Option<Target> {
+    Some(Target {
+        path: place.repo().ok()?.common_dir.join("info/exclude"),
+        edit: Edit::Exclude(place.in_repo(path)?),
+        purpose: "keeps local files out of git".to_owned(),
+    })
+}
+
+fn user_config() -> Result<PathBuf, Error> {
+    sage_config::user_dir()
+        .map(|dir| dir.join("config.yaml"))
+        .ok_or_else(|| Error::new("cannot find your config directory").hint("set HOME"))
+}

@@ -1,0 +1,111 @@
+//! Where a command runs: the repo, and the person's home.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sage_git::Location;
+use sage_policy::text::one_line;
+
+use crate::Error;
+
+pub struct Place {
+    repo: Option<Location>,
+    home: Option<PathBuf>,
+}
+
+/// How git sees a file of the work tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Committed,
+    /// Tracked, and not as in HEAD.
+    Changed,
+    Untracked,
+    Ignored,
+}
+
+impl Place {
+    pub fn of(dir: &Path) -> Self {
+        Self {
+            repo: sage_git::locate(dir),
+            home: env::home_dir().filter(|home| home.is_absolute()),
+        }
+    }
+
+    pub fn repo(&self) -> Result<&Location, Error> {
+        self.repo.as_ref().ok_or_else(|| {
+            Error::new("this directory is not in a git repository")
+                .hint("change to one, or run `git init` here")
+        })
+    }
+
+    pub fn root(&self) -> Result<&Path, Error> {
+        Ok(&self.repo()?.work_tree)
+    }
+
+    pub fn home(&self) -> Result<&Path, Error> {
+        self.home
+            .as_deref()
+            .ok_or_else(|| Error::new("cannot find your home directory").hint("set HOME"))
+    }
+
+    /// `path` as it is named from the repo's root, with `/` between its parts.
+    pub fn in_repo(&self, path: &Path) -> Option<String> {
+        Some(slashed(path.strip_prefix(self.root().ok()?).ok()?))
+    }
+
+    /// The shortest plain name for `path`.
+    pub fn show(&self, path: &Path) -> String {
+        let in_home = || {
+            let rest = path.strip_prefix(self.home.as_ref()?).ok()?;
+            Some(format!("~/{}", slashed(rest)))
+        };
+        let name = self.in_repo(path).or_else(in_home);
+        one_line(&name.unwrap_or_else(|| path.display().to_string()))
+    }
+
+    /// `None` for a file outside the work tree, or if git cannot be asked.
+    pub fn standing(&self, path: &Path) -> Option<Standing> {
+        let repo = self.repo.as_ref()?;
+        if path.starts_with(&repo.common_dir) {
+            return None;
+        }
+        let name = self.in_repo(path)?;
+        let holds = |args: &[&str]| {
+            let output = Command::new("git")
+                .current_dir(&repo.work_tree)
+                .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+                .args(args)
+                .args(["--", &name])
+                .output();
+            output.ok().map(|output| output.status.success())
+        };
+        Some(if holds(&["ls-files", "--error-unmatch"])? {
+            match holds(&["diff", "--quiet", "--no-ext-diff", "HEAD"])? {
+                true => Standing::Committed,
+                false => Standing::Changed,
+            }
+        } else if holds(&["check-ignore", "--quiet"])? {
+            Standing::Ignored
+        } else {
+            Standing::Untracked
+        })
+    }
+
+    pub fn tracks(&self, path: &Path) -> bool {
+        matches!(
+            self.standing(path),
+            Some(Standing::Committed | Standing::Changed)
+        )
+    }
+}
+
+fn slashed(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+/// The directory that a variable names, if it is set to an absolute path.
+pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
+    Some(PathBuf::from(env::var_os(variable)?)).filter(|dir| dir.is_absolute())
+}

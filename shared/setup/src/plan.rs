@@ -1,0 +1,243 @@
+//! Changes to files, worked out in memory and then carried out together.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::edit::Edit;
+use crate::place::Place;
+use crate::report::{Kind, Report};
+use crate::undo::Undo;
+use crate::{Error, files};
+
+/// A file, and our part in it.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub path: PathBuf,
+    pub edit: Edit,
+    /// What that part is for, in a few words.
+    pub purpose: String,
+}
+
+enum Action {
+    Write { text: String, mode: u32 },
+    Delete,
+    MoveFrom(PathBuf),
+}
+
+struct Step {
+    path: PathBuf,
+    action: Action,
+    existed: bool,
+    purpose: String,
+}
+
+pub struct Plan<'a> {
+    place: &'a Place,
+    steps: Vec<Step>,
+    undo: Option<Undo>,
+}
+
+impl<'a> Plan<'a> {
+    /// A plan that only reads the files as they are.
+    pub fn for_reading(place: &'a Place) -> Self {
+        Self {
+            place,
+            steps: Vec::new(),
+            undo: None,
+        }
+    }
+
+    pub fn new(place: &'a Place, undo: Undo) -> Self {
+        Self {
+            undo: Some(undo),
+            ..Self::for_reading(place)
+        }
+    }
+
+    /// A file's text after the steps so far.
+    pub fn read(&self, path: &Path) -> Result<Option<String>, Error> {
+        for step in self.steps.iter().rev() {
+            match &step.action {
+                Action::MoveFrom(from) if from == path => return Ok(None),
+                _ if step.path != path => {}
+                Action::Write { text, .. } => return Ok(Some(text.clone())),
+                Action::Delete => return Ok(None),
+                Action::MoveFrom(from) => return self.read_from_disk(from),
+            }
+        }
+        self.read_from_disk(path)
+    }
+
+    fn read_from_disk(&self, path: &Path) -> Result<Option<String>, Error> {
+        files::read_text(path).map_err(|error| self.failure("read", path, &error))
+    }
+
+    /// Whether the file has our part, up to date or not.
+    pub fn has(&self, target: &Target) -> bool {
+        let text = self.read(&target.path).ok().flatten();
+        text.is_some_and(|text| target.edit.remove(&text).is_ok_and(|rest| rest != text))
+    }
+
+    pub fn add(&mut self, target: &Target) -> Result<(), Error> {
+        let before = self.read(&target.path)?;
+        let old = before.as_deref().unwrap_or_default();
+        let new = target
+            .edit
+            .add(old)
+            .map_err(|cause| self.refusal(target, &cause))?;
+        if new == old {
+            return Ok(());
+        }
+        let is_first_time = before.is_some() && !self.has(target);
+        if let Ok(stripped) = target.edit.remove(&new)
+            && is_first_time
+            && (stripped != old || old.is_empty())
+            && let Some(undo) = &mut self.undo
+        {
+            undo.keep(&target.path, old.to_owned(), stripped);
+        }
+        self.push(target, before.is_some(), Some(new));
+        Ok(())
+    }
+
+    pub fn remove(&mut self, target: &Target) -> Result<(), Error> {
+        let Some(old) = self.read(&target.path)? else {
+            return Ok(());
+        };
+        let stripped = target
+            .edit
+            .remove(&old)
+            .map_err(|cause| self.refusal(target, &cause))?;
+        if stripped == old {
+            return Ok(());
+        }
+        let original = self
+            .undo
+            .as_mut()
+            .and_then(|undo| undo.take(&target.path, &stripped));
+        // Deleting a link would leave our part in the file that it leads to.
+        let rest = match (stripped.is_empty(), target.path.is_symlink(), &target.edit) {
+            (true, false, _) => None,
+            (true, true, Edit::Hooks(_)) => Some("{}\n".to_owned()),
+            _ => Some(stripped),
+        };
+        self.push(target, true, original.or(rest));
+        Ok(())
+    }
+
+    /// Moves a file, over whatever the plan had in mind for `to`.
+    pub fn rename(&mut self, from: &Path, to: &Path, purpose: &str) {
+        self.steps.retain(|step| step.path != to);
+        self.steps.push(Step {
+            path: to.to_owned(),
+            action: Action::MoveFrom(from.to_owned()),
+            existed: false,
+            purpose: purpose.to_owned(),
+        });
+    }
+
+    fn push(&mut self, target: &Target, mut existed: bool, text: Option<String>) {
+        let path = &target.path;
+        if let Some(earlier) = self.steps.iter().position(|step| step.path == *path) {
+            existed = self.steps.remove(earlier).existed;
+        }
+        let mode = match target.edit {
+            Edit::Script(_) => 0o777,
+            _ => 0o666,
+        };
+        self.steps.push(Step {
+            path: path.clone(),
+            action: text.map_or(Action::Delete, |text| Action::Write { text, mode }),
+            existed,
+            purpose: target.purpose.clone(),
+        });
+    }
+
+    /// A link in a repo must not carry our writes into a home directory or another repo.
+    pub fn check_links(&self) -> Result<(), Error> {
+        let is_moved = |path: &Path| {
+            let moves = |step: &Step| matches!(&step.action, Action::MoveFrom(from) if from == path || step.path == path);
+            self.steps.iter().any(moves)
+        };
+        let mut written = self.paths().filter(|path| !is_moved(path));
+        written.try_for_each(|path| self.stay_inside(path))
+    }
+
+    fn stay_inside(&self, path: &Path) -> Result<(), Error> {
+        let Ok(repo) = self.place.repo() else {
+            return Ok(());
+        };
+        let real = files::resolved(path);
+        let is_inside = |dir: &PathBuf| real.starts_with(files::resolved(dir));
+        let is_home = self.place.home().is_ok_and(|home| home == repo.work_tree);
+        let bounds = [&repo.work_tree, &repo.main_work_tree, &repo.common_dir];
+        if is_home || !path.starts_with(&repo.work_tree) || bounds.into_iter().any(is_inside) {
+            return Ok(());
+        }
+        let (link, real) = (self.place.show(path), self.place.show(&real));
+        Err(
+            Error::new(format!("{link} leads out of the repository, to {real}"))
+                .hint("replace the link, or use --user for settings in your home"),
+        )
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// The files that the plan writes, deletes or moves into place.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.steps.iter().map(|step| &*step.path)
+    }
+
+    pub fn describe(&self, report: &mut Report, dry_run: bool) {
+        for step in &self.steps {
+            let path = self.place.show(&step.path);
+            let ((done, planned), what) = match &step.action {
+                Action::Write { .. } if step.existed => (("updated", "would update"), path),
+                Action::Write { .. } => (("created", "would create"), path),
+                Action::Delete => (("removed", "would remove"), path),
+                Action::MoveFrom(from) => (
+                    ("moved", "would move"),
+                    format!("{} to {path}", self.place.show(from)),
+                ),
+            };
+            let verb = if dry_run { planned } else { done };
+            report.say(Kind::Change(verb), format!("{what} ({})", step.purpose));
+        }
+    }
+
+    /// Each step is atomic, and the same command finishes a plan that failed halfway.
+    pub fn carry_out(&self) -> Result<(), Error> {
+        let mut kept: Vec<PathBuf> = self.place.home().map(Path::to_owned).into_iter().collect();
+        if let Ok(repo) = self.place.repo() {
+            kept.push(repo.work_tree.clone());
+            kept.extend(["hooks", "info"].map(|name| repo.common_dir.join(name)));
+        }
+        if let Some(undo) = &self.undo {
+            // Some sandboxes make `.git` read-only; that costs only the old layout of a file.
+            let _ = undo.save(&kept);
+        }
+        for Step { path, action, .. } in &self.steps {
+            match action {
+                Action::Write { text, mode } => files::replace(path, text, *mode),
+                Action::Delete => files::delete(path, &kept),
+                Action::MoveFrom(from) => fs::rename(from, path),
+            }
+            .map_err(|error| {
+                self.failure("write", path, &error)
+                    .hint("once that is put right, the same command finishes the job")
+            })?;
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, target: &Target, cause: &str) -> Error {
+        self.failure("edit", &target.path, &cause)
+            .hint("nothing was changed; correct the file, then try again")
+    }
+
+    fn failure(&self, verb: &str, path: &Path, cause: &dyn std::fmt::Display) -> Error {
+        Error::new(format!("cannot {verb} {}: {cause}", self.place.show(path)))
+    }
+}

@@ -1,0 +1,49 @@
+//! What a command has to tell the person, as data. The binary gives it colour.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A file was changed, or would be; the word says how.
+    Change(&'static str),
+    Ok,
+    Note,
+    /// The hooks work, but have a hole.
+    Warning,
+    /// The hooks do not do their job.
+    Problem,
+    /// A sentence with no label.
+    Plain,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub kind: Kind,
+    pub text: String,
+    pub fix: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub lines: Vec<Line>,
+}
+
+impl Report {
+    pub fn count(&self, kind: Kind) -> usize {
+        self.lines.iter().filter(|line| line.kind == kind).count()
+    }
+
+    pub(crate) fn say(&mut self, kind: Kind, text: impl Into<String>) {
+        self.lines.push(Line {
+            kind,
+            text: text.into(),
+            fix: None,
+        });
+    }
+
+    pub(crate) fn advise(&mut self, kind: Kind, text: impl Into<String>, fix: impl Into<String>) {
+        self.lines.push(Line {
+            kind,
+            text: text.into(),
+            fix: Some(fix.into()),
+        });
+    }
+}
