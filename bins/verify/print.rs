@@ -24,7 +24,12 @@ pub fn completions(shell: Shell) -> ExitCode {
     // Into memory first: the generator panics when a reader such as `head` closes the pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "sage-verify", &mut script);
-    print(&script)
+    // Its bash script spells the hyphen in our name in two ways, and so completes no subcommand.
+    let mut script = String::from_utf8_lossy(&script).into_owned();
+    if shell == Shell::Bash {
+        script = script.replace("sage__subcmd__verify", "sage__verify");
+    }
+    print(script.as_bytes())
 }
 
 pub fn schema() -> ExitCode {
