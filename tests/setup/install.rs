@@ -248,6 +248,21 @@ fn local_leaves_git_status_clean_until_the_hooks_are_shared() {
 }
 
 #[test]
+fn local_in_a_linked_worktree_goes_where_claude_code_looks() {
+    let room = Room::new();
+    room.sh("git commit --allow-empty -m start && git worktree add ../linked");
+    unchanged_by(&room, || {
+        room.sh("cd ../linked && sage-verify install --local");
+        assert!(
+            room.read(".claude/settings.local.json")
+                .contains("sage-verify-gate")
+        );
+        assert_eq!(room.sh("git --no-optional-locks status --porcelain"), "");
+        room.sh("cd ../linked && sage-verify uninstall --local");
+    });
+}
+
+#[test]
 fn local_never_edits_a_hosts_tracked_settings() {
     let room = Room::new();
     room.write(".gemini/settings.json", "{}\n");

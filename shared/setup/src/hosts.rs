@@ -201,7 +201,15 @@ impl Spec {
 
     pub fn dir(&self, place: &Place, scope: Scope) -> Result<PathBuf, Error> {
         if let Some(dir) = self.repo_dir.filter(|_| scope != Scope::User) {
-            return Ok(place.root()?.join(dir));
+            let repo = place.repo()?;
+            // Claude Code reads a linked worktree's local settings from the main checkout.
+            let in_main = scope == Scope::Local && self.local_file.is_some();
+            return Ok(if in_main {
+                &repo.main_work_tree
+            } else {
+                &repo.work_tree
+            }
+            .join(dir));
         }
         let moved = self
             .home_variable

@@ -223,7 +223,7 @@ fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: Scope) {
 pub fn exclusion(place: &Place, path: &Path) -> Option<Target> {
     Some(Target {
         path: place.repo().ok()?.common_dir.join("info/exclude"),
-        edit: Edit::Exclude(place.in_repo(path)?),
+        edit: Edit::Exclude(place.in_a_checkout(path)?),
         purpose: "keeps local files out of git".to_owned(),
     })
 }

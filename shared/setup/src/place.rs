@@ -50,8 +50,14 @@ impl Place {
     }
 
     /// `path` as it is named from the repo's root, with `/` between its parts.
-    pub fn in_repo(&self, path: &Path) -> Option<String> {
+    fn in_repo(&self, path: &Path) -> Option<String> {
         Some(slashed(path.strip_prefix(self.root().ok()?).ok()?))
+    }
+
+    /// As [`Self::in_repo`], also for a path in the main checkout of a linked worktree.
+    pub fn in_a_checkout(&self, path: &Path) -> Option<String> {
+        let in_main = || path.strip_prefix(&self.repo.as_ref()?.main_work_tree).ok();
+        self.in_repo(path).or_else(|| in_main().map(slashed))
     }
 
     /// The shortest plain name for `path`.

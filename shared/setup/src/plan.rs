@@ -211,7 +211,7 @@ impl<'a> Plan<'a> {
     pub fn carry_out(&self) -> Result<(), Error> {
         let mut kept: Vec<PathBuf> = self.place.home().map(Path::to_owned).into_iter().collect();
         if let Ok(repo) = self.place.repo() {
-            kept.push(repo.work_tree.clone());
+            kept.extend([repo.work_tree.clone(), repo.main_work_tree.clone()]);
             kept.extend(["hooks", "info"].map(|name| repo.common_dir.join(name)));
         }
         if let Some(undo) = &self.undo {

@@ -96,11 +96,6 @@ impl Doctor<'_> {
     fn look_in(&mut self, spec: &Spec, scope: Scope) -> Option<Found> {
         let (title, disk) = (spec.title, Plan::for_reading(self.place));
         let mut targets = spec.targets(self.place, scope).ok()?;
-        if scope == Scope::Local && !targets[0].path.exists() {
-            // A linked worktree gets the main one's local settings.
-            let name = self.place.in_repo(&targets[0].path)?;
-            targets[0].path = self.repo.main_work_tree.join(name);
-        }
         let is_registered = targets.iter().any(|target| disk.has(target));
         let mut missing = Plan::for_reading(self.place);
         if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {

@@ -3,6 +3,7 @@
 //! Hosts list an event's handlers either directly or in groups that share a matcher:
 //! `{"hooks": {EVENT: [HANDLER | {"matcher": …, "hooks": [HANDLER]}]}}`.
 
+use std::ops::Range;
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
@@ -35,9 +36,8 @@ pub struct Handler {
     pub command: String,
     /// The place of its group in the event's list, and its own place in the group.
     pub position: (usize, usize),
-    node: CstObject,
-    group: Option<CstObject>,
-    list: CstObjectProp,
+    /// The handler, then what holds it: its group if it has one, its event, and `hooks`.
+    nodes: Vec<CstNode>,
 }
 
 impl Handler {
@@ -59,9 +59,10 @@ pub fn value(text: &str) -> Option<Value> {
 }
 
 pub fn add(text: &str, registration: &str) -> Result<String, String> {
-    let (root, wanted) = (parse(text)?, parse(registration)?);
-    let (present, expected) = (handlers(&root), handlers(&wanted));
+    let wanted = parse(registration)?;
+    let (present, expected) = (ours(text)?, handlers(&wanted));
     let is_settled = |event: &str| essences(&present, event) == essences(&expected, event);
+    let root = parse(&without(text, |old| !is_settled(&old.event))?)?;
     let settings = root
         .object_value_or_create()
         .ok_or("its top level is not an object")?;
@@ -92,29 +93,19 @@ pub fn add(text: &str, registration: &str) -> Result<String, String> {
             }
         }
     }
-    for outdated in present.iter().filter(|old| !is_settled(&old.event)) {
-        take_out(outdated);
-    }
-    Ok(render(text, &root))
+    Ok(format!("{}{root}", bom(text)))
 }
 
 pub fn remove(text: &str, registration: &str) -> Result<String, String> {
-    let root = parse(text)?;
-    let present = handlers(&root);
-    let Some(settings) = root.object_value().filter(|_| !present.is_empty()) else {
-        return Ok(text.to_owned());
-    };
-    present.iter().for_each(take_out);
-    if let Some(events) = last(&settings, "hooks").filter(is_hollow) {
-        events.remove();
-    }
+    let rest = without(text, |_| true)?;
     // Nothing may be left but what came with the registration, such as `"version": 1`.
-    let mut frame = value(registration).unwrap_or_default();
-    frame.as_object_mut().map(|frame| frame.remove("hooks"));
-    if root.to_serde_value() == Some(frame) && !has_comment(&root.clone().into()) {
-        return Ok(String::new());
-    }
-    Ok(render(text, &root))
+    let frame = value(&without(registration, |_| true)?);
+    let is_bare = value(&rest) == frame && !has_comment(&parse(&rest)?.into());
+    Ok(if is_bare && rest != text {
+        String::new()
+    } else {
+        rest
+    })
 }
 
 fn parse(text: &str) -> Result<CstRootNode, String> {
@@ -122,17 +113,19 @@ fn parse(text: &str) -> Result<CstRootNode, String> {
         .map_err(|error| format!("it is not valid JSON: {error}"))
 }
 
-fn render(original: &str, root: &CstRootNode) -> String {
-    let bom = if original.starts_with(BOM) { BOM } else { "" };
-    format!("{bom}{root}")
+fn bom(text: &str) -> &str {
+    &text[..text.len() - text.trim_start_matches(BOM).len()]
 }
 
 fn handlers(root: &CstRootNode) -> Vec<Handler> {
-    let events = root
+    let Some(events) = root
         .object_value()
-        .and_then(|settings| last(&settings, "hooks")?.object_value());
+        .and_then(|settings| last(&settings, "hooks"))
+    else {
+        return Vec::new();
+    };
     let mut found = Vec::new();
-    for list in properties(&events) {
+    for list in properties(&events.object_value()) {
         for (place, entry) in elements(&list).into_iter().enumerate() {
             let (group, nodes) = match last(&entry, "hooks") {
                 Some(inner) => (Some(entry.clone()), elements(&inner)),
@@ -145,9 +138,12 @@ fn handlers(root: &CstRootNode) -> Vec<Handler> {
                     matcher: string(&entry, "matcher"),
                     command,
                     position: (place, index),
-                    node,
-                    group: group.clone(),
-                    list: list.clone(),
+                    nodes: [Some(node), group.clone()]
+                        .into_iter()
+                        .flatten()
+                        .map(CstNode::from)
+                        .chain([list.clone().into(), events.clone().into()])
+                        .collect(),
                 })
             }));
         }
@@ -180,23 +176,64 @@ fn without_directory(command: &str) -> &str {
     }
 }
 
-/// Removes a handler, and the group and the event that it leaves empty.
-fn take_out(handler: &Handler) {
-    handler.node.clone().remove();
-    if let Some(group) = &handler.group
-        && last(group, "hooks").is_some_and(|inner| is_hollow(&inner))
-    {
-        group.clone().remove();
-    }
-    if is_hollow(&handler.list) {
-        handler.list.clone().remove();
+/// `text` without those of our handlers that are `unwanted`, and what they leave empty.
+fn without(text: &str, unwanted: impl Fn(&Handler) -> bool) -> Result<String, String> {
+    let mut text = text.to_owned();
+    loop {
+        let root = parse(&text)?;
+        let Some(handler) = handlers(&root).into_iter().find(&unwanted) else {
+            return Ok(text);
+        };
+        let is_alone = |node: &CstNode| {
+            let holder = node.parent();
+            holder.is_some_and(|holder| holder.children_exclude_trivia_and_tokens().len() == 1)
+        };
+        let emptied = handler.nodes.windows(2);
+        let emptied = emptied.take_while(|pair| is_alone(&pair[0]) && !has_comment(&pair[1]));
+        text = bom(&text).to_owned() + &cut(&root, &handler.nodes[emptied.count()]);
     }
 }
 
-fn is_hollow(property: &CstObjectProp) -> bool {
-    property.value().is_some_and(|value| {
-        value.children_exclude_trivia_and_tokens().is_empty() && !has_comment(&value)
-    })
+/// The text of `root` without `node`, the space before it, and one comma. The library's own removal
+/// would take the comments nearby too.
+fn cut(root: &CstRootNode, node: &CstNode) -> String {
+    let mut text = root.to_string();
+    let Range { start, end } = span(node);
+    let comma = node.trailing_comma().map(CstNode::from);
+    let comma = comma.or_else(|| node.previous_siblings().find(CstNode::is_comma));
+    let comma = comma.map(|comma| span(&comma));
+    // A line comment must keep the line end that closes it.
+    let before = node
+        .previous_siblings()
+        .find(|it| !it.is_whitespace() && !it.is_newline());
+    let after_comment = before
+        .and_then(|it| it.as_comment())
+        .is_some_and(|it| it.is_line_comment());
+    let ends_line = text[end..]
+        .trim_start_matches([',', ' '])
+        .starts_with(['\r', '\n']);
+    let start = if after_comment && !ends_line {
+        start
+    } else {
+        text[..start].trim_end().len()
+    };
+
+    let mut cuts = Vec::from_iter(comma.into_iter().chain(std::iter::once(start..end)));
+    cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
+    cuts.into_iter().for_each(|cut| text.replace_range(cut, ""));
+    text
+}
+
+/// Where `node` is in the text of its root.
+fn span(node: &CstNode) -> Range<usize> {
+    let path = node.ancestors().map(CstNode::from).chain([node.clone()]);
+    let earlier = path.map(|node| {
+        node.previous_siblings()
+            .map(|it| it.to_string().len())
+            .sum::<usize>()
+    });
+    let start = earlier.sum();
+    start..start + node.to_string().len()
 }
 
 fn has_comment(node: &CstNode) -> bool {
@@ -252,98 +289,4 @@ fn input(node: Option<CstNode>) -> CstInputValue {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const CLAUDE: &str = include_str!("../../../../hooks.json");
-    const CURSOR: &str = include_str!("../../../../install/cursor/hooks.json");
-
-    #[track_caller]
-    fn comes_back(text: &str, registration: &str) {
-        let added = add(text, registration).unwrap();
-        assert_eq!(ours(&added).unwrap().len(), 7, "{added}");
-        assert_eq!(add(&added, registration).unwrap(), added);
-        assert_eq!(remove(&added, registration).unwrap(), text);
-    }
-
-    #[test]
-    fn a_new_file_is_the_registration() {
-        assert_eq!(add("", CLAUDE).unwrap(), CLAUDE);
-        assert_eq!(add("", CURSOR).unwrap(), CURSOR);
-    }
-
-    #[test]
-    fn removing_restores_the_text() {
-        for text in [
-            "",
-            "{\n  \"model\": \"x\"\n}\n",
-            "{\r\n\t\"model\": \"x\"\r\n}",
-            "\u{feff}{\n    \"b\": 1.50,\n    \"a\": \"\\u00e9\"\n}\n",
-            "// top\n{\n  // why\n  \"a\": 1, // same line\n  \"b\": 2,\n}\n",
-            "{\n  \"hooks\": {\n    \"Stop\": [\n      { \"hooks\": [{ \"command\": \"say\" }] }\n    ]\n  },\n  \"z\": 1\n}\n",
-        ] {
-            comes_back(text, CLAUDE);
-        }
-        comes_back("", CURSOR);
-    }
-
-    #[test]
-    fn other_commands_are_not_taken_for_ours() {
-        for (command, expected) in [
-            ("sage-verify-gate", true),
-            ("sage-verify-tracker; exit 0", true),
-            ("/opt/bin/sage-verify-gate || true", true),
-            ("sage-verify-gate.sh", false),
-            ("/opt/sage/hooks/sage-verify-gate.sh", false),
-            ("sage-verify-gate --explain > log", false),
-            ("echo sage-verify-gate", false),
-            ("/bin/true;/sage-verify-gate", false),
-            ("./sage-verify-gate", false),
-        ] {
-            assert_eq!(is_ours(command), expected, "{command}");
-        }
-    }
-
-    #[test]
-    fn an_outdated_entry_is_replaced_and_its_neighbour_kept() {
-        let old = r#"{"hooks": {
-            "PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "sage-verify-gate"}, {"command": "lint"}]}],
-            "SessionEnd": [{"hooks": [{"command": "sage-verify-tracker"}]}]}}"#;
-        let new = value(&add(old, CLAUDE).unwrap()).unwrap();
-        let mut expected = value(CLAUDE).unwrap();
-        let theirs = serde_json::json!({"matcher": "Bash", "hooks": [{"command": "lint"}]});
-        let before_tools = expected["hooks"]["PreToolUse"].as_array_mut().unwrap();
-        before_tools.insert(0, theirs);
-        assert_eq!(new, expected);
-    }
-
-    #[test]
-    fn a_timeout_or_a_directory_of_ones_own_is_kept() {
-        let own = CLAUDE
-            .replace("600", "900")
-            .replace("\"sage-verify", "\"/opt/bin/sage-verify");
-        assert_eq!(add(&own, CLAUDE).unwrap(), own);
-    }
-
-    #[test]
-    fn the_last_of_duplicate_keys_gets_the_hooks() {
-        let added = add(r#"{"hooks": {}, "hooks": {}}"#, CLAUDE).unwrap();
-        let as_a_host_reads: Value = serde_json::from_str(&added).unwrap();
-        assert_eq!(as_a_host_reads, value(CLAUDE).unwrap());
-    }
-
-    #[test]
-    fn a_strange_shape_is_refused() {
-        for (text, cause) in [
-            ("[]", "its top level is not an object"),
-            (r#"{"hooks": []}"#, "`hooks` is not an object"),
-            (r#"{"hooks": {"Stop": {}}}"#, "`hooks.Stop` is not a list"),
-            ("{\n\"a\": 1\n\"b\": 2}", "line 2"),
-            ("{'a': 1}", "not valid JSON"),
-            (&"[".repeat(100_000), "not valid JSON"),
-        ] {
-            let error = add(text, CLAUDE).unwrap_err();
-            assert!(error.contains(cause), "{error}");
-        }
-    }
-}
+mod tests;
