@@ -7,6 +7,8 @@ mod options;
 mod pathspec;
 mod stage;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod work_tree;
 
 use std::path::PathBuf;

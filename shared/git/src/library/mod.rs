@@ -34,7 +34,12 @@ impl Library {
         permissions.config.env = false;
         permissions.config.git_binary = cfg!(windows);
         permissions.attributes.git_binary = cfg!(windows);
+        // Left to itself, gix would ask who owns `GIT_WORK_TREE`. In another user's repo it heeds
+        // `safe.directory`, and otherwise runs none of the repo's filters.
+        let is_ours = |dir| gix::sec::identity::is_path_owned_by_current_user(dir).unwrap_or(false);
+        let is_ours = is_ours(&location.git_dir) && is_ours(&location.work_tree);
         let options = gix::open::Options::default()
+            .with_enforced_trust(is_ours.then_some(gix::sec::Trust::Full))
             .permissions(permissions)
             .open_path_as_is(true)
             .config_overrides([

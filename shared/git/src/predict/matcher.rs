@@ -58,8 +58,8 @@ fn patterns(root: &Path, spec: &Pathspec, listing: Listing) -> Option<Vec<Patter
     let fixed = spec.fixed_part();
     let wild = spec.pattern[fixed.len()..].to_owned();
     let dir = spec.dir.as_deref().unwrap_or(root);
-    // `..` starts from where the directory really is.
-    let dir = place(root, dir).map_or_else(|| dir.to_owned(), |dir| dir.on_disk(root));
+    // Git starts from where the directory really is.
+    let dir = canonical(dir).unwrap_or_else(|| dir.to_owned());
     let fixed = place(root, &dir.join(fixed))?;
     let mut mode = Mode::empty();
     mode.set(Mode::IGNORE_CASE, spec.ignores_case);

@@ -1,9 +1,11 @@
 //! The `git` program, for what gix cannot read.
 
+mod hashing;
+mod output;
+
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -13,6 +15,7 @@ use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, TreeId};
 
 use crate::backend::{Backend, Slot, Staged, Suspect};
 use crate::{Error, Location, Result, disk};
+use output::{raw_diff, records, split, suspect, text};
 
 /// The variables that tie a child to a repo: those of `git rev-parse --local-env-vars`, present and
 /// past, and the namespace.
@@ -159,28 +162,6 @@ impl Program {
         });
         Ok(files.collect())
     }
-
-    fn hash_objects(&self, words: &str, files: &[&RepoPath]) -> Result<Vec<BlobId>> {
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut input = Vec::new();
-        for path in files {
-            input.push(b'"');
-            input.extend(
-                disk::bytes(path)
-                    .iter()
-                    .flat_map(|byte| format!("\\{byte:03o}").into_bytes()),
-            );
-            input.extend(b"\"\n");
-        }
-        let ids = self.run(Call {
-            words,
-            input: &input,
-            ..Call::default()
-        })?;
-        Ok(ids.lines().map(|id| BlobId(text(id))).collect())
-    }
 }
 
 impl Backend for Program {
@@ -236,17 +217,28 @@ impl Backend for Program {
 
     fn suspects(&self) -> Result<Vec<Suspect>> {
         let words = "status --porcelain=v2 -z -uall --no-renames --ignore-submodules=dirty";
-        Ok(records(&self.read(words, &[])?)
-            .filter_map(suspect)
-            .collect())
+        let mut suspects = Vec::new();
+        for record in records(&self.read(words, &[])?) {
+            let Some(mut suspect) = suspect(record) else {
+                continue;
+            };
+            // An intent to add a file that is gone again looks like a deleted, empty file.
+            if let Slot::Blob(BlobId(id)) = &suspect.index
+                && record.starts_with(b"1 .D")
+                && gix::ObjectId::from_hex(id.as_bytes())?.is_empty_blob()
+                && self
+                    .object_id(&format!("HEAD:{}", suspect.path.as_str()))?
+                    .is_none()
+            {
+                suspect.index = Slot::Intent;
+            }
+            suspects.push(suspect);
+        }
+        Ok(suspects)
     }
 
     fn hash(&self, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>> {
-        let opens = |path: &&RepoPath| File::open(disk::full_path(&self.work_tree, path)).is_ok();
-        let readable: Vec<_> = files.iter().copied().filter(opens).collect();
-        let ids = self.hash_objects("hash-object --stdin-paths", &readable)?;
-        let mut ids: std::collections::BTreeMap<_, _> = readable.into_iter().zip(ids).collect();
-        Ok(files.iter().map(|path| ids.remove(path)).collect())
+        hashing::hash(self, files)
     }
 
     fn excluded(&self, paths: &[&RepoPath]) -> Result<Vec<bool>> {
@@ -291,10 +283,6 @@ impl Backend for Program {
     }
 }
 
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
-}
-
 /// A tree's id may come from a ledger, and must not reach git as an option.
 fn tree_name(tree: &TreeId) -> Result<&OsStr> {
     gix::ObjectId::from_hex(tree.0.as_bytes())?;
@@ -304,59 +292,4 @@ fn tree_name(tree: &TreeId) -> Result<&OsStr> {
 fn literal(path: &RepoPath) -> std::ffi::OsString {
     let spec = [b":(literal)./", &*disk::bytes(path)].concat();
     spec.to_os_str_lossy().into_owned()
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split_str("\0").filter(|record| !record.is_empty())
-}
-
-/// `N` fields, of which the last may hold spaces.
-fn split<const N: usize>(record: &[u8]) -> Option<[&[u8]; N]> {
-    record
-        .splitn_str(N, " ")
-        .collect::<Vec<_>>()
-        .try_into()
-        .ok()
-}
-
-fn content(id: &[u8]) -> Content {
-    match id.iter().all(|&digit| digit == b'0') {
-        true => Content::Absent,
-        false => Content::Blob(BlobId(text(id))),
-    }
-}
-
-/// The changes of content in `--raw -z` output.
-fn raw_diff(output: &[u8]) -> impl Iterator<Item = Staged> {
-    let mut records = records(output);
-    let pairs = std::iter::from_fn(move || records.next().zip(records.next()));
-    pairs.filter_map(|(fields, path)| {
-        let [_old_mode, _new_mode, old, new, status] = split(fields)?;
-        let index = match status {
-            b"U" => Slot::Conflict,
-            _ if old == new => return None,
-            _ => content(new).into(),
-        };
-        let (path, head) = (RepoPath::from_bytes(path), content(old));
-        Some(Staged { path, head, index })
-    })
-}
-
-/// A record of `status --porcelain=v2`, if the work tree may differ from the index there.
-fn suspect(record: &[u8]) -> Option<Suspect> {
-    let (path, index) = match record.first()? {
-        b'?' => (
-            record.get(2..)?.strip_suffix(b"/").or(record.get(2..))?,
-            Slot::Empty,
-        ),
-        b'u' => (split::<11>(record)?[10], Slot::Conflict),
-        b'1' => match split::<9>(record)? {
-            [_, [_, b'.'], ..] => return None,
-            [_, [_, b'A'], _, _, _, _, _, _, path] => (path, Slot::Intent),
-            [.., id, path] => (path, content(id).into()),
-        },
-        _ => return None,
-    };
-    let (path, stamp) = (RepoPath::from_bytes(path), None);
-    Some(Suspect { path, index, stamp })
 }
