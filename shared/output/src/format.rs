@@ -34,3 +34,10 @@ pub enum Format {
     Vitest,
     Zig,
 }
+
+impl Format {
+    /// Whether the tests hold real captures of it. The others are known from documentation alone.
+    pub fn sampled(self) -> bool {
+        crate::table::rows().any(|row| row.format == Some(self) && row.sampled)
+    }
+}

@@ -40,6 +40,9 @@ pub enum View {
     Tail(Option<usize>),
     /// The first so many lines.
     Head(usize),
+    /// Some lines, among them those by which the runner shows red: see [`View::grep`].
+    /// A `tail` after that filter leaves this so; a `head` makes it `Lossy`.
+    Sifted,
     /// Some lines or parts of them: `grep`, `sed`, `awk`.
     Lossy,
     Nothing,
@@ -64,4 +67,7 @@ pub struct Reading {
     pub counts: Option<Counts>,
     /// The names of the failing tests. Empty unless every failure of the run has a name here.
     pub failing: Vec<String>,
+    /// Whether the runner, having named these failures, may have left later binaries or modules
+    /// unrun. Such a run shows no more than a targeted one.
+    pub stopped_early: bool,
 }
