@@ -56,7 +56,7 @@ impl Repo {
         let started = SystemTime::now();
         let mut staged = self.staged_rows(None)?;
         let mut suspects = self.ask(|git| git.suspects())?;
-        suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        suspects.sort_by(|a, b| a.path.cmp(&b.path));
         let needs_cache = !suspects.is_empty();
         let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
         let contents = self.contents(&suspects, cache)?;

@@ -1,6 +1,7 @@
 //! The repo as gix reads it.
 
 mod index;
+mod threads;
 mod trees;
 mod walk;
 
@@ -88,11 +89,6 @@ impl Library {
             true => Err(Error::Unreadable("the index is sparse".to_owned())),
             false => Ok(index),
         }
-    }
-
-    fn excludes(&self) -> Result<gix::AttributeStack<'_>> {
-        let source = ignore::Source::WorktreeThenIdMappingIfNotSkipped;
-        Ok(self.repo.excludes(self.index()?, None, source)?)
     }
 
     fn hash_file(
@@ -190,11 +186,11 @@ impl Backend for Library {
     }
 
     fn excluded(&self, paths: &[&RepoPath]) -> Result<Vec<bool>> {
-        let mut excludes = self.excludes()?;
+        let mut excludes = Excludes::new(self)?;
         let excluded = paths.iter().map(|path| {
             let on_disk = disk::full_path(&self.location.work_tree, path).symlink_metadata();
             let is_dir = on_disk.is_ok_and(|found| found.is_dir());
-            is_excluded(&mut excludes, &disk::bytes(path), is_dir)
+            excludes.matches(&disk::bytes(path), is_dir)
         });
         excluded.collect()
     }
@@ -223,9 +219,34 @@ impl Backend for Library {
     }
 }
 
-fn is_excluded(excludes: &mut gix::AttributeStack, path: &[u8], is_dir: bool) -> Result<bool> {
-    let mode = if is_dir { Mode::DIR } else { Mode::FILE };
-    Ok(excludes.at_entry(path.as_bstr(), Some(mode))?.is_excluded())
+/// The ignore rules, in a form that each thread can have a copy of.
+#[derive(Clone)]
+struct Excludes {
+    stack: gix::worktree::Stack,
+    objects: gix::OdbHandle,
+}
+
+impl Excludes {
+    fn new(library: &Library) -> Result<Self> {
+        let source = ignore::Source::WorktreeThenIdMappingIfNotSkipped;
+        Ok(Self {
+            stack: library
+                .repo
+                .excludes(library.index()?, None, source)?
+                .detach(),
+            objects: library.repo.objects.clone(),
+        })
+    }
+
+    fn matches(&mut self, path: &[u8], is_dir: bool) -> Result<bool> {
+        let mode = if is_dir { Mode::DIR } else { Mode::FILE };
+        let found = self
+            .stack
+            .at_path(path.as_bstr(), Some(mode), &self.objects);
+        Ok(found
+            .map_err(|error| Error::Unreadable(error.to_string()))?
+            .is_excluded())
+    }
 }
 
 fn parse(hex: &str) -> Result<ObjectId> {

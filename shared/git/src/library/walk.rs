@@ -6,7 +6,6 @@
 
 use std::fs::{self, DirEntry};
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use gix::bstr::{ByteSlice, ByteVec};
@@ -14,14 +13,15 @@ use gix::index::entry::{Flags, Mode, stat};
 use gix::index::{Entry, State};
 use sage_policy::RepoPath;
 
+use super::threads::{share_out, threads_for};
 use super::trees::Name;
-use super::{Library, index, is_excluded, join};
+use super::{Excludes, Library, index, join};
 use crate::backend::{Slot, Suspect};
 use crate::disk::Stamp;
 use crate::{Location, Result};
 
 const FILES_WORTH_A_THREAD: usize = 400;
-const MOST_THREADS: usize = 16;
+const DIRECTORIES_WORTH_A_THREAD: usize = 16;
 
 /// A directory that has tracked files, and all the entries beneath it.
 struct Dir<'a> {
@@ -61,36 +61,51 @@ pub fn suspects(library: &Library) -> Result<Vec<Suspect>> {
         precomposes: cfg!(target_os = "macos")
             && config.boolean("core.precomposeUnicode") == Some(true),
     };
-    let Findings {
-        mut suspects,
-        mut untracked,
-    } = walk.tracked();
-    if untracked.is_empty() {
-        return Ok(suspects);
+    let mut findings = Findings::default();
+    let dirs = walk.directories(&mut findings);
+    let threads = threads_for(index.entries().len() / FILES_WORTH_A_THREAD);
+    findings.extend(share_out(&dirs, vec![(); threads], |(), dir| {
+        let mut findings = Findings::default();
+        walk.compare(dir, &mut findings);
+        findings
+    }));
+    if findings.untracked.is_empty() {
+        return Ok(findings.suspects);
     }
-    let mut excludes = library.excludes()?;
-    while let Some(Untracked {
-        path,
-        is_dir,
-        stamp,
-    }) = untracked.pop()
-    {
-        if is_excluded(&mut excludes, &path, is_dir)? {
-            continue;
-        }
-        if is_dir && Location::at(&walk.root.join(path.to_path_lossy())).is_none() {
-            let listing = walk.list(&path);
-            untracked
-                .extend(listing.filter_map(|(name, found)| Untracked::new(&path, &name, &found)));
-        } else if !is_dir || index.entry_range(path.as_bstr()).is_none() {
-            let (path, index) = (RepoPath::from_bytes(&path), Slot::Empty);
-            suspects.push(Suspect { path, index, stamp });
+    let excludes = Excludes::new(library)?;
+    while !findings.untracked.is_empty() {
+        let mut level = std::mem::take(&mut findings.untracked);
+        level.sort_by(|a, b| a.path.cmp(&b.path));
+        let dirs = level.iter().filter(|found| found.is_dir).count();
+        let excludes = vec![excludes.clone(); threads_for(dirs / DIRECTORIES_WORTH_A_THREAD)];
+        let found = share_out(&level, excludes, |excludes, found| {
+            walk.untracked(found, excludes)
+        });
+        findings.extend(found.into_iter().collect::<Result<Vec<_>>>()?);
+    }
+    Ok(findings.suspects)
+}
+
+impl Findings {
+    fn extend(&mut self, parts: Vec<Self>) {
+        self.suspects
+            .reserve(parts.iter().map(|part| part.suspects.len()).sum());
+        for part in parts {
+            self.suspects.extend(part.suspects);
+            self.untracked.extend(part.untracked);
         }
     }
-    Ok(suspects)
 }
 
 impl Untracked {
+    fn suspect(&self) -> Suspect {
+        Suspect {
+            path: RepoPath::from_bytes(&self.path),
+            index: Slot::Empty,
+            stamp: self.stamp,
+        }
+    }
+
     fn new(dir: &[u8], name: &[u8], found: &DirEntry) -> Option<Self> {
         let kind = found.file_type().ok()?;
         let metadata = kind.is_file().then(|| found.metadata().ok()).flatten();
@@ -103,38 +118,35 @@ impl Untracked {
 }
 
 impl<'a> Walk<'a> {
-    /// Goes through the tracked directories, on several threads if there is enough to do.
-    fn tracked(&self) -> Findings {
+    /// An untracked file or nested repo, or the files of an untracked directory. The directories
+    /// in that one are left for the next round.
+    fn untracked(&self, found: &Untracked, excludes: &mut Excludes) -> Result<Findings> {
         let mut findings = Findings::default();
-        let dirs = self.directories(&mut findings);
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut findings = Findings::default();
-            while let Some(dir) = dirs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.compare(dir, &mut findings);
-            }
-            findings
-        };
-        let mut threads = (self.index.entries().len() / FILES_WORTH_A_THREAD).min(MOST_THREADS);
-        if threads > 1 {
-            threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+        let Untracked { path, is_dir, .. } = found;
+        if excludes.matches(path, *is_dir)? {
+            return Ok(findings);
         }
-        std::thread::scope(|scope| {
-            // Where no thread can be started, this one does it all.
-            let start = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..threads).filter_map(start).collect();
-            let own = work();
-            let others = others.into_iter().map(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            for part in others.chain([own]) {
-                findings.suspects.extend(part.suspects);
-                findings.untracked.extend(part.untracked);
+        if !is_dir || Location::at(&self.root.join(path.to_path_lossy())).is_some() {
+            // A nested repo in a tracked file's place is a suspect already.
+            if self.index.entry_range(path.as_bstr()).is_none() {
+                findings.suspects.push(found.suspect());
             }
-        });
+            return Ok(findings);
+        }
+        for (name, entry) in self.list(path) {
+            match Untracked::new(path, &name, &entry) {
+                Some(dir) if dir.is_dir => findings.untracked.push(dir),
+                Some(file) if !excludes.matches(&file.path, false)? => {
+                    findings.suspects.push(file.suspect())
+                }
+                _ => {}
+            }
+        }
+        // Sorted here, on many threads, they leave the one final sort little to do.
         findings
+            .suspects
+            .sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(findings)
     }
 
     /// The tracked directories that are still there. One that has become a symlink is not.

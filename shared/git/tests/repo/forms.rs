@@ -338,6 +338,8 @@ fn enough_files_for_several_threads() {
     let setup = "for d in $(seq 30); do mkdir d$d && (cd d$d && touch $(seq 40)); done && git add -A \
         && git commit -qm many && echo 1 | tee d1/1 d29/40 d7/new && rm d15/20";
     check(setup, &["d1/1", "d15/20", "d29/40", "d7/new"]);
+    let setup = "for d in $(seq 40); do mkdir -p new/$d/in && touch new/$d/x.log; done && touch new/3/a new/38/in/b";
+    check(setup, &["new/3/a", "new/38/in/b"]);
 }
 
 #[test]

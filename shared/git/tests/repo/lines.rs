@@ -172,3 +172,13 @@ fn a_plain_commit_does_not_read_the_work_tree() {
     repo.snapshot().unwrap();
     assert_eq!(reads(), 1);
 }
+
+/// Where a file is staged in a directory's place, git 2.47 records the directory's deletion even in
+/// a commit that excludes both.
+#[test]
+fn known_gap_an_excluded_directory_that_became_a_file() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("rm -r docs && touch docs && git add docs");
+    let steps = sandbox.steps("git commit -m m . ':!docs'");
+    assert!(sandbox.open().predict(&steps).unwrap().is_empty());
+}

@@ -1,4 +1,4 @@
-//! Random edits, staging and commits. `SAGE_TEST_SEEDS=500` tries more stories than the usual few.
+//! Random edits, staging and commits. `SAGE_TEST_SEEDS=100..500` tries other stories than the usual few.
 
 use std::ops::Range;
 
@@ -145,8 +145,10 @@ impl Story {
 }
 
 fn check(options: &str, seeds: Range<u64>) {
-    let more = std::env::var("SAGE_TEST_SEEDS").map(|count| count.parse::<u64>().unwrap());
-    let seeds = seeds.start..more.map_or(seeds.end, |count| seeds.start + count);
+    let seeds = std::env::var("SAGE_TEST_SEEDS").map_or(seeds, |range| {
+        let (start, end) = range.split_once("..").expect("a range");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
     let (mut lines, mut compared, mut with_changes) = (0, 0, 0);
     for seed in seeds {
         let mut story = Story {
