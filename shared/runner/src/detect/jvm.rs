@@ -1,0 +1,77 @@
+//! Maven and Gradle builds. A build is one project, however many modules it has.
+
+use sage_policy::Language;
+
+use super::Found;
+use super::dir::Dir;
+use crate::Recipe;
+
+const GRADLE_SETTINGS: &[&str] = &["settings.gradle", "settings.gradle.kts"];
+const GRADLE_BUILDS: &[&str] = &["build.gradle", "build.gradle.kts"];
+
+pub fn detect(dir: &Dir) -> Option<Found> {
+    let gradle = dir
+        .first_of(GRADLE_SETTINGS)
+        .or_else(|| dir.first_of(GRADLE_BUILDS));
+    let prefers_gradle = gradle.is_some() && dir.has("gradlew") && !dir.has("mvnw");
+    let (mut recipe, build, test);
+    if dir.has("pom.xml") && !prefers_gradle {
+        let lists_it = |above: Dir| {
+            let module = format!("{}</module>", above.way_to(&dir.path));
+            above.has("pom.xml") && above.read("pom.xml").contains(&module)
+        };
+        (!dir.parents().any(lists_it)).then_some(())?;
+        let maven = program(dir, "mvn", "mvnw.cmd");
+        recipe = Recipe::new(&dir.path, "Maven", "maven");
+        recipe.note("pom.xml");
+        (build, test) = (
+            format!("{maven} -B test-compile"),
+            format!("{maven} -B test"),
+        );
+    } else {
+        let file = gradle?;
+        let is_root = GRADLE_SETTINGS.contains(&file)
+            && !matches!(dir.path.name(), "buildSrc" | "build-logic");
+        (is_root
+            || !dir
+                .parents()
+                .any(|above| above.first_of(GRADLE_SETTINGS).is_some()))
+        .then_some(())?;
+        let gradle = program(dir, "gradle", "gradlew.bat");
+        recipe = Recipe::new(&dir.path, "Gradle", "gradle");
+        recipe.note(file);
+        (build, test) = (format!("{gradle} assemble"), format!("{gradle} test"));
+    }
+    recipe.build.push(build);
+
+    let is_test_set = |name: &&String| *name == "test" || name.ends_with("Test");
+    let tests = dir.search(
+        |beneath| {
+            !beneath
+                .path
+                .parts()
+                .any(|part| matches!(part, "main" | "build" | "target"))
+        },
+        |beneath| Some(beneath.path.join(beneath.dirs.iter().find(is_test_set)?)),
+    );
+    if let Some(tests) = tests {
+        recipe.test.push(test);
+        recipe.note(format!("tests in {}", dir.way_to(&tests)));
+    }
+    Some(Found::new(Language::Jvm, recipe))
+}
+
+/// The project's wrapper, which pins the tool's version, or else the tool on PATH.
+fn program(dir: &Dir, tool: &str, on_windows: &str) -> String {
+    let wrapper = if cfg!(windows) {
+        on_windows.to_owned()
+    } else {
+        format!("{tool}w")
+    };
+    match dir.nearest(&wrapper) {
+        Some(path) if cfg!(windows) => path.replace('/', "\\"),
+        Some(path) if path == wrapper => format!("./{path}"),
+        Some(path) => path,
+        None => tool.to_owned(),
+    }
+}

@@ -1,0 +1,77 @@
+//! What the name of a file or directory says of it.
+
+use sage_policy::{Language, RepoPath};
+
+/// Directories whose content is not the repo's own working code.
+#[rustfmt::skip]
+const SET_ASIDE: &[&str] = &[
+    "__fixtures__", "__mocks__", "__pycache__", "__testfixtures__", "_examples", "3rdparty",
+    "bower_components", "example", "examples", "fixture", "fixtures", "node_modules", "pods",
+    "sample", "samples", "site-packages", "test-data", "test-fixtures", "test_data",
+    "test_fixtures", "testdata", "third-party", "third_party", "thirdparty", "vendor", "vendored",
+    "venv",
+];
+
+const TEST_DIRS: &[&str] = &["tests", "test", "__tests__", "spec", "specs"];
+
+/// How the name of a test file begins and ends, without its extension.
+const TEST_PREFIXES: &[&str] = &["test_", "test-"];
+const TEST_SUFFIXES: &[&str] = &[
+    "_test",
+    "_tests",
+    "-test",
+    ".test",
+    "_spec",
+    ".spec",
+    "_unittest",
+];
+/// For the languages that name a file after its class.
+const CLASS_SUFFIXES: &[&str] = &["Test", "Tests", "Spec"];
+
+/// Sources of languages that we know no runner for.
+#[rustfmt::skip]
+const OTHER_SOURCES: &[&str] = &[
+    "R", "cr", "d", "el", "erl", "hs", "jl", "lua", "m", "ml", "nim", "pl", "ps1", "r", "t", "tcl",
+];
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+pub fn is_set_aside(name: &str) -> bool {
+    name.starts_with('.') || is_among(name, SET_ASIDE) || name.contains("{{")
+}
+
+pub fn is_test_dir(name: &str) -> bool {
+    is_among(name, TEST_DIRS)
+}
+
+/// Whether a directory of this name, or one beneath it, may be a project.
+pub fn may_hold_projects(name: &str) -> bool {
+    !is_set_aside(name) && !is_test_dir(name)
+}
+
+/// Whether the file's name alone marks it as a test.
+pub fn is_named_as_test(name: &str) -> bool {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let mut suffixes = TEST_SUFFIXES.iter().chain(CLASS_SUFFIXES);
+    matches!(stem, "test" | "tests")
+        || extension == "bats"
+        || TEST_PREFIXES.iter().any(|prefix| stem.starts_with(prefix))
+        || suffixes.any(|suffix| stem.ends_with(suffix))
+}
+
+/// Whether `path` is a source file, of any language, that is named or placed as tests are.
+pub fn is_test_file(path: &RepoPath) -> bool {
+    let is_source = Language::of_source(path).is_some()
+        || is_among(path.extension().unwrap_or_default(), OTHER_SOURCES);
+    let dirs = || path.parts().rev().skip(1);
+    // A JVM package path such as `com/example` says nothing of the file.
+    let packaged = path.as_str().split_once("src/test/");
+    let outer = packaged.map_or(path.as_str(), |(outer, _)| outer);
+    let is_support = matches!(path.name(), "__init__.py" | "conftest.py");
+    is_source
+        && !is_support
+        && !outer.split('/').rev().skip(1).any(is_set_aside)
+        && (is_named_as_test(path.name()) || dirs().any(is_test_dir))
+}

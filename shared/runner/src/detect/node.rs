@@ -1,0 +1,326 @@
+//! Node packages and workspaces, and Deno projects.
+
+use sage_command::Files;
+use sage_policy::Language;
+use serde_json::Value;
+
+use super::dir::{Dir, strings};
+use super::{Found, others, text};
+use crate::{Disk, Recipe};
+
+pub struct Manager {
+    pub name: &'static str,
+    lockfiles: &'static [&'static str],
+    /// Installs what the lockfile says, and leaves it as it is.
+    frozen: &'static str,
+    /// Installs without a lockfile, and writes none.
+    loose: &'static str,
+    /// Builds each member of a workspace that has a build script.
+    build_members: Option<&'static str>,
+}
+
+#[rustfmt::skip]
+const MANAGERS: &[Manager] = &[
+    Manager { name: "pnpm", lockfiles: &["pnpm-lock.yaml", "pnpm-workspace.yaml"], frozen: "pnpm install --frozen-lockfile", loose: "pnpm install --no-lockfile", build_members: Some("pnpm -r --if-present run build") },
+    Manager { name: "bun", lockfiles: &["bun.lock", "bun.lockb"], frozen: "bun install --frozen-lockfile", loose: "bun install --no-save", build_members: None },
+    Manager { name: "yarn", lockfiles: &["yarn.lock"], frozen: "yarn install --frozen-lockfile", loose: "yarn install --no-lockfile", build_members: None },
+    NPM,
+];
+
+#[rustfmt::skip]
+const NPM: Manager = Manager { name: "npm", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], frozen: "npm ci", loose: "npm install --no-package-lock", build_members: Some("npm run build --workspaces --if-present") };
+
+/// In the order of preference.
+const TEST_SCRIPTS: &[&str] = &[
+    "test",
+    "test:ci",
+    "test:run",
+    "test:unit",
+    "test-unit",
+    "unit",
+    "tests",
+];
+
+/// A script made of these alone tests nothing.
+#[rustfmt::skip]
+const CHECKERS: &[&str] = &["biome", "eslint", "oxlint", "prettier", "standard", "stylelint", "tsc", "tslint", "vue-tsc", "xo"];
+
+/// Runners that look for test files, and so have nothing to run without any.
+const FINDERS: &[&str] = &["jest", "vitest", "--test", "react-scripts"];
+
+/// What shows that a script runs in every member of the workspace.
+const RECURSIONS: &[&str] = &[
+    "--recursive",
+    "--workspaces",
+    "-ws",
+    "foreach",
+    "lerna",
+    "run-many",
+    "turbo",
+];
+
+pub struct Package<'a> {
+    pub json: Value,
+    pub manager: &'static Manager,
+    dir: &'a Dir<'a>,
+}
+
+impl<'a> Package<'a> {
+    pub fn open(dir: &'a Dir) -> Self {
+        let manager = dir.upward(|above, _| {
+            let json = Disk.read(&above.join("package.json")).unwrap_or_default();
+            let declared = json
+                .split_once("\"packageManager\"")
+                .and_then(|(_, rest)| rest.split(['"', '@']).nth(1));
+            let locks = |manager: &&Manager| {
+                manager
+                    .lockfiles
+                    .iter()
+                    .any(|file| above.join(file).is_file())
+            };
+            let declared = MANAGERS
+                .iter()
+                .find(|manager| Some(manager.name) == declared);
+            declared.or_else(|| MANAGERS.iter().find(locks))
+        });
+        Self {
+            json: dir.data("package.json"),
+            manager: manager.unwrap_or(&NPM),
+            dir,
+        }
+    }
+
+    pub fn script(&self, name: &str) -> Option<&str> {
+        self.json["scripts"][name].as_str()
+    }
+
+    /// The command that runs a script, with `arguments` handed on to it.
+    pub fn run(&self, script: &str, arguments: &str) -> String {
+        let manager = self.manager.name;
+        // `bun test` is bun's own runner, not the script.
+        let run = if script == "test" && manager != "bun" {
+            ""
+        } else {
+            " run"
+        };
+        let gap = match (arguments, manager) {
+            ("", _) => "",
+            (_, "npm") => " -- ",
+            _ => " ",
+        };
+        format!("{manager}{run} {script}{gap}{arguments}")
+    }
+
+    /// The text of a script, of its hooks, and of the scripts that it calls.
+    pub fn behind(&self, script: &str) -> String {
+        let scripts = self.json["scripts"].as_object().into_iter().flatten();
+        let mut names = vec![script];
+        let mut lines = Vec::new();
+        while let Some(&name) = names.get(lines.len()) {
+            let line = self.script(name).unwrap_or_default();
+            lines.push(line);
+            let callers = [
+                "npm",
+                "pnpm",
+                "yarn",
+                "bun",
+                "run-s",
+                "run-p",
+                "npm-run-all",
+                "--run",
+            ];
+            let calls = text::commands(line)
+                .filter(|words| words.iter().any(|word| callers.contains(word)));
+            let words: Vec<_> = calls.flatten().collect();
+            for (other, _) in scripts.clone() {
+                let is_hook = ["pre", "post"]
+                    .iter()
+                    .any(|when| other.strip_prefix(when) == Some(name));
+                let names_it = |word: &&str| {
+                    word == other
+                        || word
+                            .strip_suffix('*')
+                            .is_some_and(|start| other.starts_with(start))
+                };
+                if (is_hook || words.iter().any(names_it)) && !names.contains(&other.as_str()) {
+                    names.push(other);
+                }
+            }
+        }
+        lines.join("\n")
+    }
+
+    fn members(&self) -> Vec<String> {
+        let workspaces = &self.json["workspaces"];
+        let pnpm = self
+            .dir
+            .has("pnpm-workspace.yaml")
+            .then(|| self.dir.data("pnpm-workspace.yaml"));
+        let lists = [workspaces, &workspaces["packages"]]
+            .into_iter()
+            .chain(pnpm.as_ref().map(|it| &it["packages"]));
+        lists.flat_map(strings).map(str::to_owned).collect()
+    }
+
+    fn install(&self, is_workspace: bool) -> Option<&'static str> {
+        let (dir, manager) = (self.dir, self.manager);
+        let needs = |table: &&str| {
+            self.json[table]
+                .as_object()
+                .is_some_and(|table| !table.is_empty())
+        };
+        if !is_workspace && !["dependencies", "devDependencies"].iter().any(needs) {
+            return None;
+        }
+        let mut locks = manager
+            .lockfiles
+            .iter()
+            .filter(|file| !file.contains("workspace"));
+        let is_locked = locks.any(|file| dir.has(file));
+        Some(match manager.name {
+            "yarn" if dir.has(".yarnrc.yml") => "yarn install --immutable",
+            // `npm ci` begins by deleting what is installed.
+            "npm" if is_locked && dir.has_dir("node_modules") => "npm install --no-save",
+            _ if is_locked => manager.frozen,
+            _ => manager.loose,
+        })
+    }
+
+    /// The best script that runs tests and ends by itself: its name, and the command for it.
+    fn test(&self, is_workspace: bool) -> Option<(&'static str, String)> {
+        let is_real = |name: &&&str| {
+            let script = self.behind(name);
+            let is_checker = |words: &Vec<&str>| {
+                let calls_script = MANAGERS.iter().any(|manager| manager.name == words[0])
+                    && words
+                        .last()
+                        .is_some_and(|last| self.script(last).is_some() && last != *name);
+                CHECKERS.contains(&words[0]) || calls_script
+            };
+            let nested: &[&str] = if is_workspace { &[] } else { &["package.json"] };
+            self.script(name).is_some()
+                && !text::commands(&script).all(|words| is_checker(&words))
+                && (!text::has_word(&script, FINDERS)
+                    || others::test_file(self.dir, Language::JavaScript, nested).is_some())
+        };
+        let stop_watching = |name: &str| {
+            let script = self.script(name).unwrap_or_default();
+            match () {
+                () if text::has_word(script, &["--watchAll"]) => "--watchAll=false",
+                () if text::has_word(script, &["--watch"]) => "--watch=false",
+                () if script.trim() == "ng test" => "--watch=false",
+                () => "",
+            }
+        };
+        let flaws = |name: &&&str| {
+            (
+                text::harm(&self.behind(name)).is_some(),
+                !stop_watching(name).is_empty(),
+            )
+        };
+        let name = TEST_SCRIPTS.iter().filter(is_real).min_by_key(flaws)?;
+        Some((name, self.run(name, stop_watching(name))))
+    }
+
+    /// Whether a test script at a workspace's root runs the tests of the members.
+    fn tests_members(&self, script: &str) -> bool {
+        let script = self.behind(script);
+        let recurses = |words: Vec<&str>| {
+            let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+            let is_narrowed = words
+                .iter()
+                .any(|word| word.starts_with("--filter") || word.starts_with("--scope"));
+            (has(RECURSIONS) || (has(&["pnpm"]) && has(&["-r"]))) && has(&["test"]) && !is_narrowed
+        };
+        let is_config = |name: &&String| {
+            ["jest.config.", "vitest.", "vite.config."]
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        let configs = self
+            .dir
+            .files
+            .iter()
+            .filter(is_config)
+            .map(|name| self.dir.read(name));
+        let config: String = configs
+            .chain(self.json.get("jest").map(Value::to_string))
+            .collect();
+        let says = |keys: &[&str]| keys.iter().any(|key| config.contains(key));
+        // Left to themselves, these two look for tests in the whole tree.
+        let looks_everywhere = |words: Vec<&str>| {
+            matches!(words[0], "jest" | "vitest")
+                && words[1..]
+                    .iter()
+                    .all(|word| word.starts_with('-') || *word == "run")
+        };
+        let is_narrowed = says(&["include", "roots", "rootDir", "testMatch", "testRegex"])
+            && !says(&["projects", "packages/"]);
+        text::commands(&script).any(recurses)
+            || (text::commands(&script).any(looks_everywhere) && !is_narrowed)
+    }
+}
+
+pub fn detect(dir: &Dir) -> Option<Found> {
+    let node = dir.has("package.json").then(|| node(dir));
+    match node {
+        Some(found) if !found.recipe.test.is_empty() => Some(found),
+        node => deno(dir).or(node),
+    }
+}
+
+fn node(dir: &Dir) -> Found {
+    let package = Package::open(dir);
+    let members = package.members();
+    let is_workspace = !members.is_empty();
+    let mut recipe = Recipe::new(&dir.path, "Node", "node");
+    recipe.note(format!("package.json, managed by {}", package.manager.name));
+    recipe
+        .bootstrap
+        .extend(package.install(is_workspace).map(str::to_owned));
+    if package.script("build").is_none() {
+        let all = package.manager.build_members.filter(|_| is_workspace);
+        recipe.build.extend(all.map(str::to_owned));
+    } else if text::harm(&package.behind("build")).is_none() {
+        recipe.build.push(package.run("build", ""));
+    }
+    let mut tests_members = false;
+    if let Some((script, command)) = package.test(is_workspace) {
+        recipe.note(format!("the script `{script}` runs tests"));
+        recipe.test.push(command);
+        tests_members = is_workspace && package.tests_members(script);
+    }
+    Found {
+        members,
+        tests_members,
+        ..Found::new(Language::JavaScript, recipe)
+    }
+}
+
+fn deno(dir: &Dir) -> Option<Found> {
+    const FILES: &[&str] = &["deno.json", "deno.jsonc"];
+    let file = dir.first_of(FILES)?;
+    let config = dir.data(file);
+    let members: Vec<_> = strings(&config["workspace"]).map(str::to_owned).collect();
+    let nested = if members.is_empty() { FILES } else { &[] };
+    let tests = others::test_file(dir, Language::JavaScript, nested)?;
+    let has_task = config["tasks"]["test"]
+        .as_str()
+        .is_some_and(|task| text::harm(task).is_none() && !task.contains("--watch"));
+    let mut recipe = Recipe::new(&dir.path, "Deno", "deno");
+    recipe.note(file);
+    recipe.note(format!("tests in {tests}"));
+    recipe.test.push(
+        if has_task {
+            "deno task test"
+        } else {
+            "deno test"
+        }
+        .to_owned(),
+    );
+    Some(Found {
+        members,
+        tests_members: true,
+        ..Found::new(Language::JavaScript, recipe)
+    })
+}

@@ -1,0 +1,102 @@
+//! The server of a Node package.
+
+use super::dir::Dir;
+use super::node::Package;
+use super::text;
+use crate::Recipe;
+
+struct Framework {
+    name: &'static str,
+    kind: &'static str,
+    /// The program that its development script starts.
+    program: &'static str,
+    /// A dependency that tells it from others with the same program.
+    dependency: Option<&'static str>,
+    /// Files or directories of which an app has at least one. A library has none.
+    entries: &'static [&'static str],
+    port: u16,
+    /// What keeps it on loopback and on the port. Without any, it reads `HOST` and `PORT`.
+    flags: &'static str,
+}
+
+const VITE_FLAGS: &str = "--host 127.0.0.1 --port {port} --strictPort";
+const HOST_FLAGS: &str = "--host 127.0.0.1 --port {port}";
+
+#[rustfmt::skip]
+const FRAMEWORKS: &[Framework] = &[
+    Framework { name: "Next.js", kind: "nextjs", program: "next", dependency: None, entries: &["app", "pages", "src/app", "src/pages"], port: 3000, flags: "--hostname 127.0.0.1 --port {port}" },
+    Framework { name: "SvelteKit", kind: "sveltekit", program: "vite", dependency: Some("@sveltejs/kit"), entries: &["src/routes"], port: 5173, flags: VITE_FLAGS },
+    Framework { name: "Astro", kind: "astro", program: "astro", dependency: None, entries: &["src/pages", "src/content"], port: 4321, flags: HOST_FLAGS },
+    Framework { name: "Remix", kind: "remix", program: "vite:dev", dependency: None, entries: &["app"], port: 5173, flags: VITE_FLAGS },
+    Framework { name: "Remix", kind: "remix", program: "remix", dependency: None, entries: &["app"], port: 3000, flags: "" },
+    Framework { name: "React Router", kind: "remix", program: "react-router", dependency: None, entries: &["app"], port: 5173, flags: VITE_FLAGS },
+    Framework { name: "Nuxt", kind: "nuxt", program: "nuxt", dependency: None, entries: &["app.vue", "app", "pages"], port: 3000, flags: HOST_FLAGS },
+    Framework { name: "Create React App", kind: "cra", program: "react-scripts", dependency: None, entries: &["public/index.html"], port: 3000, flags: "" },
+    Framework { name: "Vite", kind: "vite", program: "vite", dependency: None, entries: &["index.html", "src/index.html"], port: 5173, flags: VITE_FLAGS },
+];
+
+const SERVING_SCRIPTS: &[&str] = &["dev", "start", "serve"];
+
+pub fn find(dir: &Dir, recipe: &mut Recipe) {
+    if dir.has("package.json") {
+        let package = Package::open(dir);
+        if !FRAMEWORKS
+            .iter()
+            .any(|framework| serve(framework, dir, &package, recipe).is_some())
+        {
+            serve_plain(dir, &package, recipe);
+        }
+    }
+}
+
+fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
+    let depends_on = |name| {
+        ["dependencies", "devDependencies"]
+            .iter()
+            .any(|table| package.json[table].get(name).is_some())
+    };
+    framework.dependency.is_none_or(depends_on).then_some(())?;
+    let (name, script) = SERVING_SCRIPTS.iter().find_map(|name| {
+        let script = package.script(name)?;
+        // Our flags go to the script's last command.
+        let last = text::commands(script).last()?;
+        let serves = last.contains(&framework.program)
+            && !last.contains(&"build")
+            && !last.contains(&"concurrently");
+        (serves && text::harm(&package.behind(name)).is_none()).then_some((name, script))
+    })?;
+    recipe.call(framework.name, framework.kind);
+    let entry = framework
+        .entries
+        .iter()
+        .find(|entry| dir.disk.join(entry).exists())?;
+    let port = text::port_in(script).unwrap_or(framework.port);
+    let flags = framework.flags.replace("{port}", &port.to_string());
+    recipe.serve(package.run(name, &flags), port);
+    recipe.note(format!("the script `{name}` serves {entry}"));
+    Some(())
+}
+
+/// A script that starts a file of the project, which listens for HTTP.
+fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
+    let (name, file, port) = ["start", "dev"].iter().find_map(|name| {
+        let script = package.script(name)?;
+        text::harm(&package.behind(name)).is_none().then_some(())?;
+        script.split_whitespace().find_map(|file| {
+            let source = dir.read(file);
+            let listens = [".listen(", "Bun.serve("]
+                .iter()
+                .any(|call| source.contains(call));
+            listens.then(|| {
+                (
+                    name,
+                    file,
+                    text::port_in(script).or_else(|| text::port_in(&source)),
+                )
+            })
+        })
+    })?;
+    recipe.serve(package.run(name, ""), port.unwrap_or(3000));
+    recipe.note(format!("the script `{name}` starts {file}, which listens"));
+    Some(())
+}

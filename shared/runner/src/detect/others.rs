@@ -1,0 +1,223 @@
+//! The ecosystems that take a few lines each.
+
+use sage_policy::text::shell_word;
+use sage_policy::{Language, RepoPath};
+
+use super::dir::{Dir, strings};
+use super::{Found, names, text};
+use crate::Recipe;
+
+/// An ecosystem that one file tells of, and whose commands never vary.
+struct Plain {
+    files: &'static [&'static str],
+    /// What that file must say.
+    mentions: &'static str,
+    language: Language,
+    name: &'static str,
+    bootstrap: Option<&'static str>,
+    test: &'static str,
+    /// What a source file with a test says, where its name does not tell.
+    inline_test: Option<&'static str>,
+}
+
+#[rustfmt::skip]
+const PLAIN: &[Plain] = &[
+    Plain { files: &["mix.exs"], mentions: "", language: Language::Elixir, name: "Elixir", bootstrap: Some("mix deps.get"), test: "mix test", inline_test: None },
+    Plain { files: &["pubspec.yaml"], mentions: "sdk: flutter", language: Language::Dart, name: "Flutter", bootstrap: None, test: "flutter test", inline_test: None },
+    Plain { files: &["pubspec.yaml"], mentions: "", language: Language::Dart, name: "Dart", bootstrap: None, test: "dart test", inline_test: None },
+    Plain { files: &["Package.swift"], mentions: ".testTarget", language: Language::Swift, name: "Swift", bootstrap: None, test: "swift test", inline_test: None },
+    Plain { files: &["build.zig"], mentions: "\"test\"", language: Language::Zig, name: "Zig", bootstrap: None, test: "zig build test", inline_test: Some("\ntest ") },
+];
+
+pub fn by_table(dir: &Dir) -> Option<Found> {
+    PLAIN.iter().find_map(|row| {
+        let file = dir.first_of(row.files)?;
+        dir.read(file).contains(row.mentions).then_some(())?;
+        let mut recipe = Recipe::new(&dir.path, row.name, &row.name.to_lowercase());
+        recipe.note(file);
+        recipe.bootstrap.extend(row.bootstrap.map(str::to_owned));
+        let inline = |sign| {
+            dir.find_file(row.files, |dir, name| {
+                is_source(name, row.language) && dir.read(name).contains(sign)
+            })
+        };
+        let tests =
+            test_file(dir, row.language, row.files).or_else(|| row.inline_test.and_then(inline));
+        Some(with_tests(
+            row.language,
+            recipe,
+            tests.map(|file| (file, row.test.to_owned())),
+        ))
+    })
+}
+
+fn is_source(name: &str, language: Language) -> bool {
+    Language::of_source(&RepoPath::new(name)) == Some(language)
+}
+
+/// A test file of this language, short of nested projects, which have a `marker`.
+pub fn test_file(dir: &Dir, language: Language, markers: &[&str]) -> Option<String> {
+    dir.find_file(markers, |dir, name| {
+        (dir.is_for_tests() || names::is_named_as_test(name)) && is_source(name, language)
+    })
+}
+
+/// `tests` is a file that has some, and the command that runs them.
+fn with_tests(language: Language, mut recipe: Recipe, tests: Option<(String, String)>) -> Found {
+    if let Some((file, command)) = tests {
+        recipe.note(format!("tests in {file}"));
+        recipe.test.push(command);
+    }
+    Found::new(language, recipe)
+}
+
+pub fn ruby(dir: &Dir) -> Option<Found> {
+    const MARKERS: &[&str] = &["Gemfile", "Rakefile", ".rspec"];
+    let mut recipe = Recipe::new(&dir.path, "Ruby", "ruby");
+    recipe.note(dir.first_of(MARKERS)?);
+    let bundled = dir.nearest("Gemfile").map_or("", |_| "bundle exec ");
+    if dir.has("Gemfile") {
+        recipe.bootstrap.push("bundle install".to_owned());
+    }
+    let is_rails = dir.has_path("bin/rails") && dir.has("config.ru");
+    if is_rails {
+        recipe.call("Rails", "rails");
+        recipe.serve("bin/rails server -b 127.0.0.1 -p 3000".to_owned(), 3000);
+    }
+    let spec = dir.find_file(MARKERS, |_, name| name.ends_with("_spec.rb"));
+    let tests = match spec.filter(|file| !file.starts_with("test/")) {
+        Some(file) => Some((file, format!("{bundled}rspec"))),
+        None => test_file(dir, Language::Ruby, MARKERS).and_then(|file| match is_rails {
+            true => Some((file, "bin/rails test".to_owned())),
+            false => dir
+                .has("Rakefile")
+                .then(|| (file, format!("{bundled}rake test"))),
+        }),
+    };
+    Some(with_tests(Language::Ruby, recipe, tests))
+}
+
+pub fn php(dir: &Dir) -> Option<Found> {
+    dir.has("composer.json").then_some(())?;
+    let composer = dir.data("composer.json");
+    let mut recipe = Recipe::new(&dir.path, "PHP", "php");
+    recipe.note("composer.json");
+    recipe
+        .bootstrap
+        .push("composer install --no-interaction".to_owned());
+    if dir.has("artisan") {
+        recipe.call("Laravel", "laravel");
+        recipe.serve(
+            "php artisan serve --host=127.0.0.1 --port=8000".to_owned(),
+            8000,
+        );
+    }
+    let script = &composer["scripts"]["test"];
+    let script: Vec<_> = script.as_str().into_iter().chain(strings(script)).collect();
+    let script = script.join("\n");
+    let command = if text::languages_tested(&script).contains(&Language::Php)
+        && text::harm(&script).is_none()
+    {
+        "composer test"
+    } else if dir.has("artisan") {
+        "php artisan test"
+    } else if composer["require-dev"].get("pestphp/pest").is_some() {
+        "vendor/bin/pest"
+    } else if dir.files.iter().any(|name| name.starts_with("phpunit.")) {
+        "vendor/bin/phpunit"
+    } else {
+        "vendor/bin/phpunit tests"
+    };
+    let tests = test_file(dir, Language::Php, &["composer.json"]);
+    Some(with_tests(
+        Language::Php,
+        recipe,
+        tests.map(|file| (file, command.to_owned())),
+    ))
+}
+
+/// A solution is one project. Without one, each test project stands for the directory above it.
+pub fn dotnet(dir: &Dir) -> Option<Found> {
+    let solutions = |dir: &Dir| -> Vec<String> {
+        let files = dir.files_ending(".sln").chain(dir.files_ending(".slnx"));
+        files.map(str::to_owned).collect()
+    };
+    let is_project = |name: &str| {
+        [".csproj", ".fsproj", ".vbproj"]
+            .iter()
+            .any(|end| name.ends_with(end))
+    };
+    let is_test_project = |dir: &Dir, name: &str| {
+        let signs = ["test.sdk", "xunit", "nunit", "mstest", "istestproject"];
+        is_project(name) && {
+            let text = dir.read(name).to_lowercase();
+            signs.iter().any(|sign| text.contains(sign))
+        }
+    };
+    let mut here = solutions(dir);
+    let tests = if here.is_empty() {
+        let may_have_tests =
+            dir.path.is_root() || dir.dirs.iter().any(|name| name.ends_with("Tests"));
+        let is_near =
+            |beneath: &Dir| beneath.is_for_tests() || beneath.path.name().ends_with("Tests");
+        (may_have_tests && !dir.parents().any(|above| !solutions(&above).is_empty()))
+            .then_some(())?;
+        let file = dir.search(is_near, |beneath| {
+            let name = beneath
+                .files
+                .iter()
+                .find(|name| is_test_project(beneath, name))?;
+            Some(dir.way_to(&beneath.path.join(name)))
+        })?;
+        here.push(file.clone());
+        Some(file)
+    } else {
+        dir.find_file(&[], is_test_project)
+    };
+    // `dotnet` finds a lone solution by itself. Of several, the shortest name is the main one.
+    let named = here.iter().min_by_key(|name| name.len())?;
+    let rivals = here.len()
+        + dir
+            .files
+            .iter()
+            .filter(|name| is_project(name) && *name != named)
+            .count();
+    let target = match rivals == 1 && !named.contains('/') {
+        true => String::new(),
+        false => format!(" {}", shell_word(named)),
+    };
+    let mut recipe = Recipe::new(&dir.path, ".NET", "dotnet");
+    recipe.note(named);
+    recipe.bootstrap.push(format!("dotnet restore{target}"));
+    recipe.build.push(format!("dotnet build{target}"));
+    Some(with_tests(
+        Language::DotNet,
+        recipe,
+        tests.map(|file| (file, format!("dotnet test{target}"))),
+    ))
+}
+
+/// The topmost `CMakeLists.txt` is the project.
+pub fn cmake(dir: &Dir) -> Option<Found> {
+    const LISTS: &str = "CMakeLists.txt";
+    (dir.has(LISTS) && !dir.parents().any(|above| above.has(LISTS))).then_some(())?;
+    let lists = dir.read(LISTS).to_lowercase().replace(" (", "(");
+    lists.contains("project(").then_some(())?;
+    // A `build` directory that is not CMake's may hold the project's own files.
+    let is_free = !dir.has_dir("build") || dir.has_path("build/CMakeCache.txt");
+    let out = if is_free { "build" } else { "cmake-build" };
+    let mut recipe = Recipe::new(&dir.path, "CMake", "cmake");
+    recipe.note(LISTS);
+    let build = format!("cmake -S . -B {out} && cmake --build {out}");
+    let has_tests = ["enable_testing(", "include(ctest", "add_test("]
+        .iter()
+        .any(|call| lists.contains(call));
+    // `ctest` builds nothing, so by itself it would pass on stale programs.
+    let test = format!("{build} && ctest --test-dir {out} --output-on-failure");
+    recipe.build.push(build);
+    Some(with_tests(
+        Language::C,
+        recipe,
+        has_tests.then(|| (LISTS.to_owned(), test)),
+    ))
+}

@@ -1,0 +1,132 @@
+//! Python projects and their tests.
+
+use sage_policy::Language;
+use sage_policy::text::shell_word;
+
+use super::dir::{Dir, strings};
+use super::python_env::Env;
+use super::{Found, names};
+use crate::Recipe;
+
+/// Files that make a directory a project of its own, even inside another.
+#[rustfmt::skip]
+pub const MARKERS: &[&str] = &[
+    "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini", "manage.py",
+    "Pipfile", "requirements.txt",
+];
+
+/// Where pytest's settings may be, and the heading that they have there.
+const PYTEST_CONFIGS: &[(&str, &str)] = &[
+    ("pytest.ini", ""),
+    ("pytest.toml", ""),
+    ("pyproject.toml", "[tool.pytest"),
+    ("tox.ini", "[pytest]"),
+    ("setup.cfg", "[tool:pytest]"),
+];
+
+pub fn detect(dir: &Dir) -> Option<Found> {
+    let marker = dir.first_of(MARKERS);
+    let tests = match marker {
+        Some(_) => dir.find_file(MARKERS, is_test),
+        // Tests with no marker beside them belong to the project above, if there is one.
+        None => {
+            let tests = unmarked_tests(dir)?;
+            let owns =
+                |above: Dir| above.first_of(MARKERS).is_some() || unmarked_tests(&above).is_some();
+            (!dir.parents().any(owns)).then_some(())?;
+            Some(tests)
+        }
+    };
+
+    let mut recipe = Recipe::new(&dir.path, "Python", "python");
+    recipe.evidence.extend(marker.map(str::to_owned));
+    let env = Env::of(dir);
+    let runner = tests.map(|file| {
+        recipe.note(format!("tests in {file}"));
+        runner(dir, &env, &file)
+    });
+    let needs_pytest = runner
+        .as_ref()
+        .is_some_and(|runner| runner.contains("pytest"));
+    recipe.bootstrap = env.bootstrap(needs_pytest);
+    recipe
+        .test
+        .extend(runner.as_ref().map(|runner| env.run(runner)));
+    let members = strings(&env.project["tool"]["uv"]["workspace"]["members"]);
+    Some(Found {
+        usual: runner.map(|runner| env.run_by_hand(&runner)),
+        members: members.map(str::to_owned).collect(),
+        ..Found::new(Language::Python, recipe)
+    })
+}
+
+fn is_test(dir: &Dir, name: &str) -> bool {
+    let Some(stem) = name.strip_suffix(".py") else {
+        return false;
+    };
+    let is_named = stem.starts_with("test") || stem.ends_with("_test");
+    // The stub that `django-admin startapp` writes, or a script such as `test_connection.py`,
+    // has no test in it.
+    is_named && {
+        let source = dir.read(name);
+        source.contains("def test") || (dir.is_for_tests() && source.contains("class "))
+    }
+}
+
+/// A test file in `dir` or in its test directories. At the root, also one in a package.
+fn unmarked_tests(dir: &Dir) -> Option<String> {
+    let has_python = dir.files_ending(".py").next().is_some();
+    if !has_python && !dir.dirs.iter().any(|name| names::is_test_dir(name)) {
+        return None;
+    }
+    let pick = |beneath: &Dir| {
+        let name = beneath.files.iter().find(|name| is_test(beneath, name))?;
+        Some(dir.way_to(&beneath.path.join(name)))
+    };
+    if !dir.path.is_root() && !dir.dirs.iter().any(|name| names::is_test_dir(name)) {
+        return pick(dir);
+    }
+    dir.search(
+        |beneath| {
+            beneath.is_for_tests()
+                || (beneath.has("__init__.py") && beneath.first_of(MARKERS).is_none())
+        },
+        pick,
+    )
+}
+
+/// The command that runs the tests, inside the project's environment. `file` is one of them.
+fn runner(dir: &Dir, env: &Env, file: &str) -> String {
+    let config = PYTEST_CONFIGS
+        .iter()
+        .filter(|(name, _)| dir.has(name))
+        .find_map(|(name, heading)| Some(dir.read(name)).filter(|text| text.contains(heading)));
+    let source = dir.read(file);
+    let is_for_pytest = config.is_some()
+        || dir.has("conftest.py")
+        || source.contains("pytest")
+        || !source.contains("TestCase");
+    let python = env.python();
+    if dir.has("manage.py") && !is_for_pytest && !env.mentions("pytest-django") {
+        return format!("{python} manage.py test");
+    }
+    let (first, rest) = file.split_once('/').unwrap_or((".", file));
+    let is_package = dir.has_path(&format!("{first}/__init__.py"));
+    if !is_for_pytest && !env.mentions("pytest") && !rest.contains('/') && rest.starts_with("test")
+    {
+        return match first == "." || is_package {
+            true => format!("{python} -m unittest"),
+            false => format!("{python} -m unittest discover -s {}", shell_word(first)),
+        };
+    }
+    // Unlike `python -m pytest`, `pytest` does not put the project's directory on the import path.
+    let finds_modules = first == "."
+        || is_package
+        || dir.has("conftest.py")
+        || config.is_some_and(|config| config.contains("pythonpath"))
+        || env.installs_project();
+    match finds_modules {
+        true => "pytest".to_owned(),
+        false => env.pytest_from_here(),
+    }
+}

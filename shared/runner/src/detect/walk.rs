@@ -1,0 +1,211 @@
+//! Finds every project beneath a root, and sees to it that each suite runs once.
+
+use std::path::Path;
+
+use gix_ignore::Search;
+use gix_ignore::glob::pattern::Case;
+use globset::GlobBuilder;
+use sage_policy::{Language, Project, Reach, RepoPath};
+
+use super::dir::Dir;
+use super::entry::{self, Entry};
+use super::{Found, compose, go, names, node_app, projects, python_app, rust, suites, text};
+use crate::Recipe;
+
+/// The recipes for all that lies beneath `root`, outer ones first. `top` is the work tree's root.
+pub fn recipes(top: &Path, root: &Path, warnings: &mut Vec<String>) -> Vec<Recipe> {
+    let root = Dir::open(top, RepoPath::root(), root.to_owned());
+    let (mut found, mut entries) = (Vec::new(), Vec::new());
+    walk(&root, &mut Search::default(), &mut |dir| {
+        found.extend(projects(dir).into_iter().map(|found| complete(dir, found)));
+        entries.extend(entry::find(dir));
+    });
+
+    join_workspaces(&mut found);
+    let mut recipes = Vec::new();
+    for entry in entries {
+        recipes.extend(merge_entry(entry, &mut found, warnings));
+    }
+    recipes.splice(..0, found.into_iter().map(|found| found.recipe));
+    recipes.extend(compose::detect(&root));
+    // With nothing of its own to build, test or boot, a project is not worth installing, unless
+    // that also installs a project beneath it.
+    let is_used = |recipe: &Recipe| {
+        !(recipe.build.is_empty() && recipe.test.is_empty() && recipe.start.is_none())
+    };
+    let used: Vec<_> = recipes
+        .iter()
+        .filter(|recipe| is_used(recipe))
+        .cloned()
+        .collect();
+    recipes.retain(|recipe| {
+        let needs = |other: &Recipe| {
+            other.dir.is_in(&recipe.dir) && other.dir != recipe.dir && other.bootstrap.is_empty()
+        };
+        is_used(recipe) || (!recipe.is_empty() && used.iter().any(needs))
+    });
+    recipes.sort_by(|a, b| a.dir.cmp(&b.dir));
+    recipes
+}
+
+/// Every project with tests that lies beneath `root`.
+pub fn projects_beneath(root: &Path) -> Vec<Project> {
+    let mut all = Vec::new();
+    let listed = Dir::open(root, RepoPath::root(), root.to_owned());
+    walk(&listed, &mut Search::default(), &mut |dir| {
+        all.extend(suites(dir).into_iter().map(|suite| suite.project));
+    });
+    all
+}
+
+/// Visits each directory that may be a project and that no `.gitignore` names, outer ones first.
+fn walk(dir: &Dir, ignored: &mut Search, visit: &mut dyn FnMut(&Dir)) {
+    visit(dir);
+    if dir.has(".gitignore") {
+        let (rules, source) = (dir.read(".gitignore"), dir.path.join(".gitignore"));
+        // Rules that cannot be read only make the walk longer.
+        let _ = ignored.add_patterns_buffer(
+            rules.as_bytes(),
+            source.as_str(),
+            Some(Path::new("")),
+            Default::default(),
+        );
+    }
+    for name in dir
+        .dirs
+        .iter()
+        .filter(|name| names::may_hold_projects(name))
+    {
+        let path = dir.path.join(name);
+        let rule = ignored.pattern_matching_relative_path(
+            path.as_str().into(),
+            Some(true),
+            Case::Sensitive,
+        );
+        if rule.is_none_or(|rule| rule.pattern.is_negative()) {
+            let child = dir.child(name);
+            if !child.is_foreign() {
+                walk(&child, ignored, visit);
+            }
+        }
+    }
+}
+
+/// Adds what a plan needs and the gate does not: the app, and what the tests cover.
+fn complete(dir: &Dir, mut found: Found) -> Found {
+    let recipe = &mut found.recipe;
+    match found.language {
+        Language::Go => go::find_app(dir, recipe),
+        Language::JavaScript => node_app::find(dir, recipe),
+        Language::Python => python_app::find(dir, recipe),
+        Language::Rust => rust::find_app(dir, recipe),
+        _ => {}
+    }
+    if !recipe.test.is_empty() {
+        recipe.covers.push(reach(&dir.path, Some(found.language)));
+    }
+    found
+}
+
+fn reach(dir: &RepoPath, language: Option<Language>) -> Reach {
+    Reach {
+        path: dir.clone(),
+        language,
+        descends: false,
+    }
+}
+
+/// Leaves to a workspace's root whatever it does for its members.
+fn join_workspaces(found: &mut [Found]) {
+    for at in 0..found.len() {
+        let Some((root, rest)) = found[at..].split_first_mut() else {
+            break;
+        };
+        if root.members.is_empty() {
+            continue;
+        }
+        let is_member = membership(&root.recipe.dir, &root.members);
+        for member in rest
+            .iter_mut()
+            .filter(|other| other.language == root.language)
+        {
+            if is_member(&member.recipe.dir) {
+                member.recipe.bootstrap.clear();
+                member.recipe.build.clear();
+                if root.tests_members && !root.recipe.test.is_empty() {
+                    member.is_tested_above = !member.recipe.test.is_empty();
+                    hand_over(&mut member.recipe, &mut root.recipe);
+                }
+            }
+        }
+    }
+}
+
+fn membership(root: &RepoPath, patterns: &[String]) -> impl Fn(&RepoPath) -> bool + use<> {
+    let rule = |pattern: &String| {
+        let glob = pattern
+            .trim_start_matches('!')
+            .trim_start_matches("./")
+            .trim_end_matches('/');
+        let glob = RepoPath::new(globset::escape(root.as_str())).join(glob);
+        let glob = GlobBuilder::new(glob.as_str())
+            .literal_separator(true)
+            .build()
+            .ok()?;
+        Some((glob.compile_matcher(), !pattern.starts_with('!')))
+    };
+    let rules: Vec<_> = patterns.iter().filter_map(rule).collect();
+    move |dir| {
+        let last = rules.iter().rfind(|(glob, _)| glob.is_match(dir.as_str()));
+        last.is_some_and(|(_, included)| *included)
+    }
+}
+
+/// Takes the tests out of one recipe, since the other runs them.
+fn hand_over(from: &mut Recipe, to: &mut Recipe) {
+    from.test.clear();
+    to.covers.append(&mut from.covers);
+}
+
+/// Puts a make target or script in place of the test commands that it calls. Returns its recipe,
+/// unless it became part of another.
+fn merge_entry(entry: Entry, found: &mut [Found], warnings: &mut Vec<String>) -> Option<Recipe> {
+    let has_tests = |found: &Found| !found.recipe.test.is_empty();
+    let is_here = |found: &Found| found.recipe.dir == entry.dir;
+    let is_a_project = !found
+        .iter()
+        .any(|found| is_here(found) && (has_tests(found) || found.is_tested_above));
+    if let Some(harm) = text::harm(&entry.script) {
+        warnings.push(format!(
+            "`{}` in {} is left out, since it runs `{harm}`",
+            entry.command, entry.dir
+        ));
+        return None;
+    }
+
+    let mut merged = Recipe::new(&entry.dir, entry.name, entry.kind);
+    let called = found.iter_mut().filter(|found| has_tests(found));
+    let mut called: Vec<_> = called
+        .filter(|found| entry.calls(&found.recipe.dir, found.language))
+        .collect();
+    for found in &mut called {
+        hand_over(&mut found.recipe, &mut merged);
+    }
+    if is_a_project {
+        merged.covers.push(reach(&entry.dir, None));
+    } else if called.is_empty() {
+        // It covers no project, but it may fail the run.
+        merged.covers.push(reach(&entry.dir, Some(Language::Shell)));
+    }
+    merged.test.push(entry.command.clone());
+    merged.note(&entry.evidence);
+    match called.into_iter().find(|found| is_here(found)) {
+        Some(host) => {
+            host.recipe.test = merged.test;
+            host.recipe.covers = merged.covers;
+            host.recipe.evidence.append(&mut merged.evidence);
+            None
+        }
+        None => Some(merged),
+    }
+}

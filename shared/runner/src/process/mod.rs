@@ -1,0 +1,112 @@
+//! Child processes that can be ended with all their descendants.
+
+mod output;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub use output::Output;
+use system::Tree;
+pub use system::{Interrupts, shell};
+
+/// Paces a loop that polls: eagerly at first, so that a quick command is not kept waiting.
+pub struct Pace(Instant);
+
+impl Pace {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.0.elapsed()
+    }
+
+    pub fn pause(&self) {
+        thread::sleep(
+            (self.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+        );
+    }
+}
+
+/// A running command whose two streams are collected as one.
+pub struct Job {
+    tree: Tree,
+    pub output: Output,
+}
+
+impl Job {
+    pub fn start(mut command: Command) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
+        Ok(Self {
+            tree: Tree::spawn(command)?,
+            output: Output::drain(reader)?,
+        })
+    }
+
+    /// The exit code, once the command itself has ended. A signal counts as it does in a shell.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        self.tree.status().map(system::code)
+    }
+
+    /// Ends whatever is left of it, and gives its output.
+    pub fn end(self) -> Output {
+        drop(self.tree);
+        self.output.finish()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Captured {
+    /// `None` if it was killed, by a signal or for taking too long.
+    pub status: Option<i32>,
+    pub timed_out: bool,
+    /// The last mebibyte of each stream.
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a command to its end or to the timeout, then ends every process that it started.
+pub fn capture(
+    mut command: Command,
+    stdin: Option<Vec<u8>>,
+    timeout: Duration,
+) -> io::Result<Captured> {
+    let (stdout, stdout_writer) = io::pipe()?;
+    let (stderr, stderr_writer) = io::pipe()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(stdout_writer)
+        .stderr(stderr_writer);
+    if let Some(bytes) = stdin {
+        let (reader, mut writer) = io::pipe()?;
+        command.stdin(reader);
+        // A command is free not to read its input.
+        thread::Builder::new().spawn(move || drop(writer.write_all(&bytes)))?;
+    }
+    let mut tree = Tree::spawn(command)?;
+    let (stdout, stderr) = (Output::drain(stdout)?, Output::drain(stderr)?);
+
+    let pace = Pace::start();
+    let status = loop {
+        match tree.status() {
+            None if pace.elapsed() < timeout => pace.pause(),
+            status => break status,
+        }
+    };
+    drop(tree);
+    Ok(Captured {
+        status: status.and_then(|status| status.code()),
+        timed_out: status.is_none(),
+        stdout: stdout.finish().text(),
+        stderr: stderr.finish().text(),
+    })
+}

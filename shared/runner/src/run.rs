@@ -1,0 +1,345 @@
+//! Runs a plan, phase by phase.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use sage_output::Reading;
+use sage_policy::{Doubt, Outcome};
+
+use crate::environment::{self, Litter};
+use crate::process::{Interrupts, Job, Output, Pace};
+use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Step, Tested, boot, tested};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The phases to run. Empty means all.
+    pub phases: Vec<Phase>,
+    pub skip_start: bool,
+    /// Takes the place of each recipe's port.
+    pub port: Option<u16>,
+    /// For each phase of each recipe.
+    pub timeout: Duration,
+    /// For a server to answer.
+    pub ready_timeout: Duration,
+    /// Variables that the commands must not see.
+    pub clear_env: Vec<String>,
+    /// Commands that count as a full run: see [`Plan::with_tests`].
+    pub extra_tests: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            phases: Vec::new(),
+            skip_start: false,
+            port: None,
+            timeout: Duration::from_secs(1800),
+            ready_timeout: Duration::from_secs(60),
+            clear_env: Vec::new(),
+            extra_tests: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    pub fn asks_for(&self, phase: Phase) -> bool {
+        (self.phases.is_empty() || self.phases.contains(&phase))
+            && !(phase == Phase::Start && self.skip_start)
+    }
+
+    /// Whether this phase of this recipe is to be run.
+    pub fn includes(&self, recipe: &Recipe, phase: Phase) -> bool {
+        let needs_naming = phase == Phase::Start && recipe.start_on_request;
+        self.asks_for(phase)
+            && !recipe.commands(phase).is_empty()
+            && (!needs_naming || self.phases.contains(&phase))
+    }
+
+    /// The plan as it will be run, with the extra tests and the port.
+    pub fn applied_to(&self, plan: &Plan) -> Plan {
+        let mut plan = plan.with_tests(&self.extra_tests);
+        if let Some(port) = self.port {
+            plan.recipes
+                .iter_mut()
+                .for_each(|recipe| recipe.move_to_port(port));
+        }
+        plan
+    }
+}
+
+/// Is told of a run while it happens.
+#[allow(unused_variables)]
+pub trait Observer {
+    fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {}
+    /// Called again and again while a command runs. `tail` gives its latest output.
+    fn step_running(&mut self, tail: &dyn Fn() -> String) {}
+    fn step_finished(&mut self, step: &Step) {}
+    fn tests_starting(&mut self, recipe: &Recipe) {}
+    fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {}
+}
+
+/// Runs each phase for every recipe. A failure ends its own recipe, and those that build on it.
+pub fn run(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> Report {
+    run_phases(
+        plan,
+        options,
+        observer,
+        &|runner, recipe, phase| match phase {
+            Phase::Start => boot::boot(runner, recipe),
+            Phase::Test => runner.test(recipe),
+            _ => runner.prepare(recipe, phase),
+        },
+    )
+}
+
+/// Runs the test phase alone. It reaches no HTTP code, so the hooks do not link any.
+pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> Report {
+    let options = Options {
+        phases: vec![Phase::Test],
+        ..options.clone()
+    };
+    run_phases(plan, &options, observer, &|runner, recipe, _| {
+        runner.test(recipe)
+    })
+}
+
+/// Runs one phase of one recipe, and tells whether the recipe may go on.
+type RunPhase = dyn Fn(&mut Runner, &Recipe, Phase) -> bool;
+
+fn run_phases(
+    plan: &Plan,
+    options: &Options,
+    observer: &mut dyn Observer,
+    run_phase: &RunPhase,
+) -> Report {
+    let plan = &options.applied_to(plan);
+    let litter = plan
+        .recipes
+        .iter()
+        .map(|recipe| Litter::before(&recipe.dir.on_disk(&plan.root)));
+    let mut runner = Runner {
+        plan,
+        options,
+        observer,
+        interrupts: Interrupts::catch(),
+        litter: litter.collect(),
+        steps: Vec::new(),
+        found_empty_suite: false,
+    };
+    let mut ended = vec![false; plan.recipes.len()];
+    for phase in Phase::ALL {
+        for (at, recipe) in plan.recipes.iter().enumerate() {
+            if ended[at]
+                || !options.includes(recipe, phase)
+                || runner.interrupts.came()
+                || run_phase(&mut runner, recipe, phase)
+            {
+                continue;
+            }
+            if phase == Phase::Bootstrap {
+                runner.litter[at].drop_new_venv();
+            }
+            for (other, ended) in plan.recipes.iter().zip(&mut ended) {
+                let builds_on_it = phase < Phase::Test
+                    && other.dir.is_in(&recipe.dir)
+                    && other.bootstrap.is_empty()
+                    && other.build.is_empty();
+                *ended |= std::ptr::eq(other, recipe) || builds_on_it;
+            }
+        }
+    }
+    runner.report()
+}
+
+pub(crate) struct Runner<'a> {
+    plan: &'a Plan,
+    pub options: &'a Options,
+    observer: &'a mut dyn Observer,
+    interrupts: Interrupts,
+    /// One for each recipe.
+    litter: Vec<Litter>,
+    steps: Vec<Step>,
+    found_empty_suite: bool,
+}
+
+impl Runner<'_> {
+    /// Runs the commands of a bootstrap or a build.
+    fn prepare(&mut self, recipe: &Recipe, phase: Phase) -> bool {
+        let pace = Pace::start();
+        recipe.commands(phase).iter().all(|line| {
+            let (step, _) = self.execute(recipe, phase, line, &pace);
+            self.finish(step)
+        })
+    }
+
+    fn test(&mut self, recipe: &Recipe) -> bool {
+        self.observer.tests_starting(recipe);
+        let pace = Pace::start();
+        let (mut command, mut tail) = (recipe.test.join(" && "), String::new());
+        let mut reading: Option<Reading> = None;
+        let goes_on = recipe.test.iter().all(|line| {
+            let (mut step, output) = self.execute(recipe, Phase::Test, line, &pace);
+            let mut read = match (step.exit_code, output) {
+                (Some(code), Some(output)) => {
+                    let read = tested::read(code, &output);
+                    step.ending = tested::ending(&read, code);
+                    read
+                }
+                (None, Some(_)) => tested::unknown(Doubt::Interrupted),
+                (_, None) => tested::unknown(Doubt::NeverStarted),
+            };
+            step.counts = read.counts;
+            tail.clone_from(&step.tail);
+            if step.ending.is_failure() {
+                command.clone_from(line);
+                // The commands after it never run, so these failures may not be all that there are.
+                read.stopped_early |= recipe.test.last() != Some(line);
+            }
+            reading = Some(match reading.take() {
+                Some(so_far) => tested::join(so_far, read),
+                None => read,
+            });
+            self.finish(step)
+        });
+        let reading = reading.unwrap_or(tested::unknown(Doubt::NoTests));
+        self.found_empty_suite |= goes_on && reading.outcome != Outcome::Passed;
+        let places = self.plan.places(recipe);
+        self.observer.tests_finished(
+            recipe,
+            &Tested {
+                command,
+                reading,
+                tail,
+                places,
+            },
+        );
+        goes_on
+    }
+
+    /// Runs a command to its end, or until the phase that began at `pace` is out of time.
+    fn execute(
+        &mut self,
+        recipe: &Recipe,
+        phase: Phase,
+        line: &str,
+        pace: &Pace,
+    ) -> (Step, Option<Output>) {
+        let mut step = self.begin(recipe, phase, line);
+        let timeout = self.options.timeout;
+        let output = self.watch(
+            &mut step,
+            self.command(recipe, line),
+            |exit_code| match exit_code {
+                Some(0) => Some(Ending::Passed),
+                Some(code) => Some(Ending::Failed(code)),
+                None => (pace.elapsed() > timeout).then_some(Ending::TimedOut(timeout)),
+            },
+        );
+        (step, output)
+    }
+
+    fn dir(&self, recipe: &Recipe) -> PathBuf {
+        recipe.dir.on_disk(&self.plan.root)
+    }
+
+    pub fn command(&self, recipe: &Recipe, line: &str) -> Command {
+        environment::command(
+            line,
+            &self.dir(recipe),
+            &self.plan.root,
+            &self.options.clear_env,
+        )
+    }
+
+    pub fn begin(&mut self, recipe: &Recipe, phase: Phase, line: &str) -> Step {
+        self.observer.step_starting(recipe, phase, line);
+        Step {
+            recipe: recipe.name.clone(),
+            dir: recipe.dir.clone(),
+            phase,
+            command: line.to_owned(),
+            ending: Ending::Interrupted,
+            exit_code: None,
+            duration: Duration::ZERO,
+            counts: None,
+            tail: String::new(),
+            readiness: None,
+        }
+    }
+
+    /// Starts a command, and asks `judge` with its exit code until that has an ending for the step.
+    /// Then it tears the command down. There is no output if it could not be started.
+    pub fn watch(
+        &mut self,
+        step: &mut Step,
+        command: Command,
+        mut judge: impl FnMut(Option<i32>) -> Option<Ending>,
+    ) -> Option<Output> {
+        let pace = Pace::start();
+        let has_dir = command
+            .get_current_dir()
+            .is_some_and(std::path::Path::is_dir);
+        let cannot_start = |error: std::io::Error| match has_dir {
+            true => Ending::CannotStart(error.to_string()),
+            false => Ending::CannotStart(format!("there is no directory {}", step.dir)),
+        };
+        let mut job = match Job::start(command).map_err(cannot_start) {
+            Ok(job) => job,
+            Err(ending) => {
+                step.ending = ending;
+                return None;
+            }
+        };
+        step.ending = loop {
+            if self.interrupts.came() {
+                break Ending::Interrupted;
+            }
+            step.exit_code = job.exit_code();
+            if let Some(ending) = judge(step.exit_code) {
+                break ending;
+            }
+            self.observer.step_running(&|| job.output.tail());
+            pace.pause();
+        };
+        step.duration = pace.elapsed();
+        let output = job.end();
+        step.tail = output.tail();
+        Some(output)
+    }
+
+    /// Tells whether the step's recipe may go on.
+    pub fn finish(&mut self, step: Step) -> bool {
+        let recipes = self.plan.recipes.iter().zip(&self.litter);
+        recipes
+            .filter(|(recipe, _)| recipe.dir.is_in(&step.dir))
+            .for_each(|(_, litter)| litter.hide());
+        self.observer.step_finished(&step);
+        let goes_on = !step.ending.is_failure();
+        self.steps.push(step);
+        goes_on
+    }
+
+    fn report(self) -> Report {
+        let proves = |step: &Step| step.phase >= Phase::Test || !self.options.asks_for(Phase::Test);
+        let conclusion = if self.interrupts.came() {
+            Conclusion::Interrupted
+        } else if self.steps.iter().any(|step| step.ending.is_failure()) {
+            Conclusion::Failed
+        } else if self.found_empty_suite || !self.steps.iter().any(proves) {
+            Conclusion::NothingToVerify
+        } else {
+            Conclusion::Passed
+        };
+        let is_left_out = |phase: &Phase| {
+            let has_it = |recipe: &Recipe| !recipe.commands(*phase).is_empty();
+            !self.options.asks_for(*phase) && self.plan.recipes.iter().any(has_it)
+        };
+        let left_out = Phase::ALL.into_iter().filter(is_left_out).collect();
+        Report {
+            steps: self.steps,
+            left_out,
+            conclusion,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a test phase showed.
+
+use sage_command::Place;
+use sage_output::{Reading, Seen, Status, Suites, View};
+use sage_policy::{Counts, Doubt, Outcome, Scope};
+
+use crate::Ending;
+use crate::process::Output;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tested {
+    /// The phase's commands, or the one that failed.
+    pub command: String,
+    pub reading: Reading,
+    /// The last lines of the last command's output, safe to print.
+    pub tail: String,
+    /// All that the recipe's tests reach.
+    pub places: Vec<Place>,
+}
+
+/// Reads a test command that has ended by itself.
+pub fn read(code: i32, output: &Output) -> Reading {
+    let seen = Seen {
+        text: &output.text(),
+        start_cut: output.is_cut(),
+        end_cut: false,
+        status: Status::Known(code),
+        stdout: View::Whole,
+        stderr: View::Whole,
+        scope: Scope::Full,
+        suites: Suites::Within,
+        may_be_killed: false,
+        coverage: false,
+    };
+    sage_output::read(&[], &seen)
+}
+
+pub fn unknown(doubt: Doubt) -> Reading {
+    Reading {
+        outcome: Outcome::Unknown(doubt),
+        counts: None,
+        failing: Vec::new(),
+        stopped_early: false,
+    }
+}
+
+pub fn ending(reading: &Reading, code: i32) -> Ending {
+    match reading.outcome {
+        Outcome::Passed => Ending::Passed,
+        Outcome::Failed if code == 0 => Ending::RedSummary,
+        Outcome::Failed => Ending::Failed(code),
+        Outcome::Unknown(doubt) => Ending::Unproven(doubt),
+    }
+}
+
+/// The reading of a phase, given that of its commands so far and that of the next.
+pub fn join(so_far: Reading, next: Reading) -> Reading {
+    let sum = |(a, b): (Counts, Counts)| Counts {
+        passed: a.passed.saturating_add(b.passed),
+        failed: a.failed.saturating_add(b.failed),
+        skipped: a.skipped.saturating_add(b.skipped),
+    };
+    match next.outcome {
+        // A command with no test in it takes nothing from those that had some.
+        Outcome::Unknown(Doubt::NoTests | Doubt::AllSkipped) => so_far,
+        _ if so_far.outcome == Outcome::Unknown(Doubt::Hidden)
+            && next.outcome == Outcome::Passed =>
+        {
+            so_far
+        }
+        _ => Reading {
+            counts: so_far.counts.zip(next.counts).map(sum).or(next.counts),
+            ..next
+        },
+    }
+}
