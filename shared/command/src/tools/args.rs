@@ -1,0 +1,273 @@
+//! Splits a command's words into options and operands.
+//!
+//! The tables list names in one string, separated by spaces. A name may have `*` wildcards, and an
+//! option may be listed as `name=value` to match only that value.
+
+use super::names::{listed, tool, wildcard};
+use crate::{Invocation, Word, WordKind};
+
+/// How a program spells its options.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    /// The options that take the next word as their value.
+    pub valued: &'static str,
+    /// Whether `-abc` is three options, and not one long one.
+    pub clusters: bool,
+}
+
+/// Options in the manner of `getopt`.
+pub const fn getopt(valued: &'static str) -> Syntax {
+    Syntax {
+        valued,
+        clusters: true,
+    }
+}
+
+/// Options that are whole words even after a single dash, as Go's and Maven's are.
+pub const fn whole(valued: &'static str) -> Syntax {
+    Syntax {
+        valued,
+        clusters: false,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Opt {
+    pub name: String,
+    pub value: Option<Word>,
+    /// The operand straight after a long option, which is its value if our table is out of date.
+    pub next: Option<String>,
+}
+
+impl Opt {
+    fn is(&self, patterns: &str) -> bool {
+        let value = self.value.as_ref().map(|value| value.text.as_str());
+        patterns
+            .split_ascii_whitespace()
+            .any(|pattern| match pattern.split_once('=') {
+                Some((name, wanted)) => {
+                    name == self.name && value.is_some_and(|value| wildcard(wanted, value))
+                }
+                None => wildcard(pattern, &self.name) && value != Some("false"),
+            })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Args {
+    pub options: Vec<Opt>,
+    pub operands: Vec<Word>,
+    /// The words after `--`, or, from [`Args::leading`], all from the first operand on.
+    pub rest: Vec<Word>,
+}
+
+impl Args {
+    /// Reads options wherever they stand.
+    pub fn parse(words: &[Word], syntax: Syntax) -> Self {
+        let mut args = Self::default();
+        args.read(words, syntax, false);
+        args
+    }
+
+    /// Reads options up to the first operand.
+    pub fn leading(words: &[Word], syntax: Syntax) -> Self {
+        let mut args = Self::default();
+        args.read(words, syntax, true);
+        args
+    }
+
+    /// The arguments of `call` less its subcommand, if it is one of `commands` (`a b, c`).
+    pub fn of(call: &Invocation, commands: &str, syntax: Syntax) -> Option<Self> {
+        subcommands(call, commands).find_map(|subcommand| {
+            let mut args = Self::parse(call.args(), syntax);
+            args.skip_toolchain();
+            for name in subcommand.split_ascii_whitespace() {
+                wildcard(name, &args.operands.first()?.text).then(|| args.operands.remove(0))?;
+            }
+            Some(args)
+        })
+    }
+
+    /// As [`Args::of`], for a command whose first operand starts another command.
+    pub fn leading_of(call: &Invocation, commands: &str, syntax: Syntax) -> Option<Self> {
+        subcommands(call, commands).find_map(|subcommand| {
+            let mut args = Self::leading(call.args(), syntax);
+            for name in subcommand.split_ascii_whitespace() {
+                (args.rest.first()?.text == name).then(|| args.step(syntax))?;
+            }
+            Some(args)
+        })
+    }
+
+    /// Takes the first word of `rest`, and reads the options that follow it.
+    pub fn step(&mut self, syntax: Syntax) -> Option<Word> {
+        let rest = std::mem::take(&mut self.rest);
+        let (first, after) = rest.split_first()?;
+        self.read(after, syntax, true);
+        Some(first.clone())
+    }
+
+    /// Drops the `+nightly` of `cargo +nightly test`.
+    fn skip_toolchain(&mut self) {
+        if self.first().starts_with('+') {
+            self.operands.remove(0);
+        }
+    }
+
+    fn read(&mut self, words: &[Word], syntax: Syntax, stop_at_operand: bool) {
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let is_option = word.text.len() > 1 && word.text.starts_with('-');
+            if word.text == "--" {
+                break;
+            } else if is_option {
+                self.read_option(word, &mut words, syntax);
+            } else if stop_at_operand {
+                self.rest.push(word.clone());
+                break;
+            } else {
+                self.operands.push(word.clone());
+            }
+        }
+        self.rest.extend(words.cloned());
+    }
+
+    fn read_option(&mut self, word: &Word, words: &mut std::slice::Iter<Word>, syntax: Syntax) {
+        let text = word.text.as_str();
+        let (name, attached) = match text.split_once('=') {
+            Some((name, value)) => (name, Some(word.part(value))),
+            None => (text, None),
+        };
+        if listed(syntax.valued, name) {
+            self.push(
+                name.into(),
+                attached.or_else(|| words.next().cloned()),
+                None,
+            );
+        } else if text.starts_with("--") || !syntax.clusters {
+            let next = words.as_slice().first().filter(|_| attached.is_none());
+            self.push(name.into(), attached, next.map(|next| next.text.clone()));
+        } else {
+            for (at, letter) in text.char_indices().skip(1) {
+                let name = format!("-{letter}");
+                if listed(syntax.valued, &name) {
+                    let value = match &text[at + letter.len_utf8()..] {
+                        "" => words.next().cloned(),
+                        tail => Some(word.part(tail)),
+                    };
+                    return self.push(name, value, None);
+                }
+                self.push(name, None, None);
+            }
+        }
+    }
+
+    fn push(&mut self, name: String, value: Option<Word>, next: Option<String>) {
+        self.options.push(Opt { name, value, next });
+    }
+
+    /// The first of these options that is given, and not set to `false`.
+    pub fn find(&self, patterns: &str) -> Option<&Opt> {
+        self.options.iter().find(|option| option.is(patterns))
+    }
+
+    pub fn has(&self, patterns: &str) -> bool {
+        self.find(patterns).is_some()
+    }
+
+    pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Word> {
+        let given = self.options.iter().filter(|option| option.is(names));
+        given.filter_map(|option| option.value.as_ref())
+    }
+
+    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Word> {
+        self.values(names).last()
+    }
+
+    /// The values of these options, each split at commas.
+    pub fn items<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a str> {
+        let items = self.values(names).flat_map(|value| value.text.split(','));
+        items.map(str::trim).filter(|item| !item.is_empty())
+    }
+
+    /// The first operand, or nothing.
+    pub fn first(&self) -> &str {
+        self.operands.first().map_or("", |word| &word.text)
+    }
+
+    /// The operands, with those after `--`.
+    pub fn all_operands(&self) -> Vec<Word> {
+        self.operands.iter().chain(&self.rest).cloned().collect()
+    }
+}
+
+/// What follows the program in each of `commands` that `call` starts.
+fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Item = &'a str> {
+    let tool = tool(call);
+    commands.split(',').filter_map(move |command| {
+        let rest = command.trim_start().strip_prefix(tool)?;
+        (!tool.is_empty() && (rest.is_empty() || rest.starts_with(' '))).then_some(rest)
+    })
+}
+
+/// The words of an options variable such as `PYTEST_ADDOPTS`, or of a configured command.
+pub fn split(text: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
+    for c in text.chars() {
+        match quote {
+            Some(open) if c == open => quote = None,
+            None if c == '"' || c == '\'' => {
+                quote = Some(c);
+                word.get_or_insert_default();
+            }
+            None if c.is_whitespace() => words.extend(word.take().map(Word::literal)),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word.map(Word::literal));
+    words
+}
+
+impl Word {
+    /// A piece of this word, which is computed if the word is.
+    pub(super) fn part(&self, text: &str) -> Self {
+        Self {
+            text: text.into(),
+            kind: self.kind,
+        }
+    }
+
+    pub(super) fn is_computed(&self) -> bool {
+        self.kind == WordKind::Computed
+    }
+
+    /// The name and value of `NAME=value`.
+    pub(super) fn assignment(&self) -> Option<(String, Self)> {
+        let (name, value) = self.text.split_once('=')?;
+        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_name && !name.is_empty()).then(|| (name.into(), self.part(value)))
+    }
+}
+
+impl Invocation {
+    /// Another command, in the same place and environment.
+    pub(super) fn with_words(&self, words: impl IntoIterator<Item = Word>) -> Self {
+        Self {
+            words: words.into_iter().collect(),
+            env: self.env.clone(),
+            dir: self.dir.clone(),
+            stdin: self.stdin.clone(),
+        }
+    }
+
+    /// The same command, moved by its directory options.
+    pub(super) fn moved(&self, args: &Args, options: &str) -> Self {
+        let mut moved = self.clone();
+        for dir in args.values(options) {
+            moved.dir = moved.path(dir);
+        }
+        moved
+    }
+}

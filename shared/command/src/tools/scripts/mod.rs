@@ -1,0 +1,203 @@
+//! Looks into a project's scripts and targets, which are judged by their steps and not their names.
+
+mod files;
+mod just;
+mod make;
+mod makefile;
+mod monorepo;
+mod packages;
+mod sessions;
+mod summary;
+mod tasks;
+
+use std::path::Path;
+
+use sage_policy::text::shell_word;
+use sage_policy::{Language, Scope};
+
+pub(super) use files::{conventional, shell_file};
+pub(super) use tasks::is_task;
+
+use super::names::{promises_all_tests, promises_tests};
+use super::paths::place;
+use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind};
+use summary::{Ran, sum_up};
+
+/// The programs that run scripts, for the manual.
+pub const SCRIPT_RUNNERS: &[(&str, &str)] = &[
+    (
+        "npm, pnpm, yarn, bun, node --run",
+        "`package.json`, with `pre` and `post` scripts and workspaces",
+    ),
+    (
+        "turbo, nx, lerna, npm-run-all, concurrently",
+        "the scripts of each package that they select",
+    ),
+    (
+        "make",
+        "the Makefile, with prerequisites, variables and includes",
+    ),
+    ("just", "the justfile"),
+    ("task", "the Taskfile"),
+    ("tox, nox", "the commands of each environment or session"),
+    (
+        "pdm, hatch, pixi, pipenv, rye, poe, composer, deno task, mise run",
+        "their own tables of scripts",
+    ),
+    ("sh, bash, or a script's own path", "the shell script"),
+];
+
+const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
+    packages::classify,
+    monorepo::classify,
+    make::classify,
+    just::classify,
+    sessions::classify,
+    tasks::classify,
+];
+
+pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
+    READERS.iter().find_map(|reader| reader(call, context))
+}
+
+/// A script or target that is about to run.
+struct Script<'a> {
+    name: &'a str,
+    /// The command that starts it, whose variables it inherits.
+    call: &'a Invocation,
+    dir: Option<&'a Path>,
+    /// What it covers if it is a test run whose steps are not understood.
+    assumed: Option<Place>,
+    /// Whether the caller gave it arguments or variables of its own.
+    has_arguments: bool,
+}
+
+impl<'a> Script<'a> {
+    /// A script of a project in `language`; or, without one, a target that may reach anything beneath.
+    fn new(
+        name: &'a str,
+        call: &'a Invocation,
+        dir: Option<&'a Path>,
+        language: Option<Language>,
+    ) -> Self {
+        Self {
+            name,
+            call,
+            dir,
+            assumed: dir.map(|dir| place(dir, language, language.is_none())),
+            has_arguments: false,
+        }
+    }
+
+    fn given(self, arguments: &[Word]) -> Self {
+        Self {
+            has_arguments: arguments.iter().any(|word| !is_harmless(&word.text)),
+            ..self
+        }
+    }
+
+    /// What the script does, if each of `commands` runs in a shell of its own until one fails.
+    fn run(&self, commands: &[String], context: &Context) -> Action {
+        let shells: Vec<_> = commands
+            .iter()
+            .map(|it| format!("sh -c {}", shell_word(it)))
+            .collect();
+        self.sum_up(self.steps(&shells.join("\n"), context))
+    }
+
+    fn steps(&self, text: &str, context: &Context) -> Vec<Ran> {
+        let exports = self
+            .call
+            .env
+            .iter()
+            .map(|(name, value)| format!("export {name}={}\n", quoted(value)));
+        summary::steps(&(exports.collect::<String>() + text), self.dir, context)
+    }
+
+    fn sum_up(&self, steps: Vec<Ran>) -> Action {
+        sum_up(self, steps)
+    }
+
+    /// What to make of a script that cannot be read.
+    fn by_name(&self) -> Action {
+        if !promises_tests(self.name) {
+            return Action::Unknown {
+                looks_like_tests: false,
+            };
+        }
+        Action::Test(TestCall {
+            formats: Vec::new(),
+            scope: if self.is_whole_suite() {
+                Scope::Full
+            } else {
+                Scope::Targeted
+            },
+            places: self.assumed.iter().cloned().collect(),
+            status_is_true: true,
+            several_suites: false,
+            coverage: false,
+        })
+    }
+
+    /// Whether this is the project's own word for all of its tests, with nothing added.
+    fn is_whole_suite(&self) -> bool {
+        let narrows = |(name, _): &(String, Word)| super::runners::is_options_variable(name);
+        promises_all_tests(self.name) && !self.has_arguments && !self.call.env.iter().any(narrows)
+    }
+}
+
+/// Options that change how a run reports, and never what it runs.
+fn is_harmless(argument: &str) -> bool {
+    let harmless = "-- -q -v -vv --quiet --verbose --silent --ci --run --coverage --color* --no-color --reporter=* --watch*=false";
+    super::names::listed(harmless, argument)
+}
+
+/// What several scripts do when one command runs them all and fails if any does.
+fn all_of(name: &str, actions: impl IntoIterator<Item = Action>) -> Action {
+    let mut steps: Vec<_> = actions.into_iter().map(Ran::from).collect();
+    if steps.len() == 1 {
+        return steps.remove(0).action;
+    }
+    summary::merge(name, steps)
+}
+
+/// `word` as shell text that reads back as a word of the same kind.
+fn quoted(word: &Word) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "_-./*?".contains(c);
+    match word.kind {
+        WordKind::Computed => "\"$_\"".into(),
+        WordKind::Glob if word.text.chars().all(plain) => word.text.clone(),
+        _ => shell_word(&word.text),
+    }
+}
+
+fn line_of(words: &[Word]) -> String {
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+fn with_arguments(command: &str, arguments: &[Word]) -> String {
+    format!("{} {}", command.trim_end(), line_of(arguments))
+}
+
+/// `text` with each `open … close` replaced by what `value` makes of its inside.
+fn fill(text: &str, open: &str, close: &str, value: impl Fn(&str) -> String) -> String {
+    let (mut filled, mut rest) = (String::new(), text);
+    while let Some((before, inside)) = rest.split_once(open)
+        && let Some((inside, after)) = inside.split_once(close)
+    {
+        filled = filled + before + &value(inside.trim());
+        rest = after;
+    }
+    filled + rest
+}
+
+/// Shell text for a value that is known only when the script runs.
+const COMPUTED: &str = "${_}";
+
+/// `command`, run in `dir` if one is given.
+fn in_dir(dir: Option<&str>, command: &str) -> String {
+    match dir {
+        Some(dir) => format!("cd {} || exit 1\n{command}", shell_word(dir)),
+        None => command.into(),
+    }
+}

@@ -1,0 +1,168 @@
+//! Sums up the steps of a script as one action.
+
+use std::path::Path;
+
+use sage_policy::Scope;
+
+use super::Script;
+use crate::git::GitAction;
+use crate::tools::names::promises_tests;
+use crate::tools::{no_test, unknown};
+use crate::{Action, Context, Does, Step, TestCall, Written, read_script};
+
+/// One step of a script.
+pub struct Ran {
+    pub action: Action,
+    /// Whether the script's status 0 proves that it ran and passed.
+    pub decides_status: bool,
+    pub commits: bool,
+}
+
+impl From<Action> for Ran {
+    fn from(action: Action) -> Self {
+        Self {
+            action,
+            decides_status: true,
+            commits: false,
+        }
+    }
+}
+
+/// The steps of shell text that stops at its first failure.
+pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
+    let steps = read_script(text, dir, true, context).steps.into_iter();
+    let ran = |step: Step| Ran {
+        commits: step.is_commit(),
+        decides_status: step.decides_status,
+        action: match step.does {
+            Does::Tool(Action::Test(mut test)) => {
+                test.coverage |= step.manner.coverage;
+                test.several_suites |= step.manner.repeated;
+                Action::Test(test)
+            }
+            Does::Tool(action) => action,
+            Does::Git(git) => match git.action {
+                GitAction::Quiet => Action::Quiet,
+                GitAction::Rewrites(written) => Action::Write(written),
+                _ => unknown(&step.call),
+            },
+            Does::Own(_) => unknown(&step.call),
+        },
+    };
+    steps.map(ran).collect()
+}
+
+/// What a script does. Only where its steps leave that open does its name count.
+pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
+    if steps.iter().any(|step| step.commits) {
+        return Action::Unknown {
+            looks_like_tests: false,
+        };
+    }
+    let is_unknown = |step: &&Ran| matches!(step.action, Action::Unknown { .. });
+    let last_unknown = steps
+        .iter()
+        .rfind(is_unknown)
+        .map(|step| step.decides_status);
+    let is_dry = steps
+        .iter()
+        .any(|step| matches!(step.action, Action::NoTest(_)));
+    let promised = promises_tests(script.name);
+    match (merge(script.name, steps), last_unknown) {
+        (Action::Test(mut test), _) => {
+            if test.places.is_empty() || promised && last_unknown.is_some() {
+                test.places.extend(
+                    script
+                        .assumed
+                        .clone()
+                        .filter(|it| !test.places.contains(it)),
+                );
+            }
+            if script.is_whole_suite() {
+                test.scope = Scope::Full;
+            }
+            Action::Test(test)
+        }
+        (_, Some(status_is_true)) if promised && !is_dry => match script.by_name() {
+            Action::Test(test) => Action::Test(TestCall {
+                status_is_true,
+                ..test
+            }),
+            action => action,
+        },
+        (action, _) => action,
+    }
+}
+
+/// What `steps` do together.
+pub fn merge(name: &str, steps: Vec<Ran>) -> Action {
+    let (mut tests, mut written, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut formats, mut writes_anything) = (false, false);
+    let (mut unknown, mut reason) = (None, None);
+    for step in steps {
+        match step.action {
+            Action::Test(mut test) => {
+                test.status_is_true &= step.decides_status;
+                tests.push(test);
+            }
+            Action::NoTest(why) => reason = Some(why),
+            Action::Format => formats = true,
+            Action::Write(Written::Paths(paths)) => written.extend(paths),
+            Action::Write(Written::Anything) => writes_anything = true,
+            Action::Remove(paths) => removed.extend(paths),
+            Action::Quiet => {}
+            Action::Unknown { looks_like_tests } => {
+                unknown = Some(looks_like_tests || unknown == Some(true));
+            }
+        }
+    }
+    if let Some(mut test) = tests.into_iter().reduce(merge_tests) {
+        test.several_suites |= unknown == Some(true);
+        Action::Test(test)
+    } else if let Some(looks_like_tests) = unknown {
+        Action::Unknown { looks_like_tests }
+    } else if writes_anything || formats && !(written.is_empty() && removed.is_empty()) {
+        Action::Write(Written::Anything)
+    } else if !written.is_empty() {
+        Action::Write(Written::Paths([written, removed].concat()))
+    } else if !removed.is_empty() {
+        Action::Remove(removed)
+    } else if formats {
+        Action::Format
+    } else if let Some(reason) = reason {
+        Action::NoTest(reason)
+    } else if promises_tests(name) {
+        no_test(format!("`{name}` has no step that runs tests"))
+    } else {
+        Action::Quiet
+    }
+}
+
+fn merge_tests(mut first: TestCall, second: TestCall) -> TestCall {
+    // A full run stays full beside a targeted one only if that adds no project of its own.
+    let absorbs = |full: &TestCall, other: &TestCall| {
+        full.scope == Scope::Full
+            && other.places.iter().all(|inner| {
+                let mut outer = full.places.iter();
+                outer.any(|it| it.language == inner.language && inner.path.starts_with(&it.path))
+            })
+    };
+    let full = first.scope == second.scope && first.scope == Scope::Full
+        || absorbs(&first, &second)
+        || absorbs(&second, &first);
+    first.scope = if full { Scope::Full } else { Scope::Targeted };
+    first.status_is_true &= second.status_is_true;
+    first.coverage |= second.coverage;
+    first.several_suites = true;
+    add_new(&mut first.formats, second.formats);
+    add_new(&mut first.places, second.places);
+    first
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}

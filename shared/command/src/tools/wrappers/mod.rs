@@ -1,0 +1,176 @@
+//! Removes the programs that only start another one.
+
+mod table;
+
+pub(super) use table::WRAPPERS;
+use table::{Effect, Wrapper};
+
+use super::args::{Args, split};
+use super::names::{listed, tool};
+use super::{interpreters, scripts};
+use crate::{Context, Invocation, Word};
+
+/// The variable by which a command tells that it runs in a container, as podman and systemd set it.
+const CONTAINER: &str = "container";
+
+/// A command without its wrappers, and what they did to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unwrapped {
+    pub call: Invocation,
+    /// A wrapper may end it without a word, as `timeout` does.
+    pub may_be_killed: bool,
+    /// The wrapper returns while it still runs.
+    pub detached: bool,
+    /// It runs any number of times, perhaps never.
+    pub repeated: bool,
+    /// Whether the wrapper's status 0 means that the command's was 0.
+    pub status_is_true: bool,
+    pub container: bool,
+    /// A wrapper measures coverage, and may fail a green run for it.
+    pub coverage: bool,
+    /// It runs under `sage-verify run --`, which records it.
+    pub recorded: bool,
+}
+
+/// Removes all wrappers from `call`, and applies their environment and directory options.
+pub fn unwrap(call: Invocation, context: &Context) -> Unwrapped {
+    let mut unwrapped = Unwrapped {
+        call,
+        may_be_killed: false,
+        detached: false,
+        repeated: false,
+        status_is_true: true,
+        container: false,
+        coverage: false,
+        recorded: false,
+    };
+    // No honest command has this many, and each round copies the words.
+    for _ in 0..32 {
+        match unwrapped.peel(context) {
+            Some(inner) => unwrapped.call = inner,
+            None => break,
+        }
+    }
+    unwrapped
+}
+
+pub(super) fn in_container(call: &Invocation) -> bool {
+    call.var(CONTAINER).is_some()
+}
+
+impl Unwrapped {
+    /// The command inside the outermost wrapper, whose effects are noted.
+    fn peel(&mut self, context: &Context) -> Option<Invocation> {
+        let module = interpreters::python_module(&self.call);
+        let call = module.as_ref().unwrap_or(&self.call);
+        if tool(call) == "find" {
+            let (inner, passes_status) = found_by_find(call)?;
+            self.repeated = true;
+            self.status_is_true &= passes_status;
+            return Some(inner);
+        }
+        let (row, args) = WRAPPERS.iter().find_map(|row| {
+            let args = Args::leading_of(call, row.commands, row.syntax)?;
+            Some((row, args))
+        })?;
+        if args.has(row.unless) || args.has("--help --version") {
+            return None;
+        }
+        if row.runs_scripts && scripts::is_task(call, context) {
+            return None;
+        }
+        let detached = args.has(row.detaching);
+        let mut inner = inner_call(call, row, args)?;
+        match row.effect {
+            Effect::None => {}
+            Effect::Kills => self.may_be_killed = true,
+            Effect::Repeats => self.repeated = true,
+            Effect::Watches => (self.repeated, self.status_is_true) = (true, false),
+            Effect::HidesStatus => self.status_is_true = false,
+            Effect::Covers => self.coverage = true,
+            Effect::Records => self.recorded = true,
+            Effect::Contains => {
+                self.container = true;
+                inner.env.push((CONTAINER.into(), Word::literal("oci")));
+            }
+        }
+        self.detached |= detached;
+        self.status_is_true &= !detached;
+        Some(inner)
+    }
+}
+
+fn inner_call(call: &Invocation, row: &Wrapper, mut args: Args) -> Option<Invocation> {
+    if !row.separator.is_empty() {
+        let at = call
+            .words
+            .iter()
+            .position(|word| listed(row.separator, &word.text));
+        args.rest = at.map_or(Vec::new(), |at| call.words[at + 1..].to_vec());
+    }
+    for _ in 0..row.operands {
+        args.step(row.syntax);
+    }
+    let mut inner = call.moved(&args, row.dir);
+    inner
+        .env
+        .extend(args.values(row.env).filter_map(Word::assignment));
+    inner
+        .env
+        .retain(|(name, _)| !args.values(row.unset).any(|unset| unset.text == *name));
+    let mut words = args.rest.clone();
+    if row.assigns {
+        let assignments: Vec<_> = words.iter().map_while(Word::assignment).collect();
+        words.drain(..assignments.len());
+        inner.env.extend(assignments);
+    }
+    let quoted = matches!(&words[..], [only] if only.text.contains(' ') && row.takes_line);
+    if let Some(line) = args.value(row.shell).or(words.first().filter(|_| quoted)) {
+        words = vec![Word::literal("sh"), Word::literal("-c"), line.clone()];
+    } else if let Some(module) = args.value(row.module) {
+        words.splice(
+            ..0,
+            [Word::literal("python"), Word::literal("-m"), module.clone()],
+        );
+    } else if row.runs_python && words.first()?.text.ends_with(".py") {
+        words.insert(0, Word::literal("python"));
+    } else if let Some(entrypoint) = args.value("--entrypoint") {
+        words.splice(..0, split(&entrypoint.text));
+    }
+    words.first()?;
+    if tool(call) == "xargs" {
+        match args.value("-I --replace").map(|it| it.text.as_str()) {
+            Some(placeholder) => substitute(&mut words, placeholder),
+            None if args.has("-i --replace") => substitute(&mut words, "{}"),
+            None => words.push(Word::computed("{}")),
+        }
+    }
+    inner.words = words;
+    Some(inner)
+}
+
+fn substitute(words: &mut [Word], placeholder: &str) {
+    for word in words
+        .iter_mut()
+        .filter(|word| word.text.contains(placeholder))
+    {
+        *word = Word::computed(&word.text);
+    }
+}
+
+/// The command of a `find` with one `-exec`, and whether its failure fails the `find`.
+fn found_by_find(call: &Invocation) -> Option<(Invocation, bool)> {
+    let acts = |word: &Word| listed("-exec -execdir -ok -okdir -delete", &word.text);
+    let at = call.words.iter().position(acts)?;
+    let after = &call.words[at + 1..];
+    if after.iter().any(acts) {
+        return None;
+    }
+    let end = after.iter().position(|word| listed("; +", &word.text))?;
+    let mut inner = call.with_words(after[..end].to_vec());
+    substitute(&mut inner.words, "{}");
+    if call.words[at].text.ends_with("dir") {
+        inner.dir = None;
+    }
+    Some((inner, after[end].text == "+"))
+}
