@@ -116,7 +116,7 @@ impl Pathspec {
     /// The pattern up to the first part that has a wildcard: all that it matches lies in there.
     pub fn fixed_part(&self) -> &str {
         match self.pattern.find(['*', '?', '[', '\\']) {
-            Some(at) if self.wildcards != Wildcards::None => {
+            Some(at) if !matches!(self.wildcards, Wildcards::None | Wildcards::FileName) => {
                 &self.pattern[..self.pattern[..at].rfind('/').map_or(0, |slash| slash + 1)]
             }
             _ => &self.pattern,
@@ -129,6 +129,8 @@ impl Pathspec {
 pub enum Wildcards {
     /// As themselves.
     None,
+    /// As themselves, in the name of one file: `git update-index` does not descend.
+    FileName,
     /// Git's default, in which they match `/` too.
     Git,
     /// `:(glob)`, in which only `**` matches `/`.

@@ -109,7 +109,7 @@ pub fn mv(git: &Globals, options: &Options) -> GitAction {
             if names_dir {
                 target.push("");
             }
-            let sources = without_wildcards(sources.paths);
+            let sources = without_wildcards(sources.paths, Wildcards::None);
             GitAction::Stage(Staging::Move { sources, target })
         }
         _ => GitAction::Rewrites(Named::read(git, options, &options.operands).written(git)),
@@ -117,10 +117,10 @@ pub fn mv(git: &Globals, options: &Options) -> GitAction {
 }
 
 /// For the commands that take file names, in which only the shell expands anything.
-fn without_wildcards(mut paths: Pathspecs) -> Pathspecs {
+fn without_wildcards(mut paths: Pathspecs, instead: Wildcards) -> Pathspecs {
     for spec in &mut paths.0 {
         if spec.wildcards != Wildcards::Shell {
-            spec.wildcards = Wildcards::None;
+            spec.wildcards = instead;
         }
     }
     paths
@@ -202,7 +202,7 @@ pub fn update_index(git: &Globals, options: &Options) -> GitAction {
         let ignored = false;
         return add_all(git, Adds { ignored, ..adds });
     }
-    let paths = without_wildcards(named.paths);
+    let paths = without_wildcards(named.paths, Wildcards::FileName);
     if paths.0.is_empty() {
         GitAction::Quiet
     } else if options.has("force-remove") {

@@ -21,6 +21,7 @@ struct Pattern {
     /// The rest, from `fixed` on. Empty if there is none.
     wild: String,
     mode: Mode,
+    descends: bool,
 }
 
 impl Matcher {
@@ -74,11 +75,18 @@ fn patterns(root: &Path, spec: &Pathspec, listing: Listing) -> Option<Vec<Patter
                 fixed,
                 wild: String::new(),
                 mode,
+                descends: true,
             };
             return Some(found.into_iter().map(literal).collect());
         }
     }
-    Some(vec![Pattern { fixed, wild, mode }])
+    let descends = spec.wildcards != Wildcards::FileName;
+    Some(vec![Pattern {
+        fixed,
+        wild,
+        mode,
+        descends,
+    }])
 }
 
 /// The paths that a shell finds for `pattern` in `dir`. `**` descends, as it does in zsh; what bash
@@ -126,6 +134,9 @@ pub fn place(root: &Path, path: &Path) -> Option<RepoPath> {
 
 impl Pattern {
     fn matches(&self, path: &RepoPath) -> bool {
+        if !self.descends {
+            return *path == self.fixed;
+        }
         let Some(rest) = self.beneath(path.as_str(), self.fixed.as_str()) else {
             return false;
         };

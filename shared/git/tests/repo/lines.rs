@@ -41,6 +41,12 @@ fn only_the_shells_globs_stop_at_a_slash_and_miss_deleted_files() {
 }
 
 #[test]
+fn update_index_does_not_descend() {
+    let line = "git update-index --force-remove src && git commit -am m";
+    check("echo 1 >> src/c.py", line, &["src/c.py"]);
+}
+
+#[test]
 fn brackets_in_a_name() {
     let setup = "mkdir '[id]' && touch '[id]/page.js' '[id]/other.js'";
     check(
