@@ -8,7 +8,7 @@ use sage_output::View;
 use crate::git::{GitAction, GitCall};
 use crate::own::Own;
 use crate::shell::{self, Limit, Reader};
-use crate::{Action, Context, Invocation};
+use crate::{Action, Context, Invocation, WordKind, Written};
 
 /// Scripts that call scripts are followed this deep.
 const MAX_DEPTH: usize = 8;
@@ -120,6 +120,41 @@ impl Step {
 
     pub fn is_test(&self) -> bool {
         matches!(self.does, Does::Tool(Action::Test(_)))
+    }
+
+    /// Whether its status 0 means that tests passed.
+    pub fn proves_tests(&self) -> bool {
+        match &self.does {
+            Does::Tool(Action::Test(test)) => test.status_is_true,
+            does => matches!(does, Does::Own(Own::Tests { .. })),
+        }
+    }
+
+    pub fn may_commit(&self) -> bool {
+        match &self.does {
+            Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
+            Does::Tool(action) => {
+                matches!(action, Action::Unknown { .. } | Action::Write(Written::Anything))
+            }
+            Does::Own(_) => false,
+        }
+    }
+
+    /// Whether it is a commit that switches the repo's pre-commit hook off.
+    pub fn skips_hooks(&self) -> bool {
+        let skips = |action: &GitAction| matches!(action, GitAction::Commit { skips_hooks: true, .. });
+        matches!(&self.does, Does::Git(git) if skips(&git.action))
+    }
+
+    /// What it prints, if it is an `echo` or `printf` of known words or a `cat` of a here-document.
+    pub fn prints(&self) -> Option<String> {
+        let args = self.call.args();
+        match self.call.program() {
+            _ if args.iter().any(|arg| arg.kind == WordKind::Computed) => None,
+            "cat" if args.is_empty() => self.call.stdin.clone(),
+            "echo" | "printf" => Some(shell::printed_by(&self.call) + "\n"),
+            _ => None,
+        }
     }
 
     /// Where the step does its work, if that is known.

@@ -1,1 +1,21 @@
 //! Gathers the facts that the rules need, and records what happens.
+//!
+//! [`gate`] judges events and [`track`] records them. Neither holds a rule about evidence: those
+//! are in `sage-policy`, which sees a repo through [`view`].
+
+mod effect;
+mod error;
+mod evidence;
+pub mod gate;
+pub mod hook;
+mod pre_commit;
+mod recorder;
+mod site;
+pub mod track;
+mod view;
+mod waive;
+
+pub use error::{Error, Result};
+pub use recorder::{Recorder, WrappedRun};
+pub use site::{Site, session_or_latest};
+pub use waive::waive;

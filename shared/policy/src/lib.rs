@@ -9,6 +9,7 @@ mod compare;
 mod content;
 mod failures;
 mod language;
+mod nudge;
 mod path;
 mod record;
 mod rule;
@@ -28,7 +29,8 @@ pub use path::{RepoPath, Targets};
 pub use record::{
     Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, Write,
 };
-pub use rule::{Evidence, judge};
+pub use nudge::Nudge;
+pub use rule::{Evidence, judge, why_not};
 pub use run::{Counts, Doubt, Outcome, Reach, Run, Scope};
 pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};
 pub use verdict::{Basis, Cause, Failure, Gap, Note, PathVerdict, Verdict};

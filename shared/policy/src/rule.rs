@@ -1,12 +1,12 @@
 //! The commit rule.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::compare::Compare;
 use crate::failures::{Weighed, Worth};
 use crate::{
-    Basis, Carry, Cause, Change, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath,
-    Run, Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World,
+    Basis, Carry, Cause, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath,
+    Run, Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World, some_of,
 };
 
 /// What the ledger and the config have to say.
@@ -34,6 +34,7 @@ pub fn judge(world: &dyn World, base: &TreeId, changes: &Diff, evidence: &Eviden
         }
         verdict.paths.push(PathVerdict {
             path: path.clone(),
+            change: change.clone(),
             class: world.class(path),
             project,
             basis: Basis::NotCode,
@@ -174,7 +175,7 @@ impl<'a> Case<'a> {
 
     fn gap(&self, runs: &[Weighed<'a>], changes: &Diff, standing: Option<&Weighed>) -> Gap {
         let (paths, cause) = self.cause(runs, changes, standing);
-        let present = self.as_in_work_tree(changes);
+        let present = self.compare.world.as_in_work_tree(changes);
         let differs = |path: &&RepoPath| changes.get(*path) != present.get(*path);
         let unstaged: Vec<_> = changes.keys().filter(differs).cloned().collect();
         let only_staging = !unstaged.is_empty() && self.passes_once_staged(runs, &present);
@@ -188,21 +189,8 @@ impl<'a> Case<'a> {
                 true => Vec::new(),
                 false => self.commands(runs, standing),
             },
-            last_failure: red.map(|run| failure(run.run)),
+            last_failure: red.map(|run| Failure::of(run.run)),
         }
-    }
-
-    /// The same paths, with the content that a run would see.
-    fn as_in_work_tree(&self, changes: &Diff) -> Diff {
-        let now = self.compare.world.work_tree();
-        let Some(now) = now.as_deref().and_then(|now| self.compare.version(now)) else {
-            return changes.clone();
-        };
-        let present = changes.iter().map(|(path, change)| {
-            let (old, new) = (change.old.clone(), self.compare.content(&now, path));
-            (path.clone(), Change { old, new })
-        });
-        present.collect()
     }
 
     fn passes_once_staged(&self, runs: &[Weighed<'a>], present: &Diff) -> bool {
@@ -227,7 +215,7 @@ impl<'a> Case<'a> {
             let cause = match run.run.outcome {
                 Outcome::Unknown(doubt) => Cause::Uncounted { command, doubt },
                 _ if run.worth.passes() => Cause::TargetedOnly { command },
-                _ => Cause::Failed(failure(run.run)),
+                _ => Cause::Failed(Failure::of(run.run)),
             };
             return (all_paths, cause);
         }
@@ -269,9 +257,36 @@ impl<'a> Case<'a> {
     }
 }
 
-fn failure(run: &Run) -> Failure {
-    Failure {
-        command: run.command.clone(),
-        tests: run.failing.clone(),
+/// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
+pub fn why_not(world: &dyn World, verdict: &Verdict, run: &Run, evidence: &Evidence) -> Option<String> {
+    let carries = &evidence.carries;
+    let compare = Compare { world, carries };
+    let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
+        paths.map(|p| (p.path.clone(), p.change.clone())).collect()
+    };
+    let all = changes(&mut verdict.paths.iter());
+    let weighed = compare.weigh(run, &evidence.baselines, &all);
+    let passes = weighed.as_ref().map(|weighed| weighed.worth.passes());
+    match run.outcome {
+        Outcome::Unknown(doubt) => return Some(doubt.to_string()),
+        Outcome::Failed if passes != Some(true) => return Some(Failure::of(run).to_string()),
+        _ if evidence.require_full && run.scope == Scope::Targeted => {
+            return Some("this repo asks for a full run".to_owned());
+        }
+        _ => {}
     }
+    let version = weighed?.version;
+    let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
+    let mut why = code.clone().next().map(|_| "it tested another project".to_owned());
+    let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
+    for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
+        let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
+        let mut differing = compare.missing(&version, &own);
+        differing.extend(compare.moved(&version, project, &all));
+        if differing.is_empty() {
+            return None;
+        }
+        why = Some(format!("it had other content in {}", some_of(differing)));
+    }
+    why
 }

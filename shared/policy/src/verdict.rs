@@ -1,6 +1,6 @@
 //! What the rules found. Every message that we show renders one of these.
 
-use crate::{Classed, Doubt, Project, RepoPath, TestCommand};
+use crate::{Change, Classed, Doubt, Project, RepoPath, Run, TestCommand};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -16,11 +16,21 @@ impl Verdict {
     pub fn blocks(&self) -> bool {
         !self.gaps.is_empty()
     }
+
+    /// This verdict for a reader whose commands no tracker sees.
+    #[must_use]
+    pub fn untracked(mut self) -> Self {
+        for gap in self.gaps.iter_mut().filter(|gap| !gap.commands.is_empty()) {
+            gap.commands = vec![TestCommand::recipe()];
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathVerdict {
     pub path: RepoPath,
+    pub change: Change,
     pub class: Classed,
     pub project: Option<Project>,
     pub basis: Basis,
@@ -50,6 +60,18 @@ pub struct Gap {
     pub last_failure: Option<Failure>,
 }
 
+impl Gap {
+    pub fn new(paths: Vec<RepoPath>, cause: Cause) -> Self {
+        Self {
+            paths,
+            cause,
+            unstaged: Vec::new(),
+            commands: Vec::new(),
+            last_failure: None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     NoRun,
@@ -77,6 +99,15 @@ pub enum Cause {
 pub struct Failure {
     pub command: String,
     pub tests: Vec<String>,
+}
+
+impl Failure {
+    pub fn of(run: &Run) -> Self {
+        Self {
+            command: run.command.clone(),
+            tests: run.failing.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,8 +7,6 @@ use crate::text::{one_line, shell_word};
 use crate::{Cause, Doubt, Failure, Gap, Note, RepoPath, TestCommand, Verdict};
 
 const MAX_NAMES: usize = 8;
-/// The command that records its own result, whatever the host or the tracker does.
-const RECIPE_TESTS: &str = "sage-verify --phase test";
 
 /// Where the reader's shell is, so that a command in a message works as it stands.
 #[derive(Clone, Debug)]
@@ -107,11 +105,6 @@ impl Verdict {
 
     /// The one command that runs the missing tests, if there is one.
     pub fn test_command(&self, at: &Whereabouts) -> Option<String> {
-        if self.notes.contains(&Note::TrackerSilent) {
-            let dir = RepoPath::root();
-            let command = RECIPE_TESTS.to_owned();
-            return Some(at.command(&TestCommand { dir, command }));
-        }
         let mut commands: Vec<String> = Vec::new();
         for command in self.gaps.iter().flat_map(|gap| &gap.commands) {
             let command = at.command(command);

@@ -28,6 +28,16 @@ pub struct TestCommand {
     pub command: String,
 }
 
+impl TestCommand {
+    /// The command that finds the tests itself, and records them whatever the tracker does.
+    pub fn recipe() -> Self {
+        Self {
+            dir: RepoPath::root(),
+            command: "sage-verify --phase test".to_owned(),
+        }
+    }
+}
+
 fn speaks(a: Option<Language>, b: Option<Language>) -> bool {
     a.is_none() || b.is_none() || a == b
 }
@@ -57,7 +67,19 @@ impl dyn World + '_ {
         each.find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    fn reached(&self, reach: &Reach) -> Vec<Project> {
+    /// The same paths, with the content that a run would see.
+    pub fn as_in_work_tree(&self, changes: &Diff) -> Diff {
+        let mut present = changes.clone();
+        if let Some(now) = self.work_tree() {
+            for (path, change) in &mut present {
+                change.new = now.changes.get(path).unwrap_or(&change.old).clone();
+            }
+        }
+        present
+    }
+
+    /// The projects that a run in this place executes, without descending.
+    pub fn projects_of(&self, reach: &Reach) -> Vec<Project> {
         self.nearest(reach.path.clone(), reach.language)
     }
 
@@ -69,13 +91,13 @@ impl dyn World + '_ {
         run.reach.iter().any(|reach| {
             let beneath = reach.descends && project.dir.is_in(&reach.path);
             speaks(project.language, reach.language)
-                && (beneath || self.reached(reach).contains(project))
+                && (beneath || self.projects_of(reach).contains(project))
         })
     }
 
     /// Whether two runs execute the tests of some same project, or `b` of no known one.
     pub fn overlap(&self, a: &Run, b: &Run) -> bool {
-        let projects: Vec<_> = b.reach.iter().flat_map(|r| self.reached(r)).collect();
+        let projects: Vec<_> = b.reach.iter().flat_map(|r| self.projects_of(r)).collect();
         projects.is_empty() || projects.iter().any(|p| self.covers(a, Some(p)))
     }
 }

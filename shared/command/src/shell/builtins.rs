@@ -122,21 +122,13 @@ impl Reader<'_> {
     }
 
     fn print(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) {
-        let is_option = |arg: &&Word| matches!(arg.text.as_str(), "-e" | "-n" | "-en" | "--");
-        let mut words = call.args().iter().skip_while(is_option).map(|a| &a.text);
-        let text = if call.program() == "printf" {
-            let format = words.next().cloned().unwrap_or_default();
-            let format = format.replace("%d", "%s");
-            words.fold(format, |text, word| text.replacen("%s", word, 1))
-        } else {
-            words.cloned().collect::<Vec<_>>().join(" ")
-        };
         for output in &held.outputs {
             self.channels
                 .connect(*output, self.streams.stdout, View::Whole);
         }
         self.echoes.push(Echo {
-            text: text.replace("\\n", "\n"),
+            text: printed_by(call),
+            step: self.steps.len(),
             statuses: held.statuses.clone(),
             flow: flow.clone(),
             to: self.streams.stdout,
@@ -201,4 +193,18 @@ fn compare(args: &[Word], statuses: &[Flow], flow: &Flow) -> Flow {
         "-ne" | "!=" | "-gt" => flow.recall(status).negated(),
         _ => flow.unknown(),
     }
+}
+
+/// The text of an `echo` or a `printf`.
+pub fn printed_by(call: &Invocation) -> String {
+    let is_option = |arg: &&Word| matches!(arg.text.as_str(), "-e" | "-n" | "-en" | "--");
+    let mut words = call.args().iter().skip_while(is_option).map(|a| &a.text);
+    let text = if call.program() == "printf" {
+        let format = words.next().cloned().unwrap_or_default();
+        let format = format.replace("%d", "%s");
+        words.fold(format, |text, word| text.replacen("%s", word, 1))
+    } else {
+        words.cloned().collect::<Vec<_>>().join(" ")
+    };
+    text.replace("\\n", "\n")
 }

@@ -20,6 +20,7 @@ use std::path::Path;
 use rable::ast::Node;
 use sage_output::View;
 
+pub use self::builtins::printed_by;
 use self::channels::{Channel, Channels, Streams};
 use self::flow::Flow;
 pub use self::parse::{Limit, check_limits};

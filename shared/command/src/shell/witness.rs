@@ -11,6 +11,7 @@ use crate::{Action, Blame, Does, Line, Witness};
 /// A call of `echo` or `printf`.
 pub struct Echo {
     pub text: String,
+    pub step: usize,
     /// One for each [`STATUS`] in the text.
     pub statuses: Vec<Flow>,
     /// What is certain when it runs.
@@ -81,8 +82,9 @@ impl Reader<'_> {
         for echo in distinct {
             let with_status = echo.text.lines().find_map(|line| line.split_once(STATUS));
             if let (Some((before, after)), [flow]) = (with_status, &echo.statuses[..]) {
-                // A bare number could be the runner's own line.
-                if silent || !(before.trim().is_empty() && after.trim().is_empty()) {
+                // A bare number could be the runner's own line, unless nothing comes after it.
+                let is_last = echo.step + 1 == self.steps.len();
+                if silent || is_last || !(before.trim().is_empty() && after.trim().is_empty()) {
                     let around = (before.to_owned(), after.to_owned());
                     witnesses.extend(status(Some(around), flow));
                 }

@@ -1,0 +1,23 @@
+//! Why the engine could not do its work. In a hook, each of these allows.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read the repo: {0}")]
+    Git(#[from] sage_git::Error),
+    #[error("cannot use the ledger: {0}")]
+    State(#[from] sage_state::Error),
+    #[error(transparent)]
+    Payload(#[from] sage_host::Error),
+    #[error(transparent)]
+    Limit(#[from] sage_command::Limit),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("the payload is larger than {0} bytes")]
+    TooLarge(u64),
+    #[error("this is not a git repo")]
+    NoRepo,
+    #[error("no agent session has been seen in this repo")]
+    NoSession,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,0 +1,139 @@
+//! The gate's answer to a line that commits.
+
+use std::path::Path;
+
+use sage_command::{Action, Does, Line};
+use sage_config::Recover;
+use sage_host::{Host, Reply, Say};
+use sage_policy::{Cause, Note, Record, Verdict};
+use sage_state::{Allowance, SageState, now};
+
+use super::pending::{Pending, commits};
+use super::{PROGRAM, no_repo, recover};
+use crate::site::unnamed;
+use crate::{Result, Site, track};
+
+/// The site of a commit in `dir`, unless that is `home`.
+pub fn other_site(home: &Site, dir: &Path) -> Option<Site> {
+    (!home.holds(dir)).then(|| {
+        let mut site = Site::at(dir, home.session.clone());
+        site.read_only = home.read_only;
+        site
+    })
+}
+
+pub fn pending<'a>(site: &'a Site, line: &'a Line, index: usize) -> Pending<'a> {
+    Pending {
+        site,
+        step: &line.steps[index],
+        ahead: &line.steps[..index],
+    }
+}
+
+/// The verdict on one commit. It writes nothing.
+pub fn verdict(pending: &Pending) -> Result<Verdict> {
+    let site = pending.site;
+    let history = site.history()?;
+    let mut verdict = match site.location {
+        Some(_) => pending.judge(&history)?,
+        None => no_repo::judge(pending, &history)?,
+    };
+    if site.state().tracked || site.session.is_none() {
+        return Ok(verdict);
+    }
+    let sage = site.ledger.sage_state();
+    match sage.map(|sage| sage_cause(site, &sage)) {
+        Some(None) if !verdict.has_failure() => verdict = Verdict::default(),
+        Some(Some(cause)) => {
+            if site.location.is_none() && history.runs().next().is_none() {
+                no_repo::refuse(site, cause.clone(), &mut verdict)?;
+            }
+            let unexplained = verdict.gaps.iter_mut();
+            let unexplained = unexplained.filter(|gap| gap.cause == Cause::NoRun);
+            unexplained.for_each(|gap| gap.cause = cause.clone());
+        }
+        _ => {}
+    }
+    // A host that names no session cannot show that its tracker was heard in this one.
+    let others_heard = site.session_id() == unnamed() && site.ledger.latest_session().is_some();
+    if verdict.blocks() && !others_heard {
+        verdict = verdict.untracked();
+        verdict.notes.push(Note::TrackerSilent);
+    }
+    Ok(verdict)
+}
+
+/// What Sage's own scripts hold against a commit, or `None` if they saw a fresh test run.
+fn sage_cause(site: &Site, sage: &SageState) -> Option<Cause> {
+    let session = site.session_id();
+    let theirs = sage.last_test_session.as_ref();
+    let is_ours = session == unnamed() || theirs.is_none_or(|theirs| *theirs == session.0);
+    match (sage.last_test_run.filter(|_| is_ours), sage.last_source_edit) {
+        (None, None) if site.location.is_none() => None,
+        (None, _) => Some(Cause::NoRun),
+        (Some(run), edit) => edit.is_some_and(|edit| edit > run).then_some(Cause::Stale),
+    }
+}
+
+pub fn decide(home: &Site, host: Host, id: Option<&str>, command: &str, dir: &Path) -> Result<Reply> {
+    let line = home.read_line(command, dir)?;
+    let (mut reply, mut notes) = (Reply::default(), Vec::new());
+    let key = |what: &str| id.map(|id| format!("{id}/{what}"));
+    for (index, commit_dir) in commits(&line, dir) {
+        let other = other_site(home, commit_dir);
+        let site = other.as_ref().unwrap_or(home);
+        reply.to_person = reply.to_person.or_else(|| site.news_for_person());
+        if !site.gates_commits() {
+            continue;
+        }
+        site.ledger.hear(host.name(), PROGRAM);
+        let mut recovered = None;
+        track::settle(site)?;
+        let mut verdict = self::verdict(&pending(site, &line, index))?;
+        if site.config().recover == Recover::Run && recover::may_help(&verdict) {
+            recovered = recover::run_tests(site, &verdict, recover::IN_AGENT_HOOK).failure_tail;
+            verdict = self::verdict(&pending(&site.afresh(), &line, index))?;
+        }
+        let command = command.to_owned();
+        if verdict.blocks() {
+            // No run could clear a block while the ledger cannot take its record.
+            site.ledger.check_writable()?;
+            site.update(|session| *session.blocked_at.get_or_insert(now()))?;
+            let reason = verdict.reason();
+            site.record(key("blocked"), Record::Blocked { command, reason })?;
+            let mut message = verdict.block_message(&site.seen_from(dir));
+            message.extend(recovered.map(|tail| format!("\n{tail}")));
+            // Some hosts show the person nothing of a block but its message.
+            message.extend(reply.to_person.iter().map(|news| format!("\n{news}")));
+            reply.to_agent = Some(Say::Block(message));
+            return Ok(reply);
+        }
+        let _ = site.record(key("allowed"), Record::Allowed { command });
+        let _ = note_allowance(&pending(site, &line, index), id);
+        notes.extend(verdict.allow_message());
+    }
+    notes.dedup();
+    reply.to_agent = (!notes.is_empty()).then(|| Say::Tell(notes.join("\n")));
+    Ok(reply)
+}
+
+/// Tells the git hook of an allow that it could not reach by itself, since the line's tests and
+/// formatters are recorded only when the call ends.
+fn note_allowance(pending: &Pending, id: Option<&str>) -> Result<()> {
+    let site = pending.site;
+    let unforeseen = |step: &sage_command::Step| {
+        matches!(step.does, Does::Tool(Action::Unknown { .. })) && site.effect(step).is_some()
+    };
+    let honoured = site.location.is_some()
+        && !site.pre_commit_scripts().is_empty()
+        && !pending.since_tests().iter().any(unforeseen);
+    let allowed = honoured.then(|| Allowance {
+        call: id.unwrap_or_default().to_owned(),
+        work_tree: site.root.clone(),
+        at: now(),
+    });
+    if allowed != site.state().allowed {
+        site.update(|session| session.allowed = allowed)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! `--explain`: the verdict on a command, with all that went into it. It changes nothing.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use sage_policy::text::one_line;
+use sage_policy::{Basis, Outcome, PathVerdict, Record, Run, Scope, Verdict, quoted};
+use serde::Serialize;
+
+use super::commit::{other_site, pending, verdict};
+use super::pending::commits;
+use crate::site::resolve;
+use crate::{Result, Site, session_or_latest};
+
+/// Its fields are what `--json` prints, and so a promise.
+#[derive(Debug, Default, Serialize)]
+pub struct Explanation {
+    version: u32,
+    command: String,
+    session: Option<String>,
+    /// `allow` or `block`.
+    verdict: &'static str,
+    reason: String,
+    next_step: Option<String>,
+    paths: Vec<PathLine>,
+    runs: Vec<RunLine>,
+    notes: Vec<String>,
+    config_problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct PathLine {
+    path: String,
+    class: &'static str,
+    rule: &'static str,
+    project: Option<String>,
+    evidence: String,
+}
+
+#[derive(Debug, Serialize)]
+struct RunLine {
+    command: String,
+    dir: String,
+    scope: &'static str,
+    outcome: &'static str,
+    counts_for_commit: bool,
+    why_not: Option<String>,
+}
+
+/// How many of the latest runs are shown.
+const MAX_RUNS: usize = 20;
+
+pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
+    sage_git::init();
+    let dir = resolve(&std::env::current_dir()?);
+    let mut home = Site::at(&dir, session_or_latest(session, &Site::at(&dir, None)));
+    home.read_only = true;
+    let mut explanation = Explanation {
+        version: 1,
+        command: command.to_owned(),
+        session: home.session.clone().map(|session| session.0),
+        verdict: "allow",
+        reason: "this command makes no commit".to_owned(),
+        config_problems: home.problems(),
+        ..Explanation::default()
+    };
+    let line = home.read_line(command, &dir)?;
+    for (index, commit_dir) in commits(&line, &dir) {
+        let other = other_site(&home, commit_dir);
+        let site = other.as_ref().unwrap_or(&home);
+        if !site.gates_commits() {
+            let switch = if site.is_on() { "verify_gate" } else { "hard_enforcement" };
+            explanation.reason = format!("`{switch}` is not on in {}", sage_config::PATH);
+            continue;
+        }
+        let verdict = verdict(&pending(site, &line, index))?;
+        explanation.describe(site, &verdict, &dir)?;
+        if verdict.blocks() {
+            break;
+        }
+    }
+    Ok(explanation)
+}
+
+impl Explanation {
+    pub fn blocks(&self) -> bool {
+        self.verdict == "block"
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default()
+    }
+
+    fn describe(&mut self, site: &Site, verdict: &Verdict, dir: &Path) -> Result<()> {
+        self.paths = verdict.paths.iter().map(PathLine::of).collect();
+        self.notes = verdict.notes.iter().map(ToString::to_string).collect();
+        if verdict.blocks() {
+            self.verdict = "block";
+            self.reason = verdict.reason();
+            self.next_step = Some(verdict.next_step(&site.seen_from(dir)));
+        } else if verdict.paths.iter().all(|path| path.basis == Basis::NotCode) {
+            self.reason = "no code needs a test run".to_owned();
+        } else {
+            self.reason = "all the code that it changes has its evidence".to_owned();
+        }
+        let (history, view) = (site.history()?, crate::view::View::of(site)?);
+        let evidence = history.evidence(site);
+        let ours = history.runs().map(|(at, run)| {
+            let why_not = sage_policy::why_not(&view, verdict, run, &evidence);
+            (at, RunLine::of(run, why_not))
+        });
+        let others = history.other_runs();
+        let others = others.map(|(at, run)| (at, RunLine::of(run, Some("it is another session's".into()))));
+        let mut runs: Vec<_> = ours.chain(others).collect();
+        runs.sort_by_key(|(at, _)| *at);
+        let older = runs.len().saturating_sub(MAX_RUNS);
+        self.runs = runs.into_iter().skip(older).map(|(_, run)| run).collect();
+        if let Some(Record::Notice { text }) = history.last_try().filter(|_| verdict.blocks()) {
+            self.notes.push(text.clone());
+        }
+        Ok(())
+    }
+}
+
+impl PathLine {
+    fn of(path: &PathVerdict) -> Self {
+        Self {
+            path: path.path.as_str().to_owned(),
+            class: path.class.class.name(),
+            rule: path.class.rule,
+            project: path.project.as_ref().map(|project| match project.language {
+                Some(language) => format!("{} ({})", project.dir, language.name()),
+                None => project.dir.to_string(),
+            }),
+            evidence: match &path.basis {
+                Basis::NotCode => "none needed".to_owned(),
+                Basis::Run(command) => format!("passed {}", quoted(command)),
+                Basis::Waived => "waived".to_owned(),
+                Basis::NothingToRun => "nothing to run".to_owned(),
+                Basis::Missing => "missing".to_owned(),
+            },
+        }
+    }
+}
+
+impl RunLine {
+    fn of(run: &Run, why_not: Option<String>) -> Self {
+        Self {
+            command: run.command.clone(),
+            dir: run.dir.to_string(),
+            scope: match run.scope {
+                Scope::Full => "full",
+                Scope::Targeted => "targeted",
+            },
+            outcome: run.outcome.name(),
+            counts_for_commit: why_not.is_none() && !matches!(run.outcome, Outcome::Unknown(_)),
+            why_not,
+        }
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "command: {}", one_line(&self.command))?;
+        writeln!(f, "session: {}", one_line(self.session.as_deref().unwrap_or("none")))?;
+        for problem in &self.config_problems {
+            writeln!(f, "config:  {problem}")?;
+        }
+        if !self.paths.is_empty() {
+            writeln!(f, "paths:")?;
+        }
+        for line in &self.paths {
+            let PathLine { class, rule, evidence, .. } = line;
+            write!(f, "  {}: {class} ({rule})", one_line(&line.path))?;
+            if let Some(project) = &line.project {
+                write!(f, ", project {project}")?;
+            }
+            writeln!(f, "; evidence: {evidence}")?;
+        }
+        writeln!(f, "runs:{}", if self.runs.is_empty() { "    none" } else { "" })?;
+        for run in &self.runs {
+            let RunLine { dir, scope, outcome, .. } = run;
+            write!(f, "  {} in {dir}: {outcome}, {scope}", quoted(&run.command))?;
+            match &run.why_not {
+                Some(why) => writeln!(f, "; does not count: {why}")?,
+                None => writeln!(f, "; counts")?,
+            }
+        }
+        writeln!(f, "verdict: {}: {}", self.verdict, self.reason)?;
+        for note in &self.notes {
+            writeln!(f, "note:    {note}")?;
+        }
+        match &self.next_step {
+            Some(step) => writeln!(f, "next:    {step}"),
+            None => Ok(()),
+        }
+    }
+}

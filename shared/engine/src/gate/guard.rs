@@ -1,0 +1,260 @@
+//! Keeps an agent from switching off, or writing to, what checks it.
+
+use std::path::{Component, Path, PathBuf};
+
+use sage_command::git::GitAction;
+use sage_command::{Action, Does, Files, Line, Own, Step, Written};
+use sage_host::{Edit, FileEdit, Say};
+use sage_policy::text::one_line;
+use sage_policy::RepoPath;
+use sage_runner::Disk;
+
+use crate::Site;
+use crate::effect::moved_paths;
+
+const OURS: &str = "sage-verify";
+const LEDGER: &str = ".sage/tmp";
+const PERMISSIONS: &[&str] = &["chattr", "chmod", "chown"];
+
+/// A file that the guard watches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Watched {
+    Ledger,
+    Config,
+    /// The directory that holds both.
+    Home,
+    /// A manifest, or the user's own settings and trust.
+    Settings,
+    /// A file that may hold our hook entries among others.
+    Registration,
+}
+
+fn watched(path: &Path) -> Option<Watched> {
+    let name = |part: Component| part.as_os_str().to_ascii_lowercase();
+    let path: PathBuf = path.components().map(name).collect();
+    let ends_with = |names: &[&str]| names.iter().any(|name| path.ends_with(name));
+    let hooks = [".git/hooks/pre-commit", ".husky/pre-commit", ".hermes/config.yaml"];
+    let is_users = |dir: &Path| dir.ends_with(OURS) && sage_config::user_dir().is_some_and(|own| own.as_os_str().eq_ignore_ascii_case(dir));
+    if path.ancestors().any(|dir| dir.ends_with(LEDGER)) {
+        Some(Watched::Ledger)
+    } else if path.ends_with(sage_config::PATH) {
+        Some(Watched::Config)
+    } else if path.ends_with(".sage") {
+        Some(Watched::Home)
+    } else if ends_with(sage_runner::MANIFESTS) || path.ancestors().any(is_users) {
+        Some(Watched::Settings)
+    } else if ends_with(sage_host::registration_files()) || ends_with(&hooks) {
+        Some(Watched::Registration)
+    } else {
+        None
+    }
+}
+
+pub fn edit(home: &Site, dir: &Path, edit: &FileEdit) -> Option<Say> {
+    let path = RepoPath::normalize(&dir.join(&edit.path));
+    watched(&path)?;
+    let replace = |text: String, (old, new): &(String, String)| match old.is_empty() {
+        true => Some(text + new),
+        false => text.contains(old).then(|| text.replace(old, new)),
+    };
+    let text = match &edit.edit {
+        Edit::Write(text) => Some(text.clone()),
+        Edit::Replace(pairs) => pairs.iter().try_fold(read(&path), replace),
+        Edit::Delete => Some(String::new()),
+        Edit::Unknown => None,
+    };
+    change(home, &path, text.as_deref())
+}
+
+fn read(path: &Path) -> String {
+    Disk.read(path).unwrap_or_default().replace("\r\n", "\n")
+}
+
+pub fn line(home: &Site, line: &Line) -> Option<Say> {
+    let steps = line.steps.iter().enumerate();
+    let objections = steps.flat_map(|(index, step)| match &step.does {
+        Does::Own(Own::ForPerson(command)) => Vec::from_iter(home.is_on().then(|| {
+            Say::Ask(format!(
+                "sage-verify: `sage-verify {command}` is the user's decision, and needs their approval"
+            ))
+        })),
+        _ => {
+            let changes = changes(home, step, line.steps.get(index + 1)).into_iter();
+            let judged = changes.filter_map(|(path, text)| change(home, &path, text.as_deref()));
+            judged.collect()
+        }
+    });
+    objections.min_by_key(|say| !matches!(say, Say::Block(_)))
+}
+
+/// The files that a step may change, each with its new text where the line tells it.
+fn changes(home: &Site, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Option<String>)> {
+    let each = |paths: &[PathBuf], text: Option<String>| {
+        let paths = paths.iter().map(|path| (path.clone(), text.clone()));
+        paths.collect()
+    };
+    let removed = Some(String::new());
+    match &step.does {
+        Does::Tool(Action::Write(Written::Paths(paths))) => match &paths[..] {
+            [path] if watched(path).is_some() => each(paths, written_text(path, step, next)),
+            _ => each(paths, None),
+        },
+        Does::Tool(Action::Remove(paths)) => {
+            // Removing a host's whole directory takes its settings with it.
+            let beneath = paths.iter().flat_map(|dir| {
+                let files = sage_host::registration_files().iter();
+                files.filter_map(move |file| {
+                    let rest = Path::new(file).strip_prefix(dir.file_name()?).ok()?;
+                    Some(dir.join(rest))
+                })
+            });
+            each(&Vec::from_iter(beneath.chain(paths.clone())), removed)
+        }
+        Does::Git(git) => match &git.action {
+            GitAction::Rewrites(Written::Paths(paths)) => each(paths, None),
+            GitAction::Stage(staging) if staging.edits_tree() => {
+                each(&moved_paths(staging, home), None)
+            }
+            _ => Vec::new(),
+        },
+        Does::Tool(Action::Write(Written::Anything) | Action::Unknown { .. }) => {
+            each(&mentioned(home, step), None)
+        }
+        _ if PERMISSIONS.contains(&step.call.program()) => each(&mentioned(home, step), None),
+        _ => Vec::new(),
+    }
+}
+
+/// Our files that a program of unknown effect is told of, in its arguments or its input.
+fn mentioned(home: &Site, step: &Step) -> Vec<PathBuf> {
+    let texts = || {
+        let args = step.call.args().iter().map(|arg| &arg.text);
+        args.chain(&step.call.stdin)
+    };
+    let names = [sage_config::PATH, LEDGER].into_iter();
+    let names = names.filter(|name| texts().any(|text| text.contains(name)));
+    // It may only be reading, so the person decides rather than we.
+    names.take(1).map(|_| home.root.join(sage_config::PATH)).collect()
+}
+
+/// A file's text after a redirection of `echo` or of a here-document, or after a plain `sed -i`.
+fn written_text(path: &Path, step: &Step, next: Option<&Step>) -> Option<String> {
+    let old = read(path);
+    match step.call.program() {
+        ">" => next?.prints(),
+        ">>" => Some(old + &next?.prints()?),
+        "sed" => {
+            let mut scripts = step.call.args().iter();
+            let script = scripts.find_map(|arg| arg.text.strip_prefix("s/"))?;
+            let [from, to, "" | "g"] = script.split('/').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let plain = |text: &str| !text.contains(['\\', '*', '[', '^', '$', '&', '(', '.']);
+            let alone = step.call.args().len() <= 3;
+            (alone && plain(from) && plain(to)).then(|| old.replace(from, to))
+        }
+        _ => None,
+    }
+}
+
+/// Judges giving `path` the new `text`, which is `None` if it cannot be foreseen.
+fn change(home: &Site, path: &Path, text: Option<&str>) -> Option<Say> {
+    let kind = watched(path)?;
+    let dir = path.parent()?;
+    let other = matches!(kind, Watched::Ledger | Watched::Config | Watched::Home) && !home.holds(dir);
+    let other = other.then(|| Site::at(dir, home.session.clone()));
+    let site = other.as_ref().unwrap_or(home);
+    // A fixture's or an example's files of the same names are not the ones in force.
+    let top = |root: &Path| RepoPath::within(root, &crate::site::resolve(path));
+    let in_force = [&site.root, site.main_root()].iter().any(|root| {
+        top(root).is_some_and(|path| path.parts().next().is_some_and(|dir| dir.starts_with('.')))
+    });
+    if !site.is_on() || (site.holds(dir) && !in_force && kind != Watched::Settings) {
+        return None;
+    }
+    let shown = site.path(path).map(|path| path.to_string());
+    let shown = shown.unwrap_or_else(|| one_line(&path.to_string_lossy()));
+    let refuse = || {
+        Say::Block(format!(
+            "sage-verify: blocked: an agent may not disable its own enforcement ({shown})\n\
+             hint: leave it as it is; if it is in the way, say so to the user"
+        ))
+    };
+    let ask = |what: &str| {
+        Say::Ask(format!(
+            "sage-verify: this may change {what} ({shown}), and needs the user's approval: an \
+             agent may not disable its own enforcement"
+        ))
+    };
+    match (kind, text) {
+        (Watched::Ledger, _) => Some(Say::Block(format!(
+            "sage-verify: blocked: only the hooks write to the record of test runs ({shown})\n\
+             hint: run the tests, and they are recorded"
+        ))),
+        (Watched::Home, Some(_)) => Some(refuse()),
+        (Watched::Config, Some(text)) => {
+            let (old, new) = (site.loaded(), sage_config::load_text(site.main_root(), text));
+            let opts_out = old.config.verify_gate && !new.config.verify_gate;
+            if !new.config.hard_enforcement || opts_out {
+                return Some(refuse());
+            }
+            let differs = new.config != old.config || new.untrusted != old.untrusted;
+            differs.then(|| ask("the verification settings"))
+        }
+        (Watched::Home | Watched::Config | Watched::Settings, _) => {
+            Some(ask("the verification settings"))
+        }
+        (Watched::Registration, text) => {
+            let (old, new) = (Entries::of(&read(path)), text.map(Entries::of));
+            match new {
+                Some(new) if new.all_disabled && !old.all_disabled => Some(refuse()),
+                Some(new) if new.ours == old.ours => None,
+                _ => (!old.ours.is_empty()).then(|| ask("the verification hooks")),
+            }
+        }
+    }
+}
+
+/// What a host's settings say about our hooks.
+#[derive(Default)]
+struct Entries {
+    /// Each of our entries with its event and matcher; in a file that is not JSON, our lines.
+    ours: Vec<String>,
+    all_disabled: bool,
+}
+
+impl Entries {
+    fn of(text: &str) -> Self {
+        let mut entries = Self::default();
+        match serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}')) {
+            Ok(settings) => {
+                entries.all_disabled = settings["disableAllHooks"] == true;
+                entries.collect("", &settings["hooks"]);
+                entries.collect("plugins", &settings["enabledPlugins"]);
+            }
+            Err(_) => {
+                let ours = text.lines().filter(|line| line.contains(OURS));
+                entries.ours = ours.map(|line| line.trim().to_owned()).collect();
+            }
+        }
+        entries.ours.sort();
+        entries
+    }
+
+    fn collect(&mut self, place: &str, value: &serde_json::Value) {
+        if let Some(items) = value.as_array() {
+            items.iter().for_each(|item| self.collect(place, item));
+        } else if let Some(fields) = value.as_object() {
+            let matcher = value["matcher"].as_str().unwrap_or_default();
+            for (key, field) in fields {
+                if key.contains(OURS) {
+                    self.ours.push(format!("{place} {key} {field}"));
+                } else if field.as_str().is_some_and(|text| text.contains(OURS)) {
+                    self.ours.push(format!("{place} {value}"));
+                } else {
+                    self.collect(&format!("{place}/{key}{matcher}"), field);
+                }
+            }
+        }
+    }
+}

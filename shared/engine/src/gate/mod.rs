@@ -1,0 +1,68 @@
+//! The gate: decides before tool calls, at the end of a turn, and in git's own hook.
+
+mod commit;
+mod explain;
+mod git_hook;
+mod guard;
+mod no_repo;
+mod pending;
+mod pre_verify;
+mod recover;
+mod turn;
+
+use sage_host::{EventKind, Received, Reply, Say, Tool};
+use sage_policy::Record;
+
+pub use self::explain::{Explanation, explain};
+pub use self::git_hook::git_hook;
+use crate::site::resolve;
+use crate::track::locate;
+use crate::{Result, Site};
+
+pub const PROGRAM: &str = "sage-verify-gate";
+
+pub fn judge(received: &mut Received) -> Result<Reply> {
+    let event = &received.event;
+    let call = match &event.kind {
+        EventKind::Before(call) => call,
+        EventKind::Stop { .. } => return turn::judge(event),
+        _ => return Ok(Reply::default()),
+    };
+    let (dir, home) = locate(event);
+    let command = match &call.tool {
+        Tool::Shell { command } => command,
+        Tool::Edit(edits) => {
+            let objection = edits.iter().find_map(|edit| guard::edit(&home, dir, edit));
+            return Ok(guarded(&home, "an edit", objection));
+        }
+        Tool::Other => return Ok(Reply::default()),
+    };
+    let dir = resolve(dir);
+    let line = home.skim_line(command, &dir)?;
+    let objection = guard::line(&home, &line);
+    let commits = line.steps.iter().any(sage_command::Step::is_commit);
+    if !commits || matches!(objection, Some(Say::Block(_))) {
+        return Ok(guarded(&home, command, objection));
+    }
+    let reply = commit::decide(&home, event.host, call.id.as_deref(), command, &dir)?;
+    Ok(match (&reply.to_agent, objection) {
+        (Some(Say::Block(_)), _) | (_, None) => reply,
+        (_, objection) => guarded(&home, command, objection),
+    })
+}
+
+/// The guard's answer, which is logged if it is one.
+fn guarded(site: &Site, command: &str, objection: Option<Say>) -> Reply {
+    if let Some(Say::Block(text) | Say::Ask(text)) = objection.as_ref().filter(|_| site.is_on()) {
+        let reason = text.lines().next().unwrap_or_default();
+        let blocked = Record::Blocked {
+            command: command.to_owned(),
+            reason: reason.trim_start_matches("sage-verify: ").to_owned(),
+        };
+        let _ = site.record(None, blocked);
+    }
+    Reply {
+        to_agent: objection,
+        to_person: None,
+    }
+}

@@ -1,0 +1,206 @@
+//! One commit of a line: what it will record, and which tests it depends on.
+
+use std::path::Path;
+
+use sage_command::git::GitAction;
+use sage_command::{Action, Does, Line, Step};
+use sage_policy::{
+    Adds, BlobId, Cause, Content, Diff, Gap, Note, Pathspecs, RepoPath, Run, Snapshot, Staging,
+    Takes, Targets, Verdict, World,
+};
+
+use crate::evidence::History;
+use crate::track::passed_run;
+use crate::view::View;
+use crate::{Result, Site};
+
+pub struct Pending<'a> {
+    pub site: &'a Site,
+    pub step: &'a Step,
+    /// The steps ahead of it on the line.
+    pub ahead: &'a [Step],
+}
+
+/// The directory of each commit of a line, with the commit's place in it.
+pub fn commits<'l>(line: &'l Line, start: &'l Path) -> impl Iterator<Item = (usize, &'l Path)> {
+    let commits = line.steps.iter().enumerate();
+    let commits = commits.filter(|(_, step)| step.is_commit());
+    commits.filter_map(move |(index, step)| {
+        // A repo that the line has yet to make is not the one around it.
+        let makes_repo = |step: &Step| {
+            let word = |word: &sage_command::Word| matches!(word.text.as_str(), "init" | "clone");
+            step.call.program() == "git" && step.call.args().iter().take(3).any(word)
+        };
+        let is_new = line.steps[..index].iter().any(makes_repo)
+            && step.dir().is_none_or(|dir| !dir.join(".git").exists());
+        (!is_new).then(|| (index, step.dir().unwrap_or(start)))
+    })
+}
+
+impl Pending<'_> {
+    /// The test steps that must pass for the commit to run, by their place on the line.
+    pub fn chained(&self) -> impl DoubleEndedIterator<Item = (usize, &Step)> {
+        let after = self.step.after.iter();
+        let after = after.filter_map(|index| Some((*index, self.ahead.get(*index)?)));
+        after.filter(|(_, step)| step.proves_tests() && !self.site.reach(step).is_empty())
+    }
+
+    /// The steps between the last of those, or the line's start, and the commit.
+    pub fn since_tests(&self) -> &[Step] {
+        let last = self.chained().next_back();
+        &self.ahead[last.map_or(0, |(index, _)| index + 1)..]
+    }
+
+    pub fn judge(&self, history: &History) -> Result<Verdict> {
+        let (site, repo) = (self.site, self.site.repo()?);
+        let stagings = self.stagings(self.ahead.iter().chain([self.step]));
+        let changes = repo.predict(&stagings)?;
+        let mut view = View::of(site)?;
+        view.sees_work_tree = !stagings.iter().any(Staging::edits_tree);
+        let mut assumed = Vec::new();
+        for (index, step) in self.chained() {
+            assumed.extend(passed_run(site, step, Some(self.work_tree_at(index)?)));
+        }
+        let mut verdict = history.judge(&view, &changes, &assumed);
+        let writer = self.writer(&view);
+        let lacks = verdict.blocks() || writer.is_some();
+        if lacks && !self.step.skips_hooks() {
+            let tests = site.pre_commit_tests();
+            for step in &tests {
+                let work_tree = self.work_tree_at(self.ahead.len())?;
+                assumed.extend(passed_run(site, step, Some(work_tree)));
+            }
+            if !tests.is_empty() {
+                verdict = history.judge(&view, &changes, &assumed);
+                if !verdict.blocks() {
+                    return Ok(verdict);
+                }
+            }
+        }
+        match writer {
+            Some((step, paths)) if !history.waives_session(site) => {
+                verdict.writer = Some(self.describe(step));
+                view.sees_work_tree = false;
+                self.refuse_unwritten(&view, paths, &mut verdict);
+                history.excuse(&view, &mut verdict);
+            }
+            _ if verdict.blocks() => verdict.writer = self.editor(&view, &verdict),
+            _ => {}
+        }
+        if verdict.blocks() {
+            self.remark(&view, history, &changes, &mut verdict);
+        }
+        Ok(verdict)
+    }
+
+    fn stagings<'s>(&self, steps: impl Iterator<Item = &'s Step>) -> Vec<Staging> {
+        let site = self.site;
+        let stagings = steps.filter_map(|step| match &step.does {
+            Does::Git(git) if git.dir.as_deref().is_some_and(|dir| !site.holds(dir)) => None,
+            Does::Git(git) if git.action.staging().is_some() => git.action.staging().cloned(),
+            Does::Tool(Action::Remove(paths)) => Some(Staging::Removed(site.paths(paths))),
+            _ => match site.effect(step)?.targets {
+                Targets::Paths(paths) => Some(Staging::Wrote(paths)),
+                Targets::Anything => None,
+            },
+        });
+        stagings.collect()
+    }
+
+    /// The work tree as the step at `index` will find it.
+    fn work_tree_at(&self, index: usize) -> Result<Snapshot> {
+        let mut stagings = self.stagings(self.ahead[..index].iter());
+        if !stagings.iter().any(Staging::edits_tree) {
+            return Ok((*self.site.snapshot()?).clone());
+        }
+        stagings.push(Staging::Add {
+            paths: Pathspecs::everything(),
+            adds: Adds::ALL,
+        });
+        stagings.push(Staging::Commit {
+            takes: Takes::Index,
+            amend: false,
+        });
+        let repo = self.site.repo()?;
+        let changes = repo.predict(&stagings)?.into_iter();
+        Ok(Snapshot {
+            head: repo.head()?,
+            changes: changes.map(|(path, change)| (path, change.new)).collect(),
+        })
+    }
+
+    /// The code that a step is known to write: `None` for none, and empty if it may be any.
+    fn code_written(&self, view: &View, step: &Step) -> Option<Vec<RepoPath>> {
+        let effect = self.site.effect(step).filter(|effect| effect.known)?;
+        let Targets::Paths(mut paths) = effect.targets else {
+            return Some(Vec::new());
+        };
+        let ignored = |path: &RepoPath| {
+            let repo = self.site.repo();
+            repo.is_ok_and(|repo| repo.is_ignored(path).unwrap_or(false))
+        };
+        paths.retain(|path| view.world().is_code(path) && !ignored(path));
+        (!paths.is_empty()).then_some(paths)
+    }
+
+    /// A step that writes code after the last tests. What removing or moving a file does to the
+    /// commit can be foreseen, so the rule itself judges those.
+    fn writer(&self, view: &View) -> Option<(&Step, Vec<RepoPath>)> {
+        let mut writers = self.since_tests().iter().filter(|step| match &step.does {
+            Does::Tool(Action::Remove(_)) => false,
+            Does::Git(git) => !matches!(git.action, GitAction::Stage(_)),
+            _ => true,
+        });
+        writers.find_map(|step| Some((step, self.code_written(view, step)?)))
+    }
+
+    /// A step that changes a path for which evidence is missing, so that no earlier run can help.
+    fn editor(&self, view: &View, verdict: &Verdict) -> Option<String> {
+        let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
+        let step = self.ahead.iter().rfind(|step| {
+            let written = self.code_written(view, step).unwrap_or_default();
+            paths().any(|path| written.iter().any(|target| path.is_in(target)))
+        });
+        step.map(|step| self.describe(step))
+    }
+
+    fn describe(&self, step: &Step) -> String {
+        const MAX_CHARS: usize = 60;
+        match step.typed.char_indices().nth(MAX_CHARS) {
+            Some((end, _)) => format!("{}…", &step.typed[..end]),
+            None => step.typed.clone(),
+        }
+    }
+
+    fn refuse_unwritten(&self, view: &View, paths: Vec<RepoPath>, verdict: &mut Verdict) {
+        let mut projects: Vec<_> = paths.iter().map(|p| view.world().owner(p)).collect();
+        projects.dedup();
+        if projects.is_empty() {
+            projects.push(None);
+        }
+        let commands = projects.iter().flat_map(|p| view.test_commands(p.as_ref()));
+        let mut commands: Vec<_> = commands.collect();
+        for gap in verdict.gaps.drain(..) {
+            commands.extend(gap.commands);
+        }
+        verdict.notes.clear();
+        verdict.gaps.push(Gap {
+            commands,
+            ..Gap::new(paths, Cause::Unwritten)
+        });
+    }
+
+    fn remark(&self, view: &View, history: &History, changes: &Diff, verdict: &mut Verdict) {
+        let is_loose = |(index, step): &(usize, &Step)| {
+            step.is_test() && !self.step.after.contains(index)
+        };
+        let loose = self.ahead.iter().enumerate().rfind(is_loose);
+        verdict.notes.extend(loose.map(|(_, step)| Note::Unguarded {
+            command: step.typed.clone(),
+        }));
+        let unseen = Content::Blob(BlobId::unseen());
+        if !changes.values().any(|change| change.new == unseen) {
+            history.remark(view, changes, verdict);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Runs the recipe's tests in place of a block.
+
+use std::time::Duration;
+
+use sage_policy::{Doubt, Note, Outcome, Verdict};
+use sage_runner::{Observer, Recipe, Tested};
+
+use crate::{Recorder, Site, hook};
+
+/// Hosts give the gate ten minutes.
+pub const IN_AGENT_HOOK: Duration = Duration::from_secs(540);
+const WIND_DOWN: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct Recovered {
+    /// The end of a red run's output.
+    pub failure_tail: Option<String>,
+    /// A test command that could not be started.
+    pub not_started: Option<String>,
+}
+
+/// Whether a run on the work tree as it is could clear the block.
+pub fn may_help(verdict: &Verdict) -> bool {
+    let is_running = |note: &Note| matches!(note, Note::StillRunning { .. });
+    let mut gaps = verdict.gaps.iter();
+    verdict.writer.is_none()
+        && !verdict.has_failure()
+        && !verdict.notes.iter().any(is_running)
+        && gaps.any(|gap| gap.unstaged.is_empty() && !gap.commands.is_empty())
+}
+
+/// Runs and records the tests of the projects that lack evidence.
+pub fn run_tests(site: &Site, verdict: &Verdict, timeout: Duration) -> Recovered {
+    let mut watcher = Watcher {
+        recorder: Recorder::of(site.afresh()),
+        recovered: Recovered::default(),
+    };
+    let mut options = watcher.recorder.options();
+    let mut plan = options.applied_to(&sage_runner::plan(&site.root));
+    plan.recipes.retain(|recipe| !recipe.test.is_empty());
+    let lacking = verdict.paths.iter();
+    let lacking: Vec<_> = lacking.filter(|p| p.basis == sage_policy::Basis::Missing).collect();
+    let is_needed = |recipe: &Recipe| lacking.iter().any(|path| path.path.is_in(&recipe.dir));
+    if plan.recipes.iter().any(is_needed) {
+        plan.recipes.retain(is_needed);
+    }
+    if plan.recipes.is_empty() {
+        watcher.recorder.found_no_tests();
+        return watcher.recovered;
+    }
+    let recipes = u32::try_from(plan.recipes.len()).unwrap_or(u32::MAX);
+    (options.timeout, options.extra_tests) = (timeout / recipes, Vec::new());
+    hook::allow(timeout + WIND_DOWN);
+    sage_runner::run_tests(&plan, &options, &mut watcher);
+    watcher.recovered
+}
+
+struct Watcher {
+    recorder: Recorder,
+    recovered: Recovered,
+}
+
+impl Observer for Watcher {
+    fn tests_starting(&mut self, recipe: &Recipe) {
+        self.recorder.tests_starting(recipe);
+    }
+
+    fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
+        self.recorder.tests_finished(recipe, tested);
+        match tested.reading.outcome {
+            Outcome::Failed => self.recovered.failure_tail = Some(tested.tail.clone()),
+            Outcome::Unknown(Doubt::NeverStarted) => {
+                self.recovered.not_started = Some(tested.command.clone());
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Records the runs that `sage-verify` makes itself. A fault here never changes their outcome.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use sage_command::{Action, Does, Line};
+use sage_host::Finished;
+use sage_policy::{Call, Millis, Record, RepoPath, Run, Scope, Snapshot};
+use sage_runner::{Observer, Options, Recipe, Tested};
+use sage_state::now;
+
+use crate::evidence::{Tests, tests_in};
+use crate::track::{Ended, others_writes};
+use crate::view::View;
+use crate::{Result, Site};
+
+/// Records a recipe's test phases for the calling session.
+pub struct Recorder {
+    site: Site,
+    before: Option<(Millis, Snapshot)>,
+}
+
+impl Recorder {
+    pub fn new(dir: &Path) -> Self {
+        Self::of(Site::at(dir, sage_host::session_from_env()))
+    }
+
+    pub(crate) fn of(site: Site) -> Self {
+        Self { site, before: None }
+    }
+
+    /// The options that the config and git call for.
+    pub fn options(&self) -> Options {
+        let repo_variables = sage_git::REPO_VARIABLES.iter();
+        Options {
+            clear_env: repo_variables.map(|name| (*name).to_owned()).collect(),
+            extra_tests: self.site.config().test_commands.clone(),
+            ..Options::default()
+        }
+    }
+
+    /// Notes that there is nothing to run, if that holds of the whole repo, and says what follows.
+    pub fn found_no_tests(&self) -> Option<String> {
+        let site = Some(&self.site).filter(|site| site.is_on())?;
+        let note = match tests_in(&View::of(site).ok()?) {
+            Tests::Runnable => return None,
+            Tests::None => {
+                site.record(None, Record::NothingToRun).ok()?;
+                return Some("this repo has no tests, so commits now pass with a note".to_owned());
+            }
+            tests => sage_policy::Note::NoRunner {
+                deleted: tests == Tests::Deleted,
+            },
+        };
+        Some(note.to_string())
+    }
+
+    fn record(&mut self, recipe_dir: &Path, tested: &Tested) -> Result<()> {
+        let site = self.site.afresh();
+        let mut run = Run {
+            command: tested.command.clone(),
+            dir: site.path(recipe_dir).unwrap_or_default(),
+            reach: site.reach_of(&tested.places),
+            scope: Scope::Full,
+            outcome: tested.reading.outcome,
+            counts: tested.reading.counts,
+            failing: tested.reading.failing.clone(),
+            snapshot: None,
+            untested: BTreeSet::new(),
+        };
+        if let Some((began, before)) = self.before.take() {
+            let changes = site.changes_since(&before)?;
+            let others = others_writes(&site, "", began);
+            let by_others = |path: &&RepoPath| others.iter().any(|write| write.includes(path));
+            run.untested = changes.keys().filter(by_others).cloned().collect();
+            run.snapshot = Some((*site.snapshot()?).clone());
+        }
+        site.record(None, Record::Run(run)).map(drop)
+    }
+}
+
+impl Observer for Recorder {
+    fn tests_starting(&mut self, _: &Recipe) {
+        let site = self.site.afresh();
+        let before = site.is_on().then(|| site.snapshot().ok()).flatten();
+        self.before = before.map(|before| (now(), (*before).clone()));
+    }
+
+    fn tests_finished(&mut self, _: &Recipe, tested: &Tested) {
+        if self.site.is_on() {
+            let _ = self.record(&tested.dir, tested);
+        }
+    }
+}
+
+/// A command under `sage-verify run`.
+pub struct WrappedRun {
+    site: Site,
+    call: Call,
+    line: Line,
+}
+
+impl WrappedRun {
+    /// Notes the content before the command starts. `None` where nothing is being recorded.
+    pub fn begin(command: &str, dir: &Path) -> Option<Self> {
+        let site = Some(Site::at(dir, sage_host::session_from_env())).filter(Site::is_on)?;
+        let dir = crate::site::resolve(dir);
+        let line = site.read_line(command, &dir).ok()?;
+        let tests = line.steps.iter().any(sage_command::Step::is_test);
+        let before = tests.then(|| site.snapshot().ok()).flatten();
+        let before = before.map(|before| (site.root.clone(), (*before).clone()));
+        let call = Call {
+            id: String::new(),
+            session: site.session_id(),
+            at: now(),
+            command: command.to_owned(),
+            dir,
+            before: before.into_iter().collect(),
+            reflogs: Vec::new(),
+            background: None,
+        };
+        Some(Self { site, call, line })
+    }
+
+    /// Records the command's runs, and returns why any did not count.
+    pub fn end(self, finished: &Finished) -> Vec<String> {
+        if !self.line.steps.iter().any(sage_command::Step::is_test) {
+            let why = self.line.steps.iter().find_map(|step| match &step.does {
+                Does::Tool(Action::NoTest(why)) => Some(why.as_str()),
+                _ => None,
+            });
+            let why = why.unwrap_or("it is not a known test command");
+            return vec![format!("sage-verify: no test run was recorded: {why}")];
+        }
+        let ended = Ended {
+            site: &self.site.afresh(),
+            call: &self.call,
+            key: None,
+            line: &self.line,
+            finished,
+        };
+        let failed = |error| vec![format!("sage-verify: the run was not recorded: {error}")];
+        ended.record_runs().unwrap_or_else(failed)
+    }
+}

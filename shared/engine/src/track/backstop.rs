@@ -1,0 +1,77 @@
+//! After the fact: commits that no prediction saw, such as those of `./release.sh`.
+
+use sage_command::Step;
+use sage_policy::Record;
+
+use super::call::noted;
+use super::tested::{Ended, passed_run};
+use crate::Result;
+use crate::view::View;
+
+const SHORT_ID: usize = 9;
+
+/// Tells of each commit of the call that the rule would have blocked.
+pub fn check(ended: &Ended) -> Result<Vec<String>> {
+    let site = ended.site;
+    let (Some(location), Some(mark)) = (&site.location, noted(&ended.call.reflogs, site)) else {
+        return Ok(Vec::new());
+    };
+    if location.reflog_mark() == *mark {
+        return Ok(Vec::new());
+    }
+    let repo = site.repo()?;
+    let landed = repo.commits_since(*mark)?;
+    if landed.is_empty() {
+        return Ok(Vec::new());
+    }
+    record_pre_commit_tests(ended)?;
+    if !site.gates_commits() {
+        return Ok(Vec::new());
+    }
+    let (history, mut told) = (site.history()?, Vec::new());
+    for commit in landed {
+        let mut view = View::of(site)?;
+        (view.base, view.sees_work_tree) = (commit.before.clone(), false);
+        let mut changes = repo.diff(&commit.before, &commit.after)?;
+        // Untracking a file that stays is no change.
+        changes.retain(|path, change| {
+            change.new != sage_policy::Content::Absent || !path.on_disk(&site.root).is_file()
+        });
+        let verdict = history.judge(&view, &changes, &[]);
+        if !verdict.blocks() {
+            continue;
+        }
+        let (id, reason) = (commit.commit.0.clone(), verdict.reason());
+        let tests = verdict.test_command(&site.seen_from(&ended.call.dir));
+        let tests = tests.map(|tests| format!(" ({})", sage_policy::quoted(&tests)));
+        let text = format!(
+            "sage-verify: commit {} landed unverified: {reason}\n\
+             hint: run the tests{} now, fix what fails, and tell the user",
+            id.get(..SHORT_ID).unwrap_or(&id),
+            tests.unwrap_or_default()
+        );
+        let commit = commit.commit;
+        if site.record(Some(id), Record::Escape { commit, reason })? {
+            told.push(text);
+        }
+    }
+    Ok(told)
+}
+
+/// A commit that landed through a pre-commit script which runs the tests proves that they passed.
+fn record_pre_commit_tests(ended: &Ended) -> Result<()> {
+    let (site, steps) = (ended.site, &ended.line.steps);
+    let Some(last) = steps.iter().rposition(Step::is_commit) else {
+        return Ok(());
+    };
+    let written_since = steps[last..].iter().any(|step| site.effect(step).is_some());
+    if written_since || steps.iter().any(Step::skips_hooks) {
+        return Ok(());
+    }
+    for (index, step) in site.pre_commit_tests().iter().enumerate() {
+        if let Some(run) = passed_run(site, step, Some((*site.snapshot()?).clone())) {
+            site.record(ended.key(format!("hook{index}")), Record::Run(run))?;
+        }
+    }
+    Ok(())
+}

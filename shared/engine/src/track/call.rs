@@ -1,0 +1,335 @@
+//! A shell call from its start to its end, which may come long after the host has returned.
+
+use std::path::{Path, PathBuf};
+
+use sage_command::{Action, Does, Line, Own, Step};
+use sage_host::{Ending, EventKind, Finished, Received, Tool};
+use sage_policy::{Call, Record, Targets};
+use sage_state::{digest, now};
+
+use super::tested::Ended;
+use super::{backstop, mark_tracked, note_write};
+use crate::effect::Effect;
+use crate::site::resolve;
+use crate::{Result, Site};
+
+/// The work trees that a line visits and that have enforcement on.
+struct Visited<'a> {
+    home: &'a Site,
+    others: Vec<Site>,
+}
+
+impl<'a> Visited<'a> {
+    fn by(line: &Line, home: &'a Site) -> Self {
+        let mut visited = Self {
+            home,
+            others: Vec::new(),
+        };
+        let mut dirs: Vec<&Path> = line.steps.iter().filter_map(Step::dir).collect();
+        for step in &line.steps {
+            if let Does::Tool(Action::Test(test)) = &step.does {
+                dirs.extend(test.places.iter().map(|place| place.path.as_path()));
+            }
+        }
+        dirs.dedup();
+        dirs.into_iter().for_each(|dir| visited.add(dir));
+        visited
+    }
+
+    fn add(&mut self, dir: &Path) {
+        if !self.home.holds(dir) && !self.others.iter().any(|site| site.holds(dir)) {
+            self.others.push(Site::at(dir, self.home.session.clone()));
+        }
+    }
+
+    fn sites(&self) -> impl Iterator<Item = &Site> {
+        let all = [self.home].into_iter().chain(&self.others);
+        all.filter(|site| site.is_on())
+    }
+}
+
+/// Whether nothing that a step does is of interest to the ledger.
+fn is_inert(step: &Step) -> bool {
+    use sage_command::git::GitAction;
+    match &step.does {
+        Does::Tool(Action::Quiet) | Does::Own(Own::Other | Own::ForPerson(_)) => true,
+        Does::Git(git) => match &git.action {
+            GitAction::Stage(staging) => !staging.edits_tree(),
+            action => *action == GitAction::Quiet,
+        },
+        _ => false,
+    }
+}
+
+fn is_formatter(step: &Step) -> bool {
+    matches!(step.does, Does::Tool(Action::Format))
+}
+
+/// Records the start or the end of a shell call, and returns what the agent should hear.
+pub fn record(home: &Site, received: &mut Received) -> Result<Vec<String>> {
+    let event = received.event.clone();
+    let (EventKind::Before(tool_call) | EventKind::After(tool_call, _)) = &event.kind else {
+        return Ok(Vec::new());
+    };
+    let Tool::Shell { command } = &tool_call.tool else {
+        return Ok(Vec::new());
+    };
+    let id = (tool_call.id.clone()).unwrap_or_else(|| digest(command.as_bytes()));
+    let dir = resolve(event.dir.as_deref().unwrap_or(&home.root));
+    let mut call = Call {
+        id,
+        session: home.session_id(),
+        at: now(),
+        command: command.clone(),
+        dir,
+        before: Vec::new(),
+        reflogs: Vec::new(),
+        background: None,
+    };
+    let mut told = if home.is_on() { settle(home)? } else { Vec::new() };
+    let mut line = home.read_line(command, &call.dir)?;
+    let mut visited = Visited::by(&line, home);
+    let EventKind::After(_, ending) = &event.kind else {
+        begin(call, &line, &visited)?;
+        return Ok(told);
+    };
+    let mut begun = find(&visited, &call)?;
+    if let (None, Some(dir)) = (&begun, &event.project_dir) {
+        visited.add(dir);
+        begun = find(&visited, &call)?;
+    }
+    let was_begun = begun.is_some();
+    // After a call, the host's directory is where the next line will start.
+    if let Some(begun) = begun {
+        if begun.dir != call.dir {
+            line = home.read_line(command, &begun.dir)?;
+            visited = Visited::by(&line, home);
+        }
+        call = begun;
+    }
+    if line.steps.iter().all(is_inert) {
+        return Ok(told);
+    }
+    match ending {
+        Ending::NotRun => forget(&call, &visited)?,
+        Ending::Background(background) => {
+            call.background = Some(background.clone());
+            for site in visited.sites() {
+                site.ledger.begin_call(&call)?;
+            }
+        }
+        Ending::Finished(_) => {
+            let key = match (&tool_call.id, was_begun) {
+                (Some(id), _) => Some(id.clone()),
+                (None, true) => Some(format!("{}@{}", call.id, call.at)),
+                (None, false) => None,
+            };
+            if !was_begun {
+                call.at = 0;
+            }
+            let finished = finished(received, &line);
+            told.extend(end(&call, key, &line, &finished, &visited)?);
+        }
+    }
+    Ok(told)
+}
+
+fn find(visited: &Visited, call: &Call) -> Result<Option<Call>> {
+    for site in visited.sites() {
+        if let Some(begun) = site.ledger.call(&call.session, &call.id)? {
+            return Ok(Some(begun));
+        }
+    }
+    Ok(None)
+}
+
+/// How the call ended. Its output is read only if tests ran.
+fn finished(received: &mut Received, line: &Line) -> Finished {
+    if line.steps.iter().any(Step::is_test) {
+        received.load_output();
+    }
+    match &mut received.event.kind {
+        EventKind::After(_, Ending::Finished(finished))
+        | EventKind::TaskNotice {
+            finished: Some(finished),
+            ..
+        } => std::mem::take(finished),
+        _ => Finished::default(),
+    }
+}
+
+fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
+    if line.steps.iter().all(is_inert) {
+        return Ok(());
+    }
+    let any = |is: fn(&Step) -> bool| line.steps.iter().any(is);
+    for site in visited.sites() {
+        let Some(location) = &site.location else {
+            continue;
+        };
+        let reformats = || any(Step::is_commit) && !site.pre_commit_scripts().is_empty();
+        if any(Step::is_test) || any(is_formatter) || reformats() {
+            let before = site.snapshot().ok();
+            let before = before.map(|before| (site.root.clone(), (*before).clone()));
+            call.before.extend(before);
+        }
+        if any(Step::may_commit) {
+            let mark = location.reflog_mark();
+            call.reflogs.push((site.root.clone(), mark));
+        }
+    }
+    for site in visited.sites() {
+        site.ledger.begin_call(&call)?;
+        note_writes(site, &call, line, false)?;
+    }
+    Ok(())
+}
+
+/// Notes what the line may write, both as it starts and as it ends: a run may overlap either.
+fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()> {
+    let effects = line.steps.iter().filter_map(|step| match is_formatter(step) {
+        true => Some(Effect {
+            targets: Targets::Anything,
+            known: false,
+        }),
+        false => site.effect(step),
+    });
+    let mut effects: Vec<_> = effects.collect();
+    effects.dedup();
+    for mut effect in effects {
+        effect.known &= ended;
+        note_write(site, &call.id, effect)?;
+    }
+    Ok(())
+}
+
+/// Records all that a finished line did. A doubled event does this twice, and `key` keeps one.
+fn end(
+    call: &Call,
+    key: Option<String>,
+    line: &Line,
+    finished: &Finished,
+    visited: &Visited,
+) -> Result<Vec<String>> {
+    let mut told = Vec::new();
+    for site in visited.sites() {
+        mark_tracked(site)?;
+        let ended = Ended {
+            site,
+            call,
+            key: key.as_deref(),
+            line,
+            finished,
+        };
+        // Outside a repo their order decides, and a line's runs come after its earlier writes.
+        let writes_last = line.steps.iter().rev().take_while(|step| !step.is_test());
+        let writes_last = writes_last.filter_map(|step| site.effect(step)).any(|e| e.known);
+        if !writes_last {
+            note_writes(site, call, line, true)?;
+        }
+        ended.record_carry()?;
+        told.extend(ended.record_runs()?);
+        if writes_last {
+            note_writes(site, call, line, true)?;
+        }
+        note_the_rest(&ended)?;
+        told.extend(backstop::check(&ended)?);
+    }
+    forget(call, visited)?;
+    Ok(told)
+}
+
+fn note_the_rest(ended: &Ended) -> Result<()> {
+    let site = ended.site;
+    for (index, step) in ended.line.steps.iter().enumerate() {
+        if let Does::Tool(Action::Unknown {
+            looks_like_tests: true,
+        }) = step.does
+        {
+            let command = step.typed.clone();
+            site.record(ended.key(index), Record::Unrecognised { command })?;
+        }
+    }
+    let records_itself = |step: &Step| step.manner.recorded || matches!(step.does, Does::Own(_));
+    if ended.call.at > 0 && ended.line.steps.iter().any(records_itself) {
+        // Where the host names no session to its shell, our own command could not tell whose it was.
+        for entry in site.ledger.shared()? {
+            if entry.session.is_none() && entry.at >= ended.call.at {
+                let key = digest(format!("{entry:?}").as_bytes());
+                site.record(Some(key), entry.record)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn forget(call: &Call, visited: &Visited) -> Result<()> {
+    for site in visited.sites() {
+        site.ledger.take_call(&call.session, &call.id)?;
+        if site.state().allowed.is_some() {
+            site.update(|session| session.allowed = None)?;
+        }
+    }
+    Ok(())
+}
+
+/// Ends each background call whose output file shows that it is over.
+pub fn settle(site: &Site) -> Result<Vec<String>> {
+    let mut told = Vec::new();
+    for call in site.ledger.background_calls(&site.session_id())? {
+        let background = call.background.as_ref();
+        if let Some(finished) = background.and_then(sage_host::background_result) {
+            told.extend(end_background(site, &call, |_| finished)?);
+        }
+    }
+    Ok(told)
+}
+
+/// Ends the background call that a host's notice tells of.
+pub fn take_notice(site: &Site, received: &mut Received) -> Result<Vec<String>> {
+    let mut told = settle(site)?;
+    let EventKind::TaskNotice {
+        call: id,
+        task,
+        finished: Some(_),
+    } = &received.event.kind
+    else {
+        return Ok(told);
+    };
+    let is_meant = |call: &Call| {
+        let its_task = call.background.as_ref().and_then(|b| b.task.as_ref());
+        id.as_ref() == Some(&call.id) || (task.is_some() && its_task == task.as_ref())
+    };
+    let calls = site.ledger.background_calls(&site.session_id())?;
+    if let Some(call) = calls.into_iter().find(is_meant) {
+        told.extend(end_background(site, &call, |line| finished(received, line))?);
+    }
+    Ok(told)
+}
+
+fn end_background(
+    site: &Site,
+    call: &Call,
+    finished: impl FnOnce(&Line) -> Finished,
+) -> Result<Vec<String>> {
+    let line = site.read_line(&call.command, &call.dir)?;
+    let key = format!("{}@{}", call.id, call.at);
+    let visited = Visited::by(&line, site);
+    end(call, Some(key), &line, &finished(&line), &visited)
+}
+
+/// The test commands that are still running in the background.
+pub fn running_tests(site: &Site) -> Vec<String> {
+    let calls = site.ledger.background_calls(&site.session_id());
+    let lines = calls.unwrap_or_default().into_iter();
+    let lines = lines.filter_map(|call| site.read_line(&call.command, &call.dir).ok());
+    let steps = lines.flat_map(|line| line.steps);
+    let tests = steps.filter(|step| !site.reach(step).is_empty());
+    tests.map(|step| step.typed).collect()
+}
+
+/// What was noted of a work tree before the call.
+pub fn noted<'c, T>(notes: &'c [(PathBuf, T)], site: &Site) -> Option<&'c T> {
+    let ours = notes.iter().find(|(root, _)| *root == site.root);
+    ours.map(|(_, note)| note)
+}

@@ -1,0 +1,114 @@
+//! Puts together what a finished line shows of one of its test steps.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
+
+use sage_command::{Action, Blame, Does, Line, Step, TestCall, Witness};
+use sage_host::Finished;
+use sage_output::{Reading, Seen, Status, Suites, View};
+use sage_policy::{Doubt, Millis, Outcome};
+
+/// File times are coarser than the clock.
+const CLOCK_SLACK: Millis = 20;
+
+pub fn read(line: &Line, step: &Step, test: &TestCall, finished: &Finished, began: Millis) -> Reading {
+    let status = match status(step, finished) {
+        Status::Known(0) if !test.status_is_true => Status::Hidden,
+        status => status,
+    };
+    let stale = |file: &PathBuf| modified(file).is_some_and(|at| at + CLOCK_SLACK < began);
+    let shown = |view| match step.through.iter().any(stale) {
+        true => View::Nothing,
+        false => view,
+    };
+    let seen = Seen {
+        text: &without_own_lines(&finished.output, &line.printed),
+        start_cut: finished.start_cut,
+        end_cut: finished.end_cut,
+        status,
+        stdout: shown(step.stdout),
+        stderr: shown(step.stderr),
+        scope: test.scope,
+        suites: suites(line, step, test),
+        may_be_killed: step.manner.may_be_killed || finished.killed,
+        coverage: step.manner.coverage || test.coverage,
+    };
+    let mut reading = sage_output::read(&test.formats, &seen);
+    if finished.killed && reading.outcome == Outcome::Unknown(Doubt::Hidden) {
+        reading.outcome = Outcome::Unknown(Doubt::Interrupted);
+    }
+    reading
+}
+
+pub fn modified(file: &std::path::Path) -> Option<Millis> {
+    let time = fs::symlink_metadata(file).ok()?.modified().ok()?;
+    let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or(Duration::ZERO);
+    elapsed.as_millis().try_into().ok()
+}
+
+fn status(step: &Step, finished: &Finished) -> Status {
+    let lines = || finished.output.lines().map(str::trim_end);
+    let told = step.witnesses.iter().filter_map(|witness| match witness {
+        Witness::Marker { text, passed } => {
+            let printed = lines().any(|line| line.trim() == text);
+            printed.then_some(Status::Known(i32::from(!passed)))
+        }
+        Witness::Status {
+            printed,
+            zero_proves_pass,
+            otherwise,
+        } => {
+            let code = match printed {
+                None => finished.status.filter(|_| !finished.killed)?,
+                Some(_) if finished.end_cut => return None,
+                Some((before, after)) => lines().rev().find_map(|line| {
+                    let line = line.strip_suffix(after.trim_end())?;
+                    let number = match before.trim().is_empty() {
+                        true => line,
+                        false => line.rsplit_once(before.trim())?.1,
+                    };
+                    number.trim().parse::<u8>().ok().map(i32::from)
+                })?,
+            };
+            match (code, otherwise) {
+                (0, _) => zero_proves_pass.then_some(Status::Known(0)),
+                (_, Blame::Sole) => Some(Status::Known(code)),
+                (_, Blame::Shared) => Some(Status::Perhaps(code)),
+                (_, Blame::None) => None,
+            }
+        }
+    });
+    let best = told.min_by_key(|status| !matches!(status, Status::Known(_)));
+    best.unwrap_or(Status::Hidden)
+}
+
+/// The output without what the line's own `echo` printed, which could pass for a summary.
+fn without_own_lines(output: &str, printed: &[String]) -> String {
+    let mut lines: Vec<_> = output.lines().collect();
+    for own in printed.iter().filter(|own| !own.trim().is_empty()) {
+        if let Some(at) = lines.iter().rposition(|line| line == own) {
+            lines.remove(at);
+        }
+    }
+    lines.join("\n")
+}
+
+fn suites(line: &Line, step: &Step, test: &TestCall) -> Suites {
+    let alike = line.steps.iter().filter(|other| {
+        let Does::Tool(Action::Test(TestCall { formats, .. })) = &other.does else {
+            return false;
+        };
+        let shows = other.stdout != View::Nothing || other.stderr != View::Nothing;
+        let reads_alike = formats.is_empty()
+            || test.formats.is_empty()
+            || formats.iter().any(|format| test.formats.contains(format));
+        shows && reads_alike
+    });
+    match alike.count() {
+        _ if test.several_suites => Suites::Within,
+        _ if step.manner.repeated => Suites::Repeated,
+        0 | 1 => Suites::One,
+        count => Suites::Exactly(count),
+    }
+}

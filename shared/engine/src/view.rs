@@ -1,0 +1,105 @@
+//! A repo as the rules see it, from one base tree.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use sage_config::Globs;
+use sage_git::Repo;
+use sage_policy::{
+    Classed, Content, Diff, Project, RepoPath, Snapshot, TestCommand, TreeId, World, classify,
+};
+use sage_runner::Suite;
+
+use crate::{Result, Site};
+
+pub struct View<'a> {
+    pub site: &'a Site,
+    pub base: TreeId,
+    /// False where the work tree is not what tests would see: the line has yet to change it, or
+    /// the commit is in the past.
+    pub sees_work_tree: bool,
+    repo: Option<&'a Repo>,
+    globs: Globs,
+    suites: RefCell<HashMap<RepoPath, Rc<Vec<Suite>>>>,
+    diffs: RefCell<HashMap<TreeId, Option<Rc<Diff>>>>,
+}
+
+impl<'a> View<'a> {
+    /// From HEAD. Outside a repo there are only classes and projects to see.
+    pub fn of(site: &'a Site) -> Result<Self> {
+        let repo = site.location.as_ref().map(|_| site.repo()).transpose()?;
+        Ok(Self {
+            site,
+            base: repo.map(Repo::head).transpose()?.unwrap_or_default(),
+            sees_work_tree: true,
+            repo,
+            globs: site.config().globs(),
+            suites: RefCell::default(),
+            diffs: RefCell::default(),
+        })
+    }
+
+    pub fn world(&self) -> &dyn World {
+        self
+    }
+
+    fn suites_at(&self, dir: &RepoPath) -> Rc<Vec<Suite>> {
+        let mut suites = self.suites.borrow_mut();
+        let find = || Rc::new(sage_runner::suites_at(&self.site.root, dir));
+        suites.entry(dir.clone()).or_insert_with(find).clone()
+    }
+}
+
+impl World for View<'_> {
+    fn class(&self, path: &RepoPath) -> Classed {
+        classify(path, self.globs.is_code(path))
+    }
+
+    fn projects_at(&self, dir: &RepoPath) -> Vec<Project> {
+        let suites = self.suites_at(dir);
+        suites.iter().map(|suite| suite.project.clone()).collect()
+    }
+
+    fn test_commands(&self, project: Option<&Project>) -> Vec<TestCommand> {
+        let in_dir = |dir: &RepoPath, commands: &[String]| {
+            let command = |command: &String| TestCommand {
+                dir: dir.clone(),
+                command: command.clone(),
+            };
+            commands.iter().map(command).collect::<Vec<_>>()
+        };
+        let root = RepoPath::root();
+        if let Some(declared) = self.site.config().test_commands.get(..1) {
+            return in_dir(&root, declared);
+        }
+        let dir = project.map_or(&root, |project| &project.dir);
+        let suites = self.suites_at(dir);
+        let ours = |suite: &&Suite| project.is_none_or(|project| suite.project == *project);
+        let has_manifest = sage_runner::manifest(&self.site.root).is_some();
+        match suites.iter().find(ours) {
+            Some(suite) if !has_manifest && !suite.commands.is_empty() => {
+                in_dir(dir, &suite.commands)
+            }
+            _ => vec![TestCommand::recipe()],
+        }
+    }
+
+    fn since(&self, tree: &TreeId) -> Option<Rc<Diff>> {
+        let find = || match *tree == self.base {
+            true => Some(Rc::default()),
+            false => self.repo?.diff(tree, &self.base).ok().map(Rc::new),
+        };
+        let mut diffs = self.diffs.borrow_mut();
+        diffs.entry(tree.clone()).or_insert_with(find).clone()
+    }
+
+    fn base_content(&self, path: &RepoPath) -> Content {
+        let content = self.repo.and_then(|r| r.content(&self.base, path).ok());
+        content.unwrap_or(Content::Absent)
+    }
+
+    fn work_tree(&self) -> Option<Rc<Snapshot>> {
+        self.sees_work_tree.then(|| self.site.snapshot().ok())?
+    }
+}
