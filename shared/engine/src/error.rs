@@ -18,6 +18,8 @@ pub enum Error {
     NoRepo,
     #[error("no agent session has been seen in this repo")]
     NoSession,
+    #[error("this repo has no record of the session `{0}`")]
+    UnknownSession(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -8,6 +8,7 @@ mod error;
 mod evidence;
 pub mod gate;
 pub mod hook;
+mod log;
 mod pre_commit;
 mod recorder;
 mod site;
@@ -16,6 +17,7 @@ mod view;
 mod waive;
 
 pub use error::{Error, Result};
+pub use log::{Log, log};
 pub use recorder::{Recorder, WrappedRun};
 pub use site::{Site, session_or_latest};
 pub use waive::waive;

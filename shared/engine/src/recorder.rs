@@ -103,8 +103,8 @@ pub struct WrappedRun {
 impl WrappedRun {
     /// Notes the content before the command starts. `None` where nothing is being recorded.
     pub fn begin(command: &str, dir: &Path) -> Option<Self> {
-        let site = Some(Site::at(dir, sage_host::session_from_env())).filter(Site::is_on)?;
-        let dir = crate::site::resolve(dir);
+        let dir = crate::site::resolve(&std::path::absolute(dir).ok()?);
+        let site = Some(Site::at(&dir, sage_host::session_from_env())).filter(Site::is_on)?;
         let line = site.read_line(command, &dir).ok()?;
         let tests = line.steps.iter().any(sage_command::Step::is_test);
         let before = tests.then(|| site.snapshot().ok()).flatten();

@@ -1,0 +1,98 @@
+//! The commands that are a person's: `waive`, `trust` and `log`.
+
+use std::env;
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use sage_engine::Site;
+use sage_policy::text::printable;
+
+pub const WAIVE_EXAMPLES: &str = "\
+Examples:
+  sage-verify waive \"a failing test for the next change\"   this content may be committed
+  sage-verify waive --session \"no database here\"           anything may, in the latest session";
+
+pub const TRUST_EXAMPLES: &str = "\
+Agent hooks run outside the host's permission prompts and sandbox, so `pre_verify` and
+`recover: run` from a repo's config wait for your trust. It lapses when those settings change.
+
+Examples:
+  sage-verify trust
+  sage-verify trust --revoke";
+
+pub const LOG_EXAMPLES: &str = "\
+Examples:
+  sage-verify log                       the host's session, or else the latest
+  sage-verify log --session ID --json";
+
+#[derive(Debug, clap::Args)]
+pub struct Waive {
+    /// Why, for the log and the agent
+    #[arg(required = true)]
+    reason: Vec<String>,
+    /// Waive a whole session: the one named, the host's, or else the latest
+    #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true)]
+    session: Option<Option<String>>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Trust {
+    /// Take the trust back
+    #[arg(long)]
+    revoke: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Log {
+    /// The session to show [default: the host's, or else the latest]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn finish(work: impl FnOnce() -> Result<String, Box<dyn Error>>) -> ExitCode {
+    match work() {
+        Ok(text) => {
+            let _ = writeln!(io::stdout(), "{}", printable(text.trim_end()));
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("sage-verify: {}", printable(&error.to_string()));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+pub fn waive(args: Waive) -> ExitCode {
+    finish(|| {
+        let what = sage_engine::waive(&env::current_dir()?, &args.reason.join(" "), args.session)?;
+        Ok(format!("Waived for {what}: it may be committed without a passing test run."))
+    })
+}
+
+pub fn trust(args: &Trust) -> ExitCode {
+    finish(|| {
+        let site = Site::at(&env::current_dir()?, None);
+        if args.revoke {
+            return Ok(match sage_config::revoke(site.main_root())? {
+                true => "This repo's settings are no longer trusted.".to_owned(),
+                false => "This repo's settings were not trusted.".to_owned(),
+            });
+        }
+        let trusted = sage_config::trust(&site.root, site.main_root())?;
+        Ok(match trusted.is_empty() {
+            true => "Nothing in this repo's config needs trust.".to_owned(),
+            false => format!("Trusted until they change:\n  {}", trusted.join("\n  ")),
+        })
+    })
+}
+
+pub fn log(args: Log) -> ExitCode {
+    finish(|| {
+        let log = sage_engine::log(&env::current_dir()?, args.session)?;
+        Ok(if args.json { log.to_json() } else { log.to_string() })
+    })
+}

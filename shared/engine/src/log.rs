@@ -1,0 +1,182 @@
+//! `sage-verify log`: a session as a timeline.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use sage_policy::text::one_line;
+use sage_policy::{Entry, Millis, NudgeKind, Outcome, Record, Run, Scope, quoted, some_of};
+use serde::Serialize;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use crate::{Error, Result, Site, session_or_latest};
+
+/// Its fields are what `--json` prints, and so a promise.
+#[derive(Debug, Serialize)]
+pub struct Log {
+    version: u32,
+    session: Option<String>,
+    events: Vec<Event>,
+    totals: Totals,
+}
+
+#[derive(Debug, Serialize)]
+struct Event {
+    /// RFC 3339, in UTC.
+    at: String,
+    kind: &'static str,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'static str>,
+}
+
+#[derive(Debug, Serialize)]
+struct Totals {
+    runs: usize,
+    passed: usize,
+    failed: usize,
+    commits: usize,
+    blocks: usize,
+    nudges: usize,
+    waivers: usize,
+    escapes: usize,
+}
+
+pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
+    let (site, named) = (Site::at(dir, None), session.is_some());
+    let session = session_or_latest(session, &site);
+    let mut entries = Vec::new();
+    if let Some(id) = &session {
+        entries = site.ledger.entries(id)?;
+        if named && entries.is_empty() && site.ledger.session(id)?.is_none() {
+            return Err(Error::UnknownSession(one_line(&id.0)));
+        }
+    }
+    // What a person did meanwhile, such as a waiver, is a part of the story.
+    let began = entries.first().map_or(0, |entry| entry.at);
+    let mut outside = site.ledger.shared()?;
+    outside.retain(|entry| {
+        let adopted = entries.iter().any(|own| own.record == entry.record);
+        entry.session.is_none() && entry.at >= began && !adopted
+    });
+    entries.append(&mut outside);
+    entries.sort_by_key(|entry| entry.at);
+    let events: Vec<_> = entries.iter().map(Event::of).collect();
+    let kind = |kind| events.iter().filter(|event| event.kind == kind).count();
+    let ended = |how| events.iter().filter(|e| e.outcome == Some(how)).count();
+    Ok(Log {
+        version: 1,
+        session: session.map(|session| session.0),
+        totals: Totals {
+            runs: kind("run"),
+            passed: ended("passed"),
+            failed: ended("failed"),
+            commits: kind("allow"),
+            blocks: kind("block"),
+            nudges: kind("nudge"),
+            waivers: kind("waiver"),
+            escapes: kind("escape"),
+        },
+        events,
+    })
+}
+
+impl Event {
+    fn of(entry: &Entry) -> Self {
+        let first_line = |text: &str| quoted(text.lines().next().unwrap_or_default());
+        let (kind, text, command) = match &entry.record {
+            Record::Run(run) => ("run", describe(run), Some(&run.command)),
+            Record::Carry(carry) => ("format", some_of(carry.0.keys()), None),
+            Record::Waiver(waiver) => ("waiver", one_line(&waiver.reason), None),
+            Record::NothingToRun => ("notice", "the repo has no tests".to_owned(), None),
+            Record::Unrecognised { command } => {
+                let text = format!("{} is not a known test command", quoted(command));
+                ("notice", text, Some(command))
+            }
+            Record::Allowed { command } => ("allow", first_line(command), Some(command)),
+            Record::Blocked { command, reason } => {
+                let text = format!("{}: {}", first_line(command), one_line(reason));
+                ("block", text, Some(command))
+            }
+            Record::Escape { commit, reason } => {
+                ("escape", one_line(&format!("{}: {reason}", commit.0)), None)
+            }
+            Record::Nudge { kind, text } => {
+                let line = text.lines().next().unwrap_or_default();
+                let line = one_line(line.trim_start_matches("sage-verify: "));
+                match kind {
+                    NudgeKind::PreVerify => ("nudge", format!("pre_verify: {line}"), None),
+                    _ => ("nudge", line, None),
+                }
+            }
+            Record::Notice { text } => ("notice", one_line(text), None),
+        };
+        Self {
+            at: timestamp(entry.at),
+            kind,
+            text,
+            command: command.cloned(),
+            outcome: match &entry.record {
+                Record::Run(run) => Some(run.outcome.name()),
+                _ => None,
+            },
+        }
+    }
+}
+
+fn describe(run: &Run) -> String {
+    let mut text = quoted(&run.command);
+    if !run.dir.is_root() {
+        text += &format!(" in {}", run.dir);
+    }
+    text += &match run.outcome {
+        Outcome::Unknown(doubt) => format!(" did not count: {doubt}"),
+        outcome => format!(" {}", outcome.name()),
+    };
+    let counts = run.counts.map(|counts| {
+        let all = [(counts.passed, "passed"), (counts.failed, "failed"), (counts.skipped, "skipped")];
+        let some = all.into_iter().filter(|(count, _)| *count > 0);
+        some.map(|(count, what)| format!("{count} {what}"))
+    });
+    let targeted = (run.scope == Scope::Targeted).then(|| "targeted".to_owned());
+    let details: Vec<_> = counts.into_iter().flatten().chain(targeted).collect();
+    if !details.is_empty() {
+        text += &format!(" ({})", details.join(", "));
+    }
+    if !run.failing.is_empty() {
+        text += &format!(": {}", some_of(&run.failing));
+    }
+    text
+}
+
+fn timestamp(at: Millis) -> String {
+    let seconds = i64::try_from(at / 1000).unwrap_or_default();
+    let time = OffsetDateTime::from_unix_timestamp(seconds).ok();
+    time.and_then(|time| time.format(&Rfc3339).ok()).unwrap_or_default()
+}
+
+impl Log {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default()
+    }
+}
+
+impl Display for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.session {
+            Some(session) => writeln!(f, "session {}", one_line(session))?,
+            None => writeln!(f, "no agent session has been seen in this repo")?,
+        }
+        for Event { at, kind, text, .. } in &self.events {
+            writeln!(f, "{at}  {kind:<6}  {text}")?;
+        }
+        let Totals { runs, passed, failed, commits, blocks, nudges, waivers, escapes } = self.totals;
+        writeln!(
+            f,
+            "runs {runs} ({passed} passed, {failed} failed), commits allowed {commits}, \
+             blocks {blocks}, nudges {nudges}, waivers {waivers}, escapes {escapes}"
+        )
+    }
+}
