@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{print, setup};
+use crate::{person, print, run, setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +24,18 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Run a test command, and record its true outcome whatever pipe follows
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Args),
+    /// Show a session's runs, blocks, nudges, waivers and escapes
+    #[command(after_help = person::LOG_EXAMPLES)]
+    Log(person::Log),
+    /// Allow a commit that is red on purpose
+    #[command(after_help = person::WAIVE_EXAMPLES)]
+    Waive(person::Waive),
+    /// Let hooks run the commands that this repo's config names
+    #[command(after_help = person::TRUST_EXAMPLES)]
+    Trust(person::Trust),
     /// Register the hooks with agent hosts, and switch enforcement on
     #[command(after_help = setup::INSTALL_EXAMPLES)]
     Install(setup::Args),

@@ -3,7 +3,9 @@
 //! Each subcommand has a file here with its `Args` and a `run` that gives the exit code.
 
 mod cli;
+mod person;
 mod print;
+mod run;
 mod setup;
 
 use std::process::ExitCode;
@@ -15,6 +17,10 @@ use cli::{Cli, Command};
 fn main() -> ExitCode {
     sage_git::init();
     match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Log(args) => person::log(args),
+        Command::Waive(args) => person::waive(args),
+        Command::Trust(args) => person::trust(&args),
         Command::Install(args) => setup::install(args),
         Command::Uninstall(args) => setup::uninstall(args),
         Command::Doctor => setup::doctor(),

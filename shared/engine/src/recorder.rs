@@ -1,7 +1,7 @@
 //! Records the runs that `sage-verify` makes itself. A fault here never changes their outcome.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sage_command::{Action, Does, Line};
 use sage_host::Finished;
@@ -17,16 +17,18 @@ use crate::{Result, Site};
 /// Records a recipe's test phases for the calling session.
 pub struct Recorder {
     site: Site,
+    /// The root of the plan, which recipes' directories start from.
+    root: PathBuf,
     before: Option<(Millis, Snapshot)>,
 }
 
 impl Recorder {
-    pub fn new(dir: &Path) -> Self {
-        Self::of(Site::at(dir, sage_host::session_from_env()))
+    pub fn new(root: &Path) -> Self {
+        Self::of(Site::at(root, sage_host::session_from_env()), root)
     }
 
-    pub(crate) fn of(site: Site) -> Self {
-        Self { site, before: None }
+    pub(crate) fn of(site: Site, root: &Path) -> Self {
+        Self { site, root: root.to_owned(), before: None }
     }
 
     /// The options that the config and git call for.
@@ -86,9 +88,9 @@ impl Observer for Recorder {
         self.before = before.map(|before| (now(), (*before).clone()));
     }
 
-    fn tests_finished(&mut self, _: &Recipe, tested: &Tested) {
+    fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
         if self.site.is_on() {
-            let _ = self.record(&tested.dir, tested);
+            let _ = self.record(&recipe.dir.on_disk(&self.root), tested);
         }
     }
 }

@@ -57,6 +57,17 @@ impl Ledger {
         Ok(())
     }
 
+    /// The call, which stays where it is.
+    pub fn call(&self, session: &SessionId, id: &str) -> Result<Option<Call>> {
+        let Some(session) = self.readable_session(session)? else {
+            return Ok(None);
+        };
+        let shelves = [IN_FLIGHT, BACKGROUND].map(|shelf| session.join(shelf.dir));
+        let dirs = shelves.iter().filter(|dir| disk::is_dir(dir));
+        let mut found = dirs.filter_map(|dir| read(&dir.join(file_name(id))).transpose());
+        found.next().transpose()
+    }
+
     /// Removes the call and returns it. Of two takers that race, one gets it.
     pub fn take_call(&self, session: &SessionId, id: &str) -> Result<Option<Call>> {
         let Some(session) = self.readable_session(session)? else {

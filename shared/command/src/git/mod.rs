@@ -47,6 +47,16 @@ pub enum GitAction {
     },
 }
 
+impl GitAction {
+    /// What it does to the index or commits, if that can be foreseen.
+    pub fn staging(&self) -> Option<&Staging> {
+        match self {
+            Self::Commit { staging, .. } | Self::Stage(staging) => Some(staging),
+            _ => None,
+        }
+    }
+}
+
 /// Reads an invocation whose program is git.
 pub fn read(call: &Invocation) -> GitCall {
     let git = Globals::read(call);

@@ -32,7 +32,7 @@ pub fn may_help(verdict: &Verdict) -> bool {
 /// Runs and records the tests of the projects that lack evidence.
 pub fn run_tests(site: &Site, verdict: &Verdict, timeout: Duration) -> Recovered {
     let mut watcher = Watcher {
-        recorder: Recorder::of(site.afresh()),
+        recorder: Recorder::of(site.afresh(), &site.root),
         recovered: Recovered::default(),
     };
     let mut options = watcher.recorder.options();
