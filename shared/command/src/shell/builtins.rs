@@ -4,9 +4,9 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use rable::ast::{Node, NodeKind};
-use sage_output::View;
 
 use super::Reader;
+use super::channels::Filter;
 use super::command::split_assignment;
 use super::flow::Flow;
 use super::scope::Value;
@@ -124,7 +124,7 @@ impl Reader<'_> {
     fn print(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) {
         for output in &held.outputs {
             self.channels
-                .connect(*output, self.streams.stdout, View::Whole);
+                .connect(*output, self.streams.stdout, Filter::NONE);
         }
         self.echoes.push(Echo {
             text: printed_by(call),

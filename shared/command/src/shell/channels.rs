@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_output::View;
+use sage_output::{Format, View};
 
 use crate::Word;
 
@@ -23,12 +23,47 @@ pub struct Streams {
     pub stderr: Channel,
 }
 
+/// How much of its input a program passes on.
+#[derive(Clone, Debug)]
+pub enum Filter {
+    Keeps(View),
+    /// What `grep` with these arguments leaves depends on the runner whose output it reads.
+    Grep(Vec<String>),
+}
+
+impl Filter {
+    pub const NONE: Self = Self::Keeps(View::Whole);
+
+    pub fn of(program: &str, args: &[Word]) -> Self {
+        let words = || args.iter().map(|arg| arg.text.clone());
+        Self::Keeps(match program {
+            "grep" => return Self::Grep(words().collect()),
+            "egrep" | "rg" => return Self::Grep(["-E".into()].into_iter().chain(words()).collect()),
+            "tail" => View::Tail(line_count(args)),
+            "head" => line_count(args).map_or(View::Lossy, View::Head),
+            _ if KEEP_ALL.contains(&program) => View::Whole,
+            _ if KEEP_NOTHING.contains(&program) => View::Nothing,
+            _ => View::Lossy,
+        })
+    }
+
+    fn view(&self, formats: Option<&[Format]>) -> View {
+        match (self, formats) {
+            (Self::Keeps(view), _) => *view,
+            (Self::Grep(_), None) => View::Lossy,
+            (Self::Grep(args), Some(formats)) => {
+                View::grep(formats, &Vec::from_iter(args.iter().map(String::as_str)))
+            }
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Channels {
     made: usize,
     /// A later entry for a path is a later truncation of it.
     files: Vec<(PathBuf, Channel)>,
-    edges: Vec<(Channel, Channel, View)>,
+    edges: Vec<(Channel, Channel, Filter)>,
 }
 
 impl Channels {
@@ -54,34 +89,39 @@ impl Channels {
         channel
     }
 
-    pub fn connect(&mut self, from: Channel, to: Channel, view: View) {
+    pub fn connect(&mut self, from: Channel, to: Channel, filter: Filter) {
         if from != Channel::NOWHERE {
-            self.edges.push((from, to, view));
+            self.edges.push((from, to, filter));
         }
     }
 
     /// Each channel that text written to `from` gets to, with how much of it arrives there.
-    pub fn reached(&self, from: Channel) -> Vec<(Channel, View)> {
+    /// `formats` are those of the runner that wrote it, if one did.
+    pub fn reached(&self, from: Channel, formats: Option<&[Format]>) -> Vec<(Channel, View)> {
         let mut reached = vec![(from, View::Whole)];
         // Edges are in the order of the line, and text only ever moves forward along it.
-        for &(source, target, filter) in &self.edges {
-            let Some(view) = view_of(&reached, source) else {
-                continue;
-            };
-            reached.push((target, compose(view, filter)));
+        for (source, target, filter) in &self.edges {
+            if let Some(view) = view_of(&reached, *source) {
+                reached.push((*target, compose(view, filter.view(formats))));
+            }
         }
         reached
     }
 
-    pub fn view(&self, from: Channel) -> View {
-        view_of(&self.reached(from), Channel::OUTPUT).unwrap_or(View::Nothing)
+    /// How much of what is written to `from` is in the line's output.
+    pub fn view(&self, from: Channel, formats: Option<&[Format]>) -> View {
+        view_of(&self.reached(from, formats), Channel::OUTPUT).unwrap_or(View::Nothing)
+    }
+
+    pub fn shows(&self, channel: Channel) -> bool {
+        self.view(channel, None) != View::Nothing
     }
 
     /// The files that `from` writes to and a later step shows.
     pub fn files_between(&self, from: Channel) -> Vec<PathBuf> {
-        let reached = self.reached(from);
+        let reached = self.reached(from, None);
         let on_the_way = self.files.iter().filter(|(_, file)| {
-            view_of(&reached, *file).is_some() && self.view(*file) != View::Nothing
+            view_of(&reached, *file).is_some() && self.shows(*file)
         });
         on_the_way.map(|(path, _)| path.clone()).collect()
     }
@@ -90,8 +130,9 @@ impl Channels {
 fn view_of(reached: &[(Channel, View)], channel: Channel) -> Option<View> {
     let views = reached.iter().filter(|(at, _)| *at == channel);
     views.map(|(_, view)| *view).max_by_key(|view| match *view {
-        View::Whole => (4, 0),
-        View::Tail(lines) => (3, lines.unwrap_or(0)),
+        View::Whole => (5, 0),
+        View::Tail(lines) => (4, lines.unwrap_or(0)),
+        View::Sifted => (3, 0),
         View::Head(lines) => (2, lines),
         View::Lossy => (1, 0),
         View::Nothing => (0, 0),
@@ -104,6 +145,7 @@ fn compose(first: View, then: View) -> View {
         (View::Whole, view) | (view, View::Whole) => view,
         (View::Tail(a), View::Tail(b)) => View::Tail(a.min(b)),
         (View::Head(a), View::Head(b)) => View::Head(a.min(b)),
+        (View::Sifted, View::Sifted | View::Tail(_)) => View::Sifted,
         _ => View::Lossy,
     }
 }
@@ -116,17 +158,6 @@ const READ_FILES: &[&str] = &["awk", "cat", "egrep", "grep", "head", "less", "mo
 
 pub fn reads_files(program: &str) -> bool {
     READ_FILES.contains(&program)
-}
-
-/// How much of its input a program passes on.
-pub fn filter(program: &str, args: &[Word]) -> View {
-    match program {
-        "tail" => View::Tail(line_count(args)),
-        "head" => line_count(args).map_or(View::Lossy, View::Head),
-        _ if KEEP_ALL.contains(&program) => View::Whole,
-        _ if KEEP_NOTHING.contains(&program) => View::Nothing,
-        _ => View::Lossy,
-    }
 }
 
 /// The number of lines that `head` or `tail` keeps, unless it counts bytes or from the other end.

@@ -3,10 +3,9 @@
 use std::mem;
 
 use rable::ast::Node;
-use sage_output::View;
 use sage_policy::text::shell_word;
 
-use super::channels::{self, Channel};
+use super::channels::{self, Channel, Filter};
 use super::flow::Flow;
 use super::scope::{Scope, Value};
 use super::words::{Expanded, NO_WORD, STATUS};
@@ -137,7 +136,7 @@ impl Reader<'_> {
     /// Connects a filter's input, and the files of this line that it shows, to its output.
     fn pass_on(&mut self, call: &Invocation, held: &Expanded) {
         let (program, streams) = (call.program(), self.streams);
-        let view = channels::filter(program, call.args());
+        let filter = Filter::of(program, call.args());
         let operands = call.args().iter().filter(|arg| !arg.text.starts_with('-'));
         let paths: Vec<_> = operands.filter_map(|arg| call.path(arg)).collect();
         let mut inputs = vec![streams.stdin];
@@ -146,7 +145,7 @@ impl Reader<'_> {
             inputs.extend(&held.outputs);
         }
         for input in inputs {
-            self.channels.connect(input, streams.stdout, view);
+            self.channels.connect(input, streams.stdout, filter.clone());
         }
         if program == "tee" {
             let append = |arg: &Word| matches!(arg.text.as_str(), "-a" | "--append");
@@ -156,7 +155,7 @@ impl Reader<'_> {
                     Some("/dev/null") => Channel::NOWHERE,
                     _ => self.channels.open(&path, call.args().iter().any(append)),
                 };
-                self.channels.connect(streams.stdin, file, View::Whole);
+                self.channels.connect(streams.stdin, file, Filter::NONE);
             }
         }
     }

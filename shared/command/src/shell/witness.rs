@@ -6,7 +6,7 @@ use super::Reader;
 use super::channels::Channel;
 use super::flow::Flow;
 use super::words::STATUS;
-use crate::{Action, Blame, Does, Line, Witness};
+use crate::{Action, Blame, Does, Line, TestCall, Witness};
 
 /// A call of `echo` or `printf`.
 pub struct Echo {
@@ -35,7 +35,7 @@ impl Reader<'_> {
         }
         let channels = &self.channels;
         self.echoes
-            .retain(|echo| channels.view(echo.to) != View::Nothing);
+            .retain(|echo| channels.shows(echo.to));
         for index in tests {
             self.follow_output(index);
             self.steps[index].witnesses = self.witnesses(index, end);
@@ -50,11 +50,13 @@ impl Reader<'_> {
     fn follow_output(&mut self, test: usize) {
         let route = self.routes[test];
         let step = &mut self.steps[test];
-        step.stdout = self.channels.view(route.stdout);
-        step.stderr = self.channels.view(route.stderr);
+        if let Does::Tool(Action::Test(TestCall { formats, .. })) = &step.does {
+            step.stdout = self.channels.view(route.stdout, Some(formats));
+            step.stderr = self.channels.view(route.stderr, Some(formats));
+        }
         step.through = self.channels.files_between(route.stdout);
-        let mut reached = self.channels.reached(route.stdout);
-        reached.extend(self.channels.reached(route.stderr));
+        let mut reached = self.channels.reached(route.stdout, None);
+        reached.extend(self.channels.reached(route.stderr, None));
         reached.retain(|(channel, _)| *channel != Channel::NOWHERE);
         for (step, route) in self.steps.iter_mut().zip(&self.routes) {
             step.saves_output |= matches!(step.does, Does::Tool(Action::Write(_)))
