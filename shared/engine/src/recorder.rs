@@ -10,7 +10,7 @@ use sage_runner::{Observer, Options, Recipe, Tested};
 use sage_state::now;
 
 use crate::evidence::{Tests, tests_in};
-use crate::track::{Ended, others_writes};
+use crate::track::{Ended, others_writes, take_reading};
 use crate::view::View;
 use crate::{Result, Site};
 
@@ -65,11 +65,12 @@ impl Recorder {
             reach: site.reach_of(&tested.places),
             scope: Scope::Full,
             outcome: tested.reading.outcome,
-            counts: tested.reading.counts,
-            failing: tested.reading.failing.clone(),
+            counts: None,
+            failing: Vec::new(),
             snapshot: None,
             untested: BTreeSet::new(),
         };
+        take_reading(&mut run, tested.reading.clone());
         if let Some((began, before)) = self.before.take() {
             let changes = site.changes_since(&before)?;
             let others = others_writes(&site, "", began);

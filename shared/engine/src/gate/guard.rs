@@ -41,7 +41,7 @@ fn watched(path: &Path) -> Option<Watched> {
         Some(Watched::Config)
     } else if path.ends_with(".sage") {
         Some(Watched::Home)
-    } else if ends_with(sage_runner::MANIFESTS) || path.ancestors().any(is_users) {
+    } else if ends_with(&sage_runner::MANIFESTS) || path.ancestors().any(is_users) {
         Some(Watched::Settings)
     } else if ends_with(sage_host::registration_files()) || ends_with(&hooks) {
         Some(Watched::Registration)

@@ -5,7 +5,7 @@ use std::path::Path;
 use sage_command::git::GitAction;
 use sage_command::{Action, Does, Line, Step};
 use sage_policy::{
-    Adds, BlobId, Cause, Content, Diff, Gap, Note, Pathspecs, RepoPath, Run, Snapshot, Staging,
+    Adds, BlobId, Cause, Content, Diff, Gap, Note, Pathspecs, RepoPath, Snapshot, Staging,
     Takes, Targets, Verdict, World,
 };
 

@@ -12,7 +12,7 @@ use sage_policy::{Millis, Targets, Write};
 use sage_state::{Turn, now};
 
 pub(crate) use self::call::{running_tests, settle};
-pub(crate) use self::tested::{Ended, passed_run};
+pub(crate) use self::tested::{Ended, passed_run, take_reading};
 use crate::effect::Effect;
 use crate::site::unnamed;
 use crate::{Result, Site};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use sage_command::{Action, Does, Line, Step};
 use sage_host::Finished;
+use sage_output::Reading;
 use sage_policy::{
     Call, Carry, Change, Content, Diff, Doubt, Language, Outcome, Record, RepoPath, Run, Scope,
     Snapshot, Targets, quoted, text::shell_word,
@@ -50,6 +51,13 @@ pub fn passed_run(site: &Site, step: &Step, snapshot: Option<Snapshot>) -> Optio
         snapshot,
         untested: BTreeSet::new(),
     })
+}
+
+pub fn take_reading(run: &mut Run, reading: Reading) {
+    (run.outcome, run.counts, run.failing) = (reading.outcome, reading.counts, reading.failing);
+    if reading.stopped_early {
+        run.scope = Scope::Targeted;
+    }
 }
 
 impl Site {
@@ -214,7 +222,7 @@ impl Ended<'_> {
             return Ok(None);
         };
         let reading = outcome::read(self.line, step, test, self.finished, self.call.at);
-        (run.outcome, run.counts, run.failing) = (reading.outcome, reading.counts, reading.failing);
+        take_reading(&mut run, reading);
         if self.site.location.is_some() {
             self.find_tested(index, &mut run)?;
         }
