@@ -3,5 +3,6 @@
 #![cfg(unix)]
 
 mod common;
+mod hooks;
 mod sealed;
 mod setup;

@@ -15,6 +15,8 @@ mod record;
 mod rule;
 mod run;
 mod staging;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod verdict;
 mod wording;

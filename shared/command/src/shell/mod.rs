@@ -11,6 +11,8 @@ mod flow;
 mod parse;
 mod redirect;
 mod scope;
+#[cfg(all(test, unix))]
+mod tests;
 mod witness;
 mod words;
 

@@ -36,6 +36,8 @@ struct Builder {
     texts: Vec<String>,
     kind: Option<WordKind>,
     quote: Option<char>,
+    /// Whether it has a substitution that the parser left as text, as it does three levels down.
+    unopened: bool,
 }
 
 impl Builder {
@@ -78,9 +80,8 @@ impl Builder {
                     kind = WordKind::Glob;
                     text.push(c);
                 }
-                // A substitution that the parser left unopened.
                 (None | Some('"'), '`' | '$') if c == '`' || chars.peek() == Some(&'(') => {
-                    kind = WordKind::Computed;
+                    (kind, self.unopened) = (WordKind::Computed, true);
                     text.push(c);
                 }
                 _ => text.push(c),
@@ -191,6 +192,9 @@ impl Reader<'_> {
                 }
                 _ => word.push("$((…))", WordKind::Computed),
             }
+        }
+        if word.unopened && parts.len() <= 1 {
+            self.expand_source(value, flow);
         }
         word.end_word();
         into.words.append(&mut word.done);
