@@ -59,9 +59,9 @@ fn a_typo_in_the_config_is_told_once_and_leaves_the_gate_on() {
     let told = agent.runs("true") + &agent.hook(TRACKER, "UserPromptSubmit", json!({}));
     assert_eq!(told, SILENT.repeat(2), "it was told before the call");
     has(&agent.asks(COMMIT), "exit 2\n");
-    has(&agent.person("sage-verify-gate --explain"), "config:  .sage/config.yaml:3");
+    has(&agent.person("sage-verify-gate --explain"), "config:  .sage/config.yaml, line 3");
     let next = Agent { session: "s2", ..agent };
-    has(&next.hook(TRACKER, "SessionStart", json!({})), "person: sage-verify: .sage/config.yaml:3");
+    has(&next.hook(TRACKER, "SessionStart", json!({})), "person: sage-verify: .sage/config.yaml, line 3");
     assert_eq!(next.hook(TRACKER, "SessionStart", json!({})), SILENT);
 }
 

@@ -97,18 +97,18 @@ fn a_run_that_does_not_count_is_said_so_at_once_and_at_the_block() {
 #[test]
 fn an_unknown_test_command_can_be_declared() {
     let agent = Agent::new();
-    agent.room.write("../bin/frobtest", "#!/bin/sh\n");
-    agent.runs("chmod +x ../bin/frobtest");
+    agent.room.write("../bin/frob", "#!/bin/sh\n");
+    agent.runs("chmod +x ../bin/frob");
     agent.runs(EDIT);
-    agent.runs("../bin/frobtest --all-tests");
+    agent.runs("../bin/frob test");
     has(
         &agent.asks(COMMIT),
-        "\nnote: `../bin/frobtest --all-tests` is not a known test command; if it is one, the user \
+        "\nnote: `../bin/frob test` is not a known test command; if it is one, the user \
          can add it under `verify.test_commands` in .sage/config.yaml",
     );
-    let declare = "echo 'verify: {test_commands: ../bin/frobtest --all-tests}' >> .sage/config.yaml";
+    let declare = "echo 'verify: {test_commands: ../bin/frob test}' >> .sage/config.yaml";
     agent.room.sh(declare);
-    agent.runs("../bin/frobtest --all-tests");
+    agent.runs("../bin/frob test");
     assert_eq!(agent.asks(COMMIT), SILENT);
 }
 
