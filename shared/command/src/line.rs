@@ -41,6 +41,8 @@ pub struct Step {
     pub through: Vec<PathBuf>,
     /// Whether this step only saves a test run's output to a file.
     pub saves_output: bool,
+    /// Whether it prints what could pass for a summary: an old file, an unknown program's output.
+    pub prints_anything: bool,
     pub manner: Manner,
 }
 

@@ -1,12 +1,14 @@
 //! A simple command: an assignment, a function, a shell, git, or some other program.
 
 use std::mem;
+use std::path::{Path, PathBuf};
 
 use rable::ast::Node;
 use sage_policy::text::shell_word;
 
 use super::channels::{self, Channel, Filter};
 use super::flow::Flow;
+use super::redirect::file_name;
 use super::scope::{Scope, Value};
 use super::words::{Expanded, NO_WORD, STATUS};
 use super::Reader;
@@ -125,20 +127,23 @@ impl Reader<'_> {
             Some(own) => Does::Own(own),
             None => Does::Tool(tools::classify(&call, &self.context)),
         };
-        if !matches!(does, Does::Tool(Action::Test(_))) {
-            self.pass_on(&call, held);
-        }
+        let is_test = matches!(does, Does::Tool(Action::Test(_)));
+        let shows_old_file = !is_test && self.pass_on(&call, held);
+        let unknown = matches!(does, Does::Tool(Action::Unknown { .. }));
         let reliable = RELIABLE.contains(&call.program());
-        let end = flow.run(self.push(call, typed, does, flow));
+        let step = self.push(call, typed, does, flow);
+        self.steps[step].prints_anything = shows_old_file || unknown;
+        let end = flow.run(step);
         if reliable { end.when_ok() } else { end }
     }
 
     /// Connects a filter's input, and the files of this line that it shows, to its output.
-    fn pass_on(&mut self, call: &Invocation, held: &Expanded) {
+    /// Tells whether it also shows a file that the line did not write.
+    fn pass_on(&mut self, call: &Invocation, held: &Expanded) -> bool {
         let (program, streams) = (call.program(), self.streams);
         let filter = Filter::of(program, call.args());
         let operands = call.args().iter().filter(|arg| !arg.text.starts_with('-'));
-        let paths: Vec<_> = operands.filter_map(|arg| call.path(arg)).collect();
+        let paths: Vec<_> = operands.map(|arg| file_name(call, arg)).collect();
         let mut inputs = vec![streams.stdin];
         if channels::reads_files(program) {
             inputs.extend(paths.iter().filter_map(|path| self.channels.file(path)));
@@ -147,6 +152,8 @@ impl Reader<'_> {
         for input in inputs {
             self.channels.connect(input, streams.stdout, filter.clone());
         }
+        let is_old = |path: &PathBuf| self.channels.file(path).is_none() && self.context.files.is_file(path);
+        let shows_old_file = channels::reads_files(program) && paths.iter().any(is_old);
         if program == "tee" {
             let append = |arg: &Word| matches!(arg.text.as_str(), "-a" | "--append");
             for path in paths {
@@ -158,6 +165,7 @@ impl Reader<'_> {
                 self.channels.connect(streams.stdin, file, Filter::NONE);
             }
         }
+        shows_old_file
     }
 
     /// Reads `bash -c TEXT` or `bash <<EOF`. A shell that runs a file is just another program.
@@ -200,7 +208,7 @@ impl Reader<'_> {
             Some(Alias::Git(call)) => self.nested(|reader| reader.git(call, typed.clone(), flow)),
             Some(Alias::Shell(text)) => {
                 let root = read.dir.as_deref().and_then(|dir| {
-                    let has_git = |dir: &&std::path::Path| {
+                    let has_git = |dir: &&Path| {
                         let (files, git) = (self.context.files, dir.join(".git"));
                         files.is_dir(&git) || files.is_file(&git)
                     };

@@ -167,6 +167,7 @@ impl<'a> Reader<'a> {
             stderr: View::Nothing,
             through: Vec::new(),
             saves_output: false,
+            prints_anything: false,
             manner: self.manner,
         });
         self.steps.len() - 1

@@ -8,7 +8,7 @@ use rable::ast::{Node, NodeKind};
 use super::Reader;
 use super::channels::{Channel, Streams};
 use super::flow::Flow;
-use crate::{Action, Does, Word, WordKind, Written};
+use crate::{Action, Does, Invocation, Word, WordKind, Written};
 
 /// Computed paths that begin like this are in no work tree.
 const TEMPORARY_PREFIXES: &[&str] = &["/tmp/", "/var/tmp/", "/dev/", "$TMPDIR", "$(mktemp"];
@@ -55,7 +55,7 @@ impl Reader<'_> {
                     continue;
                 }
                 ("<" | "<&" | "<>" | "<&-", _) => {
-                    let file = self.path(&word).and_then(|path| self.channels.file(&path));
+                    let file = self.channels.file(&file_name(&self.invocation(), &word));
                     streams.stdin = held.or(file).unwrap_or(Channel::NOWHERE);
                     continue;
                 }
@@ -85,10 +85,7 @@ impl Reader<'_> {
     /// Adds the step that writes a file, and returns the file as a channel.
     fn open(&mut self, word: &Word, append: bool, flow: &Flow) -> Channel {
         let path = self.path(word).filter(|_| word.kind == WordKind::Literal);
-        let channel = match &path {
-            Some(path) => self.channels.open(path, append),
-            None => self.channels.pipe(),
-        };
+        let channel = self.channels.open(&file_name(&self.invocation(), word), append);
         let temporary = |prefix: &&str| word.text.starts_with(prefix);
         let written = match path {
             Some(path) => Written::Paths(vec![path]),
@@ -103,4 +100,9 @@ impl Reader<'_> {
         self.routes[step].stdin = channel;
         channel
     }
+}
+
+/// What tells one file of the line from another: its path, or a computed one's text.
+pub fn file_name(call: &Invocation, word: &Word) -> PathBuf {
+    call.path(word).unwrap_or_else(|| PathBuf::from(&word.text))
 }

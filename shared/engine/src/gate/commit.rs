@@ -1,5 +1,6 @@
 //! The gate's answer to a line that commits.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use sage_command::{Action, Does, Line};
@@ -77,7 +78,7 @@ fn sage_cause(site: &Site, sage: &SageState) -> Option<Cause> {
 
 pub fn decide(home: &Site, host: Host, id: Option<&str>, command: &str, dir: &Path) -> Result<Reply> {
     let line = home.read_line(command, dir)?;
-    let (mut reply, mut notes) = (Reply::default(), Vec::new());
+    let (mut reply, mut notes) = (Reply::default(), BTreeMap::new());
     let key = |what: &str| id.map(|id| format!("{id}/{what}"));
     for (index, commit_dir) in commits(&line, dir) {
         let other = other_site(home, commit_dir);
@@ -110,9 +111,10 @@ pub fn decide(home: &Site, host: Host, id: Option<&str>, command: &str, dir: &Pa
         }
         let _ = site.record(key("allowed"), Record::Allowed { command });
         let _ = note_allowance(&pending(site, &line, index), id);
-        notes.extend(verdict.allow_message());
+        // A repo's last commit is judged with the earlier ones, so its notes speak for all.
+        notes.insert(site.root.clone(), verdict.allow_message());
     }
-    notes.dedup();
+    let notes: Vec<_> = notes.into_values().flatten().collect();
     reply.to_agent = (!notes.is_empty()).then(|| Say::Tell(notes.join("\n")));
     Ok(reply)
 }

@@ -62,7 +62,7 @@ impl Pending<'_> {
             assumed.extend(passed_run(site, step, Some(self.work_tree_at(index)?)));
         }
         let mut verdict = history.judge(&view, &changes, &assumed);
-        let writer = self.writer(&view);
+        let writer = self.writer(&view, &changes);
         let lacks = verdict.blocks() || writer.is_some();
         if lacks && !self.step.skips_hooks() {
             let tests = site.pre_commit_tests();
@@ -145,13 +145,22 @@ impl Pending<'_> {
 
     /// A step that writes code after the last tests. What removing or moving a file does to the
     /// commit can be foreseen, so the rule itself judges those.
-    fn writer(&self, view: &View) -> Option<(&Step, Vec<RepoPath>)> {
+    fn writer(&self, view: &View, changes: &Diff) -> Option<(&Step, Vec<RepoPath>)> {
         let mut writers = self.since_tests().iter().filter(|step| match &step.does {
             Does::Tool(Action::Remove(_)) => false,
             Does::Git(git) => !matches!(git.action, GitAction::Stage(_)),
             _ => true,
         });
-        writers.find_map(|step| Some((step, self.code_written(view, step)?)))
+        // A new file that stays out of the commit, such as its message, is no code of the repo.
+        let is_scratch = |path: &RepoPath| {
+            view.base_content(path) == Content::Absent
+                && !path.on_disk(&self.site.root).is_dir()
+                && !changes.keys().any(|changed| changed.is_in(path))
+        };
+        writers.find_map(|step| {
+            let paths = self.code_written(view, step)?;
+            (paths.is_empty() || !paths.iter().all(is_scratch)).then_some((step, paths))
+        })
     }
 
     /// A step that changes a path for which evidence is missing, so that no earlier run can help.

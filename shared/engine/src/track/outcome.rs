@@ -30,7 +30,7 @@ pub fn read(line: &Line, step: &Step, test: &TestCall, finished: &Finished, bega
         stdout: shown(step.stdout),
         stderr: shown(step.stderr),
         scope: test.scope,
-        suites: suites(line, step, test),
+        suites: suites(line, step, test, status),
         may_be_killed: step.manner.may_be_killed || finished.killed,
         coverage: step.manner.coverage || test.coverage,
     };
@@ -94,7 +94,10 @@ fn without_own_lines(output: &str, printed: &[String]) -> String {
     lines.join("\n")
 }
 
-fn suites(line: &Line, step: &Step, test: &TestCall) -> Suites {
+fn suites(line: &Line, step: &Step, test: &TestCall, status: Status) -> Suites {
+    let mut later = line.steps.iter().skip_while(|other| !std::ptr::eq(*other, step));
+    // The last summary in the output need not be this step's.
+    let crowded = !matches!(status, Status::Known(_)) && later.any(|step| step.prints_anything);
     let alike = line.steps.iter().filter(|other| {
         let Does::Tool(Action::Test(TestCall { formats, .. })) = &other.does else {
             return false;
@@ -108,6 +111,7 @@ fn suites(line: &Line, step: &Step, test: &TestCall) -> Suites {
     match alike.count() {
         _ if test.several_suites => Suites::Within,
         _ if step.manner.repeated => Suites::Repeated,
+        0 | 1 if crowded => Suites::Repeated,
         0 | 1 => Suites::One,
         count => Suites::Exactly(count),
     }
