@@ -69,7 +69,9 @@ fn finish(work: impl FnOnce() -> Result<String, Box<dyn Error>>) -> ExitCode {
 pub fn waive(args: Waive) -> ExitCode {
     finish(|| {
         let what = sage_engine::waive(&env::current_dir()?, &args.reason.join(" "), args.session)?;
-        Ok(format!("Waived for {what}: it may be committed without a passing test run."))
+        Ok(format!(
+            "Waived for {what}: it may be committed without a passing test run."
+        ))
     })
 }
 
@@ -93,6 +95,10 @@ pub fn trust(args: &Trust) -> ExitCode {
 pub fn log(args: Log) -> ExitCode {
     finish(|| {
         let log = sage_engine::log(&env::current_dir()?, args.session)?;
-        Ok(if args.json { log.to_json() } else { log.to_string() })
+        Ok(if args.json {
+            log.to_json()
+        } else {
+            log.to_string()
+        })
     })
 }

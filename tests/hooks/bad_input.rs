@@ -26,13 +26,20 @@ fn a_bad_payload_allows_in_silence_and_leaves_its_cause() {
         assert_eq!(agent.feed(GATE, payload), SILENT);
         assert_eq!(agent.feed(TRACKER, payload), SILENT);
     }
-    has(&agent.person("sage-verify doctor"), "the command nests more than");
+    has(
+        &agent.person("sage-verify doctor"),
+        "the command nests more than",
+    );
 }
 
 #[test]
 fn a_bad_flag_allows() {
     let agent = untested("");
-    for line in ["sage-verify-gate --nope", "sage-verify-gate --json", "sage-verify-tracker -x"] {
+    for line in [
+        "sage-verify-gate --nope",
+        "sage-verify-gate --json",
+        "sage-verify-tracker -x",
+    ] {
         has(&agent.person(line), "exit 0\n");
     }
 }
@@ -46,7 +53,8 @@ fn a_lone_surrogate_is_still_judged() {
 #[test]
 fn a_payload_needs_only_its_tool() {
     let agent = untested("");
-    let bare = |command| json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string();
+    let bare =
+        |command| json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string();
     has(&agent.feed(GATE, bare(COMMIT)), "run the tests");
     assert_eq!(agent.feed(TRACKER, bare("pytest")), SILENT);
     assert_eq!(agent.feed(GATE, bare(COMMIT)), SILENT);
@@ -55,13 +63,24 @@ fn a_payload_needs_only_its_tool() {
 #[test]
 fn a_typo_in_the_config_is_told_once_and_leaves_the_gate_on() {
     let agent = untested("");
-    agent.room.sh("printf 'verify:\\n  requier: full\\n' >> .sage/config.yaml");
+    agent
+        .room
+        .sh("printf 'verify:\\n  requier: full\\n' >> .sage/config.yaml");
     let told = agent.runs("true") + &agent.hook(TRACKER, "UserPromptSubmit", json!({}));
     assert_eq!(told, SILENT.repeat(2), "it was told before the call");
     has(&agent.asks(COMMIT), "exit 2\n");
-    has(&agent.person("sage-verify-gate --explain"), "config:  .sage/config.yaml, line 3");
-    let next = Agent { session: "s2", ..agent };
-    has(&next.hook(TRACKER, "SessionStart", json!({})), "person: sage-verify: .sage/config.yaml, line 3");
+    has(
+        &agent.person("sage-verify-gate --explain"),
+        "config:  .sage/config.yaml, line 3",
+    );
+    let next = Agent {
+        session: "s2",
+        ..agent
+    };
+    has(
+        &next.hook(TRACKER, "SessionStart", json!({})),
+        "person: sage-verify: .sage/config.yaml, line 3",
+    );
     assert_eq!(next.hook(TRACKER, "SessionStart", json!({})), SILENT);
 }
 

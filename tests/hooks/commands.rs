@@ -12,9 +12,20 @@ fn run_passes_streams_and_status_through() {
         "exit 7\n--- stdout\nin\n--- stderr\nerr\n\
          sage-verify: no test run was recorded: it is not a known test command\n"
     );
-    has(&agent.person("sage-verify run -- no-such-program"), "exit 127\n");
-    has(&agent.person("sage-verify run -- sh -c 'kill -9 $$'"), "exit 137\n");
-    assert_eq!(agent.room.sh("sage-verify run -- seq 500000 | (sleep 3; wc -l)"), "500000\n");
+    has(
+        &agent.person("sage-verify run -- no-such-program"),
+        "exit 127\n",
+    );
+    has(
+        &agent.person("sage-verify run -- sh -c 'kill -9 $$'"),
+        "exit 137\n",
+    );
+    assert_eq!(
+        agent
+            .room
+            .sh("sage-verify run -- seq 500000 | (sleep 3; wc -l)"),
+        "500000\n"
+    );
 }
 
 #[test]
@@ -42,9 +53,19 @@ fn require_and_evidence() {
     let agent = Agent::with("verify: {require: full, evidence: any}");
     agent.runs(EDIT);
     agent.runs("pytest -k add");
-    has(&agent.asks(COMMIT), "`pytest -k add` ran only some tests, where this repo asks for all");
+    has(
+        &agent.asks(COMMIT),
+        "`pytest -k add` ran only some tests, where this repo asks for all",
+    );
     agent.runs("pytest");
-    assert_eq!(Agent { session: "s2", ..agent }.asks(COMMIT), SILENT);
+    assert_eq!(
+        Agent {
+            session: "s2",
+            ..agent
+        }
+        .asks(COMMIT),
+        SILENT
+    );
 }
 
 #[test]
@@ -64,13 +85,23 @@ fn recover_runs_the_tests_once_it_is_trusted() {
 #[test]
 fn a_session_waiver_is_for_that_session() {
     let agent = Agent::new();
-    has(&agent.person("sage-verify waive --session no database"), "Waived for session s1");
+    has(
+        &agent.person("sage-verify waive --session no database"),
+        "Waived for session s1",
+    );
     assert_eq!(
         agent.asks(&format!("{BREAK} && {COMMIT}")),
         "agent: sage-verify: waived by the user: no database\n"
     );
     agent.runs(BREAK);
-    has(&Agent { session: "s2", ..agent }.asks(COMMIT), "exit 2\n");
+    has(
+        &Agent {
+            session: "s2",
+            ..agent
+        }
+        .asks(COMMIT),
+        "exit 2\n",
+    );
 }
 
 #[test]
@@ -97,7 +128,13 @@ runs 1 (0 passed, 1 failed), commits allowed 1, blocks 1, nudges 1, waivers 1, e
 "
     );
     let json: Value = serde_json::from_str(&agent.room.sh("sage-verify log --json")).unwrap();
-    assert_eq!((&json["totals"]["blocks"], &json["events"][0]["outcome"]), (&json!(1), &json!("failed")));
+    assert_eq!(
+        (&json["totals"]["blocks"], &json["events"][0]["outcome"]),
+        (&json!(1), &json!("failed"))
+    );
     assert_eq!(agent.room.sh("grep -rl hunter2 .sage || true"), "");
-    has(&agent.person("sage-verify log --session nope"), "no record of the session `nope`");
+    has(
+        &agent.person("sage-verify log --session nope"),
+        "no record of the session `nope`",
+    );
 }

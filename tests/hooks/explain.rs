@@ -4,7 +4,13 @@ use super::*;
 
 fn story() -> Agent {
     let agent = Agent::new();
-    for step in ["pytest -q", EDIT, "echo Hi > README.md", "pytest -k nothing", "git add -A"] {
+    for step in [
+        "pytest -q",
+        EDIT,
+        "echo Hi > README.md",
+        "pytest -k nothing",
+        "git add -A",
+    ] {
         agent.runs(step);
     }
     agent
@@ -39,7 +45,9 @@ next:    run the tests (`pytest -q`), then commit again
 fn takes_a_command_a_session_and_json() {
     let agent = story();
     agent.runs("pytest");
-    let json = agent.room.sh("sage-verify-gate --explain 'git commit -am x' --json");
+    let json = agent
+        .room
+        .sh("sage-verify-gate --explain 'git commit -am x' --json");
     let json: Value = serde_json::from_str(&json).unwrap();
     assert_eq!(json["verdict"], "allow");
     assert_eq!(json["paths"][1]["evidence"], "passed `pytest`");
@@ -47,7 +55,16 @@ fn takes_a_command_a_session_and_json() {
     let other = agent.person("sage-verify-gate --explain --session s2");
     has(&other, "exit 2\n");
     has(&other, "does not count: it is another session's");
-    has(&agent.person("CLAUDE_CODE_SESSION_ID=s3 sage-verify-gate --explain"), "session: s3");
-    has(&agent.person("sage-verify-gate --explain ls"), "allow: this command makes no commit");
-    has(&agent.person("sage-verify-gate --explain --nope"), "exit 1\n");
+    has(
+        &agent.person("CLAUDE_CODE_SESSION_ID=s3 sage-verify-gate --explain"),
+        "session: s3",
+    );
+    has(
+        &agent.person("sage-verify-gate --explain ls"),
+        "allow: this command makes no commit",
+    );
+    has(
+        &agent.person("sage-verify-gate --explain --nope"),
+        "exit 1\n",
+    );
 }

@@ -89,8 +89,14 @@ fn a_run_that_does_not_count_is_said_so_at_once_and_at_the_block() {
          hint: run `CI=1 pytest` by itself, or `sage-verify run -- env CI=1 pytest` with any pipe \
          after it\n"
     );
-    has(&agent.asks(COMMIT), "`CI=1 pytest` did not count: the line hides");
-    assert_eq!(agent.runs("sage-verify run -- env CI=1 pytest | wc -l"), SILENT);
+    has(
+        &agent.asks(COMMIT),
+        "`CI=1 pytest` did not count: the line hides",
+    );
+    assert_eq!(
+        agent.runs("sage-verify run -- env CI=1 pytest | wc -l"),
+        SILENT
+    );
     assert_eq!(agent.asks(COMMIT), SILENT);
 }
 
@@ -130,7 +136,10 @@ fn a_dead_tracker_does_not_lock_the_repo() {
 #[test]
 fn a_hint_works_from_where_the_agent_is() {
     let agent = Agent::new();
-    agent.room.write("a b/package.json", r#"{"scripts": {"test": "node --test"}}"#);
+    agent.room.write(
+        "a b/package.json",
+        r#"{"scripts": {"test": "node --test"}}"#,
+    );
     agent.room.write("a b/x\u{1b}.test.js", "");
     let message = agent.asks("git add -A && git commit");
     has(&message, "a b/package.json, a b/x\\u{1b}.test.js changed");
@@ -168,7 +177,10 @@ fn an_event_that_fires_twice_counts_once() {
         agent.hook(TRACKER, "PreToolUse", call.clone());
     }
     call["error"] = json!("Exit code 5\n1 deselected in 0.01s");
-    has(&agent.hook(TRACKER, "PostToolUseFailure", call.clone()), "no tests ran");
+    has(
+        &agent.hook(TRACKER, "PostToolUseFailure", call.clone()),
+        "no tests ran",
+    );
     assert_eq!(agent.hook(TRACKER, "PostToolUseFailure", call), SILENT);
     has(&agent.person("sage-verify log"), "runs 1 ");
 }

@@ -47,7 +47,10 @@ impl Agent {
         room.write("calc.py", "def add(a, b):\n    return a + b\n");
         room.write("tests/test_calc.py", test);
         room.write("pytest.ini", "[pytest]\npythonpath = .\n");
-        room.write(".sage/config.yaml", format!("hard_enforcement: true\n{config}"));
+        room.write(
+            ".sage/config.yaml",
+            format!("hard_enforcement: true\n{config}"),
+        );
         room.set_env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
         Self {
             room,

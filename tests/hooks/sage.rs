@@ -26,7 +26,9 @@ fn sages_state_speaks_for_a_session_that_our_tracker_never_saw() {
 fn sages_state_is_no_evidence_once_our_tracker_has_seen_the_session() {
     let agent = Agent::new();
     agent.runs(EDIT);
-    agent.room.write(".sage/tmp/verify-state", "last_test_run=9999999999999\n");
+    agent
+        .room
+        .write(".sage/tmp/verify-state", "last_test_run=9999999999999\n");
     has(&agent.asks("git commit -am x"), "exit 2\n");
 }
 

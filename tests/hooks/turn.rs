@@ -19,7 +19,10 @@ fn red(config: &str) -> Agent {
 
 #[test]
 fn the_nudge_with_and_without_guidance() {
-    assert_eq!(red("verify: {verify_guidance: false}").stops("Done."), NUDGE);
+    assert_eq!(
+        red("verify: {verify_guidance: false}").stops("Done."),
+        NUDGE
+    );
     assert_eq!(
         red("").stops("Done.").strip_prefix(NUDGE),
         Some(
@@ -28,7 +31,10 @@ fn the_nudge_with_and_without_guidance() {
              of repetition, and in the style of the code around it.\n"
         )
     );
-    assert_eq!(red("verify: {on_stop: false}").stops("All tests pass."), SILENT);
+    assert_eq!(
+        red("verify: {on_stop: false}").stops("All tests pass."),
+        SILENT
+    );
 }
 
 #[test]
@@ -66,12 +72,17 @@ fn an_unbacked_claim_is_sent_back_once() {
          back.\n"
     );
     assert_eq!(agent.stops("All tests pass."), SILENT);
-    assert_eq!(Agent::with("verify: {claim_check: no}").stops("All tests pass."), SILENT);
+    assert_eq!(
+        Agent::with("verify: {claim_check: no}").stops("All tests pass."),
+        SILENT
+    );
 }
 
 /// A session that has edited and tested, in a repo with these `pre_verify` scripts.
 fn with_scripts(scripts: &[&str]) -> Agent {
-    let commands: Vec<_> = (0..scripts.len()).map(|n| format!("sh ../{n}.sh")).collect();
+    let commands: Vec<_> = (0..scripts.len())
+        .map(|n| format!("sh ../{n}.sh"))
+        .collect();
     let agent = Agent::with(&format!("verify:\n  pre_verify: {commands:?}\n"));
     for (n, script) in scripts.iter().enumerate() {
         agent.room.write(format!("../{n}.sh"), script);
@@ -101,7 +112,11 @@ fn pre_verify_needs_trust_gets_the_turn_and_is_capped() {
     assert_eq!(agent.stops("Done."), SILENT);
     assert!(!agent.room.root().join("reached").exists());
     agent.hook(TRACKER, "UserPromptSubmit", json!({"prompt": "Thanks."}));
-    assert_eq!(agent.stops("You are welcome."), SILENT, "nothing was edited");
+    assert_eq!(
+        agent.stops("You are welcome."),
+        SILENT,
+        "nothing was edited"
+    );
 }
 
 #[test]
@@ -111,18 +126,37 @@ fn a_pre_verify_command_that_goes_wrong_lets_the_turn_end_and_is_logged() {
     assert_eq!(agent.stops("Done."), SILENT);
     let log = agent.person("sage-verify log");
     has(&log, "pre_verify command `sh ../0.sh` failed with status 2");
-    has(&log, "pre_verify command `sh ../1.sh` printed something other than a JSON object");
-    has(&log, "pre_verify command `sh ../2.sh` asked to go on, with no message");
+    has(
+        &log,
+        "pre_verify command `sh ../1.sh` printed something other than a JSON object",
+    );
+    has(
+        &log,
+        "pre_verify command `sh ../2.sh` asked to go on, with no message",
+    );
 }
 
 #[test]
 fn coding_instructions_stay_the_same_all_session() {
-    let start = |agent: &Agent, source| agent.hook(TRACKER, "SessionStart", json!({"source": source}));
-    let agent = Agent::unseen(Room::new(), "verify:\n  coding_instructions: [Be brief., Use tabs.]\n");
+    let start =
+        |agent: &Agent, source| agent.hook(TRACKER, "SessionStart", json!({"source": source}));
+    let agent = Agent::unseen(
+        Room::new(),
+        "verify:\n  coding_instructions: [Be brief., Use tabs.]\n",
+    );
     let first = start(&agent, "startup");
     has(&first, "Be brief.\n");
     agent.room.sh("sed -i s/tabs/spaces/ .sage/config.yaml");
     assert_eq!(start(&agent, "compact"), first);
-    has(&start(&Agent { session: "s2", ..agent }, "startup"), "Use spaces.");
+    has(
+        &start(
+            &Agent {
+                session: "s2",
+                ..agent
+            },
+            "startup",
+        ),
+        "Use spaces.",
+    );
     assert_eq!(start(&Agent::new(), "compact"), SILENT);
 }

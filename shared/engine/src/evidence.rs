@@ -24,8 +24,8 @@ impl Site {
             None => Vec::new(),
         };
         // A person, and a host that names no session, may use any session's evidence.
-        let takes_any = self.config().evidence == sage_config::Evidence::Any
-            || self.session_id() == unnamed();
+        let takes_any =
+            self.config().evidence == sage_config::Evidence::Any || self.session_id() == unnamed();
         let blocked_at = self.state().blocked_at;
         let mut others = Vec::new();
         for entry in self.ledger.shared()? {
@@ -63,7 +63,10 @@ impl History {
     pub fn last_try(&self) -> Option<&Record> {
         let mut records = self.ours.iter().map(|entry| &entry.record);
         records.rfind(|record| {
-            matches!(record, Record::Run(_) | Record::Unrecognised { .. } | Record::Notice { .. })
+            matches!(
+                record,
+                Record::Run(_) | Record::Unrecognised { .. } | Record::Notice { .. }
+            )
         })
     }
 
@@ -142,7 +145,9 @@ impl History {
             verdict.notes.push(Note::Unrecognised { command });
         }
         let running = crate::track::running_tests(site).into_iter();
-        verdict.notes.extend(running.map(|command| Note::StillRunning { command }));
+        verdict
+            .notes
+            .extend(running.map(|command| Note::StillRunning { command }));
         let never_ran = verdict.gaps.iter().all(|gap| gap.cause == Cause::NoRun);
         if never_ran && self.other_runs().next().is_some() {
             let mut evidence = self.evidence(site);
@@ -179,7 +184,10 @@ pub fn tests_in(view: &View) -> Tests {
     };
     let committed = repo.files(&view.base).unwrap_or_default();
     let is_present = |path: &&RepoPath| now.changes.get(*path) != Some(&Content::Absent);
-    let mut present = committed.iter().chain(now.changes.keys()).filter(is_present);
+    let mut present = committed
+        .iter()
+        .chain(now.changes.keys())
+        .filter(is_present);
     // Some languages keep their tests in the source files, and only a build file tells of them.
     let is_gone_project = |path: &RepoPath| !is_present(&path) && path.name() == "Cargo.toml";
     let was_test = |path: &RepoPath| sage_runner::is_test_file(path) || is_gone_project(path);

@@ -61,7 +61,10 @@ pub fn serve(
 }
 
 /// Prints the answer of `work` and gives its exit code, or gives 0 if it comes to none in time.
-pub fn fail_open(program: &str, work: impl FnOnce() -> Result<Answer> + Send + 'static) -> ExitCode {
+pub fn fail_open(
+    program: &str,
+    work: impl FnOnce() -> Result<Answer> + Send + 'static,
+) -> ExitCode {
     started();
     sage_git::init();
     allow(DEADLINE);

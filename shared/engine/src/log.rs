@@ -136,7 +136,11 @@ fn describe(run: &Run) -> String {
         outcome => format!(" {}", outcome.name()),
     };
     let counts = run.counts.map(|counts| {
-        let all = [(counts.passed, "passed"), (counts.failed, "failed"), (counts.skipped, "skipped")];
+        let all = [
+            (counts.passed, "passed"),
+            (counts.failed, "failed"),
+            (counts.skipped, "skipped"),
+        ];
         let some = all.into_iter().filter(|(count, _)| *count > 0);
         some.map(|(count, what)| format!("{count} {what}"))
     });
@@ -154,7 +158,8 @@ fn describe(run: &Run) -> String {
 fn timestamp(at: Millis) -> String {
     let seconds = i64::try_from(at / 1000).unwrap_or_default();
     let time = OffsetDateTime::from_unix_timestamp(seconds).ok();
-    time.and_then(|time| time.format(&Rfc3339).ok()).unwrap_or_default()
+    time.and_then(|time| time.format(&Rfc3339).ok())
+        .unwrap_or_default()
 }
 
 impl Log {
@@ -172,7 +177,16 @@ impl Display for Log {
         for Event { at, kind, text, .. } in &self.events {
             writeln!(f, "{at}  {kind:<6}  {text}")?;
         }
-        let Totals { runs, passed, failed, commits, blocks, nudges, waivers, escapes } = self.totals;
+        let Totals {
+            runs,
+            passed,
+            failed,
+            commits,
+            blocks,
+            nudges,
+            waivers,
+            escapes,
+        } = self.totals;
         writeln!(
             f,
             "runs {runs} ({passed} passed, {failed} failed), commits allowed {commits}, \

@@ -9,7 +9,11 @@ use sage_runner::Disk;
 use crate::Site;
 
 /// The hook that git runs, and where we and the pre-commit framework keep one that was there.
-const NAMES: &[&str] = &["pre-commit", "pre-commit.before-sage-verify", "pre-commit.legacy"];
+const NAMES: &[&str] = &[
+    "pre-commit",
+    "pre-commit.before-sage-verify",
+    "pre-commit.legacy",
+];
 
 impl Site {
     /// The scripts that a commit runs, each with whether its shell stops at the first failure.

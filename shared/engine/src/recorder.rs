@@ -28,7 +28,11 @@ impl Recorder {
     }
 
     pub(crate) fn of(site: Site, root: &Path) -> Self {
-        Self { site, root: root.to_owned(), before: None }
+        Self {
+            site,
+            root: root.to_owned(),
+            before: None,
+        }
     }
 
     /// The options that the config and git call for.

@@ -227,10 +227,15 @@ impl Site {
         let mut test_commands = self.config().test_commands.clone();
         for recipe in sage_runner::manifest(&self.root).unwrap_or_default() {
             let dir = sage_policy::text::shell_word(recipe.dir.as_str());
-            test_commands.extend(recipe.test.into_iter().map(|test| match recipe.dir.is_root() {
-                true => test,
-                false => format!("cd {dir} && {test}"),
-            }));
+            test_commands.extend(
+                recipe
+                    .test
+                    .into_iter()
+                    .map(|test| match recipe.dir.is_root() {
+                        true => test,
+                        false => format!("cd {dir} && {test}"),
+                    }),
+            );
         }
         let home = env::home_dir();
         read(&Context {

@@ -27,11 +27,11 @@ pub use claim::claims_tests_pass;
 pub use class::{Class, Classed, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
 pub use language::{Language, Project};
+pub use nudge::Nudge;
 pub use path::{RepoPath, Targets};
 pub use record::{
     Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, Write,
 };
-pub use nudge::Nudge;
 pub use rule::{Evidence, judge, why_not};
 pub use run::{Counts, Doubt, Outcome, Reach, Run, Scope};
 pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};

@@ -1,8 +1,6 @@
 //! What an agent is told at the end of its turn.
 
-use crate::{
-    Failure, Outcome, Run, TestCommand, Verdict, Whereabouts, quoted, some_of,
-};
+use crate::{Failure, Outcome, Run, TestCommand, Verdict, Whereabouts, quoted, some_of};
 
 const HONESTY: &str = "Do not weaken or skip tests to make them pass. If something cannot be \
     verified here, say so plainly in your answer.";
@@ -25,7 +23,10 @@ impl Nudge {
             "sage-verify: you changed {} in this turn, and no passing test run has that content.",
             some_of(lacking.map(|path| &path.path))
         )];
-        let failures = verdict.gaps.iter().filter_map(|gap| gap.last_failure.as_ref());
+        let failures = verdict
+            .gaps
+            .iter()
+            .filter_map(|gap| gap.last_failure.as_ref());
         lines.extend(failures.map(|failure| format!("Last run: {failure}.")));
         let tests = verdict.test_command(at);
         let tests = tests.map_or(String::new(), |tests| format!(" ({})", quoted(&tests)));

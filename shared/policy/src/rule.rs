@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::compare::Compare;
 use crate::failures::{Weighed, Worth};
 use crate::{
-    Basis, Carry, Cause, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath,
-    Run, Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World, some_of,
+    Basis, Carry, Cause, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath, Run,
+    Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World, some_of,
 };
 
 /// What the ledger and the config have to say.
@@ -258,7 +258,12 @@ impl<'a> Case<'a> {
 }
 
 /// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
-pub fn why_not(world: &dyn World, verdict: &Verdict, run: &Run, evidence: &Evidence) -> Option<String> {
+pub fn why_not(
+    world: &dyn World,
+    verdict: &Verdict,
+    run: &Run,
+    evidence: &Evidence,
+) -> Option<String> {
     let carries = &evidence.carries;
     let compare = Compare { world, carries };
     let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
@@ -277,7 +282,10 @@ pub fn why_not(world: &dyn World, verdict: &Verdict, run: &Run, evidence: &Evide
     }
     let version = weighed?.version;
     let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
-    let mut why = code.clone().next().map(|_| "it tested another project".to_owned());
+    let mut why = code
+        .clone()
+        .next()
+        .map(|_| "it tested another project".to_owned());
     let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
     for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
         let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));

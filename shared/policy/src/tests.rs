@@ -17,7 +17,9 @@ fn content(version: &str) -> Content {
 }
 
 fn contents(text: &str) -> impl Iterator<Item = (RepoPath, Content)> {
-    let pairs = text.split_whitespace().filter_map(|word| word.split_once('='));
+    let pairs = text
+        .split_whitespace()
+        .filter_map(|word| word.split_once('='));
     pairs.map(|(path, version)| (RepoPath::new(path), content(version)))
 }
 
@@ -26,7 +28,9 @@ fn diff(from: &str, to: &str) -> Diff {
         old: content(from),
         new,
     };
-    contents(to).map(|(path, new)| (path, change(new))).collect()
+    contents(to)
+        .map(|(path, new)| (path, change(new)))
+        .collect()
 }
 
 impl World for Repo {
@@ -158,7 +162,11 @@ fn a_run_covers_its_own_project_and_those_that_it_descends_into() {
     check(&["green web/a.js=1 descends"], "web/a.js=1", "OtherProject");
     check(&["green a.rs=1"], "a.rs=1", "OtherProject");
     check(&["green plugin/a.py=1"], "plugin/a.py=1", "OtherProject");
-    check(&["green plugin/a.py=1 descends"], "plugin/a.py=1", "allowed");
+    check(
+        &["green plugin/a.py=1 descends"],
+        "plugin/a.py=1",
+        "allowed",
+    );
     check(&["green in:plugin a.py=1"], "a.py=1", "OtherProject");
     check(&["green in:tests/unit a.py=1"], "a.py=1", "allowed");
     check(&["green in:web schema.sql=1"], "schema.sql=1", "allowed");
@@ -172,7 +180,11 @@ fn a_failure_stands_until_it_is_answered() {
     check(&["green a.py=1", one_red], "a.py=1", "Failed");
     check(&[one_red, "green only:y a.py=1"], "a.py=1", "Failed");
     check(&[red, "green a.py=2", one_green], "a.py=1", "Failed");
-    check(&[red, "green only:x a.py=1 scratch.py=1"], "a.py=1", "Failed");
+    check(
+        &[red, "green only:x a.py=1 scratch.py=1"],
+        "a.py=1",
+        "Failed",
+    );
     check(&[red, "green only:x a.py=1 web/a.js=1"], "a.py=1", "Failed");
     check(&[red, "green a.py=1"], "a.py=1", "allowed");
     check(&[one_red, one_green], "a.py=1", "allowed");
@@ -186,23 +198,51 @@ fn a_failure_stands_until_it_is_answered() {
 fn a_failure_is_old_only_if_heads_code_has_it_by_name() {
     let now = "red fails:t a.py=1";
     check(&["red fails:t", now], "a.py=1", "OldFailures");
-    check(&[now, "red fails:t fails:u README.md=1"], "a.py=1", "OldFailures");
-    check(&["red fails:t", "red fails:t fails:u a.py=1"], "a.py=1", "Failed");
+    check(
+        &[now, "red fails:t fails:u README.md=1"],
+        "a.py=1",
+        "OldFailures",
+    );
+    check(
+        &["red fails:t", "red fails:t fails:u a.py=1"],
+        "a.py=1",
+        "Failed",
+    );
     check(&["red fails:t b.py=1", now], "a.py=1", "Failed");
     check(&["red fails:t @old", now], "a.py=1", "Failed");
     check(&["red fails:t in:plugin", now], "a.py=1", "Failed");
     check(&["red", "red a.py=1"], "a.py=1", "Failed");
-    check(&["red fails:t", "red only:t fails:t a.py=1"], "a.py=1", "Failed");
-    check(&["red fails:t @old", "red fails:t a.py=1 lib.py=0 @old"], "a.py=1", "OldFailures");
+    check(
+        &["red fails:t", "red only:t fails:t a.py=1"],
+        "a.py=1",
+        "Failed",
+    );
+    check(
+        &["red fails:t @old", "red fails:t a.py=1 lib.py=0 @old"],
+        "a.py=1",
+        "OldFailures",
+    );
 }
 
 #[test]
 fn formatters_carry_passes_and_failures_forward() {
-    check(&["green a.py=1", "format 1 a.py=2", "format 2 a.py=3"], "a.py=3", "allowed");
-    check(&["green a.py=1", "format 0 b.py=1"], "a.py=1 b.py=1", "allowed");
+    check(
+        &["green a.py=1", "format 1 a.py=2", "format 2 a.py=3"],
+        "a.py=3",
+        "allowed",
+    );
+    check(
+        &["green a.py=1", "format 0 b.py=1"],
+        "a.py=1 b.py=1",
+        "allowed",
+    );
     check(&["green a.py=1", "format 2 a.py=3"], "a.py=3", "Stale");
     check(&["green a.py=2", "format 1 a.py=2"], "a.py=1", "Stale");
-    check(&["red a.py=1", "format 1 a.py=2", "green only:x a.py=2"], "a.py=2", "Failed");
+    check(
+        &["red a.py=1", "format 1 a.py=2", "green only:x a.py=2"],
+        "a.py=2",
+        "Failed",
+    );
 }
 
 #[test]

@@ -69,14 +69,23 @@ fn sage_cause(site: &Site, sage: &SageState) -> Option<Cause> {
     let session = site.session_id();
     let theirs = sage.last_test_session.as_ref();
     let is_ours = session == unnamed() || theirs.is_none_or(|theirs| *theirs == session.0);
-    match (sage.last_test_run.filter(|_| is_ours), sage.last_source_edit) {
+    match (
+        sage.last_test_run.filter(|_| is_ours),
+        sage.last_source_edit,
+    ) {
         (None, None) if site.location.is_none() => None,
         (None, _) => Some(Cause::NoRun),
         (Some(run), edit) => edit.is_some_and(|edit| edit > run).then_some(Cause::Stale),
     }
 }
 
-pub fn decide(home: &Site, host: Host, id: Option<&str>, command: &str, dir: &Path) -> Result<Reply> {
+pub fn decide(
+    home: &Site,
+    host: Host,
+    id: Option<&str>,
+    command: &str,
+    dir: &Path,
+) -> Result<Reply> {
     let line = home.read_line(command, dir)?;
     let (mut reply, mut notes) = (Reply::default(), BTreeMap::new());
     let key = |what: &str| id.map(|id| format!("{id}/{what}"));

@@ -69,7 +69,11 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
         let other = other_site(&home, commit_dir);
         let site = other.as_ref().unwrap_or(&home);
         if !site.gates_commits() {
-            let switch = if site.is_on() { "verify_gate" } else { "hard_enforcement" };
+            let switch = if site.is_on() {
+                "verify_gate"
+            } else {
+                "hard_enforcement"
+            };
             explanation.reason = format!("`{switch}` is not on in {}", sage_config::PATH);
             continue;
         }
@@ -98,7 +102,11 @@ impl Explanation {
             self.verdict = "block";
             self.reason = verdict.reason();
             self.next_step = Some(verdict.next_step(&site.seen_from(dir)));
-        } else if verdict.paths.iter().all(|path| path.basis == Basis::NotCode) {
+        } else if verdict
+            .paths
+            .iter()
+            .all(|path| path.basis == Basis::NotCode)
+        {
             self.reason = "no code needs a test run".to_owned();
         } else {
             self.reason = "all the code that it changes has its evidence".to_owned();
@@ -110,7 +118,8 @@ impl Explanation {
             (at, RunLine::of(run, why_not))
         });
         let others = history.other_runs();
-        let others = others.map(|(at, run)| (at, RunLine::of(run, Some("it is another session's".into()))));
+        let others =
+            others.map(|(at, run)| (at, RunLine::of(run, Some("it is another session's".into()))));
         let mut runs: Vec<_> = ours.chain(others).collect();
         runs.sort_by_key(|(at, _)| *at);
         let older = runs.len().saturating_sub(MAX_RUNS);
@@ -162,7 +171,11 @@ impl RunLine {
 impl Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "command: {}", one_line(&self.command))?;
-        writeln!(f, "session: {}", one_line(self.session.as_deref().unwrap_or("none")))?;
+        writeln!(
+            f,
+            "session: {}",
+            one_line(self.session.as_deref().unwrap_or("none"))
+        )?;
         for problem in &self.config_problems {
             writeln!(f, "config:  {problem}")?;
         }
@@ -170,16 +183,30 @@ impl Display for Explanation {
             writeln!(f, "paths:")?;
         }
         for line in &self.paths {
-            let PathLine { class, rule, evidence, .. } = line;
+            let PathLine {
+                class,
+                rule,
+                evidence,
+                ..
+            } = line;
             write!(f, "  {}: {class} ({rule})", one_line(&line.path))?;
             if let Some(project) = &line.project {
                 write!(f, ", project {project}")?;
             }
             writeln!(f, "; evidence: {evidence}")?;
         }
-        writeln!(f, "runs:{}", if self.runs.is_empty() { "    none" } else { "" })?;
+        writeln!(
+            f,
+            "runs:{}",
+            if self.runs.is_empty() { "    none" } else { "" }
+        )?;
         for run in &self.runs {
-            let RunLine { dir, scope, outcome, .. } = run;
+            let RunLine {
+                dir,
+                scope,
+                outcome,
+                ..
+            } = run;
             write!(f, "  {} in {dir}: {outcome}, {scope}", quoted(&run.command))?;
             match &run.why_not {
                 Some(why) => writeln!(f, "; does not count: {why}")?,

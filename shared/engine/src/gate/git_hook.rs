@@ -80,7 +80,9 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
     }
     if let (Some(command), None) = (&recovered.not_started, &recovered.failure_tail) {
         let command = quoted(command);
-        told.push(format!("{command} could not start, so this commit is untested"));
+        told.push(format!(
+            "{command} could not start, so this commit is untested"
+        ));
         return Ok(None);
     }
     site.ledger.check_writable()?;
@@ -107,6 +109,8 @@ fn judge(site: &Site, changes: &Diff) -> Result<Verdict> {
     }
     let work_tree = view.work_tree().map(|snapshot| (*snapshot).clone());
     let tests = site.pre_commit_tests();
-    let assumed = tests.iter().filter_map(|step| passed_run(site, step, work_tree.clone()));
+    let assumed = tests
+        .iter()
+        .filter_map(|step| passed_run(site, step, work_tree.clone()));
     Ok(history.judge(&view, changes, &assumed.collect::<Vec<_>>()))
 }

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use sage_command::git::GitAction;
 use sage_command::{Action, Does, Files, Line, Own, Step, Written};
 use sage_host::{Edit, FileEdit, Say};
-use sage_policy::text::one_line;
 use sage_policy::RepoPath;
+use sage_policy::text::one_line;
 use sage_runner::Disk;
 
 use crate::Site;
@@ -33,8 +33,15 @@ fn watched(path: &Path) -> Option<Watched> {
     let name = |part: Component| part.as_os_str().to_ascii_lowercase();
     let path: PathBuf = path.components().map(name).collect();
     let ends_with = |names: &[&str]| names.iter().any(|name| path.ends_with(name));
-    let hooks = [".git/hooks/pre-commit", ".husky/pre-commit", ".hermes/config.yaml"];
-    let is_users = |dir: &Path| dir.ends_with(OURS) && sage_config::user_dir().is_some_and(|own| own.as_os_str().eq_ignore_ascii_case(dir));
+    let hooks = [
+        ".git/hooks/pre-commit",
+        ".husky/pre-commit",
+        ".hermes/config.yaml",
+    ];
+    let is_users = |dir: &Path| {
+        dir.ends_with(OURS)
+            && sage_config::user_dir().is_some_and(|own| own.as_os_str().eq_ignore_ascii_case(dir))
+    };
     if path.ancestors().any(|dir| dir.ends_with(LEDGER)) {
         Some(Watched::Ledger)
     } else if path.ends_with(sage_config::PATH) {
@@ -134,7 +141,10 @@ fn mentioned(home: &Site, step: &Step) -> Vec<PathBuf> {
     let names = [sage_config::PATH, LEDGER].into_iter();
     let names = names.filter(|name| texts().any(|text| text.contains(name)));
     // It may only be reading, so the person decides rather than we.
-    names.take(1).map(|_| home.root.join(sage_config::PATH)).collect()
+    names
+        .take(1)
+        .map(|_| home.root.join(sage_config::PATH))
+        .collect()
 }
 
 /// A file's text after a redirection of `echo` or of a here-document, or after a plain `sed -i`.
@@ -161,7 +171,8 @@ fn written_text(path: &Path, step: &Step, next: Option<&Step>) -> Option<String>
 fn change(home: &Site, path: &Path, text: Option<&str>) -> Option<Say> {
     let kind = watched(path)?;
     let dir = path.parent()?;
-    let other = matches!(kind, Watched::Ledger | Watched::Config | Watched::Home) && !home.holds(dir);
+    let other =
+        matches!(kind, Watched::Ledger | Watched::Config | Watched::Home) && !home.holds(dir);
     let other = other.then(|| Site::at(dir, home.session.clone()));
     let site = other.as_ref().unwrap_or(home);
     // A fixture's or an example's files of the same names are not the ones in force.
@@ -193,7 +204,10 @@ fn change(home: &Site, path: &Path, text: Option<&str>) -> Option<Say> {
         ))),
         (Watched::Home, Some(_)) => Some(refuse()),
         (Watched::Config, Some(text)) => {
-            let (old, new) = (site.loaded(), sage_config::load_text(site.main_root(), text));
+            let (old, new) = (
+                site.loaded(),
+                sage_config::load_text(site.main_root(), text),
+            );
             let opts_out = old.config.verify_gate && !new.config.verify_gate;
             if !new.config.hard_enforcement || opts_out {
                 return Some(refuse());

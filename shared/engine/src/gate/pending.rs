@@ -5,8 +5,8 @@ use std::path::Path;
 use sage_command::git::GitAction;
 use sage_command::{Action, Does, Line, Step};
 use sage_policy::{
-    Adds, BlobId, Cause, Content, Diff, Gap, Note, Pathspecs, RepoPath, Snapshot, Staging,
-    Takes, Targets, Verdict, World,
+    Adds, BlobId, Cause, Content, Diff, Gap, Note, Pathspecs, RepoPath, Snapshot, Staging, Takes,
+    Targets, Verdict, World,
 };
 
 use crate::evidence::History;
@@ -200,9 +200,8 @@ impl Pending<'_> {
     }
 
     fn remark(&self, view: &View, history: &History, changes: &Diff, verdict: &mut Verdict) {
-        let is_loose = |(index, step): &(usize, &Step)| {
-            step.is_test() && !self.step.after.contains(index)
-        };
+        let is_loose =
+            |(index, step): &(usize, &Step)| step.is_test() && !self.step.after.contains(index);
         let loose = self.ahead.iter().enumerate().rfind(is_loose);
         verdict.notes.extend(loose.map(|(_, step)| Note::Unguarded {
             command: step.typed.clone(),

@@ -66,5 +66,9 @@ fn ask(site: &Site, line: &str, payload: &Value) -> Result<Option<String>, Strin
     }
     let mut texts = ["message", "reason"].into_iter();
     let text = texts.find_map(|field| answer[field].as_str().filter(|t| !t.trim().is_empty()));
-    Ok(Some(text.ok_or("asked to go on, with no message")?.trim().to_owned()))
+    Ok(Some(
+        text.ok_or("asked to go on, with no message")?
+            .trim()
+            .to_owned(),
+    ))
 }

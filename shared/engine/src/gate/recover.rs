@@ -39,7 +39,9 @@ pub fn run_tests(site: &Site, verdict: &Verdict, timeout: Duration) -> Recovered
     let mut plan = options.applied_to(&sage_runner::plan(&site.root));
     plan.recipes.retain(|recipe| !recipe.test.is_empty());
     let lacking = verdict.paths.iter();
-    let lacking: Vec<_> = lacking.filter(|p| p.basis == sage_policy::Basis::Missing).collect();
+    let lacking: Vec<_> = lacking
+        .filter(|p| p.basis == sage_policy::Basis::Missing)
+        .collect();
     let is_needed = |recipe: &Recipe| lacking.iter().any(|path| path.path.is_in(&recipe.dir));
     if plan.recipes.iter().any(is_needed) {
         plan.recipes.retain(is_needed);

@@ -131,9 +131,8 @@ impl Stop<'_> {
             changes: Default::default(),
         });
         let committed = || {
-            let is_commit = |record: &Record| {
-                matches!(record, Record::Allowed { .. } | Record::Escape { .. })
-            };
+            let is_commit =
+                |record: &Record| matches!(record, Record::Allowed { .. } | Record::Escape { .. });
             let entries = site.ledger.entries(&site.session_id()).unwrap_or_default();
             let mut recent = entries.iter().filter(|entry| entry.at >= turn.began);
             !site.config().verify_gate || recent.any(|entry| is_commit(&entry.record))

@@ -86,7 +86,11 @@ pub fn record(home: &Site, received: &mut Received) -> Result<Vec<String>> {
         reflogs: Vec::new(),
         background: None,
     };
-    let mut told = if home.is_on() { settle(home)? } else { Vec::new() };
+    let mut told = if home.is_on() {
+        settle(home)?
+    } else {
+        Vec::new()
+    };
     let mut line = home.read_line(command, &call.dir)?;
     let mut visited = Visited::by(&line, home);
     let EventKind::After(_, ending) = &event.kind else {
@@ -187,13 +191,16 @@ fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
 
 /// Notes what the line may write, both as it starts and as it ends: a run may overlap either.
 fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()> {
-    let effects = line.steps.iter().filter_map(|step| match is_formatter(step) {
-        true => Some(Effect {
-            targets: Targets::Anything,
-            known: false,
-        }),
-        false => site.effect(step),
-    });
+    let effects = line
+        .steps
+        .iter()
+        .filter_map(|step| match is_formatter(step) {
+            true => Some(Effect {
+                targets: Targets::Anything,
+                known: false,
+            }),
+            false => site.effect(step),
+        });
     let mut effects: Vec<_> = effects.collect();
     effects.dedup();
     for mut effect in effects {
@@ -223,7 +230,9 @@ fn end(
         };
         // Outside a repo their order decides, and a line's runs come after its earlier writes.
         let writes_last = line.steps.iter().rev().take_while(|step| !step.is_test());
-        let writes_last = writes_last.filter_map(|step| site.effect(step)).any(|e| e.known);
+        let writes_last = writes_last
+            .filter_map(|step| site.effect(step))
+            .any(|e| e.known);
         if !writes_last {
             note_writes(site, call, line, true)?;
         }
@@ -302,7 +311,9 @@ pub fn take_notice(site: &Site, received: &mut Received) -> Result<Vec<String>> 
     };
     let calls = site.ledger.background_calls(&site.session_id())?;
     if let Some(call) = calls.into_iter().find(is_meant) {
-        told.extend(end_background(site, &call, |line| finished(received, line))?);
+        told.extend(end_background(site, &call, |line| {
+            finished(received, line)
+        })?);
     }
     Ok(told)
 }

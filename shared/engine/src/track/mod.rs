@@ -109,7 +109,11 @@ fn note_edits(home: &Site, event: &Event, edits: &[FileEdit]) -> Result<Vec<Stri
         _ => (None, false),
     };
     // A run that has ended must be settled on the content from before this edit.
-    let told = if home.is_on() { settle(home)? } else { Vec::new() };
+    let told = if home.is_on() {
+        settle(home)?
+    } else {
+        Vec::new()
+    };
     for edit in edits {
         let path = event.dir.clone().unwrap_or_default().join(&edit.path);
         let dir = path.parent().unwrap_or(&path);
@@ -137,6 +141,9 @@ fn note_write(site: &Site, call: &str, effect: Effect) -> Result<()> {
 pub(crate) fn others_writes(site: &Site, call: &str, since: Millis) -> Vec<Targets> {
     let (writes, session) = (site.ledger.writes_since(since), site.session_id());
     let is_own = |write: &Write| !call.is_empty() && write.session == session && write.call == call;
-    let others = writes.unwrap_or_default().into_iter().filter(|w| !is_own(w));
+    let others = writes
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|w| !is_own(w));
     others.map(|write| write.targets).collect()
 }

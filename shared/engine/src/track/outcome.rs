@@ -12,7 +12,13 @@ use sage_policy::{Doubt, Millis, Outcome};
 /// File times are coarser than the clock.
 const CLOCK_SLACK: Millis = 20;
 
-pub fn read(line: &Line, step: &Step, test: &TestCall, finished: &Finished, began: Millis) -> Reading {
+pub fn read(
+    line: &Line,
+    step: &Step,
+    test: &TestCall,
+    finished: &Finished,
+    began: Millis,
+) -> Reading {
     let status = match status(step, finished) {
         Status::Known(0) if !test.status_is_true => Status::Hidden,
         status => status,
@@ -95,7 +101,10 @@ fn without_own_lines(output: &str, printed: &[String]) -> String {
 }
 
 fn suites(line: &Line, step: &Step, test: &TestCall, status: Status) -> Suites {
-    let mut later = line.steps.iter().skip_while(|other| !std::ptr::eq(*other, step));
+    let mut later = line
+        .steps
+        .iter()
+        .skip_while(|other| !std::ptr::eq(*other, step));
     // The last summary in the output need not be this step's.
     let crowded = !matches!(status, Status::Known(_)) && later.any(|step| step.prints_anything);
     let alike = line.steps.iter().filter(|other| {

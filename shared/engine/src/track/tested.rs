@@ -7,7 +7,7 @@ use sage_host::Finished;
 use sage_output::Reading;
 use sage_policy::{
     Call, Carry, Change, Content, Diff, Doubt, Language, Outcome, Record, RepoPath, Run, Scope,
-    Snapshot, Targets, quoted, text::shell_word,
+    Snapshot, Targets, TreeId, quoted, text::shell_word,
 };
 
 use super::call::noted;
@@ -34,7 +34,10 @@ pub fn passed_run(site: &Site, step: &Step, snapshot: Option<Snapshot>) -> Optio
         Some(dir) => (dir, step.typed.clone()),
         None => {
             let outside = shell_word(&dir.to_string_lossy());
-            (RepoPath::root(), format!("(cd {outside} && {})", step.typed))
+            (
+                RepoPath::root(),
+                format!("(cd {outside} && {})", step.typed),
+            )
         }
     };
     Some(Run {
@@ -61,6 +64,19 @@ pub fn take_reading(run: &mut Run, reading: Reading) {
 }
 
 impl Site {
+    /// The same content, as its differences from another tree.
+    fn rebase(&self, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
+        if snapshot.head != *head {
+            for (path, Change { old, new }) in self.repo()?.diff(head, &snapshot.head)? {
+                if *snapshot.changes.entry(path.clone()).or_insert(new) == old {
+                    snapshot.changes.remove(&path);
+                }
+            }
+            snapshot.head = head.clone();
+        }
+        Ok(snapshot)
+    }
+
     /// How the work tree has changed since it was as in `before`.
     pub(crate) fn changes_since(&self, before: &Snapshot) -> Result<Diff> {
         let (repo, after) = (self.repo()?, self.snapshot()?);
@@ -111,7 +127,8 @@ impl Ended<'_> {
         let output = call.background.as_ref().and_then(|b| b.output.as_deref());
         let ended = output.and_then(outcome::modified);
         let own = self.effects(&self.line.steps);
-        let formats = (self.line.steps.iter()).any(|s| matches!(s.does, Does::Tool(Action::Format)));
+        let formats =
+            (self.line.steps.iter()).any(|s| matches!(s.does, Does::Tool(Action::Format)));
         // While a call is in the background the person has time to edit, and no hook sees that.
         let by_person = |path: &RepoPath, change: &Change| {
             let is_source = Language::of_source(path).is_some() && change.old != Content::Absent;
@@ -165,7 +182,9 @@ impl Ended<'_> {
                     told.push(did_not_count(step, why, "name the directory itself"));
                 }
                 Does::Tool(Action::Test(_)) => runs.extend(self.run(index)?.map(|r| (index, r))),
-                Does::Tool(Action::NoTest(why)) if step.dir().is_some_and(|d| self.site.holds(d)) => {
+                Does::Tool(Action::NoTest(why))
+                    if step.dir().is_some_and(|d| self.site.holds(d)) =>
+                {
                     let command = step.typed.clone();
                     let text = format!("{} ran no tests: {why}", quoted(&command));
                     self.site.record(self.key(index), Record::Notice { text })?;
@@ -192,7 +211,10 @@ impl Ended<'_> {
     fn advice(&self, index: usize, run: &Run, doubt: Doubt) -> Result<String> {
         let step = &self.line.steps[index];
         let (view, command) = (View::of(self.site)?, &step.typed);
-        let project = run.reach.first().and_then(|r| view.world().projects_of(r).pop());
+        let project = run
+            .reach
+            .first()
+            .and_then(|r| view.world().projects_of(r).pop());
         let at = self.site.seen_from(&self.call.dir);
         let usual = view.world().test_commands(project.as_ref());
         let usual: Vec<_> = usual.iter().map(|command| at.command(command)).collect();
@@ -232,7 +254,8 @@ impl Ended<'_> {
     /// Sets what the step tested: the content after the call, less what was written after the step.
     fn find_tested(&self, index: usize, run: &mut Run) -> Result<()> {
         let (steps, site) = (&self.line.steps, self.site);
-        let (mut earlier, mut later) = (self.effects(&steps[..index]), self.effects(&steps[index..]));
+        let (mut earlier, mut later) =
+            (self.effects(&steps[..index]), self.effects(&steps[index..]));
         if steps[index].manner.repeated {
             // In a loop, what comes before the step also comes after its earlier rounds.
             let looped = steps.iter().filter(|step| step.manner.repeated);
@@ -241,6 +264,15 @@ impl Ended<'_> {
             later.extend(looped);
         }
         let mut snapshot = (*site.snapshot()?).clone();
+        let moves_head = |step: &Step| {
+            step.may_commit() || matches!(step.does, Does::Git(_) if site.effect(step).is_some())
+        };
+        if let Some(before) = noted(&self.call.before, site)
+            && !steps[..index].iter().any(moves_head)
+        {
+            // The step ran on the HEAD from before the line's own commits.
+            snapshot = site.rebase(snapshot, &before.head)?;
+        }
         let changes = self.changes()?;
         if changes.is_none() {
             // With nothing to compare to, any later writer may have undone what was tested.
@@ -252,14 +284,18 @@ impl Ended<'_> {
         let changes = changes.unwrap_or_default();
         let may_write = |effects: &[Effect], path| effects.iter().any(|e| e.targets.includes(path));
         // A path that is written on both sides may have been anything in between.
-        for (a, b) in earlier.iter().flat_map(|a| later.iter().map(move |b| (a, b))) {
+        for (a, b) in earlier
+            .iter()
+            .flat_map(|a| later.iter().map(move |b| (a, b)))
+        {
             match (&a.targets, &b.targets) {
                 (Targets::Anything, Targets::Anything) if a.known || b.known => {
                     run.outcome = Outcome::Unknown(Doubt::WrittenAround);
                 }
                 (Targets::Paths(paths), other) | (other, Targets::Paths(paths)) => {
                     let named = paths.iter().chain(snapshot.changes.keys());
-                    let both = named.filter(|p| paths.iter().any(|t| p.is_in(t)) && other.includes(p));
+                    let both =
+                        named.filter(|p| paths.iter().any(|t| p.is_in(t)) && other.includes(p));
                     run.untested.extend(both.cloned());
                 }
                 _ => {}
