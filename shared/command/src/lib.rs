@@ -5,6 +5,13 @@
 mod action;
 pub mod git;
 mod invocation;
+mod line;
+mod own;
+mod shell;
+pub mod tools;
 
 pub use action::{Action, Context, Files, Place, TestCall, Written};
 pub use invocation::{Invocation, Word, WordKind};
+pub use line::{Blame, Does, Line, Manner, Step, Witness, read_line, read_script};
+pub use own::Own;
+pub use shell::Limit;
