@@ -45,6 +45,10 @@ fn doubt_of_status(status: i32) -> Option<Doubt> {
     }
 }
 
+fn finishes(scans: &[Scan]) -> usize {
+    scans.iter().map(Scan::finishes).sum()
+}
+
 struct Run<'a> {
     formats: &'a [Format],
     seen: &'a Seen<'a>,
@@ -77,7 +81,7 @@ impl<'a> Run<'a> {
             scans.into_iter().partition(|scan| is_wrapper(scan.row));
         wrappers.retain(|scan| is_named(scan.row) || scan.is_active() || scan.has(Sign::Red));
         let suites = match seen.suites {
-            Suites::One if text.has_tasks || !wrappers.is_empty() => Suites::Within,
+            Suites::One if text.test_tasks > 1 || !wrappers.is_empty() => Suites::Within,
             suites => suites,
         };
         if suites == Suites::One {
@@ -272,14 +276,17 @@ impl<'a> Run<'a> {
             return false;
         }
         let has_total = !self.wrappers.is_empty();
+        let pnpm_is_done =
+            self.text.test_tasks > 0 && self.common.has(Sign::End) && self.common.sees_end();
         let all_finish = match self.seen.suites {
-            Suites::Exactly(steps) => self.scans().map(Scan::finishes).sum::<usize>() >= steps,
+            Suites::Exactly(steps) if has_total => finishes(&self.wrappers) >= steps,
+            Suites::Exactly(steps) => finishes(&self.runners) >= steps,
             Suites::Repeated => !self.risks.killed,
             _ if self.suites == Suites::One => true,
             Suites::One if has_total => true,
             _ if has_total && !is_script => true,
             _ if self.risks.killed => false,
-            _ if self.common.has(Sign::End) && self.common.sees_end() => return self.ran_tests(),
+            _ if pnpm_is_done => return self.ran_tests(),
             _ => self.is_whole(),
         };
         if has_total {
@@ -300,10 +307,9 @@ impl<'a> Run<'a> {
 
     /// The failing tests' names, if they are all that went wrong.
     fn failing(&self) -> Vec<String> {
-        let finishes: usize = self.runners.iter().map(Scan::finishes).sum();
         let all_in_view = match self.suites {
             Suites::One => true,
-            Suites::Exactly(steps) => finishes >= steps && self.wrappers.is_empty(),
+            Suites::Exactly(steps) => finishes(&self.runners) >= steps && self.wrappers.is_empty(),
             // One of the suites may have failed without a summary, or never been reached.
             Suites::Repeated | Suites::Within => false,
         };

@@ -90,12 +90,10 @@ impl Scan {
                     };
                     self.reports.push(report);
                 }
-                _ => {
-                    self.marks.push((number, sign));
-                    if found.name("ran").is_some() {
-                        self.marks.push((number, Sign::Ran));
-                    }
-                }
+                _ => self.marks.push((number, sign)),
+            }
+            for (group, sign) in [("ran", Sign::Ran), ("bail", Sign::Bail)] {
+                self.marks.extend(found.name(group).map(|_| (number, sign)));
             }
         }
         if tally.is_some_and(|tally| tally.is_red()) {
@@ -103,8 +101,11 @@ impl Scan {
         }
     }
 
-    /// Drops what the tests of a single run printed themselves: all before its last summary.
+    /// For a single run, drops what its summary shows to be a test's print or another step's.
     pub fn keep_last_summary(&mut self) {
+        if !self.reports.is_empty() {
+            self.marks.retain(|mark| mark.1 != Sign::Unbuilt);
+        }
         let (Shape::Once, Some(last)) = (self.row.shape, self.reports.last()) else {
             return;
         };
@@ -125,7 +126,7 @@ impl Scan {
     }
 
     pub fn has(&self, sign: Sign) -> bool {
-        self.count(sign) > 0
+        self.count(sign) > 0 || sign == Sign::Fatal && self.has(Sign::Unbuilt)
     }
 
     fn count(&self, sign: Sign) -> usize {

@@ -63,8 +63,8 @@ pub fn plain(text: &str) -> String {
 pub(crate) struct Text {
     /// The lines without their prefixes. Those of each task are together, and the unprefixed last.
     pub body: String,
-    /// Whether lines of more than one task were prefixed.
-    pub has_tasks: bool,
+    /// How many test tasks had their lines prefixed.
+    pub test_tasks: usize,
     /// Whether some of it was not UTF-8.
     pub damaged: bool,
     start_cut: bool,
@@ -96,14 +96,14 @@ impl Text {
             })
             .collect();
         lines.sort_by(|a, b| b.0.cmp(a.0));
-        let mut tasks = lines.iter().filter(|line| line.0.contains("test"));
-        let first_task = tasks.next();
-        let has_tasks = tasks.any(|line| first_task.is_some_and(|first| first.0 != line.0));
+        let mut tasks: Vec<&str> = lines.iter().map(|line| line.0).collect();
+        tasks.dedup();
+        let test_tasks = tasks.iter().filter(|task| task.contains("test")).count();
         let body: String = lines.iter().flat_map(|line| [line.1, "\n"]).collect();
         Self {
             damaged: body.contains(['\u{fffd}', '\0']),
             body,
-            has_tasks,
+            test_tasks,
             start_cut,
             end_cut: seen.end_cut,
             line_count,

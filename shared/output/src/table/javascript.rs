@@ -18,10 +18,11 @@ pub(super) static ROWS: &[Row] = &[
             // The spec reporter lists failures after this; TAP does not.
             (End, r"^ℹ duration_ms "),
             (Red, r"^✖ failing tests:$"),
-            (Red, r"^ *not ok \d+ - [^#]*$"),
             (Fatal, r"^[#ℹ] Error: .* coverage does not meet threshold"),
             (Fatal, r"^(?:not ok \d+ -|✖) \S+\.[cm]?[jt]sx?(?: \([\d.]+ms\))?$"),
             (Fatal, r"^ +failureType: '(?:hookFailed|cancelledByParent)'$"),
+            (Red, r"^ *not ok \d+ - [^#]*$"),
+            (Red, r"^ +failureType: 'testTimeoutFailure'$"),
             (NEVER_STARTED, r"^Could not find '.*'$"),
             (NEVER_STARTED, r"^\S*node: bad option: "),
         ],
@@ -37,7 +38,7 @@ pub(super) static ROWS: &[Row] = &[
         format: Some(Format::Jest),
         stream: Stream::Stderr,
         rules: &[
-            (Verdict, r"^Test Suites: (?<files>.*\d+ total)$"),
+            (Verdict, r"^Test Suites: (?<files>(?<bail>\d+ failed, (?:\d+ passed, )?\d+ of )?.*\d+ total)$"),
             (Part, r"^Tests: +(?<list>.*\d+ total)$"),
             (Fatal, r"^ +● Test suite failed to run$"),
             (Fatal, r"^Jest: .*(?:threshold|Coverage data for)"),

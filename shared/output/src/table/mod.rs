@@ -103,7 +103,7 @@ pub(crate) enum Unit {
 /// The first four are read by their named groups. `passed`, `failed`, `skipped`, `total` and
 /// `planned` hold a number, or else count one. `list` holds counts with their words, and `files`
 /// the same for test files. `red` makes the summary red, and `none` says that it has no tests.
-/// In any other line, a `ran` group says that a test passed.
+/// In any line, a `ran` group stands for [`Sign::Ran`] and a `bail` group for [`Sign::Bail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
     /// A line of a summary.
@@ -134,6 +134,8 @@ pub(crate) enum Sign {
     Red,
     /// A failure that no test's name accounts for: a load error, a crash, a coverage threshold.
     Fatal,
+    /// As `Fatal`, but it precludes a summary, so beside one it is another step's: `cargo clippy`.
+    Unbuilt,
     /// The run ended at a failure, with tests left unrun.
     Bail,
     /// The run went on after a red binary.

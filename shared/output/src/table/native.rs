@@ -2,7 +2,7 @@
 
 use sage_policy::Doubt;
 
-use super::Sign::{Bail, End, Fatal, Next, Part, Red, Start, Test, Verdict, WentOn};
+use super::Sign::{Bail, End, Fatal, Next, Part, Red, Start, Test, Unbuilt, Verdict, WentOn};
 use super::{INTERRUPTED, NEVER_STARTED, NO_TESTS, ROW, Row, Shape, Stream, Unit};
 use crate::Format;
 
@@ -22,7 +22,7 @@ pub(super) static ROWS: &[Row] = &[
             (Verdict, r"^test result: (?:ok|(?<red>FAILED))\. (?<list>\d+ passed; \d+ failed; \d+ ignored)"),
             (INTERRUPTED, r"^ *process didn't exit successfully: .*SIG(?:INT|TERM|KILL|PIPE)"),
             (Fatal, r"^ *process didn't exit successfully: .*\(signal"),
-            (Fatal, RUST_BUILD_FAILED),
+            (Unbuilt, RUST_BUILD_FAILED),
             (WentOn, r"^error: \d+ targets? failed"),
             (Red, r"^error: (?:doc)?test failed, to rerun"),
             (Red, r"^ +`(?:-p \S+ )?--(?:lib|doc|(?:test|bin|example|bench) \S+)`$"),
@@ -41,7 +41,7 @@ pub(super) static ROWS: &[Row] = &[
         rules: &[
             (Start, r"^ *Starting \d+ tests? across "),
             (Verdict, r"^ *Summary \[.*\] (?:\d+/(?<planned>\d+)|\d+) tests? run: (?<list>.*)$"),
-            (Fatal, RUST_BUILD_FAILED),
+            (Unbuilt, RUST_BUILD_FAILED),
             (Bail, r"^warning: \d+/\d+ tests? (?:was|were) not run"),
             (INTERRUPTED, r"^ *Cancell?ing due to (?:interrupt|signal)"),
             (Red, r"^error: test run failed$"),
@@ -62,6 +62,8 @@ pub(super) static ROWS: &[Row] = &[
             // Without `-v` go counts no tests, so a green package counts as one.
             (Verdict, r"^(?<passed>ok) +\t\S+\t(?:\(cached\)|[\d.]+s)"),
             (Verdict, r"^\t\S+\t\t(?<none>coverage): "),
+            // A package that exists is named by its import path.
+            (NEVER_STARTED, r"^FAIL\t\./\S* \[setup failed\]$"),
             (Verdict, r"^(?<red>FAIL)\t\S+(?:\t[\d.]+s| \[\w+ failed\])"),
             (Red, r"^FAIL$"),
             (Fatal, r"^panic: .*(?:\[recovered|test timed out)"),

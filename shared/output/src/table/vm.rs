@@ -22,6 +22,7 @@ pub(super) static ROWS: &[Row] = &[
             (NEVER_STARTED, r"^Unable to parse command line options"),
             (Fatal, r"^\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated)"),
             (Red, r"^\[ERROR\] There are test failures\.$"),
+            (Red, r"^Please refer to .* for the individual test results\.$"),
             (Red, r"^\[INFO\] BUILD FAILURE$"),
             (Red, r"^\[ERROR\] (?:Failed to execute goal|\[Help \d\]|Re-run Maven|After correcting|  mvn <)"),
         ],
