@@ -138,3 +138,17 @@ runs 1 (0 passed, 1 failed), commits allowed 1, blocks 1, nudges 1, waivers 1, e
         "no record of the session `nope`",
     );
 }
+
+#[test]
+fn the_git_hook_honours_an_allow_only_for_its_own_call() {
+    let agent = Agent::with("verify: {git_hook: block}");
+    agent.room.sh("sage-verify install --git-hook");
+    agent.runs(BREAK);
+    // The gate allows the chain, and then the person refuses to let it run.
+    let refused = agent.bash_call("pytest && git commit -am change");
+    agent.hook(TRACKER, "PreToolUse", refused.clone());
+    assert_eq!(agent.hook(GATE, "PreToolUse", refused), SILENT);
+    agent.room.write("../release.sh", "git commit -qam release");
+    agent.runs("sh ../release.sh");
+    assert_eq!(agent.room.sh("git log --format=%s"), "start\n");
+}

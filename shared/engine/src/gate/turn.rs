@@ -11,7 +11,6 @@ use sage_policy::{
 use sage_state::{Turn, digest, now};
 
 use super::{PROGRAM, pre_verify};
-use crate::evidence::{History, Tests, tests_in};
 use crate::view::View;
 use crate::{Result, Site, hook, track};
 
@@ -168,7 +167,7 @@ impl Stop<'_> {
             return Ok(None);
         }
         let verdict = history.judge(&view, edited, &[]);
-        if !verdict.blocks() || tests_in(&view) != Tests::Runnable {
+        if verdict.gaps.iter().all(|gap| gap.commands.is_empty()) {
             return Ok(None);
         }
         turn.nudges += 1;
@@ -195,7 +194,7 @@ impl Stop<'_> {
         if !can_tell || turn.claim_nudged || !claims_tests_pass(self.message) {
             return Ok(None);
         }
-        let (view, history): (View, History) = (View::of(site)?, site.history()?);
+        let (view, history) = (View::of(site)?, site.history()?);
         if backs_claim(&view, &*site.snapshot()?, &history.evidence(site)) {
             return Ok(None);
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sage_command::{Action, Does, Line, Own, Step};
 use sage_host::{Ending, EventKind, Finished, Received, Tool};
 use sage_policy::{Call, Record, Targets};
-use sage_state::{digest, now};
+use sage_state::{Allowance, digest, now};
 
 use super::tested::Ended;
 use super::{backstop, mark_tracked, note_write};
@@ -185,6 +185,11 @@ fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
     for site in visited.sites() {
         site.ledger.begin_call(&call)?;
         note_writes(site, &call, line, false)?;
+        // A call that the person refused never ends, and this one must not inherit its allow.
+        withdraw_allowance(site, |allowed| {
+            let earlier = site.ledger.call(&call.session, allowed).ok().flatten();
+            allowed != call.id && earlier.is_some_and(|earlier| earlier.background.is_none())
+        })?;
     }
     Ok(())
 }
@@ -275,9 +280,16 @@ fn note_the_rest(ended: &Ended) -> Result<()> {
 fn forget(call: &Call, visited: &Visited) -> Result<()> {
     for site in visited.sites() {
         site.ledger.take_call(&call.session, &call.id)?;
-        if site.state().allowed.is_some() {
-            site.update(|session| session.allowed = None)?;
-        }
+        withdraw_allowance(site, |allowed| allowed.is_empty() || allowed == call.id)?;
+    }
+    Ok(())
+}
+
+/// Takes back the gate's allow, if `is_over` says so of the call that it was for.
+fn withdraw_allowance(site: &Site, is_over: impl Fn(&str) -> bool) -> Result<()> {
+    let is_over = |allowed: &Allowance| is_over(&allowed.call);
+    if site.state().allowed.as_ref().is_some_and(is_over) {
+        site.update(|session| session.allowed.take_if(|allowed| is_over(allowed)))?;
     }
     Ok(())
 }
