@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{person, print, run, setup};
+use crate::{person, print, recipe, run, setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +19,9 @@ Set NO_COLOR to get no colours.";
 #[command(name = "sage-verify", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub recipe: recipe::Args,
 }
 
 #[derive(Debug, Subcommand)]

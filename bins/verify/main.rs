@@ -5,6 +5,7 @@
 mod cli;
 mod person;
 mod print;
+mod recipe;
 mod run;
 mod setup;
 
@@ -16,7 +17,11 @@ use cli::{Cli, Command};
 
 fn main() -> ExitCode {
     sage_git::init();
-    match Cli::parse().command {
+    let cli = Cli::parse();
+    let Some(command) = cli.command else {
+        return recipe::main(cli.recipe);
+    };
+    match command {
         Command::Run(args) => run::run(&args),
         Command::Log(args) => person::log(args),
         Command::Waive(args) => person::waive(args),

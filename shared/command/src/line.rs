@@ -136,7 +136,10 @@ impl Step {
         match &self.does {
             Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
             Does::Tool(action) => {
-                matches!(action, Action::Unknown { .. } | Action::Write(Written::Anything))
+                matches!(
+                    action,
+                    Action::Unknown { .. } | Action::Write(Written::Anything)
+                )
             }
             Does::Own(_) => false,
         }
@@ -144,7 +147,15 @@ impl Step {
 
     /// Whether it is a commit that switches the repo's pre-commit hook off.
     pub fn skips_hooks(&self) -> bool {
-        let skips = |action: &GitAction| matches!(action, GitAction::Commit { skips_hooks: true, .. });
+        let skips = |action: &GitAction| {
+            matches!(
+                action,
+                GitAction::Commit {
+                    skips_hooks: true,
+                    ..
+                }
+            )
+        };
         matches!(&self.does, Does::Git(git) if skips(&git.action))
     }
 

@@ -20,7 +20,14 @@ pub enum Own {
 const FOR_PERSON: &[&str] = &["waive", "trust", "uninstall"];
 #[rustfmt::skip]
 const OTHER_COMMANDS: &[&str] = &["completions", "doctor", "help", "install", "log", "run", "schema"];
-const DOES_NOTHING: &[&str] = &["--detect-only", "--dry-run", "--help", "--version", "-V", "-h"];
+const DOES_NOTHING: &[&str] = &[
+    "--detect-only",
+    "--dry-run",
+    "--help",
+    "--version",
+    "-V",
+    "-h",
+];
 const TAKES_VALUE: &[&str] = &["--phase", "--port", "--ready-timeout", "--timeout"];
 
 pub fn read(call: &Invocation) -> Option<Own> {

@@ -13,7 +13,16 @@ pub struct Report {
     pub steps: Vec<Step>,
     /// The phases that the plan has commands for, and that were not asked for.
     pub left_out: Vec<Phase>,
+    /// The plan's root within its work tree, where it is not the whole of that.
+    pub part: Option<RepoPath>,
     pub conclusion: Conclusion,
+}
+
+impl Report {
+    /// Whether it speaks for less than all phases of the whole work tree.
+    pub fn is_partial(&self) -> bool {
+        !self.left_out.is_empty() || self.part.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

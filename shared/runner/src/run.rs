@@ -5,9 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use sage_output::Reading;
-use sage_policy::{Doubt, Outcome};
+use sage_policy::{Doubt, Outcome, RepoPath};
 
 use crate::environment::{self, Litter};
+use crate::plan::work_tree;
 use crate::process::{Interrupts, Job, Output, Pace};
 use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Step, Tested, boot, tested};
 
@@ -182,7 +183,8 @@ impl Runner<'_> {
             let (mut step, output) = self.execute(recipe, Phase::Test, line, &pace);
             let mut read = match (step.exit_code, output) {
                 (Some(code), Some(output)) => {
-                    let read = tested::read(code, &output);
+                    let read =
+                        tested::read(line, &self.dir(recipe), &self.plan.root, code, &output);
                     step.ending = tested::ending(&read, code);
                     read
                 }
@@ -336,7 +338,10 @@ impl Runner<'_> {
             !self.options.asks_for(*phase) && self.plan.recipes.iter().any(has_it)
         };
         let left_out = Phase::ALL.into_iter().filter(is_left_out).collect();
+        let root = &self.plan.root;
+        let part = work_tree(root).and_then(|top| RepoPath::within(top, root));
         Report {
+            part: part.filter(|part| !part.is_root()),
             steps: self.steps,
             left_out,
             conclusion,

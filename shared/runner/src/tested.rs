@@ -1,11 +1,13 @@
 //! What a test phase showed.
 
-use sage_command::Place;
+use std::path::Path;
+
+use sage_command::{Action, Context, Does, Place};
 use sage_output::{Reading, Seen, Status, Suites, View};
 use sage_policy::{Counts, Doubt, Outcome, Scope};
 
-use crate::Ending;
 use crate::process::Output;
+use crate::{Disk, Ending};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tested {
@@ -19,20 +21,48 @@ pub struct Tested {
 }
 
 /// Reads a test command that has ended by itself.
-pub fn read(code: i32, output: &Output) -> Reading {
+pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) -> Reading {
+    let context = Context {
+        files: &Disk,
+        test_commands: &[],
+        formatters: &[],
+        root: Some(root),
+        home: None,
+        depth: 0,
+    };
+    let line = sage_command::read_script(command, Some(dir), false, &context);
+    let calls = line.steps.iter().filter_map(|step| match &step.does {
+        Does::Tool(Action::Test(call)) => Some((step, call)),
+        _ => None,
+    });
+    let calls: Vec<_> = calls.collect();
+    let formats: Vec<_> = calls
+        .iter()
+        .flat_map(|(_, call)| call.formats.clone())
+        .collect();
+    let is_hidden = calls
+        .iter()
+        .any(|(step, call)| !(step.decides_status && call.status_is_true));
     let seen = Seen {
         text: &output.text(),
         start_cut: output.is_cut(),
         end_cut: false,
-        status: Status::Known(code),
-        stdout: View::Whole,
-        stderr: View::Whole,
+        status: if code == 0 && is_hidden {
+            Status::Hidden
+        } else {
+            Status::Known(code)
+        },
+        stdout: calls.first().map_or(View::Whole, |(step, _)| step.stdout),
+        stderr: calls.first().map_or(View::Whole, |(step, _)| step.stderr),
         scope: Scope::Full,
-        suites: Suites::Within,
+        suites: match calls[..] {
+            [(_, only)] if !only.several_suites => Suites::One,
+            _ => Suites::Within,
+        },
         may_be_killed: false,
-        coverage: false,
+        coverage: calls.iter().any(|(_, call)| call.coverage),
     };
-    sage_output::read(&[], &seen)
+    sage_output::read(&formats, &seen)
 }
 
 pub fn unknown(doubt: Doubt) -> Reading {

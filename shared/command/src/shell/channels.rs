@@ -38,7 +38,9 @@ impl Filter {
         let words = || args.iter().map(|arg| arg.text.clone());
         Self::Keeps(match program {
             "grep" => return Self::Grep(words().collect()),
-            "egrep" | "rg" => return Self::Grep(["-E".into()].into_iter().chain(words()).collect()),
+            "egrep" | "rg" => {
+                return Self::Grep(["-E".into()].into_iter().chain(words()).collect());
+            }
             "tail" => View::Tail(line_count(args)),
             "head" => line_count(args).map_or(View::Lossy, View::Head),
             _ if KEEP_ALL.contains(&program) => View::Whole,
@@ -120,9 +122,10 @@ impl Channels {
     /// The files that `from` writes to and a later step shows.
     pub fn files_between(&self, from: Channel) -> Vec<PathBuf> {
         let reached = self.reached(from, None);
-        let on_the_way = self.files.iter().filter(|(_, file)| {
-            view_of(&reached, *file).is_some() && self.shows(*file)
-        });
+        let on_the_way = self
+            .files
+            .iter()
+            .filter(|(_, file)| view_of(&reached, *file).is_some() && self.shows(*file));
         on_the_way.map(|(path, _)| path.clone()).collect()
     }
 }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use rable::ast::Node;
 use sage_policy::text::shell_word;
 
+use super::Reader;
 use super::channels::{self, Channel, Filter};
 use super::flow::Flow;
 use super::redirect::file_name;
 use super::scope::{Scope, Value};
 use super::words::{Expanded, NO_WORD, STATUS};
-use super::Reader;
 use crate::git::{self, Alias, GitAction};
 use crate::{Action, Does, Invocation, Word, WordKind, own, tools};
 
@@ -152,7 +152,8 @@ impl Reader<'_> {
         for input in inputs {
             self.channels.connect(input, streams.stdout, filter.clone());
         }
-        let is_old = |path: &PathBuf| self.channels.file(path).is_none() && self.context.files.is_file(path);
+        let is_old =
+            |path: &PathBuf| self.channels.file(path).is_none() && self.context.files.is_file(path);
         let shows_old_file = channels::reads_files(program) && paths.iter().any(is_old);
         if program == "tee" {
             let append = |arg: &Word| matches!(arg.text.as_str(), "-a" | "--append");

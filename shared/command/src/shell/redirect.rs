@@ -85,7 +85,9 @@ impl Reader<'_> {
     /// Adds the step that writes a file, and returns the file as a channel.
     fn open(&mut self, word: &Word, append: bool, flow: &Flow) -> Channel {
         let path = self.path(word).filter(|_| word.kind == WordKind::Literal);
-        let channel = self.channels.open(&file_name(&self.invocation(), word), append);
+        let channel = self
+            .channels
+            .open(&file_name(&self.invocation(), word), append);
         let temporary = |prefix: &&str| word.text.starts_with(prefix);
         let written = match path {
             Some(path) => Written::Paths(vec![path]),

@@ -80,7 +80,12 @@ fn a_commit_is_found_however_the_line_reaches_it() {
 
 #[test]
 fn a_commit_runs_where_the_line_has_gone() {
-    let dir = |line: &Line| commit(line).unwrap().dir().map(|dir| dir.display().to_string());
+    let dir = |line: &Line| {
+        commit(line)
+            .unwrap()
+            .dir()
+            .map(|dir| dir.display().to_string())
+    };
     #[rustfmt::skip]
     check(dir, Some("/repo".into()), &[
         "(cd sub); git commit", "cd sub; cd -; git commit", "pushd sub && popd && git commit", "cd sub | cat; git commit",
@@ -91,7 +96,14 @@ fn a_commit_runs_where_the_line_has_gone() {
         "cd sub || exit; git commit", "D=sub; cd $D; git commit", "{ cd sub; }; git commit", "cd $PWD/sub; git commit",
         "for d in sub; do git -C $d commit; done", "cd ~/../../repo/sub && git commit",
     ]);
-    check(dir, None, &["cd $X; git commit", "if [ -d a ]; then cd sub; fi; git commit"]);
+    check(
+        dir,
+        None,
+        &[
+            "cd $X; git commit",
+            "if [ -d a ]; then cd sub; fi; git commit",
+        ],
+    );
 }
 
 #[test]
@@ -125,14 +137,17 @@ fn a_commit_depends_on_tests_only_if_their_failure_stops_it() {
 #[test]
 fn the_lines_status_speaks_for_the_tests_where_it_can() {
     let status = |line: &Line| {
-        let own = test(line).witnesses.iter().find_map(|witness| match witness {
-            Witness::Status {
-                printed: None,
-                zero_proves_pass,
-                otherwise,
-            } => Some((*zero_proves_pass, *otherwise)),
-            _ => None,
-        });
+        let own = test(line)
+            .witnesses
+            .iter()
+            .find_map(|witness| match witness {
+                Witness::Status {
+                    printed: None,
+                    zero_proves_pass,
+                    otherwise,
+                } => Some((*zero_proves_pass, *otherwise)),
+                _ => None,
+            });
         own.unwrap_or((false, Blame::None))
     };
     #[rustfmt::skip]
@@ -140,9 +155,17 @@ fn the_lines_status_speaks_for_the_tests_where_it_can() {
         "pytest", "ls; pytest", "cd sub && pytest > log", "pytest && echo ok", "set -o pipefail; pytest | tail -3",
         "source .venv/bin/activate && pytest", "pytest > log; rc=$?; tail log; exit $rc", "pytest || exit 1",
     ]);
-    check(status, (true, Blame::Shared), &["ls && pytest", "set -o pipefail; pytest | head"]);
+    check(
+        status,
+        (true, Blame::Shared),
+        &["ls && pytest", "set -o pipefail; pytest | head"],
+    );
     check(status, (false, Blame::Sole), &["ls || pytest"]);
-    check(status, (false, Blame::None), &["pytest | tail", "pytest || true", "pytest; ls", "pytest &"]);
+    check(
+        status,
+        (false, Blame::None),
+        &["pytest | tail", "pytest || true", "pytest; ls", "pytest &"],
+    );
 }
 
 #[test]
@@ -156,7 +179,11 @@ fn an_echo_can_give_the_status_away() {
     check(first, Some("exit=N".into()), &[
         "pytest; echo \"exit=$?\"", "pytest | tail; echo exit=${PIPESTATUS[0]}", "pytest; r=$?; ls; printf 'exit=%d\\n' $r",
     ]);
-    check(first, Some("OK true".into()), &["pytest &>/dev/null && echo OK || echo FAIL"]);
+    check(
+        first,
+        Some("OK true".into()),
+        &["pytest &>/dev/null && echo OK || echo FAIL"],
+    );
     #[rustfmt::skip]
     check(first, None, &[
         "pytest | tail; echo exit=$?", "pytest; echo exit=$? > log", "pytest; echo exit=$?; ls; echo exit=$?",
@@ -178,16 +205,36 @@ fn output_is_followed_through_pipes_files_and_variables() {
         "L=$(mktemp); pytest > $L; tail --lines=5 $L", "o=$(pytest); tail -5 <<< \"$o\"", "exec > log; pytest; tail -5 log >&2",
     ]);
     check(stdout, View::Head(10), &["pytest | head"]);
-    check(stdout, View::Tail(None), &["pytest | tail -c 200", "pytest | tail -n +3"]);
-    check(stdout, View::Lossy, &["pytest | sed 1d", "pytest | head | tail", "cargo test | grep ok"]);
+    check(
+        stdout,
+        View::Tail(None),
+        &["pytest | tail -c 200", "pytest | tail -n +3"],
+    );
+    check(
+        stdout,
+        View::Lossy,
+        &[
+            "pytest | sed 1d",
+            "pytest | head | tail",
+            "cargo test | grep ok",
+        ],
+    );
     #[rustfmt::skip]
     check(stdout, View::Nothing, &[
         "pytest > /dev/null", "pytest > log", "cat log; pytest > log", "pytest >> log; cat log", "pytest | wc -l",
         "pytest > a; cat b", "pytest > log; echo x > log; cat log", "x=$(pytest)",
     ]);
     let stderr = |line: &Line| test(line).stderr;
-    check(stderr, View::Whole, &["pytest | tail", "pytest 2>&1 >/dev/null"]);
-    check(stderr, View::Nothing, &["pytest >/dev/null 2>&1", "pytest 2>log", "pytest 2>&-"]);
+    check(
+        stderr,
+        View::Whole,
+        &["pytest | tail", "pytest 2>&1 >/dev/null"],
+    );
+    check(
+        stderr,
+        View::Nothing,
+        &["pytest >/dev/null 2>&1", "pytest 2>log", "pytest 2>&-"],
+    );
 }
 
 #[test]

@@ -34,8 +34,7 @@ impl Reader<'_> {
             };
         }
         let channels = &self.channels;
-        self.echoes
-            .retain(|echo| channels.shows(echo.to));
+        self.echoes.retain(|echo| channels.shows(echo.to));
         for index in tests {
             self.follow_output(index);
             self.steps[index].witnesses = self.witnesses(index, end);

@@ -1,4 +1,3 @@
-
 use super::*;
 
 const CLAUDE: &str = include_str!("../../../../../hooks.json");

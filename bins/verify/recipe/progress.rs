@@ -1,0 +1,213 @@
+//! What a person sees: the plan, a live line on a terminal, each command's result, the conclusion.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use sage_policy::text::one_line;
+use sage_runner::{
+    Conclusion, Ending, Observer, Options, Phase, Plan, Recipe, Report, Source, Step,
+};
+
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+
+pub struct Progress {
+    /// Under `--json` standard output is the object's, and all else goes to standard error.
+    to_stderr: bool,
+    quiet: bool,
+    live: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(to_stderr: bool, quiet: bool) -> Self {
+        Self {
+            to_stderr,
+            quiet,
+            live: None,
+        }
+    }
+
+    fn print(&self, line: &str) {
+        // A reader that has gone away, as `head` does, must not end the run.
+        let _ = match self.to_stderr {
+            true => writeln!(anstream::stderr(), "{line}"),
+            false => writeln!(anstream::stdout(), "{line}"),
+        };
+    }
+
+    pub fn tell(&self, line: &str) {
+        if !self.quiet {
+            self.print(line);
+        }
+    }
+
+    pub fn warn(&self, warning: &str) {
+        let _ = writeln!(
+            anstream::stderr(),
+            "{DOUBTFUL}warning:{DOUBTFUL:#} {}",
+            one_line(warning)
+        );
+    }
+
+    pub fn plan(&self, plan: &Plan, options: &Options, with_evidence: bool) {
+        if with_evidence && plan.recipes.is_empty() {
+            self.print("sage-verify: nothing to verify: no project was found");
+        }
+        for recipe in &plan.recipes {
+            let source = if plan.source == Source::Manifest {
+                "from the manifest"
+            } else {
+                "detected"
+            };
+            self.tell(&format!(
+                "{} in {} ({source})",
+                one_line(&recipe.name),
+                recipe.dir
+            ));
+            for phase in Phase::ALL {
+                let remark = match options.includes(recipe, phase) {
+                    true => "",
+                    false if options.asks_for(phase) => "  (only with --phase start)",
+                    false => "  (left out)",
+                };
+                for command in recipe.commands(phase) {
+                    self.tell(&format!("  {phase:9}  {}{remark}", one_line(command)));
+                }
+            }
+            if with_evidence && !recipe.evidence.is_empty() {
+                self.tell(&format!(
+                    "  {:9}  {}",
+                    "because",
+                    one_line(&recipe.evidence.join("; "))
+                ));
+            }
+        }
+    }
+
+    /// The last line says it all, for those who read through `tail -1`.
+    pub fn conclude(&self, plan: &Plan, report: &Report, notes: &[String]) {
+        for note in notes {
+            self.print(&format!("note: {note}"));
+        }
+        let failed = report.steps.iter().find(|step| step.ending.is_failure());
+        let empty = report.steps.iter().find(|step| step.ending.is_empty());
+        let cause = |step: &Step| {
+            format!(
+                "{} in {}: {}",
+                step.phase,
+                step.dir,
+                one_line(&step.ending.to_string())
+            )
+        };
+        match (report.conclusion, failed) {
+            (Conclusion::Passed, _) => self.tell(&format!(
+                "sage-verify: {GOOD}passed{GOOD:#}{}",
+                limits(plan, report)
+            )),
+            (Conclusion::Failed, Some(step)) => {
+                self.print(&format!("sage-verify: {BAD}FAILED{BAD:#}: {}", cause(step)))
+            }
+            (Conclusion::NothingToVerify, _) => {
+                let why = match empty {
+                    Some(step) => cause(step),
+                    None if plan.has_tests() => "no recipe has the phases asked for".to_owned(),
+                    None => "no tests were found".to_owned(),
+                };
+                self.print(&format!(
+                    "sage-verify: {DOUBTFUL}nothing to verify{DOUBTFUL:#}: {why}"
+                ));
+            }
+            _ => self.print("sage-verify: interrupted"),
+        }
+    }
+}
+
+/// What a pass does not speak for.
+fn limits(plan: &Plan, report: &Report) -> String {
+    let mut limits = Vec::new();
+    if !report.left_out.is_empty() {
+        let phases: Vec<_> = report.left_out.iter().map(|phase| phase.name()).collect();
+        limits.push(format!("partial run: without {}", phases.join(", ")));
+    }
+    if let Some(part) = &report.part {
+        limits.push(format!("partial run: only {part}"));
+    }
+    if !plan.has_tests() {
+        limits.push("there are no tests".to_owned());
+    }
+    match limits.is_empty() {
+        true => String::new(),
+        false => format!(" ({})", limits.join("; ")),
+    }
+}
+
+fn label(phase: Phase, dir: &sage_policy::RepoPath, command: &str) -> String {
+    let place = if dir.is_root() {
+        String::new()
+    } else {
+        format!(" in {dir}")
+    };
+    format!("{phase}{place}: {}", one_line(command))
+}
+
+impl Observer for Progress {
+    fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {
+        if self.quiet {
+            return;
+        }
+        let label = label(phase, &recipe.dir, command);
+        let live = ProgressBar::new_spinner();
+        if live.is_hidden() {
+            self.print(&format!("running {label}"));
+        } else if let Ok(style) =
+            ProgressStyle::with_template("{spinner} {prefix} [{elapsed}] {wide_msg:.dim}")
+        {
+            let live = live.with_style(style).with_prefix(label);
+            live.enable_steady_tick(Duration::from_millis(100));
+            self.live = Some(live);
+        }
+    }
+
+    fn step_running(&mut self, tail: &dyn Fn() -> String) {
+        if let Some(live) = &self.live {
+            live.set_message(one_line(tail().lines().last().unwrap_or_default().trim()));
+        }
+    }
+
+    fn step_finished(&mut self, step: &Step) {
+        if let Some(live) = self.live.take() {
+            live.finish_and_clear();
+        }
+        let label = label(step.phase, &step.dir, &step.command);
+        let seconds = step.duration.as_secs_f64();
+        if step.ending == Ending::Passed {
+            let answer = step
+                .readiness
+                .as_ref()
+                .and_then(|it| Some(format!("HTTP {} from {}, ", it.status?, it.url)));
+            let detail = answer.or(step
+                .counts
+                .map(|counts| format!("{} passed, ", counts.passed)));
+            self.tell(&format!(
+                "{GOOD}ok{GOOD:#}      {label} ({}{seconds:.1}s)",
+                detail.unwrap_or_default()
+            ));
+            return;
+        }
+        let (style, word) = if step.ending.is_empty() {
+            (DOUBTFUL, "empty")
+        } else {
+            (BAD, "FAILED")
+        };
+        self.print(&format!(
+            "{style}{word:7}{style:#} {label} ({}, {seconds:.1}s)",
+            one_line(&step.ending.to_string())
+        ));
+        for line in step.tail.lines() {
+            self.print(format!("  | {line}").trim_end());
+        }
+    }
+}
