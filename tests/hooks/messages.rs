@@ -103,7 +103,7 @@ fn a_run_that_does_not_count_is_said_so_at_once_and_at_the_block() {
 #[test]
 fn an_unknown_test_command_can_be_declared() {
     let agent = Agent::new();
-    agent.room.write("../bin/frob", "#!/bin/sh\n");
+    agent.room.write("../bin/frob", "#!/usr/bin/env python3\n");
     agent.runs("chmod +x ../bin/frob");
     agent.runs(EDIT);
     agent.runs("../bin/frob test");

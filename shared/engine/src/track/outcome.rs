@@ -44,6 +44,10 @@ pub fn read(
     if finished.killed && reading.outcome == Outcome::Unknown(Doubt::Hidden) {
         reading.outcome = Outcome::Unknown(Doubt::Interrupted);
     }
+    if step.fails_fast() {
+        // The tests that never ran may fail too, so these failures cannot be shown to be old.
+        reading.failing.clear();
+    }
     reading
 }
 
