@@ -139,7 +139,8 @@ impl Step {
         let args = || self.call.args().iter().map(|arg| arg.text.as_str());
         let has = |flag| args().any(|arg| arg.split('=').next() == Some(flag));
         let is = |runner| self.call.program() == runner || has(runner);
-        FLAGS.iter().any(|flag| has(flag)) || SHORT.iter().any(|(runner, flag)| is(runner) && has(flag))
+        FLAGS.iter().any(|flag| has(flag))
+            || SHORT.iter().any(|(runner, flag)| is(runner) && has(flag))
     }
 
     pub fn may_commit(&self) -> bool {

@@ -99,6 +99,10 @@ impl World for View<'_> {
         content.unwrap_or(Content::Absent)
     }
 
+    fn has_file(&self, path: &RepoPath) -> bool {
+        path.on_disk(&self.site.root).is_file()
+    }
+
     fn work_tree(&self) -> Option<Rc<Snapshot>> {
         self.sees_work_tree.then(|| self.site.snapshot().ok())?
     }

@@ -91,6 +91,7 @@ impl Compare<'_> {
             !all.contains_key(*path)
                 && !self.leads_to(path, had, &change.new)
                 && self.world.is_code(path)
+                && !self.world.only_untracks(path, change)
                 && self.world.owner(path).as_ref() == project
         });
         moved.map(|(path, _)| path.clone()).collect()

@@ -29,6 +29,10 @@ pub enum Staging {
 }
 
 impl Staging {
+    pub fn adds_ignored(&self) -> bool {
+        matches!(self, Self::Add { adds, .. } if adds.ignored)
+    }
+
     /// Whether the step changes the work tree's content, so that no earlier run can have seen it.
     pub fn edits_tree(&self) -> bool {
         match self {

@@ -63,6 +63,9 @@ impl World for Repo {
     fn base_content(&self, _: &RepoPath) -> Content {
         content("0")
     }
+    fn has_file(&self, _: &RepoPath) -> bool {
+        false
+    }
     fn work_tree(&self) -> Option<Rc<Snapshot>> {
         None
     }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::{
-    Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Run, Snapshot, TreeId,
+    Change, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Run, Snapshot,
+    TreeId,
 };
 
 /// The facts of one work tree. They are asked for only when a rule needs them.
@@ -18,6 +19,8 @@ pub trait World {
     /// From `tree` to the base, or `None` if git no longer has that tree.
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>>;
     fn base_content(&self, path: &RepoPath) -> Content;
+    /// Whether the work tree has this file, tracked or not.
+    fn has_file(&self, path: &RepoPath) -> bool;
     /// The work tree as it is now.
     fn work_tree(&self) -> Option<Rc<Snapshot>>;
 }
@@ -45,6 +48,11 @@ fn speaks(a: Option<Language>, b: Option<Language>) -> bool {
 impl dyn World + '_ {
     pub fn is_code(&self, path: &RepoPath) -> bool {
         self.class(path).class == Class::Code
+    }
+
+    /// Untracking a file that stays is no change.
+    pub fn only_untracks(&self, path: &RepoPath, change: &Change) -> bool {
+        change.new == Content::Absent && self.has_file(path)
     }
 
     /// The project that a path belongs to. `None` if it has none, or no clear one.

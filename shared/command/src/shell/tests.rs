@@ -273,5 +273,13 @@ fn a_run_that_stops_at_its_first_failure_is_known_by_its_flags() {
     let fails_fast = |line: &Line| test(line).fails_fast();
     #[rustfmt::skip]
     check(fails_fast, true, &["python -m unittest -f", "npx mocha -b", "rspec --fail-fast=2", "go test -failfast"]);
-    check(fails_fast, false, &["python -m unittest -b", "cargo test --no-fail-fast", "mocha -f name"]);
+    check(
+        fails_fast,
+        false,
+        &[
+            "python -m unittest -b",
+            "cargo test --no-fail-fast",
+            "mocha -f name",
+        ],
+    );
 }

@@ -56,7 +56,7 @@ impl Pending<'_> {
         let stagings = self.stagings(self.ahead.iter().chain([self.step]));
         let changes = repo.predict(&stagings)?;
         let mut view = View::of(site)?;
-        view.sees_work_tree = !stagings.iter().any(Staging::edits_tree);
+        view.sees_work_tree = !stagings.iter().any(|s| s.edits_tree() || s.adds_ignored());
         let mut assumed = Vec::new();
         for (index, step) in self.chained() {
             assumed.extend(passed_run(site, step, Some(self.work_tree_at(index)?)));
@@ -168,7 +168,9 @@ impl Pending<'_> {
         let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
         let step = self.ahead.iter().rfind(|step| {
             let written = self.code_written(view, step).unwrap_or_default();
-            paths().any(|path| written.iter().any(|target| path.is_in(target)))
+            // No snapshot has an ignored file until it is added.
+            let forced = matches!(&step.does, Does::Git(git) if git.action.staging().is_some_and(Staging::adds_ignored));
+            forced || paths().any(|path| written.iter().any(|target| path.is_in(target)))
         });
         step.map(|step| self.describe(step))
     }

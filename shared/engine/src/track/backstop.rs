@@ -33,10 +33,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
         let mut view = View::of(site)?;
         (view.base, view.sees_work_tree) = (commit.before.clone(), false);
         let mut changes = repo.diff(&commit.before, &commit.after)?;
-        // Untracking a file that stays is no change.
-        changes.retain(|path, change| {
-            change.new != sage_policy::Content::Absent || !path.on_disk(&site.root).is_file()
-        });
+        changes.retain(|path, change| !view.world().only_untracks(path, change));
         let verdict = history.judge(&view, &changes, &[]);
         if !verdict.blocks() {
             continue;
