@@ -1,8 +1,10 @@
 //! `install`, `uninstall` and `doctor`, as a person sees them.
 
 mod cli;
+mod doctor;
 mod git_hook;
 mod install;
+mod managers;
 mod registrations;
 
 use std::collections::BTreeMap;
@@ -90,4 +92,18 @@ fn round_trip(room: &Room, flags: &str) {
         });
         room.sh(&format!("sage-verify uninstall {flags}"));
     });
+}
+
+/// A repo with one commit, and a test that passes while `calc.py` adds.
+fn project() -> Room {
+    let room = Room::new();
+    room.write("calc.py", "def add(a, b):\n    return a + b\n");
+    room.write(
+        "test_calc.py",
+        "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n",
+    );
+    room.write("pytest.ini", "[pytest]\n");
+    room.write(".gitignore", "node_modules/\n");
+    room.sh("git add -A && git commit -qm start");
+    room
 }
