@@ -44,7 +44,6 @@ pub const FORMATTERS: &[Rewriter] = &[
     unless("cargo fmt, rustfmt", "--check --emit=stdout --print-config"),
     unless("black, ruff format, isort, ufmt format, usort format", "--check --check-only --diff -c --code --stdout --show-config"),
     when("yapf, autopep8, docformatter", "-i --in-place"),
-    unless("hatch fmt", "--check"),
     when("prettier, biome format", "-w --write --fix"),
     unless("deno fmt, dprint fmt, oxfmt", "--check"),
     Rewriter { syntax: whole(""), fixing: "-r", ..when("gofmt, gofumpt, goimports, golines, shfmt", "-w --write") },
@@ -66,6 +65,7 @@ pub const FORMATTERS: &[Rewriter] = &[
 #[rustfmt::skip]
 const LINTERS: &[Rewriter] = &[
     Rewriter { checking: "--diff", ..when("ruff check, ruff", "--fix --fix-only --add-noqa") },
+    unless("hatch fmt", "--check"),
     when("autoflake", "-i --in-place"),
     unless("pyupgrade, phpcbf, rector process, rector, go fix, cargo fix", "--dry-run"),
     when("eslint, oxlint, stylelint, standard, xo, tslint, next lint, ng lint, deno lint, markdownlint, markdownlint-cli2", "--fix"),

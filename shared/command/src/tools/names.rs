@@ -14,7 +14,7 @@ const TEST_WORDS: &str =
 const OTHER_WORDS: &str = "lint* type types typecheck typing typings tsc tsd dts format fmt style prettier eslint \
     build compile clean cleanup setup teardown install deps init prepare gen generate create make update add new \
     data fixture fixtures seed db env server serve up down start stop watch list report help docs spelling \
-    publish upload release deploy pypi size bench open image utils helper helpers lib common";
+    publish upload release deploy pypi size bench open image utils helper helpers lib common dir cache restore";
 const TEST_DIRS: &str = "test tests spec specs __tests__ testing t Tests";
 
 /// Test runners that have no row, and so need declaring.

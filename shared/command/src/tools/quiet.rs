@@ -81,7 +81,7 @@ pub fn classify(call: &Invocation, _: &Context) -> Option<Action> {
         || row(SUBCOMMANDS).is_some_and(|quiet| {
             let args = Args::parse(
                 call.args(),
-                whole("-C --prefix --dir --cwd --filter -F -w --workspace -f -pl -p -R --repo"),
+                whole("-C --prefix --dir --cwd --filter -F --workspace -f -pl -p -R --repo"),
             );
             let mut goals = args
                 .operands

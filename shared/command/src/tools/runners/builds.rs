@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Reading;
 use crate::tools::names::{listed, promises_all_tests, promises_tests, tool};
-use crate::tools::paths::{file_in, file_name, join, nearest, upwards, walk};
+use crate::tools::paths::{file_in, file_name, glob, join, nearest, upwards, walk};
 use crate::tools::{scripts, unknown};
 use crate::{Action, Context};
 
@@ -146,9 +146,30 @@ pub fn dotnet(reading: &mut Reading) -> Option<Action> {
         .args
         .operands
         .retain(|word| !listed("/p:* /property:*", &word.text));
+    let here = reading.call.dir.clone()?;
     if reading.args.operands.is_empty() {
-        reading.places = Some(vec![reading.place(reading.call.dir.clone()?, true)]);
+        reading.places = Some(vec![reading.place(here, true)]);
+        return None;
     }
+    let mut places = reading.named_places();
+    for word in &reading.args.operands {
+        let path = reading.call.path(word)?;
+        let file = match reading.context.files.is_dir(&path) {
+            true => glob(&path.join("*.??proj"), reading.context).pop(),
+            false => Some(path),
+        };
+        let Some(file) = file else { continue };
+        let text = reading.context.files.read(&file).unwrap_or_default();
+        for reference in text.split("<ProjectReference Include=\"").skip(1) {
+            let relative = reference
+                .split('"')
+                .next()
+                .unwrap_or_default()
+                .replace('\\', "/");
+            places.push(reading.place(join(&file, &format!("../{relative}/..")), false));
+        }
+    }
+    reading.places = Some(places);
     None
 }
 

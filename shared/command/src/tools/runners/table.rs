@@ -176,6 +176,8 @@ pub const RUNNERS: &[Runner] = &[
         needs: "--test", reach: Reach::Directory, dry: "-h -c --check",
         narrowing: "--test-name-pattern --test-skip-pattern --test-only --test-shard", coverage: "--experimental-test-coverage",
         env: "NODE_OPTIONS", ..row("node --test", "node, tsx", JS, &[Format::Node]) },
+    Runner { syntax: getopt("-p --pattern -i --ignore -r --reporter -t --timeout -c --concurrency --lines --branches --functions --statements"),
+        watch: "-w --watch", narrowing: "-p --pattern -o --only", ..row("borp", "borp", JS, &[Format::Node]) },
     Runner { syntax: getopt("-c --config -t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns -w --maxWorkers \
             --rootDir --env --testEnvironment --reporters --outputFile --shard --selectProjects --testTimeout --changedSince \
             --coverageDirectory --coverageReporters --collectCoverageFrom --seed --workerIdleMemoryLimit"),

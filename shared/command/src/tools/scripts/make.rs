@@ -34,7 +34,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let mut goals: Vec<_> = goals
         .into_iter()
         .map(|goal| goal.text)
-        .filter(|it| it.parse::<u32>().is_err() && !it.starts_with('$'))
+        .filter(|it| it.parse::<u32>().is_err() && !it.contains("nproc"))
         .collect();
     if let Some(option) = args
         .find("-n --dry-run --just-print --recon -q --question -t --touch -h --help -v --version")
@@ -132,10 +132,11 @@ fn run(
     let dir = call.dir.as_deref();
     let sources = dir.and_then(|dir| nearest(dir, GENERATORS, context));
     // By the GNU convention `check` is the tests; in other projects it is as often the linters.
-    let name = if goal == "check" && sources.is_some() {
-        "test"
-    } else {
-        goal
+    let name = match goal {
+        "check" if sources.is_some() => "test",
+        // A file to build, such as `tests/cases.test`, promises nothing.
+        _ if Path::new(goal).extension().is_some() => "",
+        _ => goal,
     };
     let mut script = Script::new(name, call, dir, None).given(variables);
     let (Some(makefile), Some(dir)) = (makefile, dir) else {

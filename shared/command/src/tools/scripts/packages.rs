@@ -40,6 +40,9 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         "pnpm" | "yarn" | "bun" | "node" => Args::leading(call.args(), OTHERS),
         _ => return None,
     };
+    if manager == "bun" && args.has("-e --eval -p --print") {
+        return None;
+    }
     let mut selectors: Vec<String> = Vec::new();
     let mut everywhere = false;
     // Whether the name must be a script, and whether it must be a program.

@@ -126,11 +126,7 @@ fn expand_names(list: &str) -> Vec<String> {
             .trim()
             .to_owned()
     };
-    let list = if list.contains('$') {
-        "$".into()
-    } else {
-        fill(list, "{", "}", first)
-    };
+    let list = fill(list, "{", "}", first);
     list.split([',', '\n'])
         .map(str::trim)
         .filter(|it| !it.is_empty())

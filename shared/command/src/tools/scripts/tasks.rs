@@ -37,7 +37,7 @@ const TASK_RUNNERS: &[TaskRunner] = &[
     TaskRunner { commands: "mise run, mise r, mise", tables: &[("mise.toml", "/tasks"), (".mise.toml", "/tasks")], language: None },
     TaskRunner { commands: "task, go-task", language: None, tables: &[("Taskfile.yml", "/tasks"), ("Taskfile.yaml", "/tasks"),
         ("taskfile.yml", "/tasks"), ("Taskfile.dist.yml", "/tasks"), (PYPROJECT, "/tool/taskipy/tasks")] },
-    TaskRunner { commands: "invoke, inv, mage, cargo make, cargo xtask, grunt, gulp, spin", tables: &[], language: None },
+    TaskRunner { commands: "invoke, inv, mage, cargo make, cargo xtask, grunt, gulp, spin, bake", tables: &[], language: None },
 ];
 
 /// The keys under which a task lists the tasks that run first, its commands, and another task.

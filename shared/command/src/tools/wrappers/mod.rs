@@ -168,6 +168,7 @@ fn found_by_find(call: &Invocation) -> Option<(Invocation, bool)> {
     }
     let end = after.iter().position(|word| listed("; +", &word.text))?;
     let mut inner = call.with_words(after[..end].to_vec());
+    inner.words.first()?;
     substitute(&mut inner.words, "{}");
     if call.words[at].text.ends_with("dir") {
         inner.dir = None;

@@ -1,0 +1,217 @@
+//! Runners, and the wrappers around them.
+
+use super::check;
+
+const PYTHON: &[(&str, &str)] = &[
+    ("pytest.ini", "[pytest]\n"),
+    ("calc.py", ""),
+    ("tests/test_calc.py", "def test_add(): pass\n"),
+    (
+        "tests/unit/test_main.py",
+        "if __name__ == '__main__': unittest.main()\n",
+    ),
+    (
+        "tests/unit/test_loose.py",
+        "if __name__ == '__main__': pytest.main([__file__])\n",
+    ),
+    (
+        "api/pyproject.toml",
+        "[tool.pytest.ini_options]\ntestpaths = ['checks']\n",
+    ),
+    ("api/checks/test_api.py", ""),
+    ("site/manage.py", ""),
+];
+
+#[test]
+fn python() {
+    check(
+        PYTHON,
+        "pytest -q => full ./**
+         pytest tests/ => full tests/**
+         pytest -xvs -n 4 --workers 4 . => full ./**
+         pytest tests/unit => targeted tests/unit/**
+         cd tests/unit && pytest => targeted tests/unit/**
+         pytest tests/test_calc.py::test_add => targeted tests/test_calc.py
+         pytest -qk add => targeted ./**
+         pytest --lf => targeted ./**
+         PYTEST_ADDOPTS='-k add' pytest => targeted ./**
+         PYTEST_ADDOPTS=--co pytest => no test
+         pytest --setup-only => no test
+         python3.12 -m pytest --version => no test
+         cd api && pytest => full api api/checks/**
+         python -m unittest discover -s tests => full tests/**
+         python -m unittest tests.test_calc.Add => targeted tests/test_calc.py
+         python site/manage.py test => full site
+         python site/manage.py migrate => unknown
+         python tests/test_calc.py => no test
+         python tests/unit/test_main.py => targeted tests/unit/test_main.py
+         python tests/unit/test_loose.py => targeted tests/unit/test_loose.py ?
+         python tests/runtests.py => full ./**
+         python test.py => unknown tests",
+    );
+}
+
+#[test]
+fn wrappers() {
+    check(
+        PYTHON,
+        "CI=1 timeout -s KILL 60 env TZ=UTC python3 -X dev -m pytest -q => full ./**
+         uv run --with rich --frozen pytest => full ./**
+         uv --directory api run pytest => full api api/checks/**
+         uv run --project api pytest api/checks => targeted api/checks/**
+         poetry -C api run pytest => full api api/checks/**
+         env -C api nice -n 5 pytest => full api api/checks/**
+         python -m coverage run --source . -m pytest => full ./**
+         conda run -n dev xvfb-run -a .venv/bin/pytest => full ./**
+         pdm run pytest => full ./**
+         mise exec python@3.12 -- pytest => full ./**
+         nix develop .#ci -c pytest => full ./**
+         nix-shell --run 'pytest -q' => full ./**
+         docker compose -f ci.yml run --rm -e A=1 -w /app web pytest => full ./**
+         docker run -v .:/app image pytest /app/tests/test_calc.py => targeted ./**
+         docker exec -d web pytest => full ./** ?
+         sage-verify run -- pytest => full ./**
+         ls | xargs pytest => targeted ./**
+         command -v pytest => quiet
+         uv pip install pytest => quiet",
+    );
+}
+
+#[test]
+fn cargo() {
+    let members = [
+        ("crates/a/Cargo.toml", "[package]\nname = 'alpha'\n"),
+        ("crates/a/src/lib.rs", ""),
+        ("crates/b/Cargo.toml", "[package]\nname = 'beta'\n"),
+    ];
+    let workspace = "[workspace]\nmembers = ['crates/*']\n";
+    let both = format!("[package]\nname = 'top'\n{workspace}");
+    check(
+        &[&members[..], &[("Cargo.toml", &both)]].concat(),
+        "cargo test => full .
+         cargo +nightly test --workspace --exclude beta => full . crates/a
+         cargo test -p alpha => full crates/a
+         cargo nextest run --manifest-path crates/b/Cargo.toml => full crates/b
+         cd crates/a/src && cargo t => full crates/a
+         cargo test add => targeted .
+         cargo test --lib => targeted .
+         cargo test -- --test-threads 1 --nocapture => full .
+         cargo test -- --skip slow => targeted .
+         cargo test -- --list => no test
+         cargo test --no-run => no test
+         cargo llvm-cov report => no test
+         cargo clippy --tests => quiet",
+    );
+    check(
+        &[&members[..], &[("Cargo.toml", workspace)]].concat(),
+        "cargo test => full . crates/a crates/b",
+    );
+}
+
+#[test]
+fn go() {
+    check(
+        &[
+            ("go.mod", "module a.example/m\n"),
+            ("pkg/a_test.go", ""),
+            ("tool/go.mod", ""),
+        ],
+        "go test -race -count 1 ./... => full .
+         go test a.example/m/... => full .
+         go test => targeted .
+         go test ./pkg => targeted pkg
+         go test -C tool ./... => full tool
+         go test -run=Add ./... => targeted .
+         GOFLAGS=-short go test ./... => targeted .
+         go test -c => no test
+         go test -run '^$' -bench . => no test
+         gotestsum => full .
+         gotestsum -- -run Add ./... => targeted .
+         go vet ./... => quiet",
+    );
+}
+
+#[test]
+fn build_tools() {
+    check(
+        &[
+            ("pom.xml", ""),
+            (
+                "core/pom.xml",
+                "<parent><artifactId>top</artifactId></parent><artifactId>kernel</artifactId>",
+            ),
+            ("CMakeLists.txt", ""),
+            (
+                "build/CMakeCache.txt",
+                "CMAKE_HOME_DIRECTORY:INTERNAL=/repo\n",
+            ),
+        ],
+        "./mvnw -B clean verify => full ./**
+         mvn test -pl :kernel -am => full core
+         mvn test -Dtest=Add => targeted ./**
+         mvn package -DskipTests => no test
+         mvn package -DskipTests=false => full ./**
+         MAVEN_OPTS=-DskipTests mvn package => no test
+         mvn test -Dmaven.test.failure.ignore => full ./** ?
+         mvn clean compile => quiet
+         ./gradlew build => full ./**
+         ./gradlew :core:test --tests Add => targeted core
+         ./gradlew build -x test => no test
+         ./gradlew compileTestJava assembleAndroidTest => quiet
+         ctest --test-dir build -j 4 => full ./**
+         ctest -N => no test
+         cmake --build build --target test => full ./**
+         cmake --build build => quiet
+         cd build && make test => full *:./**
+         meson test -C build add => targeted ./**
+         bazel test //... => full *:./**
+         bazel test //core:all => targeted *:core",
+    );
+}
+
+#[test]
+fn other_languages() {
+    check(
+        &[
+            ("package.json", "{}"),
+            ("test/a.test.js", "require('node:test')"),
+            ("Rakefile", "task default: :spec\n"),
+            ("spec/a_spec.rb", ""),
+            (
+                "t/T.csproj",
+                r#"<ProjectReference Include="..\lib\L.csproj" />"#,
+            ),
+        ],
+        "node --test => full ./**
+         node --test 'test/**/*.test.js' => full test/**
+         node test/a.test.js => targeted test/a.test.js
+         node --check a.js => quiet
+         npx -y jest@30 --watchAll=false => full ./**
+         npx jest --watch => no test
+         node node_modules/jest/bin/jest.js Button => targeted ./**
+         pnpm vitest run => full ./**
+         vitest list => no test
+         yarn mocha -g add => targeted .
+         npx playwright test --list => no test
+         npx playwright install => quiet
+         bun test => full ./**
+         deno test --no-run => no test
+         bundle exec rspec spec/a_spec.rb:12 => targeted spec/a_spec.rb
+         bin/rspec => full .
+         bundle exec rake => full .
+         rake test TEST=a.rb => targeted .
+         rails db:test:prepare => unknown
+         rails generate test => unknown tests
+         vendor/bin/phpunit --filter add => targeted .
+         php artisan test => full .
+         dotnet test => full ./**
+         dotnet test t/T.csproj => full t lib
+         swift test list => no test
+         mix test --failed => targeted ./**
+         flutter test => full .
+         zig build test => full .
+         zig build => quiet
+         bats test => full test/**
+         behave => unknown tests",
+    );
+}
