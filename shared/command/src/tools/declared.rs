@@ -60,8 +60,6 @@ pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
 }
 
 /// If `call` is the declared command `text`: the directory that it covers, and the words it adds.
-///
-/// Of a declaration with several steps, `cd` sets the directory and the last step is the one to match.
 fn matched(
     text: &str,
     call: &Invocation,
@@ -71,20 +69,16 @@ fn matched(
         return None;
     }
     let words = split(text);
-    let mut steps: Vec<_> = words
-        .split(|word| word.text == "&&" || word.text == ";")
-        .collect();
-    let last = steps.pop()?;
     let mut home = context.root.map(PathBuf::from);
-    let mut moves = false;
-    for step in steps {
-        if let [cd, dir] = step
-            && cd.text == "cd"
-        {
-            home = home.map(|home| join(&home, &dir.text));
-            moves = true;
+    let mut steps = Vec::new();
+    for step in words.split(|word| word.text == "&&" || word.text == ";") {
+        match step {
+            [cd, dir] if cd.text == "cd" => home = home.map(|home| join(&home, &dir.text)),
+            step => steps.push((step, home.clone())),
         }
     }
+    let (last, home) = main_step(steps, context)?;
+    let moves = home.as_deref() != context.root;
     let is_plumbing = |word: &&Word| {
         word.text == "|"
             || word.text == "||"
@@ -123,4 +117,34 @@ fn matched(
         call.dir.clone()
     };
     (same_words && (!moves || dir == wanted.dir)).then(|| (dir, extra.to_vec()))
+}
+
+/// A step of a declaration, and the directory that it runs in.
+type Part<'a> = (&'a [Word], Option<PathBuf>);
+
+/// The step that a declaration stands for. Of several it is the last that may run tests, so that the
+/// `mypy` of `./check && mypy` is no test run; and none if the tables know that step already.
+fn main_step<'a>(mut steps: Vec<Part<'a>>, context: &Context) -> Option<Part<'a>> {
+    if steps.len() == 1 {
+        return steps.pop();
+    }
+    let undeclared = Context {
+        test_commands: &[],
+        formatters: &[],
+        ..*context
+    };
+    for (words, dir) in steps.into_iter().rev() {
+        let own = words.iter().skip_while(|word| word.assignment().is_some());
+        let call = Invocation {
+            words: own.cloned().collect(),
+            dir: dir.clone(),
+            ..Invocation::default()
+        };
+        match classify(&unwrap(call, &undeclared).call, &undeclared) {
+            Action::Unknown { .. } => return Some((words, dir)),
+            Action::Test(_) => return None,
+            _ => {}
+        }
+    }
+    None
 }

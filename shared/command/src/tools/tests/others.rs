@@ -95,7 +95,14 @@ fn everyday_commands_are_quiet_and_read_no_file() {
 #[test]
 fn declared_commands() {
     let tree = Tree::of(&[("api/check", ""), ("web/check", "")]);
-    let tests = ["cd api && ./check", "verify --all", "pytest -m fast"].map(String::from);
+    let tests = [
+        "cd api && ./check",
+        "verify --all",
+        "pytest -m fast",
+        "suite && mypy .",
+        "prepare && mocha",
+    ]
+    .map(String::from);
     let context = Context {
         test_commands: &tests,
         formatters: &["tidy".into()],
@@ -112,6 +119,10 @@ fn declared_commands() {
          verify => unknown
          pytest -m fast => full *:./**
          pytest -m fast --collect-only => no test
+         suite => full *:./**
+         mypy . => quiet
+         prepare => unknown
+         mocha => full .
          tidy src => format",
     );
 }
