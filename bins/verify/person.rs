@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use sage_engine::Site;
+use sage_policy::SessionId;
 use sage_policy::text::printable;
 
 pub const WAIVE_EXAMPLES: &str = "\
@@ -66,9 +67,17 @@ fn finish(work: impl FnOnce() -> Result<String, Box<dyn Error>>) -> ExitCode {
     }
 }
 
-pub fn waive(args: Waive) -> ExitCode {
+pub fn waive(mut args: Waive) -> ExitCode {
     finish(|| {
-        let what = sage_engine::waive(&env::current_dir()?, &args.reason.join(" "), args.session)?;
+        let dir = env::current_dir()?;
+        // `--session` need not have a value, so an id after it arrives among the reason's words.
+        let ledger = Site::at(&dir, None).ledger;
+        let is_id = |word: &String| matches!(ledger.session(&SessionId(word.clone())), Ok(Some(_)));
+        if let (Some(id @ None), Some(at)) = (&mut args.session, args.reason.iter().position(is_id))
+        {
+            *id = Some(args.reason.remove(at));
+        }
+        let what = sage_engine::waive(&dir, &args.reason.join(" "), args.session)?;
         Ok(format!(
             "Waived for {what}: it may be committed without a passing test run."
         ))

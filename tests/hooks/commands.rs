@@ -94,13 +94,14 @@ fn a_session_waiver_is_for_that_session() {
         "agent: sage-verify: waived by the user: no database\n"
     );
     agent.runs(BREAK);
+    let other = Agent {
+        session: "s2",
+        ..agent
+    };
+    has(&other.asks(COMMIT), "exit 2\n");
     has(
-        &Agent {
-            session: "s2",
-            ..agent
-        }
-        .asks(COMMIT),
-        "exit 2\n",
+        &other.person("sage-verify waive --session s1 again"),
+        "Waived for session s1",
     );
 }
 

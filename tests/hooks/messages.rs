@@ -134,6 +134,23 @@ fn a_dead_tracker_does_not_lock_the_repo() {
 }
 
 #[test]
+fn a_tracker_that_dies_in_the_session_does_not_lock_the_repo() {
+    let agent = Agent::new();
+    agent.runs(EDIT);
+    agent.asks(COMMIT);
+    agent.room.sh("pytest");
+    has(
+        &agent.asks(COMMIT),
+        "\nnote: no run was recorded since the last block; if you did run the tests, the tracker is \
+         not working, and `sage-verify --phase test` records its own result",
+    );
+    agent
+        .room
+        .sh("CLAUDE_CODE_SESSION_ID=s1 sage-verify --phase test");
+    assert_eq!(agent.asks(COMMIT), SILENT);
+}
+
+#[test]
 fn a_hint_works_from_where_the_agent_is() {
     let agent = Agent::new();
     agent.room.write(

@@ -8,7 +8,7 @@ use sage_output::View;
 use crate::git::{GitAction, GitCall};
 use crate::own::Own;
 use crate::shell::{self, Limit, Reader};
-use crate::{Action, Context, Invocation, WordKind, Written};
+use crate::{Action, Context, Invocation, WordKind};
 
 /// Scripts that call scripts are followed this deep.
 const MAX_DEPTH: usize = 8;
@@ -143,16 +143,12 @@ impl Step {
             || SHORT.iter().any(|(runner, flag)| is(runner) && has(flag))
     }
 
+    /// Whether it is a commit, or a program that may make one, as `npm version` does.
     pub fn may_commit(&self) -> bool {
         match &self.does {
             Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
-            Does::Tool(action) => {
-                matches!(
-                    action,
-                    Action::Unknown { .. } | Action::Write(Written::Anything)
-                )
-            }
-            Does::Own(_) => false,
+            Does::Tool(Action::Write(_)) => !self.call.program().starts_with('>'),
+            does => matches!(does, Does::Tool(Action::Unknown { .. })),
         }
     }
 

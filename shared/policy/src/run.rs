@@ -23,13 +23,14 @@ pub struct Run {
 }
 
 impl Run {
-    /// Whether this is the same command as `other`, in the same place. Options that only change
-    /// how much is printed make no difference.
+    /// Whether this runs the same tests as `other`, in the same place. A wrapper in front makes no
+    /// difference, and neither do options that only change how much is printed.
     pub fn repeats(&self, other: &Self) -> bool {
         const VERBOSITY: &[&str] = &["-q", "-qq", "-s", "-v", "-vv", "--quiet", "--verbose"];
         let matters = |word: &&str| !VERBOSITY.contains(word) && !word.starts_with("--tb=");
-        let (ours, theirs) = (self.command.split(' '), other.command.split(' '));
-        self.dir == other.dir && ours.filter(matters).eq(theirs.filter(matters))
+        let (ours, theirs) = (self.command.rsplit(' '), other.command.rsplit(' '));
+        let mut from_the_end = ours.filter(matters).zip(theirs.filter(matters));
+        self.dir == other.dir && self.scope == other.scope && from_the_end.all(|(a, b)| a == b)
     }
 }
 

@@ -139,4 +139,6 @@ pub enum Note {
     },
     PassedInAnotherSession,
     TrackerSilent,
+    /// The same block again, with no run recorded in between: the tracker may have died.
+    NothingSinceBlock,
 }

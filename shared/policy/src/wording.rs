@@ -254,6 +254,12 @@ impl Display for Note {
             Self::PassedInAnotherSession => {
                 f.write_str("it passed in another session, but only this one's runs count")
             }
+            Self::NothingSinceBlock => write!(
+                f,
+                "no run was recorded since the last block; if you did run the tests, the tracker \
+                 is not working, and {} records its own result",
+                quoted(&TestCommand::recipe().command)
+            ),
             Self::TrackerSilent => f.write_str(
                 "sage-verify-tracker has not been heard from in this session, so only \
                  `sage-verify` can record a run; `sage-verify doctor` tells why",

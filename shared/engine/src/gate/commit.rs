@@ -6,13 +6,13 @@ use std::path::Path;
 use sage_command::{Action, Does, Line};
 use sage_config::Recover;
 use sage_host::{Host, Reply, Say};
-use sage_policy::{Cause, Note, Record, Verdict};
+use sage_policy::{Cause, Entry, Note, Record, Verdict};
 use sage_state::{Allowance, SageState, now};
 
 use super::pending::{Pending, commits};
 use super::{PROGRAM, no_repo, recover};
 use crate::site::unnamed;
-use crate::{Result, Site, track};
+use crate::{Result, Site, hook, track};
 
 /// The site of a commit in `dir`, unless that is `home`.
 pub fn other_site(home: &Site, dir: &Path) -> Option<Site> {
@@ -40,6 +40,16 @@ pub fn verdict(pending: &Pending) -> Result<Verdict> {
         None => no_repo::judge(pending, &history)?,
     };
     if site.state().tracked || site.session.is_none() {
+        let to_run = verdict.gaps.iter().any(|gap| !gap.commands.is_empty());
+        let again = |entry: &Entry| {
+            // The same event may come twice at once.
+            matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
+                && entry.at < hook::started()
+        };
+        let unexplained = to_run && verdict.notes.is_empty() && verdict.writer.is_none();
+        if unexplained && history.ours.last().is_some_and(again) {
+            verdict.notes.push(Note::NothingSinceBlock);
+        }
         return Ok(verdict);
     }
     let sage = site.ledger.sage_state();

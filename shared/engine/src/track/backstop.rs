@@ -1,7 +1,8 @@
 //! After the fact: commits that no prediction saw, such as those of `./release.sh`.
 
 use sage_command::Step;
-use sage_policy::Record;
+use sage_policy::{Millis, Record};
+use sage_state::now;
 
 use super::call::noted;
 use super::tested::{Ended, passed_run};
@@ -9,6 +10,7 @@ use crate::Result;
 use crate::view::View;
 
 const SHORT_ID: usize = 9;
+const LINGERS: Millis = 600_000;
 
 /// Tells of each commit of the call that the rule would have blocked.
 pub fn check(ended: &Ended) -> Result<Vec<String>> {
@@ -16,7 +18,10 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     let (Some(location), Some(mark)) = (&site.location, noted(&ended.call.reflogs, site)) else {
         return Ok(Vec::new());
     };
-    if location.reflog_mark() == *mark {
+    // While a server ran, any commits were the person's or other calls'.
+    let lingered = ended.finished.killed || now() > ended.call.at + LINGERS;
+    let unseen = ended.call.background.is_some() && !ended.line.steps.iter().any(Step::is_commit);
+    if location.reflog_mark() == *mark || (lingered && unseen) {
         return Ok(Vec::new());
     }
     let repo = site.repo()?;

@@ -264,9 +264,9 @@ impl Ended<'_> {
             later.extend(looped);
         }
         let mut snapshot = (*site.snapshot()?).clone();
-        let moves_head = |step: &Step| {
-            step.may_commit() || matches!(step.does, Does::Git(_) if site.effect(step).is_some())
-        };
+        let rewrites_all = |effect: Effect| effect.targets == Targets::Anything;
+        let moves_head =
+            |step: &Step| step.is_commit() || site.effect(step).is_some_and(rewrites_all);
         if let Some(before) = noted(&self.call.before, site)
             && !steps[..index].iter().any(moves_head)
         {
