@@ -25,11 +25,12 @@ TOOLS = ("terminal", "write_file", "patch")
 SESSION_VARIABLE = "SAGE_VERIFY_HERMES_SESSION"
 
 # By session: a subagent's topmost parent; its latest task, which not every hook is told; what the
-# tracker said at the start; text that waits for the next tool result.
+# tracker said at the start.
 _parents: dict[str, str] = {}
 _tasks: dict[str, str] = {}
 _instructions: dict[str, str] = {}
-_waiting: dict[str, list[str]] = {}
+# By session and call: where a running tool call began, and the text that waits for its result.
+_running: dict[tuple[Any, Any], tuple[str, list[str]]] = {}
 
 
 def _root(hook: Json) -> str:
@@ -63,7 +64,7 @@ def _export_session(hook: Json) -> None:
             shell.execute(f"export {SESSION_VARIABLE}={shlex.quote(session)}")
 
 
-def _forward(program: str, event: str, hook: Json) -> Json:
+def _forward(program: str, event: str, hook: Json, directory: str = "") -> Json:
     """Sends what Hermes would send to a shell hook, and returns the answer, or an empty one."""
     path = shutil.which(program)
     # Any other backend has its files on another machine, or in a container.
@@ -74,7 +75,7 @@ def _forward(program: str, event: str, hook: Json) -> Json:
         payload = {
             "hook_event_name": event,
             "session_id": _root(hook),
-            "cwd": _directory(hook),
+            "cwd": directory or _directory(hook),
             "tool_name": hook.get("tool_name"),
             "tool_input": hook.get("args"),
             "extra": {key: hook.get(key) for key in wanted},
@@ -124,17 +125,17 @@ def _pre_tool_call(**hook: Any) -> Json | None:
     if verdict.get("decision") == "block":
         return {"action": "block", "message": verdict.get("reason")}
     _export_session(hook)
-    for answer in (verdict, _forward(TRACKER, "pre_tool_call", hook)):
-        if "context" in answer:
-            _waiting.setdefault(hook.get("session_id", ""), []).append(answer["context"])
+    answers = (verdict, _forward(TRACKER, "pre_tool_call", hook))
+    said = [answer.get("context", "") for answer in answers]
+    _running[hook.get("session_id"), hook.get("tool_call_id")] = (_directory(hook), said)
     return None
 
 
 def _transform_tool_result(**hook: Any) -> str | None:
     if hook.get("tool_name") not in (*TOOLS, "process"):
         return None
-    said = _waiting.pop(hook.get("session_id", ""), [])
-    said.append(_forward(TRACKER, "post_tool_call", hook).get("context", ""))
+    directory, said = _running.pop((hook.get("session_id"), hook.get("tool_call_id")), ("", []))
+    said.append(_forward(TRACKER, "post_tool_call", hook, directory).get("context", ""))
     if not (text := "\n\n".join(filter(None, said))):
         return None
     # A script that the agent runs may parse the result, so JSON stays JSON.
