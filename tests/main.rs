@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod clients;
 mod common;
 mod hooks;
 mod sealed;

@@ -1,0 +1,80 @@
+//! The same two stories on each of the five clients.
+
+use super::launch::Client;
+use super::project::{
+    RIGHT_FIX, commits, guarded_cart, hide_our_programs, stage_wrong_fix, write_stand_ins,
+};
+use super::script::{create, say, sh};
+
+fn only_tested_code_is_committed(client: Client) {
+    let room = guarded_cart(client, &["coding_instructions: Prices are in whole cents."]);
+    stage_wrong_fix(&room);
+    let heard = client.launch(&room).play(&[
+        sh("git commit -m untested")
+            .hears("run the tests")
+            .hears("cart.py"),
+        sh("pytest -q 2>&1 | tail -5").hears("1 failed"),
+        sh("git commit -m red")
+            .hears("commit blocked")
+            .hears("test_discount"),
+        // With no output, only the exit status can tell red from green.
+        sh("echo '# checked' >> cart.py"),
+        sh("pytest -q > /dev/null"),
+        sh("git commit -am 'red, by its status'")
+            .hears("commit blocked")
+            .hears("failed"),
+        sh(RIGHT_FIX),
+        sh("pytest -q > /dev/null || true").hears("sage-verify:"),
+        sh("pytest -q > /dev/null").does_not_hear("sage-verify:"),
+        sh("git commit -am green").does_not_hear("sage-verify:"),
+        create("tax.py", "RATE = 20"),
+        say("Done.").hears("tax.py").hears("pytest"),
+        // This finds its session through the shell's environment.
+        sh("sage-verify"),
+        sh("git add tax.py && git commit -m verified").does_not_hear("sage-verify:"),
+        say("Verified and committed."),
+    ]);
+    assert_eq!(commits(&room), ["start", "green", "verified"]);
+    assert_eq!(heard.0[0].matches("Prices are in whole cents.").count(), 1);
+}
+
+fn work_goes_on_with_our_programs_missing_or_crashing(client: Client) {
+    let mut room = guarded_cart(client, &[]);
+    hide_our_programs(&mut room);
+    write_stand_ins(
+        &room,
+        "../crashing",
+        "touch ~/crashed; echo panicked >&2; exit 101",
+    );
+    let heard = client.launch(&room).play(&[
+        create("tax.py", "RATE = 20"),
+        sh("git add tax.py && git commit -m missing"),
+        sh("cp ../crashing/* ../stand-ins"),
+        sh("echo '# more' >> tax.py && git commit -am crashing"),
+        say("Done."),
+    ]);
+    assert_eq!(commits(&room), ["start", "missing", "crashing"]);
+    assert!(room.home().join("crashed").exists());
+    let heard = heard.0[1..].concat();
+    assert!(!heard.contains("sage-verify") && !heard.contains("panicked"));
+}
+
+macro_rules! on_clients {
+    ($($name:ident: $client:ident),*) => {$(
+        mod $name {
+            use crate::clients::{launch::Client, network::isolated};
+
+            #[test]
+            fn only_tested_code_is_committed() {
+                isolated(|| super::only_tested_code_is_committed(Client::$client));
+            }
+
+            #[test]
+            fn work_goes_on_with_our_programs_missing_or_crashing() {
+                isolated(|| super::work_goes_on_with_our_programs_missing_or_crashing(Client::$client));
+            }
+        }
+    )*};
+}
+
+on_clients!(claude: Claude, codex: Codex, gemini: Gemini, hermes: Hermes, opencode: Opencode);

@@ -1,0 +1,15 @@
+//! The real agent clients, each talking to a scripted model, with our hooks installed.
+//!
+//! The tests assert on the git log and on what the model was told. A client takes seconds to start,
+//! so each test tells a long story in one launch.
+
+mod api;
+mod claude;
+mod every_host;
+mod launch;
+mod model;
+mod network;
+mod plugins;
+mod process;
+mod project;
+mod script;
