@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod apps;
 mod clients;
 mod common;
 mod hooks;

@@ -170,9 +170,14 @@ impl<'a> Dir<'a> {
 
     /// A path beneath this directory, as seen from it.
     pub fn way_to(&self, path: &RepoPath) -> String {
-        let parts: Vec<_> = path.parts().skip(self.path.parts().count()).collect();
-        parts.join("/")
+        way(&self.path, path)
     }
+}
+
+/// `path` as seen from `dir`, which lies above it.
+pub fn way(dir: &RepoPath, path: &RepoPath) -> String {
+    let parts: Vec<_> = path.parts().skip(dir.parts().count()).collect();
+    parts.join("/")
 }
 
 /// The strings of an array.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sage_policy::{Language, RepoPath};
 
-use super::dir::Dir;
+use super::dir::{Dir, way};
 use super::text;
 
 #[rustfmt::skip]
@@ -42,8 +42,7 @@ impl Entry {
                 .lines()
                 .any(|line| tests(line) && !text::changes_dir(line));
         }
-        let way: Vec<_> = dir.parts().skip(self.dir.parts().count()).collect();
-        let way = way.join("/");
+        let way = way(&self.dir, dir);
         let names = |line: &str| {
             let mut words = line.split(|c: char| c.is_whitespace() || "\"';()=".contains(c));
             words.any(|word| word.trim_start_matches("./").trim_end_matches('/') == way)

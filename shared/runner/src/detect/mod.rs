@@ -42,8 +42,10 @@ struct Found {
     usual: Option<String>,
     /// Globs for the directories that it installs and builds as part of itself. `!` excludes.
     members: Vec<String>,
-    /// Whether its tests take in those of its members.
-    tests_members: bool,
+    /// Globs for the members whose tests its own take in.
+    tested_members: Vec<String>,
+    /// What a command must begin with, to run in the project's environment.
+    wrapper: String,
     /// Whether it has tests that its workspace's root runs.
     is_tested_above: bool,
 }
@@ -55,7 +57,8 @@ impl Found {
             recipe,
             usual: None,
             members: Vec::new(),
-            tests_members: false,
+            tested_members: Vec::new(),
+            wrapper: String::new(),
             is_tested_above: false,
         }
     }
@@ -107,7 +110,8 @@ fn suites(dir: &Dir) -> Vec<Suite> {
         }
     }
     if suites.is_empty() {
-        suites.extend(entry::find(dir).map(|entry| suite(None, vec![entry.command])));
+        let harmless = entry::find(dir).filter(|entry| text::harm(&entry.script).is_none());
+        suites.extend(harmless.map(|entry| suite(None, vec![entry.command])));
     }
     suites
 }

@@ -7,7 +7,7 @@ use sage_policy::{Language, RepoPath};
 const SET_ASIDE: &[&str] = &[
     "__fixtures__", "__mocks__", "__pycache__", "__testfixtures__", "_examples", "3rdparty",
     "bower_components", "example", "examples", "fixture", "fixtures", "node_modules", "pods",
-    "sample", "samples", "site-packages", "test-data", "test-fixtures", "test_data",
+    "sample", "samples", "site-packages", "template", "templates", "test-data", "test-fixtures", "test_data",
     "test_fixtures", "testdata", "third-party", "third_party", "thirdparty", "vendor", "vendored",
     "venv",
 ];

@@ -15,20 +15,22 @@ pub struct Manager {
     frozen: &'static str,
     /// Installs without a lockfile, and writes none.
     loose: &'static str,
+    /// Runs an installed package's program.
+    exec: &'static str,
     /// Builds each member of a workspace that has a build script.
     build_members: Option<&'static str>,
 }
 
 #[rustfmt::skip]
 const MANAGERS: &[Manager] = &[
-    Manager { name: "pnpm", lockfiles: &["pnpm-lock.yaml", "pnpm-workspace.yaml"], frozen: "pnpm install --frozen-lockfile", loose: "pnpm install --no-lockfile", build_members: Some("pnpm -r --if-present run build") },
-    Manager { name: "bun", lockfiles: &["bun.lock", "bun.lockb"], frozen: "bun install --frozen-lockfile", loose: "bun install --no-save", build_members: None },
-    Manager { name: "yarn", lockfiles: &["yarn.lock"], frozen: "yarn install --frozen-lockfile", loose: "yarn install --no-lockfile", build_members: None },
+    Manager { name: "pnpm", exec: "pnpm exec", lockfiles: &["pnpm-lock.yaml", "pnpm-workspace.yaml"], frozen: "pnpm install --frozen-lockfile", loose: "pnpm install --no-lockfile", build_members: Some("pnpm -r --if-present run build") },
+    Manager { name: "bun", exec: "bunx", lockfiles: &["bun.lock", "bun.lockb"], frozen: "bun install --frozen-lockfile", loose: "bun install --no-save", build_members: None },
+    Manager { name: "yarn", exec: "yarn", lockfiles: &["yarn.lock"], frozen: "yarn install --frozen-lockfile", loose: "yarn install --no-lockfile", build_members: None },
     NPM,
 ];
 
 #[rustfmt::skip]
-const NPM: Manager = Manager { name: "npm", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], frozen: "npm ci", loose: "npm install --no-package-lock", build_members: Some("npm run build --workspaces --if-present") };
+const NPM: Manager = Manager { name: "npm", exec: "npx", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], frozen: "npm ci", loose: "npm install --no-package-lock", build_members: Some("npm run build --workspaces --if-present") };
 
 /// In the order of preference.
 const TEST_SCRIPTS: &[&str] = &[
@@ -58,6 +60,11 @@ const RECURSIONS: &[&str] = &[
     "run-many",
     "turbo",
 ];
+
+const WATCH_FLAGS: &[&str] = &["--watch", "--watchAll"];
+
+/// What comes before the name of one member.
+const SELECTORS: &[&str] = &["--filter", "-F", "--workspace", "-w", "workspace"];
 
 pub struct Package<'a> {
     pub json: Value,
@@ -203,23 +210,43 @@ impl<'a> Package<'a> {
                 && (!text::has_word(&script, FINDERS)
                     || others::test_file(self.dir, Language::JavaScript, nested).is_some())
         };
-        let stop_watching = |name: &str| {
-            let script = self.script(name).unwrap_or_default();
-            match () {
-                () if text::has_word(script, &["--watchAll"]) => "--watchAll=false",
-                () if text::has_word(script, &["--watch"]) => "--watch=false",
-                () if script.trim() == "ng test" => "--watch=false",
-                () => "",
+        let is_flawed = |name: &str| {
+            let script = self.behind(name);
+            text::harm(&script).is_some() || text::has_word(&script, WATCH_FLAGS)
+        };
+        let real = TEST_SCRIPTS.iter().filter(is_real);
+        let name = real.min_by_key(|name| is_flawed(name))?;
+        let is_angular = self.script(name).is_some_and(|it| it.trim() == "ng test");
+        let as_it_is = || self.run(name, if is_angular { "--watch=false" } else { "" });
+        let direct = is_flawed(name).then(|| self.runner_behind(name));
+        Some((name, direct.flatten().unwrap_or_else(as_it_is)))
+    }
+
+    /// The runner's own command out of a script that also fixes sources, or that never ends.
+    fn runner_behind(&self, script: &str) -> Option<String> {
+        let script = self.behind(script);
+        let mut commands = script.lines().flat_map(|line| line.split("&&"));
+        commands.find_map(|command| {
+            let mut words: Vec<_> = command.split_whitespace().collect();
+            words.retain(|word| !WATCH_FLAGS.contains(word));
+            match words[..] {
+                ["node", ..] if words.contains(&"--test") => {}
+                ["jest" | "vitest" | "mocha" | "ava", ..] => words.insert(0, self.manager.exec),
+                _ => return None,
             }
-        };
-        let flaws = |name: &&&str| {
-            (
-                text::harm(&self.behind(name)).is_some(),
-                !stop_watching(name).is_empty(),
-            )
-        };
-        let name = TEST_SCRIPTS.iter().filter(is_real).min_by_key(flaws)?;
-        Some((name, self.run(name, stop_watching(name))))
+            Some(words.join(" "))
+        })
+    }
+
+    /// Globs for the members whose tests a script runs by name, as `--filter web test` does.
+    fn members_named_by(&self, script: &str) -> Vec<String> {
+        let script = self.behind(script).replace('=', " ");
+        let mut globs = Vec::new();
+        for words in text::commands(&script).filter(|words| words.contains(&"test")) {
+            let named = words.windows(2).filter(|pair| SELECTORS.contains(&pair[0]));
+            globs.extend(named.map(|pair| format!("**/{}", globset::escape(pair[1]))));
+        }
+        globs
     }
 
     /// Whether a test script at a workspace's root runs the tests of the members.
@@ -284,15 +311,20 @@ fn node(dir: &Dir) -> Found {
     } else if text::harm(&package.behind("build")).is_none() {
         recipe.build.push(package.run("build", ""));
     }
-    let mut tests_members = false;
+    let mut tested_members = Vec::new();
     if let Some((script, command)) = package.test(is_workspace) {
         recipe.note(format!("the script `{script}` runs tests"));
         recipe.test.push(command);
-        tests_members = is_workspace && package.tests_members(script);
+        if is_workspace {
+            tested_members = match package.tests_members(script) {
+                true => members.clone(),
+                false => package.members_named_by(script),
+            };
+        }
     }
     Found {
         members,
-        tests_members,
+        tested_members,
         ..Found::new(Language::JavaScript, recipe)
     }
 }
@@ -319,8 +351,8 @@ fn deno(dir: &Dir) -> Option<Found> {
         .to_owned(),
     );
     Some(Found {
+        tested_members: members.clone(),
         members,
-        tests_members: true,
         ..Found::new(Language::JavaScript, recipe)
     })
 }

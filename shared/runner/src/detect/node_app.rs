@@ -2,7 +2,7 @@
 
 use super::dir::Dir;
 use super::node::Package;
-use super::text;
+use super::{names, text};
 use crate::Recipe;
 
 struct Framework {
@@ -82,7 +82,11 @@ fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> 
     let (name, file, port) = ["start", "dev"].iter().find_map(|name| {
         let script = package.script(name)?;
         text::harm(&package.behind(name)).is_none().then_some(())?;
-        script.split_whitespace().find_map(|file| {
+        let words = script
+            .split_whitespace()
+            .map(|word| word.trim_start_matches("./"));
+        let mut files = words.filter(|file| file.split('/').all(names::may_hold_projects));
+        files.find_map(|file| {
             let source = dir.read(file);
             let listens = [".listen(", "Bun.serve("]
                 .iter()

@@ -54,6 +54,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         .extend(runner.as_ref().map(|runner| env.run(runner)));
     let members = strings(&env.project["tool"]["uv"]["workspace"]["members"]);
     Some(Found {
+        wrapper: env.run(""),
         usual: runner.map(|runner| env.run_by_hand(&runner)),
         members: members.map(str::to_owned).collect(),
         ..Found::new(Language::Python, recipe)

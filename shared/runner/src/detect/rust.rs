@@ -58,8 +58,8 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         recipe.note(format!("tests in {file}"));
     }
     Some(Found {
+        tested_members: members.clone(),
         members,
-        tests_members: true,
         ..Found::new(Language::Rust, recipe)
     })
 }

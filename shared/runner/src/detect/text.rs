@@ -19,7 +19,7 @@ const RUNNERS: &[(Language, &[&str], &[&str])] = &[
     (Php, &["phpunit", "pest"], &[]),
     (Php, &["composer", "artisan"], &["test"]),
     (Python, &["pytest", "py.test", "unittest", "tox", "nox"], &[]),
-    (Python, &["manage.py", "django-admin", "hatch"], &["test"]),
+    (Python, &["manage.py", "manage", "django", "django-admin", "hatch"], &["test"]),
     (Ruby, &["rspec"], &[]),
     (Ruby, &["rake", "rails"], &["test", "spec"]),
     (Rust, &["cargo"], &["test", "nextest"]),
@@ -43,8 +43,10 @@ const HARMS: &[(&[&str], &[&str], &[&str])] = &[
     (&["pre-commit"], &["run", "install"], &[]),
     (&["pip", "pip3", "gem", "go", "cargo", "apt", "apt-get", "brew"], &["install"], &["uv"]),
     (&["npm", "pnpm", "yarn"], &["-g", "--global", "global"], &[]),
-    (&["docker", "docker-compose", "podman"], &["up", "down", "rm", "stop", "run", "prune"], &[]),
-    (&["git"], &["clean", "reset", "stash", "checkout", "commit", "push"], &[]),
+    (&["go"], &["get"], &[]),
+    (&["docker", "docker-compose", "podman"], &["up", "down", "rm", "stop", "prune"], &[]),
+    (&["compose", "docker-compose"], &["run"], &[]),
+    (&["git"], &["clean", "reset", "stash", "push"], &[]),
     (&["sudo"], &[], &[]),
 ];
 
@@ -53,6 +55,7 @@ pub fn commands(script: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = script
         .lines()
         .filter(|line| !line.trim_start().starts_with('#'));
+    let lines = lines.filter_map(|line| line.split(" # ").next());
     let commands = lines.flat_map(|line| line.split([';', '&', '|']));
     let commands = commands.map(|command| {
         let words = command.split(|c: char| c.is_whitespace() || "\"'`(){}@".contains(c));

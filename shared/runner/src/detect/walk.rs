@@ -5,9 +5,10 @@ use std::path::Path;
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 use globset::GlobBuilder;
+use sage_policy::text::shell_word;
 use sage_policy::{Language, Project, Reach, RepoPath};
 
-use super::dir::Dir;
+use super::dir::{Dir, way};
 use super::entry::{self, Entry};
 use super::{Found, compose, go, names, node_app, projects, python_app, rust, suites, text};
 use crate::Recipe;
@@ -22,30 +23,30 @@ pub fn recipes(top: &Path, root: &Path, warnings: &mut Vec<String>) -> Vec<Recip
     });
 
     join_workspaces(&mut found);
+    keep_pytest_out_of_nested(&mut found);
     let mut recipes = Vec::new();
     for entry in entries {
         recipes.extend(merge_entry(entry, &mut found, warnings));
     }
     recipes.splice(..0, found.into_iter().map(|found| found.recipe));
     recipes.extend(compose::detect(&root));
-    // With nothing of its own to build, test or boot, a project is not worth installing, unless
-    // that also installs a project beneath it.
-    let is_used = |recipe: &Recipe| {
-        !(recipe.build.is_empty() && recipe.test.is_empty() && recipe.start.is_none())
-    };
-    let used: Vec<_> = recipes
-        .iter()
-        .filter(|recipe| is_used(recipe))
-        .cloned()
-        .collect();
-    recipes.retain(|recipe| {
-        let needs = |other: &Recipe| {
-            other.dir.is_in(&recipe.dir) && other.dir != recipe.dir && other.bootstrap.is_empty()
-        };
-        is_used(recipe) || (!recipe.is_empty() && used.iter().any(needs))
-    });
+    let needed: Vec<_> = recipes.iter().map(|it| is_needed(it, &recipes)).collect();
+    let mut needed = needed.into_iter();
+    recipes.retain(|_| needed.next() == Some(true));
     recipes.sort_by(|a, b| a.dir.cmp(&b.dir));
     recipes
+}
+
+/// Whether a recipe proves anything, or prepares for one that does.
+fn is_needed(recipe: &Recipe, all: &[Recipe]) -> bool {
+    let proves = |it: &Recipe| !it.test.is_empty() || it.start.is_some();
+    let mut proving = all.iter().filter(|it| proves(it) && it.dir != recipe.dir);
+    let builds_on_it = |it: &Recipe| it.dir.is_in(&recipe.dir) && it.bootstrap.is_empty();
+    // A fuzz target or a helper's build, deep in a tested project, needs tools of its own.
+    let is_aside = proving.clone().any(|it| recipe.dir.is_in(&it.dir));
+    proves(recipe)
+        || (!recipe.is_empty() && proving.any(builds_on_it))
+        || (!recipe.build.is_empty() && !is_aside)
 }
 
 /// Every project with tests that lies beneath `root`.
@@ -125,6 +126,7 @@ fn join_workspaces(found: &mut [Found]) {
             continue;
         }
         let is_member = membership(&root.recipe.dir, &root.members);
+        let is_tested = membership(&root.recipe.dir, &root.tested_members);
         for member in rest
             .iter_mut()
             .filter(|other| other.language == root.language)
@@ -132,11 +134,30 @@ fn join_workspaces(found: &mut [Found]) {
             if is_member(&member.recipe.dir) {
                 member.recipe.bootstrap.clear();
                 member.recipe.build.clear();
-                if root.tests_members && !root.recipe.test.is_empty() {
+                if is_tested(&member.recipe.dir) && !root.recipe.test.is_empty() {
                     member.is_tested_above = !member.recipe.test.is_empty();
                     hand_over(&mut member.recipe, &mut root.recipe);
                 }
             }
+        }
+    }
+}
+
+/// A bare `pytest` would collect the tests of nested projects too, without their settings.
+fn keep_pytest_out_of_nested(found: &mut [Found]) {
+    let is_python = |it: &Found| it.language == Language::Python && !it.recipe.test.is_empty();
+    let dirs: Vec<_> = found
+        .iter()
+        .filter(|it| is_python(it))
+        .map(|it| it.recipe.dir.clone())
+        .collect();
+    for Found { recipe, .. } in found.iter_mut().filter(|it| is_python(it)) {
+        let nested = dirs
+            .iter()
+            .filter(|dir| **dir != recipe.dir && dir.is_in(&recipe.dir));
+        for way in nested.map(|dir| way(&recipe.dir, dir)) {
+            let pytest = recipe.test.iter_mut().filter(|it| it.contains("pytest"));
+            pytest.for_each(|it| *it += &format!(" --ignore={}", shell_word(&way)));
         }
     }
 }
@@ -170,42 +191,44 @@ fn hand_over(from: &mut Recipe, to: &mut Recipe) {
 /// Puts a make target or script in place of the test commands that it calls. Returns its recipe,
 /// unless it became part of another.
 fn merge_entry(entry: Entry, found: &mut [Found], warnings: &mut Vec<String>) -> Option<Recipe> {
-    let has_tests = |found: &Found| !found.recipe.test.is_empty();
-    let is_here = |found: &Found| found.recipe.dir == entry.dir;
-    let is_a_project = !found
+    let has_tests = |it: &Found| !it.recipe.test.is_empty();
+    let is_here = |it: &Found| it.recipe.dir == entry.dir;
+    if found.iter().any(|it| is_here(it) && it.is_tested_above) {
+        return None;
+    }
+    let is_called = |it: &Found| has_tests(it) && entry.calls(&it.recipe.dir, it.language);
+    let hosts = found
         .iter()
-        .any(|found| is_here(found) && (has_tests(found) || found.is_tested_above));
+        .enumerate()
+        .filter(|(_, it)| is_here(it) && has_tests(it));
+    let host = hosts.min_by_key(|(_, it)| !is_called(it)).map(|(at, _)| at);
     if let Some(harm) = text::harm(&entry.script) {
-        warnings.push(format!(
+        let remark = format!(
             "`{}` in {} is left out, since it runs `{harm}`",
             entry.command, entry.dir
-        ));
+        );
+        match host {
+            Some(at) => found[at].recipe.note(remark),
+            None => warnings.push(remark),
+        }
         return None;
     }
 
     let mut merged = Recipe::new(&entry.dir, entry.name, entry.kind);
-    let called = found.iter_mut().filter(|found| has_tests(found));
-    let mut called: Vec<_> = called
-        .filter(|found| entry.calls(&found.recipe.dir, found.language))
-        .collect();
-    for found in &mut called {
-        hand_over(&mut found.recipe, &mut merged);
+    for called in found.iter_mut().filter(|it| is_called(it)) {
+        hand_over(&mut called.recipe, &mut merged);
     }
-    if is_a_project {
+    let Some(at) = host else {
         merged.covers.push(reach(&entry.dir, None));
-    } else if called.is_empty() {
-        // It covers no project, but it may fail the run.
-        merged.covers.push(reach(&entry.dir, Some(Language::Shell)));
-    }
-    merged.test.push(entry.command.clone());
-    merged.note(&entry.evidence);
-    match called.into_iter().find(|found| is_here(found)) {
-        Some(host) => {
-            host.recipe.test = merged.test;
-            host.recipe.covers = merged.covers;
-            host.recipe.evidence.append(&mut merged.evidence);
-            None
-        }
-        None => Some(merged),
-    }
+        merged.test.push(entry.command);
+        merged.note(entry.evidence);
+        return Some(merged);
+    };
+    let Found {
+        recipe, wrapper, ..
+    } = &mut found[at];
+    recipe.test.push(format!("{wrapper}{}", entry.command));
+    recipe.covers.append(&mut merged.covers);
+    recipe.note(entry.evidence);
+    None
 }
