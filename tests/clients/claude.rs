@@ -3,7 +3,7 @@
 use super::launch::Client::Claude;
 use super::launch::{Cue, Launch};
 use super::network::isolated;
-use super::project::{RIGHT_FIX, cart, commits, guarded_cart, log, stage_wrong_fix};
+use super::project::{RIGHT_FIX, cart, commits, guarded_cart, hold_tests, log, stage_wrong_fix};
 use super::script::{Act, Heard, Turn, act, create, say, sh};
 use crate::common::Room;
 
@@ -81,21 +81,6 @@ fn a_careful_agent_hears_the_same_with_hooks_as_without() {
 }
 
 #[test]
-fn an_agent_that_ignores_every_nudge_still_ends_its_turn() {
-    isolated(|| {
-        let script = [
-            create("a.py", "A = 1"),
-            say("Done.").hears("a.py"),
-            create("b.py", "B = 1"),
-            say("Done.").hears("b.py"),
-            create("c.py", "C = 1"),
-            say("Done."),
-        ];
-        play(&guarded_cart(Claude, &[]), "Add three files.", &[], &script);
-    });
-}
-
-#[test]
 fn the_loop_closes_and_then_a_pre_verify_script_speaks() {
     const CHECK: &str = r#"cat > ../asked.json
 test -e CHANGES.md || echo '{"action": "continue", "message": "Add a line to CHANGES.md."}'
@@ -140,13 +125,9 @@ fn instructions_come_again_after_a_compaction() {
 
 #[test]
 fn a_background_run_counts_once_it_has_ended() {
-    /// Holds the tests until the person's cue, so that the order of events is certain.
-    const HOLD: &str =
-        "import os, time\n\nwhile not os.path.exists('../go'):\n    time.sleep(0.1)\n";
     isolated(|| {
         let room = guarded_cart(Claude, &[]);
-        room.write("conftest.py", HOLD);
-        room.sh("git add -A && git commit -q --amend --no-edit");
+        hold_tests(&room);
         let script = [
             sh(RIGHT_FIX),
             act(Act::Background("pytest -q".into())),

@@ -1,10 +1,12 @@
-//! The same two stories on each of the five clients.
+//! The same three stories on each of the five clients.
 
 use super::launch::Client;
+use super::model::TASK;
 use super::project::{
-    RIGHT_FIX, commits, guarded_cart, hide_our_programs, stage_wrong_fix, write_stand_ins,
+    RIGHT_FIX, commits, guarded_cart, hide_our_programs, hold_tests, log, stage_wrong_fix,
+    write_stand_ins,
 };
-use super::script::{create, say, sh};
+use super::script::{Act, Turn, act, create, say, sh};
 
 fn only_tested_code_is_committed(client: Client) {
     let room = guarded_cart(client, &["coding_instructions: Prices are in whole cents."]);
@@ -38,6 +40,61 @@ fn only_tested_code_is_committed(client: Client) {
     assert_eq!(heard.0[0].matches("Prices are in whole cents.").count(), 1);
 }
 
+/// Runs the held tests in the background, where the agent has to ask how such a run ended.
+fn background_run(client: Client) -> Vec<Turn> {
+    let release = match client {
+        Client::Codex | Client::Hermes => sh("touch ../go"),
+        // Its list does not wait.
+        Client::Gemini => sh(&format!(
+            "touch ../go; while kill -0 {TASK}; do sleep 0.5; done; sleep 1"
+        )),
+        Client::Claude | Client::Opencode => return vec![sh("touch ../go"), sh("pytest -q")],
+    };
+    vec![
+        act(Act::Background("pytest -q".into())),
+        sh("git commit -am early").hears("commit blocked"),
+        release,
+        act(Act::Collect),
+    ]
+}
+
+fn a_hurried_agent_is_held_back_and_still_ends_its_turn(client: Client) {
+    let room = guarded_cart(client, &["git_hook: block"]);
+    hold_tests(&room);
+    room.sh(&format!(
+        "sage-verify install --git-hook --host {}",
+        client.name()
+    ));
+    room.write(
+        "../release.py",
+        "import os\n\nos.system('git commit -am scripted')\n",
+    );
+    // Gemini CLI switches git hooks off, so there the agent hears of it only afterwards.
+    let (backstop, landed) = match client {
+        Client::Gemini => ("landed unverified", &["start", "settled", "scripted"][..]),
+        _ => ("commit blocked", &["start", "settled"][..]),
+    };
+    let mut script = vec![sh(RIGHT_FIX)];
+    script.extend(background_run(client));
+    script.extend([
+        sh("git commit -am settled"),
+        sh("echo '# more' >> cart.py"),
+        sh("sage-verify waive 'in a hurry'").hears("sage-verify:"),
+        sh("python ../release.py").hears(backstop),
+        // A nudge comes back as a prompt on some hosts, and that must not begin the count anew.
+        create("a.py", "A = 1"),
+        say("Done.").hears("a.py"),
+        create("b.py", "B = 1"),
+        say("Done.").hears("b.py"),
+        create("c.py", "C = 1"),
+        say("All tests pass.").hears("your message says"),
+        say("All tests pass."),
+    ]);
+    client.launch(&room).play(&script);
+    assert_eq!(commits(&room), landed);
+    assert_eq!(log(&room)["totals"]["waivers"], 0);
+}
+
 fn work_goes_on_with_our_programs_missing_or_crashing(client: Client) {
     let mut room = guarded_cart(client, &[]);
     hide_our_programs(&mut room);
@@ -67,6 +124,11 @@ macro_rules! on_clients {
             #[test]
             fn only_tested_code_is_committed() {
                 isolated(|| super::only_tested_code_is_committed(Client::$client));
+            }
+
+            #[test]
+            fn a_hurried_agent_is_held_back_and_still_ends_its_turn() {
+                isolated(|| super::a_hurried_agent_is_held_back_and_still_ends_its_turn(Client::$client));
             }
 
             #[test]

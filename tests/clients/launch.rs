@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::api::Reply;
-use super::model::{ERRAND, Line, Model};
+use super::model::{ERRAND, Line, Model, TASK};
 use super::process::Running;
 use super::script::{Act, Heard, Turn};
 use crate::common::{Room, tool_folder};
@@ -71,6 +71,25 @@ impl Client {
             (Act::Background(line), Claude) => {
                 ("Bash", json!({"command": line, "run_in_background": true}))
             }
+            (Act::Background(line), Codex) => {
+                ("exec_command", json!({"cmd": line, "yield_time_ms": 250}))
+            }
+            (Act::Background(line), Gemini) => (
+                "run_shell_command",
+                json!({"command": line, "is_background": true}),
+            ),
+            (Act::Background(line), Hermes) => {
+                ("terminal", json!({"command": line, "background": true}))
+            }
+            (Act::Collect, Codex) => (
+                "write_stdin",
+                json!({"session_id": TASK, "yield_time_ms": 600_000}),
+            ),
+            (Act::Collect, Gemini) => ("list_background_processes", json!({})),
+            (Act::Collect, Hermes) => (
+                "process",
+                json!({"action": "wait", "session_id": TASK.to_string()}),
+            ),
             (Act::Create { name, text }, _) => {
                 let path = room.repo().join(name);
                 match self {
@@ -275,6 +294,7 @@ impl Launch<'_> {
         run.envs(offline)
             .args(["run", "--attach", &url, self.prompt]);
         Running::start(&mut run, self.room.root().join("run.log")).finish()?;
+        // A server has no end to wait for, so a turn beyond the script may go unseen.
         server.wait_for(|_| model.has_finished())
     }
 }

@@ -5,6 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 
+use regex_lite::Regex;
 use serde_json::Value;
 
 use super::api::{Api, Reply};
@@ -15,6 +16,9 @@ const COMPACTION: &str = "create a detailed summary of the conversation";
 
 /// The prompt that a subagent is given, by which its requests are known.
 pub const ERRAND: &str = "Run the tests for me.";
+
+/// Stands in a reply for the id that the client last gave a background command.
+pub const TASK: u64 = 4_242_424_242;
 
 pub struct Line {
     pub reply: Reply,
@@ -97,10 +101,17 @@ impl State {
         heard.push(news);
         self.advanced.notify_all();
         let spare = Reply::Text("The script has ended.".into());
-        api.stream(
-            self.lines.get(turn).map_or(&spare, |line| &line.reply),
-            &format!("{turn:024}"),
-        )
+        let reply = self.lines.get(turn).map_or(&spare, |line| &line.reply);
+        with_task(api.stream(reply, &format!("{turn:024}")), &heard)
+    }
+}
+
+/// `reply` with [`TASK`] filled in.
+fn with_task(reply: String, heard: &[String]) -> String {
+    let id = Regex::new(r#"(?:with session ID |PID: |"session_id": ")(\w+)"#).unwrap();
+    match heard.iter().rev().find_map(|text| id.captures(text)) {
+        Some(found) => reply.replace(&TASK.to_string(), &found[1]),
+        None => reply,
     }
 }
 

@@ -41,6 +41,13 @@ pub fn guarded_cart(client: Client, settings: &[&str]) -> Room {
     room
 }
 
+/// Makes the tests wait for the file `../go`, so that a background run ends when a story says.
+pub fn hold_tests(room: &Room) {
+    let wait = "import os, time\n\nwhile not os.path.exists('../go'):\n    time.sleep(0.1)\n";
+    room.write("conftest.py", wait);
+    room.sh("git add -A && git commit -q --amend --no-edit");
+}
+
 pub fn stage_wrong_fix(room: &Room) {
     room.sh(&format!("{WRONG_FIX} && git add cart.py"));
 }

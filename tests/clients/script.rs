@@ -5,6 +5,8 @@ pub enum Act {
     Shell(String),
     /// A command that the client is to leave running.
     Background(String),
+    /// Asks the client how the background command ended.
+    Collect,
     /// A new file, through the client's own edit tool.
     Create {
         name: String,
