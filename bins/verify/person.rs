@@ -30,7 +30,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 pub struct Waive {
     /// Why, for the log and the agent
-    #[arg(required = true)]
+    #[arg(required = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     reason: Vec<String>,
     /// Waive a whole session: the one named, the host's, or else the latest
     #[arg(long, value_name = "ID", num_args = 0..=1, require_equals = true)]
@@ -87,6 +87,7 @@ pub fn waive(mut args: Waive) -> ExitCode {
 pub fn trust(args: &Trust) -> ExitCode {
     finish(|| {
         let site = Site::at(&env::current_dir()?, None);
+        site.expect_repo()?;
         if args.revoke {
             return Ok(match sage_config::revoke(site.main_root())? {
                 true => "This repo's settings are no longer trusted.".to_owned(),

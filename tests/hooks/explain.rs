@@ -68,3 +68,13 @@ fn takes_a_command_a_session_and_json() {
         "exit 1\n",
     );
 }
+
+#[test]
+fn says_what_a_plain_commit_would_leave_out() {
+    let agent = Agent::new();
+    agent.runs(EDIT);
+    has(
+        &agent.person("sage-verify-gate --explain"),
+        "note:    it would leave out calc.py; for those",
+    );
+}

@@ -63,18 +63,34 @@ fn staged_is_not_what_was_tested() {
 fn written_on_the_line() {
     blocked(
         &after(&["pytest"], &format!("{BREAK} && {COMMIT}")),
-        "`sed -i 's/a + b/a - b/' calc.py` changes calc.py ahead of the commit, so that would have \
-         changed since the last test run\n\
+        "calc.py would have changed since the last test run, by `sed -i 's/a + b/a - b/' calc.py` \
+         on the same line\n\
          hint: split the line: make the change by itself, run the tests (`pytest`), then commit",
     );
 }
 
 #[test]
 fn a_test_step_that_guards_nothing() {
-    has(
-        &after(&[EDIT], &format!("pytest | tail && {COMMIT}")),
-        "\nnote: this line would commit even if `pytest` failed; run it by itself, or join it to \
-         the commit with `&&` and no pipe",
+    blocked(
+        &after(
+            &["pytest -q"],
+            &format!("{EDIT} && pytest | tail && {COMMIT}"),
+        ),
+        "this line would commit even if `pytest` failed, and calc.py would have changed since the \
+         last test run, by `>> calc.py` on the same line\n\
+         hint: split the line: make the change by itself, run the tests (`pytest -q`), then commit\n\
+         note: to test and commit on one line, join the two with `&&`, and put `set -o pipefail;` \
+         ahead of any pipe",
+    );
+}
+
+#[test]
+fn a_run_that_is_left_running() {
+    assert_eq!(
+        Agent::new().runs("pytest >/dev/null 2>&1 &"),
+        "agent: sage-verify: `pytest` does not count as a test run: the line left it running, so its \
+         end is not seen\n\
+         hint: use `sage-verify run -- pytest` there, or the host's own background option\n"
     );
 }
 

@@ -51,8 +51,10 @@ pub struct Step {
 pub struct Manner {
     /// It runs any number of times.
     pub repeated: bool,
-    /// It may be ended, or be left running, without a word.
+    /// It may be ended without a word.
     pub may_be_killed: bool,
+    /// The line may end while it still runs, as after `&`.
+    pub detached: bool,
     pub coverage: bool,
     /// `sage-verify run` records it.
     pub recorded: bool,

@@ -14,7 +14,7 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("the payload is larger than {0} bytes")]
     TooLarge(u64),
-    #[error("this is not a git repo")]
+    #[error("not in a git repository")]
     NoRepo,
     #[error("no agent session has been seen in this repo")]
     NoSession,

@@ -46,6 +46,7 @@ struct Totals {
 
 pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
     let (site, named) = (Site::at(dir, None), session.is_some());
+    site.expect_repo()?;
     let session = session_or_latest(session, &site);
     let mut entries = Vec::new();
     if let Some(id) = &session {
@@ -172,7 +173,8 @@ impl Display for Log {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.session {
             Some(session) => writeln!(f, "session {}", one_line(session))?,
-            None => writeln!(f, "no agent session has been seen in this repo")?,
+            None if self.events.is_empty() => writeln!(f, "nothing is recorded in this repo yet")?,
+            None => writeln!(f, "outside any agent session")?,
         }
         for Event { at, kind, text, .. } in &self.events {
             writeln!(f, "{at}  {kind:<6}  {text}")?;

@@ -118,6 +118,12 @@ impl Site {
         self.config().hard_enforcement && (self.location.is_some() || self.loaded().text.is_some())
     }
 
+    /// Fails in a directory that is neither a repo nor has a config.
+    pub fn expect_repo(&self) -> Result<()> {
+        let is_stray = self.location.is_none() && self.loaded().text.is_none();
+        if is_stray { Err(Error::NoRepo) } else { Ok(()) }
+    }
+
     pub(crate) fn gates_commits(&self) -> bool {
         self.is_on() && self.config().verify_gate
     }

@@ -189,7 +189,7 @@ impl<'a> Case<'a> {
                 true => Vec::new(),
                 false => self.commands(runs, standing),
             },
-            last_failure: red.map(|run| Failure::of(run.run)),
+            last_failure: standing.or(red).map(|run| Failure::of(run.run)),
         }
     }
 
@@ -274,7 +274,12 @@ pub fn why_not(
     let passes = weighed.as_ref().map(|weighed| weighed.worth.passes());
     match run.outcome {
         Outcome::Unknown(doubt) => return Some(doubt.to_string()),
-        Outcome::Failed if passes != Some(true) => return Some(Failure::of(run).to_string()),
+        Outcome::Failed if passes != Some(true) => {
+            return Some(match run.failing.is_empty() {
+                true => "it was red".to_owned(),
+                false => format!("it was red on {}", some_of(&run.failing)),
+            });
+        }
         _ if evidence.require_full && run.scope == Scope::Targeted => {
             return Some("this repo asks for a full run".to_owned());
         }
@@ -282,10 +287,10 @@ pub fn why_not(
     }
     let version = weighed?.version;
     let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
-    let mut why = code
-        .clone()
-        .next()
-        .map(|_| "it tested another project".to_owned());
+    let mut why = match code.clone().next() {
+        Some(_) => "it tested another project".to_owned(),
+        None => "the commit needs none".to_owned(),
+    };
     let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
     for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
         let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
@@ -294,7 +299,7 @@ pub fn why_not(
         if differing.is_empty() {
             return None;
         }
-        why = Some(format!("it had other content in {}", some_of(differing)));
+        why = format!("it had other content in {}", some_of(differing));
     }
-    why
+    Some(why)
 }

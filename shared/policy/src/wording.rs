@@ -66,7 +66,17 @@ impl Verdict {
     /// Why it blocks, in one line.
     pub fn reason(&self) -> String {
         let reasons: Vec<_> = self.gaps.iter().map(|gap| self.reason_for(gap)).collect();
-        reasons.join("; ")
+        let unguarded = self.notes.iter().find_map(|note| match note {
+            Note::Unguarded { command } => Some(quoted(command)),
+            _ => None,
+        });
+        match unguarded {
+            Some(tests) => format!(
+                "this line would commit even if {tests} failed, and {}",
+                reasons.join("; ")
+            ),
+            None => reasons.join("; "),
+        }
     }
 
     fn reason_for(&self, gap: &Gap) -> String {
@@ -96,8 +106,7 @@ impl Verdict {
             ),
             Cause::Failed(failure) => format!("{failure} on this version of {paths}"),
             Cause::Unwritten => format!(
-                "{} changes {paths} ahead of the commit, so that would have changed since the \
-                 last test run",
+                "{paths} would have changed since the last test run, by {} on the same line",
                 quoted(self.writer.as_deref().unwrap_or_default())
             ),
         }
@@ -245,11 +254,9 @@ impl Display for Note {
                  `verify.test_commands` in .sage/config.yaml",
                 quoted(command)
             ),
-            Self::Unguarded { command } => write!(
-                f,
-                "this line would commit even if {} failed; run it by itself, or join it to the \
-                 commit with `&&` and no pipe",
-                quoted(command)
+            Self::Unguarded { .. } => f.write_str(
+                "to test and commit on one line, join the two with `&&`, and put \
+                 `set -o pipefail;` ahead of any pipe",
             ),
             Self::PassedInAnotherSession => {
                 f.write_str("it passed in another session, but only this one's runs count")

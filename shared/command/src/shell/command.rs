@@ -103,7 +103,8 @@ impl Reader<'_> {
         let unwrapped = tools::unwrap(call, &self.context);
         let (call, outer) = (unwrapped.call, self.manner);
         self.manner.repeated |= unwrapped.repeated;
-        self.manner.may_be_killed |= unwrapped.may_be_killed || unwrapped.detached;
+        self.manner.may_be_killed |= unwrapped.may_be_killed;
+        self.manner.detached |= unwrapped.detached;
         self.manner.coverage |= unwrapped.coverage;
         self.manner.recorded |= unwrapped.recorded;
         let end = match declared.or_else(|| tools::declared(&call, &self.context)) {

@@ -158,7 +158,7 @@ impl Reader<'_> {
 
     fn background(&mut self, node: &Node, flow: &Flow) -> Flow {
         self.subshell(self.streams, |reader| {
-            reader.manner.may_be_killed = true;
+            reader.manner.detached = true;
             reader.walk(node, flow)
         });
         flow.succeed()

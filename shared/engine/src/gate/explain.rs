@@ -4,12 +4,13 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use sage_policy::text::one_line;
-use sage_policy::{Basis, Outcome, PathVerdict, Record, Run, Scope, Verdict, quoted};
+use sage_policy::{Basis, Outcome, PathVerdict, Record, Run, Scope, Verdict, quoted, some_of};
 use serde::Serialize;
 
 use super::commit::{other_site, pending, verdict};
 use super::pending::commits;
 use crate::site::resolve;
+use crate::view::View;
 use crate::{Result, Site, session_or_latest};
 
 /// Its fields are what `--json` prints, and so a promise.
@@ -75,6 +76,9 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
                 "hard_enforcement"
             };
             explanation.reason = format!("`{switch}` is not on in {}", sage_config::PATH);
+            explanation
+                .notes
+                .extend(site.expect_repo().err().map(|error| error.to_string()));
             continue;
         }
         let verdict = verdict(&pending(site, &line, index))?;
@@ -107,11 +111,12 @@ impl Explanation {
             .iter()
             .all(|path| path.basis == Basis::NotCode)
         {
-            self.reason = "no code needs a test run".to_owned();
+            self.reason = "it would record no change to code".to_owned();
+            self.notes.extend(unstaged_code(site));
         } else {
             self.reason = "all the code that it changes has its evidence".to_owned();
         }
-        let (history, view) = (site.history()?, crate::view::View::of(site)?);
+        let (history, view) = (site.history()?, View::of(site)?);
         let evidence = history.evidence(site);
         let ours = history.runs().map(|(at, run)| {
             let why_not = sage_policy::why_not(&view, verdict, run, &evidence);
@@ -129,6 +134,21 @@ impl Explanation {
         }
         Ok(())
     }
+}
+
+/// A plain `git commit` is allowed when nothing is staged, which may not be what was asked.
+fn unstaged_code(site: &Site) -> Option<String> {
+    let (view, now) = (View::of(site).ok()?, site.snapshot().ok()?);
+    let mut code = now
+        .changes
+        .keys()
+        .filter(|path| view.world().is_code(path))
+        .peekable();
+    code.peek()?;
+    Some(format!(
+        "it would leave out {}; for those, try `--explain 'git add -A && git commit'`",
+        some_of(code)
+    ))
 }
 
 impl PathLine {

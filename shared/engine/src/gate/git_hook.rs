@@ -74,7 +74,9 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
         recovered = recover::run_tests(site, &verdict, TESTS_TIMEOUT);
         verdict = judge(&site.afresh(), &changes)?;
     }
+    let command = "git commit".to_owned();
     if !verdict.blocks() {
+        let _ = site.record(None, Record::Allowed { command });
         told.extend(verdict.notes.iter().map(ToString::to_string));
         return Ok(None);
     }
@@ -87,7 +89,7 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
     }
     site.ledger.check_writable()?;
     let blocked = Record::Blocked {
-        command: "git commit".to_owned(),
+        command,
         reason: verdict.reason(),
     };
     site.record(None, blocked)?;

@@ -189,10 +189,10 @@ impl Pending<'_> {
         if projects.is_empty() {
             projects.push(None);
         }
-        let commands = projects.iter().flat_map(|p| view.test_commands(p.as_ref()));
-        let mut commands: Vec<_> = commands.collect();
-        for gap in verdict.gaps.drain(..) {
-            commands.extend(gap.commands);
+        let advised = verdict.gaps.drain(..).flat_map(|gap| gap.commands);
+        let mut commands: Vec<_> = advised.collect();
+        if commands.is_empty() {
+            commands.extend(projects.iter().flat_map(|p| view.test_commands(p.as_ref())));
         }
         verdict.notes.clear();
         verdict.gaps.push(Gap {

@@ -37,7 +37,7 @@ pub fn read(
         stderr: shown(step.stderr),
         scope: test.scope,
         suites: suites(line, step, test, status),
-        may_be_killed: step.manner.may_be_killed || finished.killed,
+        may_be_killed: step.manner.may_be_killed || step.manner.detached || finished.killed,
         coverage: step.manner.coverage || test.coverage,
     };
     let mut reading = sage_output::read(&test.formats, &seen);

@@ -220,6 +220,15 @@ impl Ended<'_> {
         let usual: Vec<_> = usual.iter().map(|command| at.command(command)).collect();
         let usual = usual.join(" && ");
         let advice = match doubt {
+            Doubt::Hidden | Doubt::Interrupted if step.manner.detached => {
+                let wrapped = quoted(&format!("sage-verify run -- {}", wrappable(step)));
+                let advice = format!("use {wrapped} there, or the host's own background option");
+                return Ok(did_not_count(
+                    step,
+                    "the line left it running, so its end is not seen",
+                    &advice,
+                ));
+            }
             Doubt::Hidden => {
                 let wrapped = format!("sage-verify run -- {}", wrappable(step));
                 let (command, wrapped) = (quoted(command), quoted(&wrapped));
