@@ -40,6 +40,10 @@ pub fn find_app(dir: &Dir, recipe: &mut Recipe) {
             .filter(|name| !name.ends_with("_test.go"));
         let source: String = files.map(|name| package.read(name)).collect();
         let has = |sign: &&str| source.contains(sign);
+        // A library's documentation may show a whole program.
+        let is_program = source.lines().find(|line| line.starts_with("package "));
+        let is_program =
+            is_program.is_some_and(|line| line.split_whitespace().nth(1) == Some("main"));
         let serves = [
             "ListenAndServe(",
             "http.Serve(",
@@ -48,7 +52,7 @@ pub fn find_app(dir: &Dir, recipe: &mut Recipe) {
             ".Listen(\":",
             "gin.Default(",
         ];
-        if has(&"func main()") && serves.iter().any(has) && !TOOL_SIGNS.iter().any(has) {
+        if is_program && serves.iter().any(has) && !TOOL_SIGNS.iter().any(has) {
             let way = dir.way_to(&package.path);
             let way = if way.is_empty() {
                 ".".to_owned()

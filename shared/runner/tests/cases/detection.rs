@@ -427,11 +427,18 @@ fn an_app_is_booted_only_from_an_entry_point() {
         &[".: flask --app app.py run --host 127.0.0.1 --port 5000"],
     );
     starts(&["requirements.txt: django"], &[]);
-    starts(&["go.mod", "main.go: func main() {}"], &[]);
     starts(
         &[
             "go.mod",
-            "cmd/api/main.go: func main() { http.ListenAndServe(addr, nil) }",
+            "doc.go: package web\n// func main() { ListenAndServe(addr) }",
+        ],
+        &[],
+    );
+    starts(&["go.mod", "main.go: package main\nfunc main() {}"], &[]);
+    starts(
+        &[
+            "go.mod",
+            "cmd/api/main.go: package main\nfunc main() { http.ListenAndServe(addr, nil) }",
         ],
         &[".: go run ./cmd/api"],
     );
