@@ -1,0 +1,193 @@
+//! Runs a hook so that it fails open: an error, a panic, a crash or a passed deadline allows, and
+//! the cause is kept for `doctor`.
+
+#[cfg(unix)]
+mod signals;
+
+use std::ffi::CStr;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+use std::{env, fmt, panic, thread};
+
+use sage_host::{Answer, EventKind, Received, Reply, Role, Tool};
+use sage_policy::{Fault, Millis};
+use sage_state::now;
+
+use crate::{Error, Result, Site};
+
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
+/// The time for reading a payload and its command line.
+const DEADLINE: Duration = Duration::from_secs(5);
+/// A long list of commands is a deep tree, so a command longer than this gets a larger stack.
+const SHORT_COMMAND_BYTES: usize = 2 << 10;
+/// Only the part that is used takes up memory.
+const LARGE_STACK_BYTES: usize = 64 << 20;
+/// The flag with which a hook that crashed starts itself again. The cause follows it.
+const GAVE_UP: &CStr = c"--gave-up";
+
+static STARTED: OnceLock<Millis> = OnceLock::new();
+static DUE: AtomicU64 = AtomicU64::new(0);
+/// Where the event happened, once that is known.
+static DIR: OnceLock<PathBuf> = OnceLock::new();
+static PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// When this process began.
+pub(crate) fn started() -> Millis {
+    *STARTED.get_or_init(now)
+}
+
+/// Leaves at least `time` until the deadline, for work that is known to be slow.
+pub(crate) fn allow(time: Duration) {
+    let millis = Millis::try_from(time.as_millis()).unwrap_or(Millis::MAX);
+    let due = now().saturating_add(millis);
+    if DUE.fetch_max(due, Ordering::Relaxed) < due {
+        #[cfg(unix)]
+        signals::expire_in(time);
+    }
+}
+
+/// The cause of a passed deadline.
+struct Overdue;
+
+impl fmt::Display for Overdue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = (now().saturating_sub(started()) + 500) / 1000;
+        write!(f, "gave up after {seconds} s")
+    }
+}
+
+/// Reads a host's payload from standard input, and answers what `handle` replies.
+pub fn serve(
+    program: &'static str,
+    role: Role,
+    handle: fn(&mut Received) -> Result<Reply>,
+) -> ExitCode {
+    fail_open(program, move || {
+        let mut received = sage_host::read(&read_payload()?, role)?;
+        let given = received.event.dir.take().filter(|dir| dir.is_absolute());
+        let dir = given.map_or_else(env::current_dir, Ok)?;
+        #[cfg(unix)]
+        signals::work_in(&dir);
+        received.event.dir = Some(DIR.get_or_init(|| dir).clone());
+        let reply = match command_length(&received) > SHORT_COMMAND_BYTES {
+            true => on_large_stack(|| handle(&mut received))?,
+            false => handle(&mut received)?,
+        };
+        Ok(received.answer(&reply))
+    })
+}
+
+fn read_payload() -> Result<Vec<u8>> {
+    let mut payload = Vec::new();
+    let mut input = io::stdin().lock().take(MAX_PAYLOAD_BYTES + 1);
+    if input.read_to_end(&mut payload)? as u64 > MAX_PAYLOAD_BYTES {
+        // A host whose write fails may take that for a failure of the hook.
+        io::copy(&mut input.into_inner(), &mut io::sink())?;
+        return Err(Error::TooLarge(MAX_PAYLOAD_BYTES));
+    }
+    Ok(payload)
+}
+
+fn command_length(received: &Received) -> usize {
+    match &received.event.kind {
+        EventKind::Before(call) | EventKind::After(call, _) => match &call.tool {
+            Tool::Shell { command } => command.len(),
+            _ => 0,
+        },
+        _ => 0,
+    }
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(LARGE_STACK_BYTES);
+        let ended = worker.spawn_scoped(scope, work)?.join();
+        ended.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}
+
+/// Prints the answer of `work` and gives its exit code, or gives 0 if it comes to none in time.
+pub fn fail_open(
+    program: &'static str,
+    work: impl FnOnce() -> Result<Answer> + Send + 'static,
+) -> ExitCode {
+    started();
+    sage_git::init();
+    panic::set_hook(Box::new(|info| {
+        if let Ok(mut cause) = PANIC.lock() {
+            *cause = info.to_string();
+        }
+    }));
+    match panic::catch_unwind(panic::AssertUnwindSafe(|| watched(program, work))) {
+        Ok(Ok(answer)) => {
+            // An answer that is half printed must not be cut short.
+            allow(DEADLINE);
+            let _ = io::stdout().write_all(answer.stdout.as_bytes());
+            let _ = io::stderr().write_all(answer.stderr.as_bytes());
+            ExitCode::from(answer.exit)
+        }
+        Ok(Err(error)) => give_up(program, error.to_string()),
+        Err(_) => {
+            let cause = PANIC.lock().map(|cause| cause.clone());
+            give_up(program, cause.unwrap_or_default())
+        }
+    }
+}
+
+#[cfg(unix)]
+fn watched(_: &str, work: impl FnOnce() -> Result<Answer>) -> Result<Answer> {
+    signals::start();
+    allow(DEADLINE);
+    work()
+}
+
+/// Without signals a thread keeps the deadline, and the first thread's stack is too small to use.
+#[cfg(not(unix))]
+fn watched(program: &'static str, work: impl FnOnce() -> Result<Answer> + Send) -> Result<Answer> {
+    allow(DEADLINE);
+    thread::Builder::new().spawn(move || {
+        while let Some(left) = DUE.load(Ordering::Relaxed).checked_sub(now()) {
+            thread::sleep(Duration::from_millis(left + 1));
+        }
+        give_up(program, Overdue.to_string());
+        std::process::exit(0)
+    })?;
+    on_large_stack(work)
+}
+
+/// The cause, if this process is a hook that has started itself again after a crash.
+pub fn earlier_crash() -> Option<String> {
+    let mut arguments = env::args_os().skip(1);
+    arguments
+        .next()
+        .filter(|flag| flag.as_encoded_bytes() == GAVE_UP.to_bytes())?;
+    Some(arguments.next()?.to_string_lossy().into_owned())
+}
+
+/// Keeps `cause` for `doctor`, and allows. It prints nothing, since Gemini CLI would take that for
+/// an answer.
+pub fn give_up(program: &str, cause: String) -> ExitCode {
+    #[cfg(unix)]
+    {
+        signals::giving_up();
+        signals::start();
+        signals::expire_in(DEADLINE);
+    }
+    // What failed may have been this very reading of the config.
+    panic::set_hook(Box::new(|_| {}));
+    let _ = panic::catch_unwind(|| {
+        let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
+        let site = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on)?;
+        let fault = Fault {
+            at: now(),
+            program: program.to_owned(),
+            cause,
+        };
+        site.ledger.note_fault(&fault).ok()
+    });
+    ExitCode::SUCCESS
+}
