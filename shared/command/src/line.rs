@@ -100,7 +100,7 @@ pub fn read_line(
     aliases: Aliases,
 ) -> Result<Line, Limit> {
     shell::check_limits(text)?;
-    Ok(Reader::new(*context, aliases, Some(dir)).read_as_agent(text))
+    Reader::new(*context, aliases, Some(dir)).read_as_agent(text)
 }
 
 /// Reads a package script, a make recipe or a script file.

@@ -54,6 +54,8 @@ pub struct Reader<'a> {
     in_condition: bool,
     nesting: usize,
     nodes: usize,
+    /// The limit that has kept a part of the line from being read.
+    limit: Option<Limit>,
 }
 
 /// The ways that have left the present shell, function or loop early.
@@ -86,17 +88,25 @@ impl<'a> Reader<'a> {
             in_condition: false,
             nesting: 0,
             nodes: 0,
+            limit: None,
         }
     }
 
-    pub fn read_as_agent(mut self, text: &str) -> Line {
+    pub fn read_as_agent(mut self, text: &str) -> Result<Line, Limit> {
         self.scope.ignores_errexit = true;
-        self.read(text)
+        let end = self.read(text);
+        // What was reached can be judged. A commit that was not must not pass unremarked.
+        let matters = |step: &Step| step.is_commit() || step.is_test();
+        match self.limit {
+            Some(limit) if !self.steps.iter().any(matters) => Err(limit),
+            _ => Ok(self.finish(&end)),
+        }
     }
 
     pub fn read_as_script(mut self, text: &str, errexit: bool) -> Line {
         self.scope.errexit = errexit;
-        self.read(text)
+        let end = self.read(text);
+        self.finish(&end)
     }
 
     /// A line of which nothing is known.
@@ -105,19 +115,21 @@ impl<'a> Reader<'a> {
         self.finish(&end)
     }
 
-    fn read(mut self, text: &str) -> Line {
-        let mut end = self.subshell(self.streams, |reader| reader.source(text, &Flow::start()));
+    fn read(&mut self, text: &str) -> Flow {
+        let end = self.subshell(self.streams, |reader| reader.source(text, &Flow::start()));
         if self.nodes > MAX_NODES {
-            end = self.opaque(&Flow::start());
+            self.limit = Some(Limit::Commands);
+            return self.opaque(&Flow::start());
         }
-        self.finish(&end)
+        end
     }
 
     /// Runs shell text in the present shell.
     fn source(&mut self, text: &str, flow: &Flow) -> Flow {
         let ran = self.nested(|reader| match parse::parse(text) {
-            Some(nodes) => reader.sequence(&nodes, flow),
-            None => {
+            Ok(nodes) => reader.sequence(&nodes, flow),
+            Err(limit) => {
+                reader.limit = reader.limit.or(limit);
                 let unread = reader.opaque(flow);
                 reader.sequence(&parse::salvage(text), &unread);
                 unread.unknown()
@@ -134,6 +146,7 @@ impl<'a> Reader<'a> {
     /// Goes one level down, unless that is too deep.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.nesting >= MAX_NESTING {
+            self.limit = Some(Limit::Depth);
             return None;
         }
         self.nesting += 1;

@@ -6,6 +6,8 @@ use rable::ast::Node;
 
 const MAX_BYTES: usize = 4 << 20;
 const MAX_NESTING: usize = 32;
+/// The parser recurses once for each operator of a list. Those in quotes are counted too.
+const MAX_OPERATORS: usize = 200_000;
 /// How many lines of a text that does not parse are tried one by one.
 const MAX_SALVAGED_LINES: usize = 200;
 
@@ -14,6 +16,8 @@ const MAX_SALVAGED_LINES: usize = 200;
 pub enum Limit {
     Length,
     Nesting,
+    Depth,
+    Commands,
 }
 
 impl fmt::Display for Limit {
@@ -21,6 +25,8 @@ impl fmt::Display for Limit {
         match self {
             Self::Length => write!(f, "the command is longer than {MAX_BYTES} bytes"),
             Self::Nesting => write!(f, "the command nests more than {MAX_NESTING} substitutions"),
+            Self::Depth => write!(f, "the command nests its parts too deeply"),
+            Self::Commands => write!(f, "the command has too many parts"),
         }
     }
 }
@@ -31,6 +37,9 @@ impl std::error::Error for Limit {}
 pub fn check_limits(text: &str) -> Result<(), Limit> {
     if text.len() > MAX_BYTES {
         return Err(Limit::Length);
+    }
+    if text.bytes().filter(|byte| b";&|".contains(byte)).count() > MAX_OPERATORS {
+        return Err(Limit::Commands);
     }
     let (mut depth, mut previous) = (0_usize, 0);
     for byte in text.bytes() {
@@ -47,9 +56,11 @@ pub fn check_limits(text: &str) -> Result<(), Limit> {
     Ok(())
 }
 
-pub fn parse(text: &str) -> Option<Vec<Node>> {
-    check_limits(text).ok()?;
-    rable::parse(text, true).ok()
+/// The error is `None` for bad syntax.
+pub fn parse(text: &str) -> Result<Vec<Node>, Option<Limit>> {
+    check_limits(text)?;
+    let is_deep = |message: &str| message.contains("depth exceeded");
+    rable::parse(text, true).map_err(|error| is_deep(error.message()).then_some(Limit::Depth))
 }
 
 /// What can be read of a text that does not parse whole. A shell runs each complete line before it
