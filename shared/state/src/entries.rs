@@ -1,12 +1,12 @@
 //! The entries of each session, and those that all sessions share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sage_policy::{Entry, Record, SessionId};
 
 use crate::journal::{self, Journal};
 use crate::lock::{Lock, PATIENCE};
-use crate::{Ledger, Result, stored};
+use crate::{Glance, Ledger, Result, stored};
 
 pub const SHARED: &str = "shared";
 
@@ -60,12 +60,20 @@ impl Ledger {
 
     /// Oldest first.
     pub fn entries(&self, session: &SessionId) -> Result<Vec<Entry>> {
-        (self.readable_session(session)?).map_or(Ok(Vec::new()), |dir| read(&dir))
+        Ok(self.unread_entries(session)?.decode(|_| true))
+    }
+
+    pub fn unread_entries(&self, session: &SessionId) -> Result<Unread> {
+        Unread::at(self.readable_session(session)?)
     }
 
     /// The recent evidence and waivers of all sessions, and what was done outside any. Oldest first.
     pub fn shared(&self) -> Result<Vec<Entry>> {
-        (self.readable(&[SHARED])?).map_or(Ok(Vec::new()), |dir| read(&dir))
+        Ok(self.unread_shared()?.decode(|_| true))
+    }
+
+    pub fn unread_shared(&self) -> Result<Unread> {
+        Unread::at(self.readable(&[SHARED])?)
     }
 }
 
@@ -98,17 +106,49 @@ fn append(dir: &Path, kind: Kind, key: Option<&str>, line: &[u8]) -> Result<bool
     Ok(true)
 }
 
-/// Merges the journals by time. Each keeps its own order, even if the clock was set back.
-fn read(dir: &Path) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for (_, name) in JOURNALS {
-        let mut latest = 0;
-        for entry in Journal::new(dir, name).records::<stored::Entry>()? {
-            let entry = Entry::from(entry);
-            latest = latest.max(entry.at);
-            entries.push((latest, entry));
+/// Entries that have been read from disk and not yet decoded, which is what takes the time.
+#[derive(Default)]
+pub struct Unread {
+    /// The two generations of each of [`JOURNALS`].
+    journals: [[Vec<u8>; 2]; 3],
+}
+
+impl Unread {
+    fn at(dir: Option<PathBuf>) -> Result<Self> {
+        let mut unread = Self::default();
+        if let Some(dir) = dir {
+            for ((_, name), bytes) in JOURNALS.iter().zip(&mut unread.journals) {
+                *bytes = Journal::new(&dir, name).bytes()?;
+            }
         }
+        Ok(unread)
     }
-    entries.sort_by_key(|(latest, _)| *latest);
-    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+
+    /// The entries that are `wanted`, merged by time. Each journal keeps its own order, even if
+    /// the clock was set back.
+    pub fn decode(&self, wanted: impl Fn(Glance) -> bool) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for generations in &self.journals {
+            let mut latest = 0;
+            let lines = generations.iter().flat_map(|bytes| journal::lines(bytes));
+            for entry in lines.filter(|line| wanted(Glance(line))).filter_map(decode) {
+                latest = latest.max(entry.at);
+                entries.push((latest, entry));
+            }
+        }
+        entries.sort_by_key(|(latest, _)| *latest);
+        entries.into_iter().map(|(_, entry)| entry).collect()
+    }
+
+    /// The runs, newest first, each decoded only when it is asked for.
+    pub fn newest_runs(&self) -> impl Iterator<Item = Entry> {
+        let generations = self.journals[Kind::Evidence as usize].iter().rev();
+        let lines = generations.flat_map(|bytes| bytes.rsplit(|&byte| byte == b'\n'));
+        let entries = lines.filter_map(decode);
+        entries.filter(|entry| matches!(entry.record, Record::Run(_)))
+    }
+}
+
+fn decode(line: &[u8]) -> Option<Entry> {
+    stored::decode::<stored::Entry>(line).map(Entry::from)
 }

@@ -23,12 +23,13 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use sage_policy::Millis;
 
 pub use disk::write_atomically;
+pub use entries::Unread;
 pub use error::{Error, Result};
 pub use ledger::Ledger;
 pub use sage::SageState;
 pub use secrets::mask_secrets;
 pub use session::{Allowance, Session, Turn};
-pub use stored::read_as_every_file;
+pub use stored::{Glance, read_as_every_file};
 
 pub fn now() -> Millis {
     millis(SystemTime::now())

@@ -47,7 +47,7 @@ pub fn verdict(pending: &Pending) -> Result<Verdict> {
                 && entry.at < hook::started()
         };
         let unexplained = to_run && verdict.notes.is_empty() && verdict.writer.is_none();
-        if unexplained && history.ours.last().is_some_and(again) {
+        if unexplained && history.last_entry().is_some_and(again) {
             verdict.notes.push(Note::NothingSinceBlock);
         }
         return Ok(verdict);

@@ -1,8 +1,12 @@
 //! The lines of the journals, as stored.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use sage_policy::{self as policy, Change, CommitId, Millis, RepoPath, SessionId, Targets};
+use memchr::memmem::{self, Finder};
+use sage_policy::{
+    self as policy, Change, CommitId, Content, Millis, RepoPath, SessionId, Targets,
+};
 use serde::{Deserialize, Serialize};
 
 use super::content::{Blob, Snapshot, blob, content, name};
@@ -22,6 +26,34 @@ pub struct Entry {
 pub fn any_has_key<'a>(mut lines: impl Iterator<Item = &'a [u8]>, key: &str) -> bool {
     let start = format!("{{\"key\":{},", serde_json::Value::from(key));
     lines.any(|line| line.starts_with(start.as_bytes()) && decode::<Entry>(line).is_some())
+}
+
+/// What can be told of an entry without decoding its line.
+///
+/// JSON escapes the quotes inside a string, so no command or path can pass for a field.
+#[derive(Clone, Copy)]
+pub struct Glance<'a>(pub(crate) &'a [u8]);
+
+impl Glance<'_> {
+    pub fn is_run_of_named_session(self) -> bool {
+        static RUN: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"","record":{"run":"#));
+        let start = RUN.find(self.0).map(|at| &self.0[..at]);
+        start.is_some_and(|start| !start.ends_with(br#""session":""#))
+    }
+
+    /// Whether it is a run that names failing tests.
+    pub fn names_failures(self) -> bool {
+        static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","failing":[""#));
+        NAME.find(self.0).is_some()
+    }
+
+    /// Whether it may hold this content. Any entry may hold a path's absence.
+    pub fn may_hold(self, content: &Content) -> bool {
+        match content {
+            Content::Blob(id) => memmem::find(self.0, id.0.as_bytes()).is_some(),
+            Content::Absent => true,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

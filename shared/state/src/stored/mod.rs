@@ -10,7 +10,7 @@ mod session;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use entry::{Entry, Fault, Write, any_has_key};
+pub use entry::{Entry, Fault, Glance, Write, any_has_key};
 pub use session::{Call, Session, Turn};
 
 use crate::error::At;
