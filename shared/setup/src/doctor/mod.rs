@@ -193,6 +193,13 @@ impl Doctor<'_> {
                 return self.report.advise(Kind::Problem, text, fix);
             }
         };
+        // A hook that cannot write to the ledger cannot leave that cause in it either.
+        if let Some(Err(error)) = self.ledger.exists().then(|| self.ledger.check_writable()) {
+            let error = one_line(&error.to_string());
+            let text = format!("the ledger cannot be written, so commits go unchecked: {error}");
+            let fix = "make room on the disk, or make .sage/tmp writable";
+            return self.report.advise(Kind::Problem, text, fix);
+        }
         let mut causes = BTreeMap::new();
         for fault in faults.iter().filter(|fault| age(fault.at) <= LATELY) {
             let (last, count) = causes
