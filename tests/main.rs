@@ -5,6 +5,8 @@
 mod apps;
 mod clients;
 mod common;
+#[cfg(target_os = "linux")]
+mod faults;
 mod hooks;
 mod sealed;
 mod setup;

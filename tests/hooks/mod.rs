@@ -14,16 +14,16 @@ use serde_json::{Value, json};
 
 use crate::common::Room;
 
-const GATE: &str = "sage-verify-gate";
-const TRACKER: &str = "sage-verify-tracker";
-const SILENT: &str = "exit 0\n";
+pub const GATE: &str = "sage-verify-gate";
+pub const TRACKER: &str = "sage-verify-tracker";
+pub const SILENT: &str = "exit 0\n";
 const BREAK: &str = "sed -i 's/a + b/a - b/' calc.py";
-const EDIT: &str = "echo 'X = 1' >> calc.py";
+pub const EDIT: &str = "echo 'X = 1' >> calc.py";
 
 /// A session in a small Python project.
-struct Agent {
-    room: Room,
-    session: &'static str,
+pub struct Agent {
+    pub room: Room,
+    pub session: &'static str,
     calls: Cell<u32>,
 }
 
@@ -37,7 +37,7 @@ impl Agent {
         agent
     }
 
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self::with("")
     }
 
@@ -64,12 +64,17 @@ impl Agent {
         self.room.transcript(command.write_stdin(payload))
     }
 
+    /// `fields`, and those that every event has.
+    pub fn payload(&self, event: &str, mut fields: Value) -> String {
+        fields["hook_event_name"] = event.into();
+        fields["session_id"] = self.session.into();
+        fields["cwd"] = self.room.repo().to_str().into();
+        fields.to_string()
+    }
+
     /// The hook's transcript, with a JSON answer unfolded into the texts that it carries.
-    fn hook(&self, program: &str, event: &str, mut payload: Value) -> String {
-        payload["hook_event_name"] = event.into();
-        payload["session_id"] = self.session.into();
-        payload["cwd"] = self.room.repo().to_str().into();
-        let transcript = self.feed(program, payload.to_string());
+    pub fn hook(&self, program: &str, event: &str, fields: Value) -> String {
+        let transcript = self.feed(program, self.payload(event, fields));
         let Some(answer) = transcript.strip_prefix("exit 0\n--- stdout\n") else {
             return transcript;
         };
@@ -84,18 +89,18 @@ impl Agent {
         texts.into_iter().filter_map(labelled).collect()
     }
 
-    fn bash_call(&self, command: &str) -> Value {
+    pub fn bash_call(&self, command: &str) -> Value {
         let id = format!("call{}", self.calls.replace(self.calls.get() + 1));
         json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id})
     }
 
     /// What the gate answers to a command, which is not run.
-    fn asks(&self, command: &str) -> String {
+    pub fn asks(&self, command: &str) -> String {
         self.hook(GATE, "PreToolUse", self.bash_call(command))
     }
 
     /// Runs a command under the tracker, and returns what that says afterwards.
-    fn runs(&self, command: &str) -> String {
+    pub fn runs(&self, command: &str) -> String {
         let mut call = self.bash_call(command);
         self.hook(TRACKER, "PreToolUse", call.clone());
         let mut shell = self.room.command("bash");
@@ -120,14 +125,14 @@ impl Agent {
     }
 
     /// The transcript of a person's command.
-    fn person(&self, line: &str) -> String {
+    pub fn person(&self, line: &str) -> String {
         let mut shell = self.room.command("bash");
         self.room.transcript(shell.args(["-c", line]))
     }
 }
 
 #[track_caller]
-fn has(transcript: &str, part: &str) {
+pub fn has(transcript: &str, part: &str) {
     assert!(transcript.contains(part), "no {part:?} in:\n{transcript}");
 }
 
