@@ -2,6 +2,7 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    Ava,
     Bats,
     Bazel,
     Bun,
@@ -14,6 +15,7 @@ pub enum Format {
     Go,
     Gotestsum,
     Gradle,
+    Jasmine,
     Jest,
     Maven,
     Meson,
@@ -28,9 +30,11 @@ pub enum Format {
     Pytest,
     Rspec,
     Swift,
+    Tape,
     Tox,
     Turbo,
     Unittest,
+    Uvu,
     Vitest,
     Zig,
 }

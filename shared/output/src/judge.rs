@@ -70,7 +70,7 @@ impl<'a> Run<'a> {
         let rows = table::rows().filter(|row| guesses || is_named(row));
         let mut scans: Vec<Scan> = rows.map(|row| Scan::new(row, text, seen)).collect();
         let active = scans.iter().filter(|scan| scan.is_active());
-        let echoed: Vec<Format> = active.filter_map(|scan| scan.row.echoes).collect();
+        let echoed: Vec<Format> = active.flat_map(|scan| scan.row.echoes).copied().collect();
         scans.retain(|scan| {
             scan.row
                 .format

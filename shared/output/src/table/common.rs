@@ -41,6 +41,8 @@ pub(crate) static COMMON: Row = Row {
         (Red, r#"^task: Failed to run task "\S*test"#),
         // npm says nothing when a script fails, so one that follows the tests has no known result.
         (Start, r"^> (?:\S+ )?posttest\b"),
+        // node ends with this when it dies of an uncaught error, which may follow a green summary.
+        (Start, r"^Node\.js v\d"),
         // pnpm, after each package; it ends a red run with an error.
         (End, r"^Done$"),
 

@@ -1,6 +1,6 @@
 //! Runners for JavaScript and TypeScript.
 
-use super::Sign::{Bail, End, Fatal, Listed, Part, Red, Start, Success, Verdict};
+use super::Sign::{Bail, End, Fatal, Listed, Part, Red, Sequel, Start, Success, Verdict};
 use super::{INTERRUPTED, NEVER_STARTED, NO_TESTS, ROW, Row, Shape, Stream, Unit};
 use crate::Format;
 
@@ -27,7 +27,7 @@ pub(super) static ROWS: &[Row] = &[
             (NEVER_STARTED, r"^\S*node: bad option: "),
         ],
         lines_below: 1,
-        echoes: Some(Format::Bats),
+        echoes: &[Format::Bats],
         names: &[
             r"(?m)^ *not ok \d+ - ([^#\n]*)\n +---\n +duration_ms: .*\n(?: +type: 'test'\n)? +location: '(?:.*[/\\])?(?<file>.*?):\d+:\d+'",
             r"(?m)^test at (?:.*[/\\])?(.*?):\d+:\d+\n✖ (.*?)(?: \([\d.]+ms\))?$",
@@ -80,6 +80,54 @@ pub(super) static ROWS: &[Row] = &[
         lines_below: 1,
         telltales: &["  1 failing"],
         names: &[r"(?m)^  \d+\) ((?:.*\n {6,})*?.*):\n+ {5,6}\S"],
+        ..ROW
+    },
+    Row {
+        format: Some(Format::Ava),
+        rules: &[
+            (Fatal, r"^ *\d+ hooks? failed$"),
+            (Verdict, r"^ *(?<failed>\d+) tests? failed$"),
+            (Verdict, r"^ *(?<passed>\d+) tests? passed$"),
+            (Part, r"^ *(?<none>(?<skipped>\d+)) tests? skipped$"),
+            (Fatal, r"^ *\d+ (?:unhandled rejection|uncaught exception)s?$"),
+            (Fatal, r"^ *\d+ tests? remained pending after a timeout$"),
+            (Fatal, r"^ *✘ (?:No tests found in |Timed out |\S+ exited (?:with|due to) )"),
+            (NO_TESTS, r"^ *✘ (?:Couldn’t find any |Based on your configuration)"),
+        ],
+        telltales: &["  1 test failed", "  1 uncaught exception"],
+        ..ROW
+    },
+    Row {
+        format: Some(Format::Jasmine),
+        rules: &[
+            (Verdict, r"^(?<total>\d+) specs?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) pending specs?)?$"),
+            (Fatal, r"^Incomplete: fit\(\) or fdescribe\(\) was found"),
+            (NO_TESTS, r"^Incomplete: No specs found"),
+        ],
+        lines_below: 2,
+        ..ROW
+    },
+    Row {
+        format: Some(Format::Tape),
+        rules: &[
+            // Two spaces tell these from node's.
+            (Part, r"^# pass  (?<passed>\d+)$"),
+            (Verdict, r"^# fail  (?<failed>\d+)$"),
+            (Sequel, r"^# ok$"),
+        ],
+        lines_below: 3,
+        echoes: &[Format::Node, Format::Bats],
+        ..ROW
+    },
+    Row {
+        format: Some(Format::Uvu),
+        rules: &[
+            // It counts no failures: a red run's summary has only fewer passes than its total.
+            (Verdict, r"^ *Total:     (?<planned>\d+)$"),
+            (Part, r"^ *Passed:    (?<passed>\d+)$"),
+            (Fatal, r#"^ *FAIL  .*".*"$"#),
+        ],
+        lines_below: 3,
         ..ROW
     },
     Row {

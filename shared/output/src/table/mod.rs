@@ -39,8 +39,8 @@ pub(crate) struct Row {
     pub fails_on_no_match: bool,
     /// Whether a red binary or module ends the run by default.
     pub stops_at_red_unit: bool,
-    /// A format whose lines this one prints too.
-    pub echoes: Option<Format>,
+    /// Formats whose lines this one prints too.
+    pub echoes: &'static [Format],
     /// Regexes over the whole text, whose groups make up a failing test's name.
     pub names: &'static [&'static str],
     pub unit: Unit,
@@ -59,7 +59,7 @@ const ROW: Row = Row {
     statuses: &[],
     fails_on_no_match: false,
     stops_at_red_unit: false,
-    echoes: None,
+    echoes: &[],
     names: &[],
     unit: Unit::None,
 };

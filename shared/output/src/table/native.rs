@@ -83,7 +83,7 @@ pub(super) static ROWS: &[Row] = &[
             (Fatal, r"^panic: .*(?:\[recovered|test timed out)"),
             (Red, r"^=== FAIL: "),
         ],
-        echoes: Some(Format::Go),
+        echoes: &[Format::Go],
         names: &[r"(?m)^=== FAIL: (\S+) (\S+) \("],
         ..ROW
     },

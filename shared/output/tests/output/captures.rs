@@ -22,7 +22,8 @@ const RUNNERS: &[(&str, &[Format])] = {
         ("phpunit", &[Phpunit]), ("playwright", &[Playwright]), ("pnpm", &[Mocha]),
         ("pytest", &[Pytest]), ("rspec", &[Rspec]), ("tox", &[Tox, Pytest]),
         ("turbo", &[Turbo, Mocha]), ("unittest", &[Unittest]), ("vitest", &[Vitest]),
-        ("yarn", &[Mocha]), ("zig", &[Zig]),
+        ("yarn", &[Mocha]), ("zig", &[Zig]), ("ava", &[Ava]), ("jasmine", &[Jasmine]),
+        ("tape", &[Tape]), ("uvu", &[Uvu]),
     ]
 };
 
@@ -33,13 +34,13 @@ const OUTCOMES: &[(Outcome, &str)] = &[
         only lf xdist addopts-q xfail-only recursive-pass pass-cov"),
     // These tested less than they seem to, which only the command or the files can show.
     (Passed, "root-package-workspace nested-module stale-binary empty-file echo-only os-exit0 \
-        script-no-main lint-only go-skipped"),
+        script-no-main lint-only go-skipped tape-skipped"),
     (Failed, "fail fail-stdout-only fail-spec error abort no-fail-fast no-fail-fast-stdout-only \
         root-package-workspace-all covfail c8-covfail one-suite-broken unhandled failure-ignore \
         cancelled posttest-fails workspaces-first-fails conftest-error exit-call teardown-error \
         exitfirst fail-nested fail-doc recursive-fail chain-pipe echo-status-pipe"),
     (Unknown(NoTests), "zero nomatch nomatch-chain passwithnotests skiptests placeholder \
-        filter-nomatch collect-only setup-only tests-dir-no-init"),
+        filter-nomatch collect-only setup-only tests-dir-no-init uvu-skipped"),
     (Unknown(AllSkipped), "skipped skipped-verbose jest-nomatch nextest-nomatch node-nomatch vitest-nomatch"),
     (Unknown(NeverStarted), "wrong-dir badpath usage"),
     (Unknown(Interrupted), "interrupted timeout pass-pipefail-head"),
@@ -50,7 +51,7 @@ const OUTCOMES: &[(Outcome, &str)] = &[
 /// Captures whose outcome is in their status alone.
 const SILENT: &str = "jest-fail-stdout-only maven-pass-quiet nextest-fail-stdout-only npm-echo-only \
     npm-posttest-fails pytest-os-exit0 pytest-pass-pipefail-head pytest-script-no-main pytest-timeout \
-    unittest-fail-stdout-only";
+    unittest-fail-stdout-only jasmine-error tape-error tape-unhandled uvu-error uvu-unhandled";
 
 const GREPS: &[&str] = &[
     "passed|failed",

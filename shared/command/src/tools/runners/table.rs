@@ -193,6 +193,12 @@ pub const RUNNERS: &[Runner] = &[
             --config --extension --file --ignore --exclude --retries -n --node-option"),
         dry: "--dry-run --list-* init -h -V", watch: "-w --watch", narrowing: "-g --grep -f --fgrep --ignore --exclude",
         forgiving: "--pass-on-failing-test-suite", ..row("Mocha", "mocha, _mocha, ts-mocha", JS, &[Format::Mocha]) },
+    Runner { syntax: getopt("-m --match -c --concurrency -T --timeout --config --node-arguments"), watch: "-w --watch",
+        dry: "reset-cache", narrowing: "-m --match", ..row("AVA", "ava", JS, &[Format::Ava]) },
+    Runner { syntax: getopt("--config --require --helper --reporter --filter"), dry: "init examples enumerate help version -h -v",
+        narrowing: "--filter", ..row("Jasmine", "jasmine", JS, &[Format::Jasmine]) },
+    Runner { syntax: getopt("-r --require -i --ignore --ignore-pattern"), ..row("tape", "tape", JS, &[Format::Tape]) },
+    Runner { syntax: getopt("-r --require -i --ignore -C --cwd"), dry: "-h -v", dir: "-C --cwd", ..row("uvu", "uvu", JS, &[Format::Uvu]) },
     Runner { syntax: getopt("-c --config -g --grep --grep-invert --project --reporter -j --workers --retries --timeout --shard --trace \
             --output --repeat-each --max-failures --browser"),
         operands: Operands::Filters, dry: "--list -h", watch: "--ui --debug",
@@ -275,9 +281,9 @@ pub const RUNNERS: &[Runner] = &[
         dry: "-c --count -h -v", narrowing: "-f --filter*", ..row("Bats", "bats", Some(Language::Shell), &[Format::Bats]) },
 
     // Runners whose output is not read, so that only their exit status counts.
-    Runner { syntax: getopt("-m --match -c --concurrency -T --timeout --config --require -r --reporter -R --filter"), watch: "-w --watch",
-        dry: "init examples report list -h", narrowing: "-m --match --grep --filter",
-        ..row("AVA, tap, uvu, Jasmine, QUnit", "ava, tap, tape, uvu, jasmine, qunit", JS, &[]) },
+    Runner { syntax: getopt("-T --timeout --require -r --reporter -R --filter"), watch: "-w --watch",
+        dry: "report list -h", narrowing: "--grep --filter",
+        ..row("tap, QUnit", "tap, qunit", JS, &[]) },
     Runner { syntax: getopt("-s --spec -b --browser --browsers -c --config -e --env --include"), operands: Operands::Goals, narrowing: "-s --spec --include",
         ..row("Cypress, Karma, Angular", "cypress run, karma start, ng test", JS, &[]) },
     Runner { syntax: getopt("-I -j --jobs -e --exec --ext"), dry: "-D --dry -h", ..row("prove", "prove", None, &[]) },
