@@ -79,6 +79,9 @@ impl Report {
         let red_files = files.filter(|(word, _)| FAILED.contains(&word.as_str()));
         self.red_files = red_files.fold(self.red_files, |sum, item| sum.saturating_add(item.1));
         self.planned = number("planned").or(self.planned);
+        if let (Some(_), Some(planned)) = (group("rest_failed"), self.planned) {
+            self.stated.failed = planned.saturating_sub(self.stated.passed);
+        }
         self.flagged |= group("red").is_some();
         let counting = ["passed", "total", "list", "planned", "none"];
         self.is_counted |= counting.into_iter().any(|name| group(name).is_some());

@@ -122,12 +122,13 @@ pub(super) static ROWS: &[Row] = &[
     Row {
         format: Some(Format::Uvu),
         rules: &[
-            // It counts no failures: a red run's summary has only fewer passes than its total.
             (Verdict, r"^ *Total:     (?<planned>\d+)$"),
-            (Part, r"^ *Passed:    (?<passed>\d+)$"),
-            (Fatal, r#"^ *FAIL  .*".*"$"#),
+            (Part, r"^ *Passed:    (?<passed>\d+)(?<rest_failed>)$"),
+            (Red, r#"^ *FAIL  .*".*"$"#),
         ],
         lines_below: 3,
+        names: &[r#"(?m)^ +FAIL  (.*".*")$"#],
+        unit: Unit::Before(r"(?m)^(\S+\.[cm]?[jt]sx?)$"),
         ..ROW
     },
     Row {

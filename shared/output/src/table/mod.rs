@@ -103,6 +103,7 @@ pub(crate) enum Unit {
 /// The first four are read by their named groups. `passed`, `failed`, `skipped`, `total` and
 /// `planned` hold a number, or else count one. `list` holds counts with their words, and `files`
 /// the same for test files. `red` makes the summary red, and `none` says that it has no tests.
+/// `rest_failed` says that all the planned tests that did not pass failed.
 /// In any line, a `ran` group stands for [`Sign::Ran`] and a `bail` group for [`Sign::Bail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
