@@ -23,6 +23,8 @@ pub(super) static ROWS: &[Row] = &[
             (Fatal, r"^ImportError while loading conftest"),
             (Fatal, r"^INTERNALERROR> "),
             (Fatal, r"^Fatal Python error: "),
+            // A plugin that raises as pytest shuts down does so after the summary, however green.
+            (Fatal, r"^[ |]+File .*, line \d+, in _ensure_unconfigure$"),
             (INTERRUPTED, r"^!+ KeyboardInterrupt"),
             (INTERRUPTED, r"^\(to show a full traceback on KeyboardInterrupt"),
             (NEVER_STARTED, r"^ERROR: (?:usage: |file or directory not found|not found: |Wrong expression passed)"),
