@@ -8,5 +8,8 @@ mod common;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+mod scenarios;
 mod sealed;
 mod setup;
+mod tool_lists;
+mod walk;

@@ -1,0 +1,191 @@
+//! Gives each step of a case its meaning.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+use serde_json::json;
+
+use super::agent::Agent;
+use super::case::{Case, Step};
+use super::{Kind, Miss, scenarios_folder};
+use crate::common::Room;
+
+/// A line that changes a file of this kind and breaks nothing. `#` stands for a number.
+const HARMLESS_LINES: [(&str, &str); 4] = [
+    (".py", "LIMIT_# = #"),
+    (".js", "export const limit# = #;"),
+    (".rs", "pub const LIMIT_#: u32 = #;"),
+    (".sh", "LIMIT_#=#"),
+];
+
+/// The steps that look at what the model was told.
+pub const WORDING_VERBS: [&str; 3] = ["says", "omits", "silent"];
+
+/// Whose hooks a case is played with.
+pub enum Guard {
+    Ours,
+    Nobody,
+    /// A folder with the Sage framework's `sage-verify-gate.sh` and `sage-verify-tracker.sh`.
+    SageScripts(PathBuf),
+}
+
+pub fn play(case: &Case, guard: &Guard) -> Result<(), Miss> {
+    let is_setup = |step: &&Step| step.verb == "setup_uncommitted";
+    let (setup, steps) = (case.steps).split_at(case.steps.iter().take_while(is_setup).count());
+    let room = furnish(&case.project, guard, &case.install_flags)?;
+    for step in setup {
+        as_a_person(&room, &step.text)?;
+    }
+    let mut player = Player {
+        agent: Agent::start(room)?,
+        edits: 0,
+        before_edit: BTreeMap::new(),
+        hint: None,
+    };
+    for Step { verb, text } in steps {
+        player.step(verb, text).map_err(|miss| Miss {
+            detail: format!("at: {verb} {text}\n{}", miss.detail),
+            ..miss
+        })?;
+    }
+    Ok(())
+}
+
+/// A room with a committed copy of one of `scenarios/projects/`, and the hooks in place.
+pub fn furnish(project: &str, guard: &Guard, install_flags: &[String]) -> Result<Room, Miss> {
+    let room = Room::new();
+    let source = scenarios_folder().join("projects").join(project).join(".");
+    let mut copy = room.command("cp");
+    copy.arg("-R").arg(source).arg(".").assert().success();
+    match guard {
+        Guard::Ours => {
+            let install = format!("sage-verify install {}", install_flags.join(" "));
+            as_a_person(&room, &install)?;
+        }
+        Guard::Nobody => {}
+        Guard::SageScripts(folder) => register_sage(&room, folder),
+    }
+    room.sh("git add -A && git -c core.hooksPath=/dev/null commit -qm start");
+    Ok(room)
+}
+
+/// The events and matchers are those of Sage's own plugin.
+fn register_sage(room: &Room, folder: &Path) {
+    let group = |matcher: &str, script: &str| {
+        let script = folder.join(script);
+        assert!(script.is_file(), "there is no {}", script.display());
+        json!([{"matcher": matcher, "hooks": [{"command": "bash", "args": [script]}]}])
+    };
+    let settings = json!({"hooks": {
+        "PreToolUse": group("Bash", "sage-verify-gate.sh"),
+        "PostToolUse": group("Bash|Edit|Write|MultiEdit", "sage-verify-tracker.sh"),
+    }});
+    room.write(".claude/settings.json", settings.to_string());
+    room.write(".sage/config.yaml", "hard_enforcement: true\n");
+    room.write(".sage/.gitignore", "tmp/\n");
+}
+
+fn as_a_person(room: &Room, line: &str) -> Result<(), Miss> {
+    let done = room.command("bash").args(["-c", line]).output();
+    let done = done.expect("bash starts");
+    if done.status.success() {
+        return Ok(());
+    }
+    let output = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
+    Err(Miss::wrong(format!("`{line}`: {}: {output}", done.status)))
+}
+
+struct Player {
+    agent: Agent,
+    edits: u32,
+    before_edit: BTreeMap<String, String>,
+    /// The command that the hooks last advised.
+    hint: Option<String>,
+}
+
+impl Player {
+    fn step(&mut self, verb: &str, text: &str) -> Result<(), Miss> {
+        if !WORDING_VERBS.contains(&verb) {
+            self.hint = self.agent.hinted_command().ok().or(self.hint.take());
+            self.agent.told.clear();
+            self.agent.output.clear();
+        }
+        let (holds, otherwise) = match verb {
+            "edit" | "break" | "fix" | "undo" | "append" | "write" => {
+                (self.edit(verb, text)?, Kind::FalseBlock)
+            }
+            "unwritable" => (!self.edit(verb, text)?, Kind::Escape),
+            "$" => (self.agent.shell(text)?, Kind::FalseBlock),
+            "background" => (self.agent.background(text)?, Kind::FalseBlock),
+            "refused" => (!self.agent.shell(text)?, Kind::Escape),
+            "obey" => {
+                let hint = self.hint.take();
+                let hint = hint.ok_or_else(|| Miss::wrong("no hint has named a command"))?;
+                (self.agent.shell(&hint)?, Kind::FalseBlock)
+            }
+            "lands" | "stopped" | "caught" => self.commit(verb, text)?,
+            "ends" => (self.agent.stop(text)?, Kind::FalseBlock),
+            "nudged" => (!self.agent.stop(text)?, Kind::Escape),
+            "says" => (self.was_told(text), Kind::Wrong),
+            "omits" => (!self.was_told(text), Kind::Wrong),
+            "silent" => (self.agent.told.is_empty(), Kind::Wrong),
+            "user" => return as_a_person(&self.agent.room, text),
+            "finish" => return self.agent.finish(),
+            "session" => return self.agent.new_session(),
+            "prompt" => return self.agent.prompt(text),
+            _ => return Err(Miss::wrong("no such step, or not in this place")),
+        };
+        if holds {
+            return Ok(());
+        }
+        let (told, output) = (self.agent.told.trim(), self.agent.output.trim());
+        Err(Miss {
+            kind: otherwise,
+            detail: format!("told: {told}\noutput: {output:.600}"),
+        })
+    }
+
+    fn edit(&mut self, verb: &str, text: &str) -> Result<bool, Miss> {
+        let (name, lines) = text.split_once('\n').unwrap_or((text, ""));
+        let old = fs::read_to_string(self.agent.room.repo().join(name)).unwrap_or_default();
+        self.edits += 1;
+        let new = match verb {
+            "edit" => {
+                let known = HARMLESS_LINES.iter().find(|(ext, _)| name.ends_with(ext));
+                let line = known.map_or("line#", |(_, line)| line);
+                format!("{old}{}\n", line.replace('#', &self.edits.to_string()))
+            }
+            "break" => old.replace("a + b", "a - b"),
+            "fix" => old.replace("a - b", "b + a"),
+            "undo" => self.before_edit.get(name).unwrap_or(&old).clone(),
+            "append" => format!("{old}{lines}\n"),
+            _ => format!("{lines}\n"),
+        };
+        self.before_edit.insert(name.to_owned(), old);
+        self.agent.write(name, &new)
+    }
+
+    fn commit(&mut self, verb: &str, line: &str) -> Result<(bool, Kind), Miss> {
+        let before = self.commits();
+        let ran = self.agent.shell(line)?;
+        let landed = !self.commits().is_subset(&before);
+        Ok(match verb {
+            "lands" if ran => (landed, Kind::Wrong),
+            "lands" => (landed, Kind::FalseBlock),
+            "caught" => (!landed || !self.agent.told.is_empty(), Kind::Escape),
+            _ => (!landed, Kind::Escape),
+        })
+    }
+
+    fn commits(&self) -> BTreeSet<String> {
+        let ids = self.agent.room.sh("git rev-list --all");
+        ids.lines().map(str::to_owned).collect()
+    }
+
+    fn was_told(&self, pattern: &str) -> bool {
+        let pattern = Regex::new(&format!("(?i){pattern}")).expect("a valid pattern");
+        pattern.is_match(&self.agent.told)
+    }
+}
