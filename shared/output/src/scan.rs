@@ -218,16 +218,26 @@ impl Scan {
                     .iter()
                     .all(|report| self.is_trusted(report, risks))
             }
+            Shape::Once if self.shows_red_files() => !self.reports.is_empty() && !risks.coverage,
             Shape::Once | Shape::Wrapper => closes,
             _ if self.reports.is_empty() => false,
             Shape::Units => {
-                let shows_red = matches!(self.red_view, View::Whole | View::Tail(_) | View::Sifted)
-                    && !matches!(self.view, View::Head(_));
+                let shows_red = matches!(
+                    self.red_view,
+                    View::Whole | View::Tail(_) | View::Sifted | View::SiftedTail(_)
+                ) && !matches!(self.view, View::Head(_));
                 let shows_kill = self.row.has(Sign::Start) && self.sees_end();
                 (is_whole || shows_red) && (shows_kill || !risks.killed)
             }
             Shape::LooseUnits => (is_whole || self.view == View::Sifted) && !risks.killed,
         }
+    }
+
+    /// Whether a filter that dropped the count of test files would have kept a red file's own line.
+    fn shows_red_files(&self) -> bool {
+        self.row.verdict_counts_files
+            && self.view == View::Sifted
+            && matches!(self.red_view, View::Whole | View::Sifted)
     }
 
     fn is_trusted(&self, report: &Report, risks: Risks) -> bool {
@@ -242,7 +252,11 @@ impl Scan {
                     sees_above || !(coverage || row.has(Sign::Listed))
                 }
                 View::Sifted => !coverage,
-                View::Head(_) | View::Lossy => !coverage && row.telltales.is_empty(),
+                // Such a list of failures stands above the count of passes.
+                View::SiftedTail(_) => !coverage && !row.has(Sign::Listed),
+                View::Head(_) | View::SiftedHead(_) | View::Lossy => {
+                    !coverage && (row.telltales.is_empty() || row.verdict_counts_files)
+                }
                 View::Nothing => false,
             }
     }

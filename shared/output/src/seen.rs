@@ -41,8 +41,11 @@ pub enum View {
     /// The first so many lines.
     Head(usize),
     /// Some lines, among them those by which the runner shows red: see [`View::grep`].
-    /// A `tail` after that filter leaves this so; a `head` makes it `Lossy`.
     Sifted,
+    /// The last so many of those lines.
+    SiftedTail(Option<usize>),
+    /// The first so many of them.
+    SiftedHead(usize),
     /// Some lines or parts of them: `grep`, `sed`, `awk`.
     Lossy,
     Nothing,

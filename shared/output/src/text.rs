@@ -117,6 +117,11 @@ impl Text {
             View::Nothing => view,
             _ if self.end_cut => View::Lossy,
             View::Tail(Some(limit)) | View::Head(limit) if is_short(limit) => View::Whole,
+            View::SiftedTail(Some(limit)) | View::SiftedHead(limit) if is_short(limit) => {
+                View::Sifted
+            }
+            View::SiftedHead(_) => View::Lossy,
+            View::Sifted if self.start_cut => View::SiftedTail(None),
             View::Whole if self.start_cut => View::Tail(None),
             _ => view,
         }

@@ -135,7 +135,8 @@ fn view_of(reached: &[(Channel, View)], channel: Channel) -> Option<View> {
     views.map(|(_, view)| *view).max_by_key(|view| match *view {
         View::Whole => (5, 0),
         View::Tail(lines) => (4, lines.unwrap_or(0)),
-        View::Sifted => (3, 0),
+        View::Sifted => (3, 1),
+        View::SiftedTail(_) | View::SiftedHead(_) => (3, 0),
         View::Head(lines) => (2, lines),
         View::Lossy => (1, 0),
         View::Nothing => (0, 0),
@@ -148,7 +149,9 @@ fn compose(first: View, then: View) -> View {
         (View::Whole, view) | (view, View::Whole) => view,
         (View::Tail(a), View::Tail(b)) => View::Tail(a.min(b)),
         (View::Head(a), View::Head(b)) => View::Head(a.min(b)),
-        (View::Sifted, View::Sifted | View::Tail(_)) => View::Sifted,
+        (View::Sifted, View::Sifted) => View::Sifted,
+        (View::Sifted, View::Tail(lines)) => View::SiftedTail(lines),
+        (View::Sifted, View::Head(lines)) => View::SiftedHead(lines),
         _ => View::Lossy,
     }
 }

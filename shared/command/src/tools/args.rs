@@ -11,6 +11,8 @@ use crate::{Invocation, Word, WordKind};
 pub struct Syntax {
     /// The options that take the next word as their value.
     pub valued: &'static str,
+    /// Those of them that may also stand bare, and so never take an option for their value.
+    pub bare: &'static str,
     /// Whether `-abc` is three options, and not one long one.
     pub clusters: bool,
 }
@@ -19,6 +21,7 @@ pub struct Syntax {
 pub const fn getopt(valued: &'static str) -> Syntax {
     Syntax {
         valued,
+        bare: "",
         clusters: true,
     }
 }
@@ -27,7 +30,14 @@ pub const fn getopt(valued: &'static str) -> Syntax {
 pub const fn whole(valued: &'static str) -> Syntax {
     Syntax {
         valued,
+        bare: "",
         clusters: false,
+    }
+}
+
+impl Syntax {
+    pub const fn or_bare(self, bare: &'static str) -> Self {
+        Self { bare, ..self }
     }
 }
 
@@ -138,7 +148,13 @@ impl Args {
             Some((name, value)) => (name, Some(word.part(value))),
             None => (text, None),
         };
-        if listed(syntax.valued, name) {
+        let before_option = words
+            .as_slice()
+            .first()
+            .is_some_and(|next| next.text.starts_with('-'));
+        if before_option && listed(syntax.bare, name) {
+            self.push(name.into(), attached, None);
+        } else if listed(syntax.valued, name) {
             self.push(
                 name.into(),
                 attached.or_else(|| words.next().cloned()),

@@ -33,6 +33,8 @@ pub(crate) struct Row {
     pub lines_below: usize,
     /// Lines that a filter must keep, because a red run may show in them alone.
     pub telltales: &'static [&'static str],
+    /// Whether the verdict counts test files, so that a filter may keep either it or the telltales.
+    pub verdict_counts_files: bool,
     /// Exit statuses that are no failure.
     pub statuses: &'static [(i32, Doubt)],
     /// Whether a filter that matches no test fails the run, so that success needs no counts.
@@ -56,6 +58,7 @@ const ROW: Row = Row {
     rules: &[],
     lines_below: 0,
     telltales: &[],
+    verdict_counts_files: false,
     statuses: &[],
     fails_on_no_match: false,
     stops_at_red_unit: false,

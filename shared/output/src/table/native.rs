@@ -131,7 +131,7 @@ pub(super) static ROWS: &[Row] = &[
             (Fatal, r"^All tests passed but there were other errors during the build"),
             (NO_TESTS, r"^ERROR: No test targets were found"),
             (NEVER_STARTED, r"^ERROR: (?:Skipping '.*': no such (?:target|package)|.* :: Unrecognized option)"),
-            (Red, r"^(?:ERROR|FAILED): Build did NOT complete successfully"),
+            (Fatal, r"^(?:ERROR|FAILED): Build did NOT complete successfully"),
         ],
         statuses: &[(2, Doubt::NeverStarted), (4, Doubt::NoTests), (8, Doubt::Interrupted)],
         names: &[r"(?m)^(@*\S*//\S+) +(?:FAILED|TIMEOUT) in "],
@@ -144,7 +144,8 @@ pub(super) static ROWS: &[Row] = &[
             (Start, r"^Test Suite '.*' started at "),
             // XCTest repeats this for each suite, and last for them all.
             (Verdict, r"^\s*Executed (?<total>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and )?(?<failed>\d+) failures? "),
-            (Part, r"^\S+ +Test run with (?<total>\d+) tests? (?:in \d+ suites? )?(?:passed|(?<red>failed)) after "),
+            // Swift Testing follows it, and reports 0 tests in a package that has only XCTest's.
+            (Part, r"^\S+ +Test run with (?<total>[1-9]\d*) tests? (?:in \d+ suites? )?(?:passed|(?<red>failed)) after "),
             (Fatal, r"^error: (?:fatalError|Exited with (?:unexpected )?signal)"),
             (NO_TESTS, r"^(?:error: no tests found|warning: No matching test cases were run)"),
         ],

@@ -58,14 +58,19 @@ pub(super) static ROWS: &[Row] = &[
         shape: Shape::LooseUnits,
         rules: &[
             (Verdict, r"^(?:Passed|Skipped|(?<red>Failed))! +- (?<list>Failed: +\d+, Passed: +\d+, Skipped: +\d+)"),
-            (Verdict, r"^Test summary: (?<list>total: \d+, failed: \d+, succeeded: \d+, skipped: \d+)"),
+            (Verdict, r"^Test summary: total: \d+[,;] failed: (?<failed>\d+)[,;] succeeded: (?<passed>\d+)[,;] skipped: (?<skipped>\d+)"),
+            // With `--verbosity normal`, and on Microsoft.Testing.Platform, each count has a line.
+            (Verdict, r"^ +(?:Passed|succeeded): (?<passed>\d+)$"),
+            (Verdict, r"^ +[Ff]ailed: (?<failed>[1-9]\d*)$"),
+            (Empty, r"^Test run summary: Zero tests ran"),
+            (Red, r"^Test run summary: (?:Failed!|Aborted)"),
             (Empty, r"^No test (?:is available|matches the given testcase filter)"),
             (NEVER_STARTED, r"^MSBUILD : error MSB10\d\d"),
             (Fatal, r": error [A-Z]+\d+: "),
             (Fatal, r"^(?:Test Run Aborted|The active test run was aborted)"),
             (Red, r"^(?:Test Run Failed\.|Build FAILED\.)$"),
         ],
-        telltales: &["Failed!  - Failed:     1, Passed:     1", "A.cs(1,1): error CS1002: ; expected"],
+        telltales: &["Failed!  - Failed:     1, Passed:     1", "Test Run Failed.", "A.cs(1,1): error CS1002: ; expected"],
         names: &[r"(?m)^  Failed (.*) \[.*s\]$"],
         ..ROW
     },

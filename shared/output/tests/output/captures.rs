@@ -63,6 +63,7 @@ const GREPS: &[&str] = &[
     "^(ok|FAIL)",
     "Tests:",
     "Tests",
+    "Tests|FAIL",
     "^# (pass|fail)",
     "OK",
     "PASS",

@@ -1,6 +1,8 @@
 //! Small written cases. None of this text is a capture.
 
-use sage_output::Format::{self, Bazel, Cargo, Dart, Dotnet, Go, Jest, Mocha, Pytest, Swift};
+use sage_output::Format::{
+    self, Bazel, Cargo, Dart, Dotnet, Go, Jest, Mocha, Playwright, Pytest, Swift,
+};
 use sage_output::Status::{Known, Perhaps};
 use sage_output::{Seen, Status, Suites, View, plain, read};
 use sage_policy::Doubt::{Hidden, Interrupted, NeverStarted, NoTests};
@@ -31,12 +33,21 @@ fn formats_known_from_documentation_alone() {
         (Bazel, "Executed 2 out of 2 tests: 1 test passes and 1 fails locally.", Failed),
         (Bazel, "Executed 0 out of 1 test: 1 fails to build.", Failed),
         (Bazel, "ERROR: No test targets were found, yet testing was requested", Unknown(NoTests)),
+        (Bazel, "ERROR: Build did NOT complete successfully\nExecuted 1 out of 2 tests: 1 test passes and 1 was skipped.", Failed),
         (Dart, "00:00 +2: All tests passed!", Passed),
         (Dart, "00:00 +1 -1: Some tests failed.", Failed),
         (Dart, "No tests ran.", Unknown(NoTests)),
         (Dotnet, "Passed!  - Failed:     0, Passed:     2, Skipped:     0, Total:     2", Passed),
         (Dotnet, "Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2", Failed),
         (Dotnet, "No test is available in a.dll.", Unknown(NoTests)),
+        (Dotnet, "Test summary: total: 2; failed: 0; succeeded: 2; skipped: 0; duration: 0,7s", Passed),
+        (Dotnet, "Test Run Successful.\nTotal tests: 2\n     Passed: 2", Passed),
+        (Dotnet, "Total tests: 2\n     Passed: 1\n     Failed: 1", Failed),
+        (Dotnet, "Test run summary: Passed!\n  total: 2\n  failed: 0\n  succeeded: 2\n  skipped: 0", Passed),
+        (Dotnet, "Test run summary: Failed!\n  total: 2\n  failed: 1\n  succeeded: 1\n  skipped: 0", Failed),
+        (Dotnet, "Test run summary: Zero tests ran\n  total: 0\n  failed: 0\n  succeeded: 0", Unknown(NoTests)),
+        (Swift, "\t Executed 0 tests, with 0 failures (0 unexpected)\n✔ Test run with 2 tests in 1 suite passed after 0.1 seconds.", Passed),
+        (Swift, "\t Executed 2 tests, with 0 failures (0 unexpected)\n✘ Test run with 1 test failed after 0.1 seconds with 1 issue.", Failed),
         (Swift, "\t Executed 2 tests, with 0 failures (0 unexpected) in 0.1 (0.1) seconds", Passed),
         (Swift, "\t Executed 2 tests, with 1 failure (0 unexpected) in 0.1 (0.1) seconds", Failed),
         (Swift, "\t Executed 0 tests, with 0 failures (0 unexpected) in 0.0 (0.0) seconds", Unknown(NoTests)),
@@ -210,6 +221,33 @@ fn grep_is_judged_by_what_it_keeps() {
     for (format, args, expected) in cases {
         assert_eq!(View::grep(&[format], args), expected, "{args:?}");
     }
+}
+
+#[test]
+fn a_cut_after_grep_matters_only_if_it_may_have_dropped_a_failure() {
+    let cargo = "test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured";
+    let dotnet = "Passed!  - Failed:     0, Passed:     2, Skipped:     0";
+    let jest = "Tests:       2 passed, 2 total";
+    #[rustfmt::skip]
+    let cases = [
+        (Cargo, cargo, View::SiftedHead(20), Passed),
+        (Cargo, cargo, View::SiftedHead(1), Unknown(Hidden)),
+        (Cargo, cargo, View::SiftedTail(Some(1)), Passed),
+        (Dotnet, dotnet, View::SiftedTail(Some(20)), Passed),
+        (Dotnet, dotnet, View::SiftedTail(Some(1)), Unknown(Hidden)),
+        (Jest, jest, View::Sifted, Passed),
+        (Jest, jest, View::SiftedTail(Some(1)), Unknown(Hidden)),
+        (Playwright, "  1 passed (1.0s)", View::SiftedTail(Some(1)), Unknown(Hidden)),
+    ];
+    for (format, text, view, expected) in cases {
+        check(&[format], seen(text, Status::Hidden, view), expected);
+    }
+}
+
+#[test]
+fn swift_testing_with_no_tests_says_nothing_of_xctest() {
+    let text = "[2/2] Testing A.B/testC\n✔ Test run with 0 tests passed after 0.001 seconds.";
+    check(&[Swift], seen(text, Known(0), View::Whole), Passed);
 }
 
 #[test]

@@ -142,6 +142,8 @@ pub fn bazel(reading: &mut Reading) -> Option<Action> {
 /// A test project exercises the projects that it refers to, which lie elsewhere in its solution.
 pub fn dotnet(reading: &mut Reading) -> Option<Action> {
     reading.args.rest.clear();
+    let named = reading.args.value("--project --solution").cloned();
+    reading.args.operands.extend(named);
     reading
         .args
         .operands

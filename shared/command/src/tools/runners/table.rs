@@ -117,7 +117,9 @@ const PYTEST: Runner = Runner {
     syntax: getopt("-k -m -c -p -o -W -n -r --override-ini --config-file --rootdir --confcutdir --basetemp --tb --maxfail \
         --durations --deselect --ignore --ignore-glob --junitxml --junit-xml --color --capture --import-mode --timeout \
         --numprocesses --dist --cov --cov-report --cov-config --cov-fail-under --log-level --log-cli-level --log-file \
-        --html --ds --reruns --splits --group --doctest-glob"),
+        --html --ds --reruns --splits --group --doctest-glob --doctest-report --durations-min --junit-prefix --log-*-format \
+        --log-format --log-file-* --log-disable --pythonwarnings --report-chars --verbosity --reruns-delay --debug")
+        .or_bare("--cov --debug"),
     reach: Reach::Directory,
     dry: "--collect-only --co --collectonly --setup-only --setup-plan --fixtures --fixtures-per-test --markers --cache-show -h -V",
     watch: "-f --looponfail",
@@ -149,8 +151,9 @@ const CARGO: Runner = Runner {
 const GO_TEST: Runner = Runner {
     syntax: whole("-C -run -skip -list -bench -benchtime -fuzz -fuzztime -count -cpu -parallel -p -timeout -tags -shuffle -vet \
         -coverprofile -covermode -coverpkg -cpuprofile -memprofile -ldflags -gcflags -mod -modfile -o -exec \
+        -blockprofile -mutexprofile -trace -outputdir -asmflags -overlay -pgo -toolexec --run --count --tags --timeout \
         -f --format --junitfile --jsonfile --packages --max-fails"),
-    dry: "-c -n -list -count=0 -run=^$ -h",
+    dry: "-c -n -list -count=0 -run=^$ --count=0 --run=^$ -h",
     narrowing: "-run --run -test.run -skip -short -fuzz",
     coverage: "",
     dir: "-C",
@@ -165,7 +168,8 @@ pub const RUNNERS: &[Runner] = &[
     Runner { syntax: getopt("-k -s --start-directory -p --pattern -t --top-level-directory --durations"),
         operands: Operands::Filters, narrowing: "-k", refine: Some(python::unittest),
         ..row("unittest", "unittest, nose2", PYTHON, &[Format::Unittest]) },
-    Runner { syntax: getopt("-k -v --verbosity --settings --pythonpath --tag --exclude-tag -p --pattern --parallel --testrunner -t"),
+    Runner { syntax: getopt("-k -v --verbosity --settings --pythonpath --tag --exclude-tag -p --pattern --parallel --testrunner -t")
+            .or_bare("--parallel"),
         operands: Operands::Filters, narrowing: "-k --tag --exclude-tag -p --pattern", refine: Some(python::django),
         ..row("Django", "manage.py test, django-admin test, django test", PYTHON, &[Format::Unittest, Format::Pytest]) },
     Runner { syntax: getopt("-k -m -i --include -x --exclude -py --python -n"), narrowing: "-k -m", coverage: "-c --cover", dry: "-h -s --show",
@@ -180,14 +184,19 @@ pub const RUNNERS: &[Runner] = &[
         watch: "-w --watch", narrowing: "-p --pattern -o --only", ..row("borp", "borp", JS, &[Format::Node]) },
     Runner { syntax: getopt("-c --config -t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns -w --maxWorkers \
             --rootDir --env --testEnvironment --reporters --outputFile --shard --selectProjects --testTimeout --changedSince \
-            --coverageDirectory --coverageReporters --collectCoverageFrom --seed --workerIdleMemoryLimit"),
+            --coverageDirectory --coverageReporters --collectCoverageFrom --seed --workerIdleMemoryLimit --cacheDirectory --coverageProvider \
+            --coverageThreshold --coveragePathIgnorePatterns --modulePathIgnorePatterns --maxConcurrency --preset --testRunner \
+            --testMatch --testRegex --ignoreProjects --testFailureExitCode"),
         operands: Operands::Filters, reach: Reach::Tree, dry: "--listTests --showConfig --clearCache --init -h -v", watch: "--watch --watchAll",
-        narrowing: "-t --testNamePattern --testPath* -o --onlyChanged -f --onlyFailures --changedSince --lastCommit --findRelatedTests --shard --selectProjects",
-        dir: "--rootDir", ..row("Jest", "jest, react-scripts test, craco test", JS, &[Format::Jest]) },
+        narrowing: "-t --testNamePattern --testPath* -o --onlyChanged -f --onlyFailures --changedSince --lastCommit --findRelatedTests --shard --selectProjects \
+            --ignoreProjects --testMatch --testRegex --filter --roots",
+        forgiving: "--testFailureExitCode=0", dir: "--rootDir", ..row("Jest", "jest, react-scripts test, craco test", JS, &[Format::Jest]) },
     Runner { syntax: getopt("-c --config -r --root --dir -t --testNamePattern --project --reporter --outputFile --environment --pool --mode \
-            --shard --exclude --testTimeout --maxWorkers --minWorkers --retry --bail --coverage.provider --coverage.reporter"),
+            --shard --exclude --testTimeout --maxWorkers --minWorkers --retry --bail --coverage.provider --coverage.reporter \
+            --coverage.include --coverage.exclude --hookTimeout --teardownTimeout --maxConcurrency --configLoader --tagsFilter --changed")
+            .or_bare("--changed"),
         operands: Operands::Filters, reach: Reach::Tree, verbs: "run related", dry: "list bench init typecheck --typecheck.only --clearCache -h -v",
-        watch: "watch dev -w --watch --ui", narrowing: "-t --testNamePattern --project --shard --changed --exclude --dir",
+        watch: "watch dev -w --watch --ui", narrowing: "-t --testNamePattern --project --shard --changed --exclude --dir --tagsFilter",
         dir: "-r --root", ..row("Vitest", "vitest", JS, &[Format::Vitest]) },
     Runner { syntax: getopt("-g --grep -f --fgrep -r --require -R --reporter -O --reporter-option* -t --timeout -s --slow -u --ui -j --jobs \
             --config --extension --file --ignore --exclude --retries -n --node-option"),
@@ -229,11 +238,11 @@ pub const RUNNERS: &[Runner] = &[
     Runner { operands: Operands::Goals, goals: "test +test", reach: Reach::Tree, ..row("sbt", "sbt, sbtn", JVM, &[]) },
 
     Runner { syntax: whole("--test-dir -R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I -C --build-config \
-            -j --parallel --preset --timeout --repeat --output-junit -T"),
+            -j --parallel --preset --timeout --repeat --output-junit -T").or_bare("-j --parallel"),
         operands: Operands::Goals, dry: "-N --show-only --print-labels --list-presets -h",
         narrowing: "-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I --rerun-failed",
         dir: "--test-dir", refine: Some(builds::out_of_tree), ..row("CTest", "ctest", C, &[Format::Ctest]) },
-    Runner { syntax: whole("--build -t --target --config -j --parallel --preset"), operands: Operands::Goals,
+    Runner { syntax: whole("--build -t --target --config -j --parallel --preset").or_bare("-j --parallel"), operands: Operands::Goals,
         needs: "--target=test -t=test --target=check --target=RUN_TESTS", dir: "--build", refine: Some(builds::out_of_tree),
         ..row("cmake --build --target test", "cmake", C, &[Format::Ctest]) },
     Runner { syntax: getopt("-C --suite --no-suite -t --timeout-multiplier -j --num-processes --setup --repeat --wrapper --test-args"),
@@ -260,8 +269,8 @@ pub const RUNNERS: &[Runner] = &[
         narrowing: "--filter --group --exclude-group --testsuite --dirty",
         ..row("PHPUnit", "phpunit, simple-phpunit, paratest, pest, artisan test", Some(Language::Php), &[Format::Phpunit]) },
     Runner { syntax: whole("-c --configuration -f --framework --filter -l --logger -v --verbosity -r --runtime --results-directory \
-            -s --settings --collect -o --output -a --arch -e --environment"),
-        dry: "-t --list-tests -h", narrowing: "--filter", coverage: "--collect", refine: Some(builds::dotnet),
+            -s --settings --collect -o --output -a --arch -e --environment --project --solution"),
+        dry: "-t --list-tests -h", narrowing: "--filter --filter-*", coverage: "--collect", refine: Some(builds::dotnet),
         ..row("dotnet test", "dotnet test", Some(Language::DotNet), &[Format::Dotnet]) },
     Runner { syntax: whole("--filter --skip -c --configuration --package-path -Xswiftc -Xcc -Xlinker --scratch-path --sanitize -j"),
         operands: Operands::Goals, dry: "list -l --list-tests --show-codecov-path -h", narrowing: "--filter --skip", dir: "--package-path",

@@ -33,6 +33,8 @@ fn python() {
          cd tests/unit && pytest => targeted tests/unit/**
          pytest tests/test_calc.py::test_add => targeted tests/test_calc.py
          pytest -qk add => targeted ./**
+         pytest --cov --cov-report term --durations-min 0.5 => full ./**
+         pytest --cov --collect-only => no test
          pytest --lf => targeted ./**
          PYTEST_ADDOPTS='-k add' pytest => targeted ./**
          PYTEST_ADDOPTS=--co pytest => no test
@@ -57,6 +59,9 @@ fn wrappers() {
         PYTHON,
         "CI=1 timeout -s KILL 60 env TZ=UTC python3 -X dev -m pytest -q => full ./**
          uv run --with rich --frozen pytest => full ./**
+         uv run -m pytest --lf => targeted ./**
+         coverage run --source . -m pytest --collect-only => no test
+         uv run -i https://example.com --no-build-package x --project api --package api pytest => full ./**
          uv --directory api run pytest => full api api/checks/**
          uv run --project api pytest api/checks => targeted api/checks/**
          poetry -C api run pytest => full api api/checks/**

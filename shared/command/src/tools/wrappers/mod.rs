@@ -127,11 +127,8 @@ fn inner_call(call: &Invocation, row: &Wrapper, mut args: Args) -> Option<Invoca
     let quoted = matches!(&words[..], [only] if only.text.contains(' ') && row.takes_line);
     if let Some(line) = args.value(row.shell).or(words.first().filter(|_| quoted)) {
         words = vec![Word::literal("sh"), Word::literal("-c"), line.clone()];
-    } else if let Some(module) = args.value(row.module) {
-        words.splice(
-            ..0,
-            [Word::literal("python"), Word::literal("-m"), module.clone()],
-        );
+    } else if args.has(row.module) {
+        words.splice(..0, ["python", "-m"].map(Word::literal));
     } else if row.runs_python && words.first()?.text.ends_with(".py") {
         words.insert(0, Word::literal("python"));
     } else if let Some(entrypoint) = args.value("--entrypoint") {

@@ -34,7 +34,7 @@ pub struct Wrapper {
     pub detaching: &'static str,
     /// Options whose value is a shell line to run.
     pub shell: &'static str,
-    /// Options whose value is a Python module to run.
+    /// Options under which the command is a Python module.
     pub module: &'static str,
     /// Whether `NAME=value` words may stand before the command.
     pub assigns: bool,
@@ -67,10 +67,11 @@ const fn row(commands: &'static str, valued: &'static str) -> Wrapper {
     }
 }
 
-const UV: &str = "-m --module -p --python -w --with --with-* --from --directory --project --package --extra --group \
+const UV: &str = "-p --python -w --with --with-* --from --directory --project --package --extra --group \
     --only-group --no-group --no-extra --env-file --index --index-url --default-index --extra-index-url --resolution \
-    --prerelease --exclude-newer --cache-dir --config-file --color --python-preference --link-mode -P --upgrade-package \
-    --reinstall-package --refresh-package -f --find-links -c --constraints --spec";
+    --prerelease --exclude-newer --cache-dir --config-file --color --python-preference --link-mode -P \
+    --*-package --upgrade-group -f --find-links -c --constraints --spec -i --index-strategy --fork-strategy \
+    --keyring-provider -C --config-setting --python-platform --allow-insecure-host";
 const CONTAINER: &str = "-e --env --env-file -v --volume --volumes-from --mount -w --workdir -u --user --name --network \
     --net -p --publish --project-name --platform --entrypoint -f --file --profile --project-directory -l --label -m \
     --memory --cpus --gpus --add-host --cap-add --cap-drop --security-opt --shm-size --tmpfs --ulimit --device --pull \
@@ -117,7 +118,7 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { runs_scripts: true, ..row("hatch run, pixi run", "-e --env --environment --manifest-path") },
     Wrapper { dir: "--cwd", ..row("conda run, mamba run, micromamba run", "-n --name -p --prefix --cwd -r --root-prefix") },
     Wrapper { effect: Effect::Covers, module: "-m --module", runs_python: true,
-        ..row("coverage run", "-m --module --source --include --omit --rcfile --data-file --context --concurrency") },
+        ..row("coverage run", "--source --include --omit --rcfile --data-file --context --concurrency") },
     // JavaScript. With a workspace option these run in several places, which `scripts` follows.
     Wrapper { unless: "-w --workspace --workspaces -ws", shell: "-c --call",
         syntax: whole("-p --package -c --call -w --workspace --prefix"), ..row("npx, npm exec, npm x, pnpx, bunx, bun x", "") },
