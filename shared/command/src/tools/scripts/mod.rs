@@ -57,7 +57,13 @@ const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
 ];
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
-    READERS.iter().find_map(|reader| reader(call, context))
+    let mut action = READERS.iter().find_map(|reader| reader(call, context))?;
+    // Only for the line's own commands, since the root's script is usually such a command itself.
+    if let (Action::Test(test), 0) = (&mut action, context.depth) {
+        test.places
+            .extend(packages::workspace_root(call, test, context));
+    }
+    Some(action)
 }
 
 /// A script or target that is about to run.
@@ -137,6 +143,19 @@ impl<'a> Script<'a> {
             several_suites: false,
             coverage: false,
         })
+    }
+
+    /// The project that owns this test script, if the `places` of its steps lie elsewhere.
+    ///
+    /// No other command could cover that project. A script of no language stands for shell code,
+    /// so that it takes in no suite of another language that shares its directory.
+    fn own_place(&self, places: &[Place]) -> Option<Place> {
+        let Place { path, language, .. } = self.assumed.as_ref()?;
+        let is_there =
+            |it: &Place| it.path == *path && (language.is_none() || it.language == *language);
+        let is_main = language.is_none() || self.name == "test";
+        (is_main && !places.iter().any(is_there))
+            .then(|| place(path, language.or(Some(Language::Shell)), false))
     }
 
     /// Whether this is the project's own word for all of its tests, with nothing added.

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use sage_policy::Language;
+use sage_policy::{Language, Scope};
 
 use super::{Script, all_of, line_of, with_arguments};
 use crate::tools::args::{Args, Syntax, whole};
 use crate::tools::names::{listed, promises_tests, tool, wildcard};
-use crate::tools::paths::nearest;
+use crate::tools::paths::{nearest, place};
 use crate::tools::workspaces::{self, Package};
 use crate::tools::{no_test, unknown, wrappers};
-use crate::{Action, Context, Invocation, Word};
+use crate::{Action, Context, Invocation, Place, TestCall, Word};
 
 pub const JAVASCRIPT: Option<Language> = Some(Language::JavaScript);
 const MANIFEST: &str = "package.json";
@@ -148,6 +148,23 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             unknown(call)
         }
     }))
+}
+
+/// The workspace's root, if `test` runs all that the root's own `test` script would.
+pub fn workspace_root(call: &Invocation, test: &TestCall, context: &Context) -> Option<Place> {
+    if test.scope != Scope::Full || test.places.iter().all(|it| it.language != JAVASCRIPT) {
+        return None;
+    }
+    let dir = nearest(call.dir.as_ref()?, MANIFEST, context)?;
+    if test.places.iter().any(|it| it.path == dir) {
+        return None;
+    }
+    let root = Package::read(&dir, MANIFEST, context);
+    let text = root.manifest["scripts"]["test"].as_str()?;
+    // Under no name, the script covers only what its steps do.
+    let action = Script::new("", call, Some(&dir), JAVASCRIPT).run(&[text.into()], context);
+    matches!(action, Action::Test(whole) if whole.places.iter().all(|it| test.places.contains(it)))
+        .then(|| place(&dir, JAVASCRIPT, false))
 }
 
 /// The workspace's packages that `selectors` pick; all of them if there is none but exclusions.

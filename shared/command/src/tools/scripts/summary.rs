@@ -6,9 +6,9 @@ use sage_policy::Scope;
 
 use super::Script;
 use crate::git::GitAction;
-use crate::tools::names::promises_tests;
+use crate::tools::names::{promises_tests, tool};
 use crate::tools::{no_test, unknown};
-use crate::{Action, Context, Does, Step, TestCall, Written, read_script};
+use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, read_script};
 
 /// One step of a script.
 pub struct Ran {
@@ -16,6 +16,29 @@ pub struct Ran {
     /// Whether the script's status 0 proves that it ran and passed.
     pub decides_status: bool,
     pub commits: bool,
+    pub role: Role,
+}
+
+/// A step's part in a test script that has no runner, such as `./greet.sh | grep -q hello`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    None,
+    StartsOwnScript,
+    Asserts,
+}
+
+impl Role {
+    fn of(call: &Invocation) -> Self {
+        let is_script = |word: &Word| word.text.ends_with(".sh");
+        match tool(call) {
+            "grep" | "diff" | "cmp" => Self::Asserts,
+            "" if !call.words.is_empty() => Self::StartsOwnScript,
+            "sh" | "bash" | "source" | "." if call.args().first().is_some_and(is_script) => {
+                Self::StartsOwnScript
+            }
+            _ => Self::None,
+        }
+    }
 }
 
 impl From<Action> for Ran {
@@ -24,6 +47,7 @@ impl From<Action> for Ran {
             action,
             decides_status: true,
             commits: false,
+            role: Role::None,
         }
     }
 }
@@ -33,6 +57,7 @@ pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
     let steps = read_script(text, dir, true, context).steps.into_iter();
     let ran = |step: Step| Ran {
         commits: step.is_commit(),
+        role: Role::of(&step.call),
         decides_status: step.decides_status,
         action: match step.does {
             Does::Tool(Action::Test(mut test)) => {
@@ -64,11 +89,17 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
         .iter()
         .rfind(is_unknown)
         .map(|step| step.decides_status);
+    let last_assertion = steps
+        .iter()
+        .skip_while(|step| step.role != Role::StartsOwnScript)
+        .filter(|step| step.role == Role::Asserts)
+        .last()
+        .map(|step| step.decides_status);
     let is_dry = steps
         .iter()
         .any(|step| matches!(step.action, Action::NoTest(_)));
     let promised = promises_tests(script.name);
-    match (merge(script.name, steps), last_unknown) {
+    match (merge(script.name, steps), last_unknown.or(last_assertion)) {
         (Action::Test(mut test), _) => {
             if test.places.is_empty() || promised && last_unknown.is_some() {
                 test.places.extend(
@@ -80,6 +111,7 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
             }
             if script.is_whole_suite() {
                 test.scope = Scope::Full;
+                test.places.extend(script.own_place(&test.places));
             }
             Action::Test(test)
         }

@@ -164,6 +164,8 @@ fn build_tools() {
          ./gradlew build -x test => no test
          ./gradlew compileTestJava assembleAndroidTest => quiet
          ctest --test-dir build -j 4 => full ./**
+         ctest -j -N => no test
+         cmake --build build --parallel --target test => full ./**
          ctest -N => no test
          cmake --build build --target test => full ./**
          cmake --build build => quiet
@@ -210,6 +212,7 @@ fn other_languages() {
          vendor/bin/phpunit --filter add => targeted .
          php artisan test => full .
          dotnet test => full ./**
+         dotnet test --project t/T.csproj => full t lib
          dotnet test t/T.csproj => full t lib
          swift test list => no test
          mix test --failed => targeted ./**

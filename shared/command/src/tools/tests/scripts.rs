@@ -11,7 +11,7 @@ fn package_scripts() {
         "release": "npm test && git commit -m x", "loop": "npm run loop", "all": "run-s check test:lint"}}"#;
     check(
         &[("package.json", manifest), ("test/a.js", "")],
-        "npm test => full test/a.js
+        "npm test => full test/a.js .
          npm t -- -g add => targeted test/a.js
          npm test -- --dry-run => no test
          yarn test:unit => targeted ./**
@@ -53,9 +53,9 @@ fn workspaces() {
                 r#"{"name": "gamma", "scripts": {"test": "echo none"}}"#,
             ),
         ],
-        "npm test => full packages/a packages/b
-         pnpm -w test => full packages/a packages/b
-         npm test --workspaces => full packages/a packages/b
+        "npm test => full packages/a packages/b .
+         pnpm -w test => full packages/a packages/b .
+         npm test --workspaces => full packages/a packages/b .
          npm test -w packages/b => full packages/b
          npm --prefix packages/a test => full packages/a
          pnpm --filter alpha test => full packages/a
@@ -63,12 +63,12 @@ fn workspaces() {
          pnpm --filter beta exec mocha => full packages/b
          pnpm --filter absent test => no test
          yarn workspace @x/alpha test => full packages/a
-         yarn workspaces foreach -A run test => full packages/a packages/b
+         yarn workspaces foreach -A run test => full packages/a packages/b .
          bun --filter beta test => full packages/b
          npx turbo test --filter=gamma => no test
          turbo run test --dry-run => no test
          nx test beta => full packages/b
-         nx run-many -t test => full packages/a packages/b",
+         nx run-many -t test => full packages/a packages/b .",
     );
 }
 
@@ -184,5 +184,55 @@ fn script_files() {
          scripts/test => no test
          sh release.sh => unknown
          ./install => unknown",
+    );
+}
+
+#[test]
+fn a_test_script_covers_its_own_project_wherever_its_steps_run() {
+    check(
+        &[
+            ("Makefile", "test:\n\tcd api && pytest\n"),
+            ("api/pytest.ini", ""),
+            (
+                "package.json",
+                r#"{"scripts": {"test": "cd web && mocha", "test:js": "cd web && mocha"}}"#,
+            ),
+            ("web/package.json", "{}"),
+        ],
+        "make test => full api/** .
+         npm test => full web .
+         npm run test:js => full web .
+         npm test -- -g add => targeted web",
+    );
+}
+
+#[test]
+fn a_root_with_tests_of_its_own_is_not_covered_by_its_members() {
+    check(
+        &[
+            (
+                "package.json",
+                r#"{"workspaces": ["a"], "scripts": {"test": "mocha && npm test -ws"}}"#,
+            ),
+            ("a/package.json", r#"{"scripts": {"test": "mocha"}}"#),
+        ],
+        "npm test -ws => full a",
+    );
+}
+
+#[test]
+fn a_shell_script_may_test_with_no_runner() {
+    check(
+        &[
+            ("greet.sh", "echo hello\n"),
+            ("scripts/test.sh", "sh greet.sh | grep -q hello\n"),
+            (
+                "Makefile",
+                "test:\n\t./greet.sh | diff - expected\nspec:\n\tgrep -q hello greet.sh\n",
+            ),
+        ],
+        "sh scripts/test.sh => full *:./**
+         make test => full *:./**
+         make spec => no test",
     );
 }
