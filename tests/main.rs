@@ -5,6 +5,7 @@
 mod apps;
 mod clients;
 mod common;
+mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
