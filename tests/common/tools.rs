@@ -30,7 +30,9 @@ pub fn tool_folder(name: &str) -> PathBuf {
 /// A room's PATH. Other folders of the machine's PATH stay out, so that a test cannot come to
 /// depend on what one developer happens to have.
 pub(super) fn search_path() -> Vec<PathBuf> {
-    let ours = Path::new(env!("CARGO_BIN_EXE_sage-verify")).with_file_name("");
+    // `scripts/test-packages` puts an installed package in the place of this build.
+    let built = || Path::new(env!("CARGO_BIN_EXE_sage-verify")).with_file_name("");
+    let ours = env::var_os("SAGE_TEST_PROGRAMS").map_or_else(built, PathBuf::from);
     let mut path = vec![ours.components().collect(), installed().join("bin")];
     let mut wanted = FROM_THE_MACHINE.to_vec();
     for dir in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
