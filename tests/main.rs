@@ -9,6 +9,7 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+mod replay;
 mod scenarios;
 mod sealed;
 mod setup;

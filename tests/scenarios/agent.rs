@@ -105,11 +105,16 @@ impl Agent {
 
     /// Runs a line unless a hook objects, and tells whether it ran.
     pub fn shell(&mut self, line: &str) -> Result<bool, Miss> {
+        self.shell_as(line, line)
+    }
+
+    /// Shows the hooks `line`, and runs `watched`: the same line with a test's probe added.
+    pub fn shell_as(&mut self, line: &str, watched: &str) -> Result<bool, Miss> {
         let call = self.call("Bash", json!({"command": line}));
         if !self.before(&call)? {
             return Ok(false);
         }
-        let status = self.execute(line)?;
+        let status = self.execute(watched)?;
         let shown: String = self.output.chars().take(OUTPUT_LIMIT).collect();
         let mut response = json!({"stdout": shown, "stderr": "", "interrupted": false});
         if status == 1 && ENDS_IN_A_QUERY.is_match(line) {
