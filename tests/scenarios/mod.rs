@@ -15,8 +15,8 @@ pub use player::{Guard, furnish};
 use crate::common::{in_parallel, tool};
 
 /// A missing runner would look like a run that does not count, so each is looked for first.
-const TOOLS: [&str; 8] = [
-    "git", "make", "node", "npm", "cargo", "pytest", "black", "ruff",
+const TOOLS: [&str; 9] = [
+    "git", "make", "node", "npm", "cargo", "pytest", "black", "ruff", "uvu",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
