@@ -52,8 +52,8 @@ const TEST_FILES: &[TestFile] = &[
         starts: &["unittest.main(", "absltest.main(", "exit(pytest.main(", "SystemExit(pytest.main("] },
     TestFile { names: "*.test.* *.spec.* *_test.* *-test.* test.* test-* test_*", language: Language::JavaScript, formats: &[Format::Node],
         starts: &["node:test"] },
-    TestFile { names: "*_test.rb test_*.rb", language: Language::Ruby, formats: &[Format::Minitest],
-        starts: &["minitest/autorun", "test/unit", "test_helper", "require \"helper\"", "require 'helper'"] },
+    TestFile { names: "*_test.rb test_*.rb spec_*.rb", language: Language::Ruby, formats: &[Format::Minitest],
+        starts: &["minitest/autorun", "test/unit", "test_helper", " \"helper\"", " 'helper'"] },
 ];
 
 /// `python -m tool …` as `tool …`.

@@ -69,10 +69,15 @@ pub fn tool(call: &Invocation) -> &str {
     let name = suffixes
         .find_map(|it| name.strip_suffix(it))
         .unwrap_or(name);
+    // A free-threaded Python is `python3.13t`.
+    let name = name
+        .strip_suffix('t')
+        .filter(|it| it.starts_with("python3."))
+        .unwrap_or(name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
         "python" | "pypy" | "py" => "python",
-        bare @ ("pip" | "pytest" | "coverage" | "clang-format" | "clang-tidy" | "php" | "gcc"
-        | "g++" | "clang" | "clang++") => bare,
+        bare @ ("go" | "pip" | "pytest" | "coverage" | "clang-format" | "clang-tidy" | "php"
+        | "gcc" | "g++" | "clang" | "clang++") => bare,
         // A project's `bin/test` is not the shell's `test`.
         "test" if dir.is_some() && !listed("/bin/test /usr/bin/test", &word.text) => "",
         _ => name,

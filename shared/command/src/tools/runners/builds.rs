@@ -19,6 +19,8 @@ pub fn maven(reading: &mut Reading) -> Option<Action> {
     }
     let selectors = reading.args.items("-pl --projects");
     let (left_out, chosen): (Vec<_>, Vec<_>) = selectors.partition(|it| it.starts_with(['!', '-']));
+    // A build is one project with all its modules, so a run of some must not stand for the rest.
+    reading.targeted |= reading.args.has("-pl --projects -N --non-recursive");
     let module = |selector: &str| match selector.rsplit_once(':') {
         Some((_, artifact)) => named_dir(&dir, artifact, context),
         None => Some(join(&dir, selector)),
@@ -31,6 +33,8 @@ pub fn maven(reading: &mut Reading) -> Option<Action> {
         modules.retain(|it| !left_out.contains(it) && file_in(it, "pom.xml", context).is_some());
         modules
     } else {
+        let above = dir.parent().map(|parent| parent.join("pom.xml"));
+        reading.targeted |= above.is_some_and(|pom| context.files.is_file(&pom));
         let descends = !reading.args.has("-N --non-recursive");
         reading.places = Some(vec![reading.place(dir, descends)]);
         return None;
@@ -70,8 +74,10 @@ pub fn gradle(reading: &mut Reading) -> Option<Action> {
         .filter(|task| reading.row.is_goal(&task.text))
     {
         let (project, name) = task.text.rsplit_once(':').unwrap_or(("", &task.text));
-        whole |= listed("test check build allTests test*UnitTest", name);
         let settings = nearest(&dir, "settings.gradle settings.gradle.kts", context);
+        whole |= listed("test check build allTests test*UnitTest", name)
+            && project.is_empty()
+            && settings.as_ref().is_none_or(|top| *top == dir);
         let base = settings
             .filter(|_| task.text.starts_with(':'))
             .unwrap_or_else(|| dir.clone());
@@ -161,6 +167,9 @@ pub fn dotnet(reading: &mut Reading) -> Option<Action> {
             false => Some(path),
         };
         let Some(file) = file else { continue };
+        let is_in_solution = upwards(&file, reading.context)
+            .any(|dir| !glob(&dir.join("*.sln*"), reading.context).is_empty());
+        reading.targeted |= is_in_solution && file_name(&file).ends_with("proj");
         let text = reading.context.files.read(&file).unwrap_or_default();
         for reference in text.split("<ProjectReference Include=\"").skip(1) {
             let relative = reference

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use regex_lite::Regex;
 use sage_policy::{Language, Scope};
 
 use super::{Script, all_of, line_of, with_arguments};
@@ -182,6 +183,17 @@ impl Request<'_> {
     /// What the package's script does, if it has one by that name.
     pub fn script(&self, package: &Package, context: &Context) -> Option<Action> {
         let scripts = &package.manifest["scripts"];
+        // pnpm takes `/regex/` for all the scripts that match.
+        if let Some(source) = self
+            .name
+            .strip_prefix('/')
+            .and_then(|it| it.strip_suffix('/'))
+        {
+            let regex = Regex::new(source).ok()?;
+            let matches = |name: &str| !name.starts_with('/') && regex.is_match(name);
+            let actions = self.scripts_where(package, context, matches);
+            return (!actions.is_empty()).then(|| all_of("", actions));
+        }
         let hook = |when| {
             let text = scripts[format!("{when}{}", self.name)].as_str();
             text.filter(|_| self.hooks).map(String::from)
@@ -208,18 +220,24 @@ impl Request<'_> {
 
     /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.
     pub fn matching(&self, package: &Package, context: &Context) -> Vec<Action> {
-        let names = package.manifest["scripts"]
-            .as_object()
-            .into_iter()
-            .flat_map(|it| it.keys());
         let parts = |name: &str| name.matches(':').count();
-        let matches = |name: &&String| {
+        self.scripts_where(package, context, |name| {
             wildcard(self.name, name)
                 && (self.name.contains("**") || parts(name) == parts(self.name))
-        };
-        let scripts = names.filter(matches).map(|name| Request { name, ..*self });
-        scripts
-            .filter_map(|request| request.script(package, context))
+        })
+    }
+
+    fn scripts_where(
+        &self,
+        package: &Package,
+        context: &Context,
+        matches: impl Fn(&str) -> bool,
+    ) -> Vec<Action> {
+        let scripts = package.manifest["scripts"].as_object();
+        let names = scripts.into_iter().flat_map(|it| it.keys());
+        names
+            .filter(|name| matches(name))
+            .filter_map(|name| Request { name, ..*self }.script(package, context))
             .collect()
     }
 

@@ -6,9 +6,12 @@ use sage_policy::Scope;
 
 use super::Script;
 use crate::git::GitAction;
-use crate::tools::names::{promises_tests, tool};
+use crate::tools::names::{listed, promises_tests, tool};
 use crate::tools::{no_test, unknown};
 use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, read_script};
+
+/// Programs that fail if the TAP piped into them is red, cut short or missing.
+const TAP_REPORTERS: &str = "tap-spec tap-min faucet";
 
 /// One step of a script.
 pub struct Ran {
@@ -54,7 +57,13 @@ impl From<Action> for Ran {
 
 /// The steps of shell text that stops at its first failure.
 pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
-    let steps = read_script(text, dir, true, context).steps.into_iter();
+    let mut steps = read_script(text, dir, true, context).steps;
+    for at in 1..steps.len() {
+        if steps[at - 1].is_test() && listed(TAP_REPORTERS, tool(&steps[at].call)) {
+            steps[at - 1].decides_status |= steps[at].decides_status;
+            steps[at].does = Does::Tool(Action::Quiet);
+        }
+    }
     let ran = |step: Step| Ran {
         commits: step.is_commit(),
         role: Role::of(&step.call),
@@ -74,7 +83,7 @@ pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
             Does::Own(_) => unknown(&step.call),
         },
     };
-    steps.map(ran).collect()
+    steps.into_iter().map(ran).collect()
 }
 
 /// What a script does. Only where its steps leave that open does its name count.

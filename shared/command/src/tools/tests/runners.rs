@@ -39,6 +39,7 @@ fn python() {
          PYTEST_ADDOPTS='-k add' pytest => targeted ./**
          PYTEST_ADDOPTS=--co pytest => no test
          pytest --setup-only => no test
+         python3.13t -m pytest => full ./**
          python3.12 -m pytest --version => no test
          cd api && pytest => full api api/checks/**
          python -m unittest discover -s tests => full tests/**
@@ -123,6 +124,7 @@ fn go() {
         ],
         "go test -race -count 1 ./... => full .
          go test a.example/m/... => full .
+         go1.22.0 test ./... => full .
          go test => targeted .
          go test ./pkg => targeted pkg
          go test -C tool ./... => full tool
@@ -152,7 +154,11 @@ fn build_tools() {
             ),
         ],
         "./mvnw -B clean verify => full ./**
-         mvn test -pl :kernel -am => full core
+         mvn test -pl :kernel -am => targeted core
+         cd core && mvn test => targeted core/**
+         mvn install -D skipTests => no test
+         ./gradlew :core:test => targeted core
+         ./gradlew build -x :core:test => targeted ./**
          mvn test -Dtest=Add => targeted ./**
          mvn package -DskipTests => no test
          mvn package -DskipTests=false => full ./**
@@ -184,6 +190,9 @@ fn other_languages() {
             ("test/a.test.js", "require('node:test')"),
             ("Rakefile", "task default: :spec\n"),
             ("spec/a_spec.rb", ""),
+            ("test/spec_b.rb", "require_relative 'helper'"),
+            ("app/App.sln", ""),
+            ("app/u/U.csproj", ""),
             (
                 "t/T.csproj",
                 r#"<ProjectReference Include="..\lib\L.csproj" />"#,
@@ -204,6 +213,9 @@ fn other_languages() {
          bun test => full ./**
          deno test --no-run => no test
          bundle exec rspec spec/a_spec.rb:12 => targeted spec/a_spec.rb
+         ruby -Itest test/spec_b.rb => targeted test/spec_b.rb
+         dotnet test app/u/U.csproj => targeted app/u
+         dotnet test app/App.sln => full app/**
          bin/rspec => full .
          bundle exec rake => full .
          rake test TEST=a.rb => targeted .

@@ -8,6 +8,7 @@ fn package_scripts() {
         "test": "mocha test/a.js", "test:unit": "jest unit", "test:lint": "eslint .", "test:types": "tstyche",
         "test:own": "node run.js", "test:soft": "jest || true", "test:none": "echo no", "pretest:none": "node gen.js",
         "test:echo": "echo no && exit 1", "check": "tsc && vitest run", "format": "prettier -w .", "fix": "eslint --fix src",
+        "test:tap": "tape test/a.js | tap-spec", "test:dots": "tape test/a.js | tap-dot",
         "release": "npm test && git commit -m x", "loop": "npm run loop", "all": "run-s check test:lint"}}"#;
     check(
         &[("package.json", manifest), ("test/a.js", "")],
@@ -19,6 +20,9 @@ fn package_scripts() {
          npm run test:types => unknown
          npm run test:own => targeted .
          npm run test:soft => full ./** ?
+         npm run test:tap => targeted test/a.js
+         npm run test:dots => targeted test/a.js . ?
+         pnpm run '/^test:(unit|lint)$/' => targeted ./**
          npm run test:none => unknown
          npm run test:echo => no test
          npm run test:absent => no test
