@@ -68,7 +68,7 @@ fn a_commit_is_found_however_the_line_reaches_it() {
         "[[ -n $(git commit) ]]", "echo ${x:-$(git commit)}", "cat <<E\n$(git commit)\nE", "cat <(git commit)",
         "bash <<'E'\ngit commit\nE", "bash -lc 'git commit'", "sh -c 'git \"$1\"' sh commit", "git commit &",
         "case $x in a) git commit;; esac", "while read f; do git commit \"$f\"; done", "time git commit",
-        "git save", "git ship", "ls | xargs git commit", "git commit\nfi", "cd nowhere; git commit",
+        "$(which git) commit", "git save", "git ship", "ls | xargs git commit", "git commit\nfi", "cd nowhere; git commit",
     ]);
     #[rustfmt::skip]
     check(commits, false, &[

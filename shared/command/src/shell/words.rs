@@ -288,6 +288,11 @@ impl Reader<'_> {
             [step] => step.typed.as_str(),
             _ => "…",
         };
+        let mut finders = ["which ", "command -v ", "type -P "].iter();
+        let found = finders.find_map(|finder| typed.strip_prefix(finder));
+        if let Some(program) = found.filter(|program| !program.contains([' ', '$', '\''])) {
+            return Word::literal(program);
+        }
         let place = match typed {
             "pwd" | "pwd -P" => dir,
             "git rev-parse --show-toplevel" => root.filter(in_root),
