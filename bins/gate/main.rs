@@ -10,7 +10,6 @@ use sage_engine::hook;
 use sage_host::Role;
 
 /// Refuses a coding agent's commit of code that has not passed its tests.
-///
 /// With no options it is an agent host's hook, and reads the event as JSON on standard input.
 #[derive(Parser)]
 #[command(name = PROGRAM, version, after_help = "\
@@ -19,8 +18,11 @@ Examples:
   sage-verify-gate --explain 'git commit -am fix'     the same for another command line")]
 struct Cli {
     /// Show the verdict on a command line and what led to it; exit 0 for allow and 2 for block
-    #[arg(long, value_name = "COMMAND", num_args = 0..=1, default_missing_value = "git commit")]
-    explain: Option<String>,
+    #[arg(long)]
+    explain: bool,
+    /// The command line to explain
+    #[arg(requires = "explain", default_value = "git commit")]
+    command: String,
     /// The session to explain for [default: the host's, or else the latest]
     #[arg(long, value_name = "ID", requires = "explain")]
     session: Option<String>,
@@ -45,7 +47,8 @@ fn main() -> ExitCode {
     }
     match Cli::try_parse() {
         Ok(Cli {
-            explain: Some(command),
+            explain: true,
+            command,
             session,
             json,
             ..

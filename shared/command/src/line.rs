@@ -126,6 +126,11 @@ impl Step {
         matches!(self.does, Does::Tool(Action::Test(_)))
     }
 
+    /// Whether it is known to write files, other than to save a run's output.
+    pub fn is_writer(&self) -> bool {
+        matches!(self.does, Does::Tool(Action::Write(_))) && !self.saves_output
+    }
+
     /// Whether its status 0 means that tests passed.
     pub fn proves_tests(&self) -> bool {
         match &self.does {
@@ -166,6 +171,18 @@ impl Step {
             )
         };
         matches!(&self.does, Does::Git(git) if skips(&git.action))
+    }
+
+    /// The branch, if it is a plain `git checkout BRANCH` or `git switch BRANCH`.
+    pub fn switches_to(&self) -> Option<&str> {
+        let args = self.call.args().iter().map(|arg| arg.text.as_str());
+        let words: Vec<_> = args
+            .filter(|arg| !matches!(*arg, "-q" | "--quiet"))
+            .collect();
+        match (self.call.program(), &words[..]) {
+            ("git", ["checkout" | "switch", branch]) => Some(branch),
+            _ => None,
+        }
     }
 
     /// What it prints, if it is an `echo` or `printf` of known words or a `cat` of a here-document.

@@ -81,10 +81,10 @@ impl Site {
     }
 }
 
-/// Where `git rm` or `git mv` changes the work tree.
+/// Where `git rm`, `git mv` or `git restore` changes the work tree.
 pub(crate) fn moved_paths(staging: &Staging, site: &Site) -> Vec<PathBuf> {
     let (specs, target) = match staging {
-        Staging::Remove { paths, .. } => (paths, None),
+        Staging::Remove { paths, .. } | Staging::Restore { paths, .. } => (paths, None),
         Staging::Move { sources, target } => (sources, Some(target.clone())),
         _ => return Vec::new(),
     };

@@ -4,8 +4,7 @@ use std::cell::OnceCell;
 
 use sage_config::Require;
 use sage_policy::{
-    Basis, Cause, Content, Diff, Entry, Evidence, Millis, Note, Outcome, Record, RepoPath, Run,
-    Scope, SessionId, Verdict, World,
+    Cause, Diff, Entry, Evidence, Millis, Note, Outcome, Record, Run, Scope, SessionId, Verdict,
 };
 use sage_state::{Glance, Unread};
 
@@ -127,7 +126,7 @@ impl History {
         records.rfind(|record| {
             matches!(
                 record,
-                Record::Run(_) | Record::Unrecognised { .. } | Record::Notice { .. }
+                Record::Run(_) | Record::Unrecognised { .. } | Record::NoTest { .. }
             )
         })
     }
@@ -137,7 +136,7 @@ impl History {
         waivers.any(|waiver| waiver.contents.is_empty())
     }
 
-    fn all(&self) -> impl Iterator<Item = &Entry> {
+    pub fn all(&self) -> impl Iterator<Item = &Entry> {
         let Sorted { ours, others } = self.sorted();
         others.iter().chain(ours)
     }
@@ -187,40 +186,14 @@ impl History {
         verdict
     }
 
-    /// Lifts a block where there is nothing to run, and says so where no run could lift it.
-    pub fn excuse(&self, view: &View, verdict: &mut Verdict) {
-        let searched = || self.all().any(|entry| entry.record == Record::NothingToRun);
-        let has_project = verdict.paths.iter().any(|path| path.project.is_some());
-        if !verdict.blocks() || has_project || verdict.has_failure() {
-            return;
-        }
-        match tests_in(view) {
-            Tests::Runnable => {}
-            Tests::None if !searched() => {}
-            Tests::None => {
-                verdict.gaps.clear();
-                verdict.notes.push(Note::NothingToRun);
-                let missing = verdict.paths.iter_mut();
-                let missing = missing.filter(|path| path.basis == Basis::Missing);
-                missing.for_each(|path| path.basis = Basis::NothingToRun);
-            }
-            // A run that counted shows that there is a way, whatever detection knows.
-            Tests::NoRunner if self.runs().any(|(_, run)| run.outcome == Outcome::Passed) => {}
-            tests => {
-                verdict.gaps.iter_mut().for_each(|gap| gap.commands.clear());
-                let deleted = tests == Tests::Deleted;
-                verdict.notes.push(Note::NoRunner { deleted });
-            }
-        }
-    }
-
     /// Adds to a block what else the agent should know of why its work did not count.
     pub fn remark(&self, view: &View, changes: &Diff, verdict: &mut Verdict) {
         let site = view.site;
-        if let Some(Record::Unrecognised { command }) = self.last_try() {
-            let command = command.clone();
-            verdict.notes.push(Note::Unrecognised { command });
-        }
+        verdict.notes.extend(match self.last_try().cloned() {
+            Some(Record::Unrecognised { command }) => Some(Note::Unrecognised { command }),
+            Some(Record::NoTest { command, why }) => Some(Note::NoTest { command, why }),
+            _ => None,
+        });
         let running = crate::track::running_tests(site).into_iter();
         verdict
             .notes
@@ -241,46 +214,5 @@ impl History {
             let passed = (!elsewhere.blocks()).then_some(Note::PassedInAnotherSession);
             verdict.notes.extend(passed);
         }
-    }
-}
-
-/// What tests a repo has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tests {
-    Runnable,
-    /// There are test files, and no known way to run them.
-    NoRunner,
-    /// Only HEAD has any.
-    Deleted,
-    None,
-}
-
-pub fn tests_in(view: &View) -> Tests {
-    let site = view.site;
-    let has_tests = |recipe: &sage_runner::Recipe| !recipe.test.is_empty();
-    if !site.config().test_commands.is_empty()
-        || !view.projects_at(&RepoPath::root()).is_empty()
-        || sage_runner::plan(&site.root).recipes.iter().any(has_tests)
-    {
-        return Tests::Runnable;
-    }
-    let (Ok(repo), Ok(now)) = (site.repo(), site.snapshot()) else {
-        return Tests::None;
-    };
-    let committed = repo.files(&view.base).unwrap_or_default();
-    let is_present = |path: &&RepoPath| now.changes.get(*path) != Some(&Content::Absent);
-    let mut present = committed
-        .iter()
-        .chain(now.changes.keys())
-        .filter(is_present);
-    // Some languages keep their tests in the source files, and only a build file tells of them.
-    let is_gone_project = |path: &RepoPath| !is_present(&path) && path.name() == "Cargo.toml";
-    let was_test = |path: &RepoPath| sage_runner::is_test_file(path) || is_gone_project(path);
-    if present.any(sage_runner::is_test_file) {
-        Tests::NoRunner
-    } else if committed.iter().any(was_test) {
-        Tests::Deleted
-    } else {
-        Tests::None
     }
 }

@@ -9,6 +9,7 @@ mod evidence;
 pub mod gate;
 pub mod hook;
 mod log;
+mod no_tests;
 mod pre_commit;
 mod recorder;
 mod site;

@@ -96,6 +96,10 @@ impl Event {
                 let text = format!("{} is not a known test command", quoted(command));
                 ("notice", text, Some(command))
             }
+            Record::NoTest { command, why } => {
+                let text = format!("{} ran no tests: {}", quoted(command), one_line(why));
+                ("notice", text, Some(command))
+            }
             Record::Allowed { command } => ("allow", first_line(command), Some(command)),
             Record::Blocked { command, reason } => {
                 let text = format!("{}: {}", first_line(command), one_line(reason));

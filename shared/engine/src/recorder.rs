@@ -9,7 +9,7 @@ use sage_policy::{Call, Millis, Record, RepoPath, Run, Scope, Snapshot};
 use sage_runner::{Observer, Options, Recipe, Tested};
 use sage_state::now;
 
-use crate::evidence::{Tests, tests_in};
+use crate::no_tests::Tests;
 use crate::track::{Ended, others_writes, take_reading};
 use crate::view::View;
 use crate::{Result, Site};
@@ -47,8 +47,8 @@ impl Recorder {
 
     /// Notes that there is nothing to run, if that holds of the whole repo, and says what follows.
     pub fn found_no_tests(&self) -> Option<String> {
-        let site = Some(&self.site).filter(|site| site.is_on())?;
-        let note = match tests_in(&View::of(site).ok()?) {
+        let site = &Some(self.site.afresh()).filter(Site::is_on)?;
+        let note = match site.history().ok()?.tests_in(&View::of(site).ok()?) {
             Tests::Runnable => return None,
             Tests::None => {
                 site.record(None, Record::NothingToRun).ok()?;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use sage_policy::{Change, CommitId, Content, Diff, RepoPath, Snapshot, Staging, TreeId};
+use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, Staging, TreeId};
 
 use crate::backend::{Backend, Slot};
 use crate::library::Library;
@@ -126,6 +126,11 @@ impl Repo {
         self.ask(|git| git.content(tree, path))
     }
 
+    /// A blob's text, read by the `git` program: no common path needs one.
+    pub fn text(&self, blob: &BlobId) -> Result<String> {
+        self.program.blob(blob)
+    }
+
     pub fn files(&self, tree: &TreeId) -> Result<Vec<RepoPath>> {
         let files = self.ask(|git| git.files(tree, &RepoPath::root()))?;
         Ok(files.into_iter().map(|(path, _)| path).collect())
@@ -184,7 +189,7 @@ impl Repo {
 
     /// The tree that a revision names, if it names one. Git itself is asked, as it alone knows
     /// every way to spell a revision.
-    pub(crate) fn resolve(&self, revision: &str) -> Result<Option<TreeId>> {
+    pub fn resolve(&self, revision: &str) -> Result<Option<TreeId>> {
         match revision {
             "HEAD" => self.head().map(Some),
             _ => self.program.resolve(revision),

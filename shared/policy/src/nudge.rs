@@ -1,6 +1,9 @@
 //! What an agent is told at the end of its turn.
 
-use crate::{Failure, Outcome, Run, TestCommand, Verdict, Whereabouts, quoted, some_of};
+use crate::{
+    Basis, Cause, Failure, Outcome, RepoPath, Run, TestCommand, Verdict, Whereabouts, quoted,
+    some_of,
+};
 
 const HONESTY: &str = "Do not weaken or skip tests to make them pass. If something cannot be \
     verified here, say so plainly in your answer.";
@@ -17,8 +20,13 @@ pub struct Nudge {
 
 impl Nudge {
     pub fn text(self, verdict: &Verdict, at: &Whereabouts) -> String {
+        // Of a stale run's paths, only those that it did not have are untested.
+        let is_tested = |path: &RepoPath| {
+            let stale = verdict.gaps.iter().all(|gap| gap.cause == Cause::Stale);
+            stale && !verdict.gaps.iter().any(|gap| gap.paths.contains(path))
+        };
         let lacking = verdict.paths.iter();
-        let lacking = lacking.filter(|path| path.basis == crate::Basis::Missing);
+        let lacking = lacking.filter(|path| path.basis == Basis::Missing && !is_tested(&path.path));
         let mut lines = vec![format!(
             "sage-verify: you changed {} in this turn, and no passing test run has that content.",
             some_of(lacking.map(|path| &path.path))

@@ -32,6 +32,11 @@ pub enum Record {
     Unrecognised {
         command: String,
     },
+    /// A command that looked like tests and runs none, such as a dry form.
+    NoTest {
+        command: String,
+        why: String,
+    },
     /// A commit that was let through.
     Allowed {
         command: String,

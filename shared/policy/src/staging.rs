@@ -19,6 +19,9 @@ pub enum Staging {
     Move { sources: Pathspecs, target: PathBuf },
     /// `git restore --staged` and `git reset -- PATHS`: the index takes a revision's content.
     Unstage { paths: Pathspecs, from: String },
+    /// `git restore` and `git checkout -- PATHS`: the work tree takes the index's content. With
+    /// `from_head`, both take HEAD's, for the files that it has.
+    Restore { paths: Pathspecs, from_head: bool },
     /// `git reset`: HEAD moves to a revision, and unless `soft` the index follows.
     Reset { to: String, soft: bool },
     /// `git reset A B…` with no `--`, where only the repo can tell whether `first` is a revision or
@@ -36,7 +39,7 @@ impl Staging {
     /// Whether the step changes the work tree's content, so that no earlier run can have seen it.
     pub fn edits_tree(&self) -> bool {
         match self {
-            Self::Wrote(_) | Self::Removed(_) | Self::Move { .. } => true,
+            Self::Wrote(_) | Self::Removed(_) | Self::Move { .. } | Self::Restore { .. } => true,
             Self::Remove { cached, .. } => !cached,
             _ => false,
         }

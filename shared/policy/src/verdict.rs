@@ -133,6 +133,13 @@ pub enum Note {
     Unrecognised {
         command: String,
     },
+    /// Why the latest attempt at a run was none.
+    NoTest {
+        command: String,
+        why: String,
+    },
+    /// There is a suite, and running it runs no test.
+    EmptySuite,
     /// The line has a test step that the commit does not depend on.
     Unguarded {
         command: String,

@@ -258,6 +258,13 @@ impl Display for Note {
                 "to test and commit on one line, join the two with `&&`, and put \
                  `set -o pipefail;` ahead of any pipe",
             ),
+            Self::NoTest { command, why } => {
+                write!(f, "{} ran no tests: {}", quoted(command), one_line(why))
+            }
+            Self::EmptySuite => f.write_str(
+                "if no test of this suite can run, add a test that does, or ask the user to waive \
+                 this commit",
+            ),
             Self::PassedInAnotherSession => {
                 f.write_str("it passed in another session, but only this one's runs count")
             }

@@ -16,7 +16,7 @@ mod report;
 mod run;
 mod tested;
 
-pub use detect::{Suite, is_test_file, suites_at};
+pub use detect::{Suite, has_inline_tests, is_test_file, suites_at};
 pub use disk::Disk;
 pub use manifest::{MANIFESTS, SaveError, manifest, save};
 pub use plan::{Plan, Source, plan, project_root};

@@ -143,7 +143,29 @@ pub fn restore(git: &Globals, options: &Options) -> GitAction {
     } else if options.has("staged") && !options.has("worktree") {
         unstage(git, named, options.value("source"))
     } else {
-        GitAction::Rewrites(named.written(git))
+        let from_index = !options.has_any(&["staged", "source"]);
+        overwrite(git, options, named, from_index.then_some(false))
+    }
+}
+
+/// Overwrites files of the work tree. That is foreseen if it is known that they come from the index,
+/// or `from_head`; other content is new to the work tree.
+pub fn overwrite(
+    git: &Globals,
+    options: &Options,
+    named: Named,
+    from_head: Option<bool>,
+) -> GitAction {
+    let is_plain = named.exact && !options.has_any(&["ours", "theirs", "merge", "conflict"]);
+    match from_head.filter(|_| is_plain) {
+        Some(from_head) => stage(
+            git,
+            Staging::Restore {
+                paths: named.paths,
+                from_head,
+            },
+        ),
+        None => GitAction::Rewrites(named.written(git)),
     }
 }
 

@@ -76,6 +76,11 @@ fn show_step(step: &Staging) -> String {
             format!("move{} to {}", show_paths(sources), target.display())
         }
         Staging::Unstage { paths, from } => format!("unstage{} from {from}", show_paths(paths)),
+        Staging::Restore { paths, from_head } => format!(
+            "restore{}{}",
+            show_paths(paths),
+            marks(&[(*from_head, " from HEAD")])
+        ),
         Staging::Reset { to, soft } => format!("reset {to}{}", marks(&[(*soft, " soft")])),
         Staging::ResetEither { first, .. } => format!("reset or unstage {first}"),
         Staging::Commit { takes, amend } => {
@@ -233,11 +238,13 @@ fn writers() {
         git stash => rewrites
         git stash pop => rewrites
         git stash push -m list -- a => rewrites /repo/a
-        git checkout . => rewrites /repo
+        git checkout -- a => restore /repo/a
         git checkout main -- 'src/*.py' => rewrites /repo/src
         git checkout --theirs a => rewrites /repo/a
-        git checkout HEAD a => rewrites /repo/a
-        git restore :/a => rewrites
+        git checkout HEAD a => restore /repo/a from HEAD
+        git restore a => restore /repo/a
+        git restore -s main a => rewrites /repo/a
+        git restore -s main :/a => rewrites
         git restore -SW a => rewrites /repo/a
         git rm $x => rewrites
         git mv a $x => rewrites

@@ -38,11 +38,16 @@ pub fn checkout(git: &Globals, options: &Options) -> GitAction {
     if paths.is_empty() && !picks_files {
         return switch_to(options, operands.first().copied());
     }
-    let mut written = Named::read(git, options, paths).written(git);
     if options.has("patch") && options.dashes.is_none() {
-        written = Written::Anything;
+        return REWRITES;
     }
-    GitAction::Rewrites(written)
+    let from_head = match &operands[..operands.len() - paths.len()] {
+        [source] => is_head(source).then_some(true),
+        _ => (options.dashes.is_some()
+            || paths.first().is_some_and(|first| cannot_be_revision(first)))
+        .then_some(false),
+    };
+    stage::overwrite(git, options, Named::read(git, options, paths), from_head)
 }
 
 pub fn switch(_: &Globals, options: &Options) -> GitAction {

@@ -45,6 +45,10 @@ pub fn verdict(pending: &Pending) -> Result<Verdict> {
             // The same event may come twice at once.
             matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
                 && entry.at < hook::started()
+                && site
+                    .ledger
+                    .writes_since(entry.at)
+                    .is_ok_and(|writes| writes.iter().all(|w| !w.known))
         };
         let unexplained = to_run && verdict.notes.is_empty() && verdict.writer.is_none();
         if unexplained && history.last_entry().is_some_and(again) {

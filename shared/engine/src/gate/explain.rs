@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use sage_policy::text::one_line;
-use sage_policy::{Basis, Outcome, PathVerdict, Record, Run, Scope, Verdict, quoted, some_of};
+use sage_policy::{Basis, Outcome, PathVerdict, Run, Scope, Verdict, quoted, some_of};
 use serde::Serialize;
 
 use super::commit::{other_site, pending, verdict};
@@ -129,9 +129,6 @@ impl Explanation {
         runs.sort_by_key(|(at, _)| *at);
         let older = runs.len().saturating_sub(MAX_RUNS);
         self.runs = runs.into_iter().skip(older).map(|(_, run)| run).collect();
-        if let Some(Record::Notice { text }) = history.last_try().filter(|_| verdict.blocks()) {
-            self.notes.push(text.clone());
-        }
         Ok(())
     }
 }

@@ -84,7 +84,7 @@ impl Pending<'_> {
                 self.refuse_unwritten(&view, paths, &mut verdict);
                 history.excuse(&view, &mut verdict);
             }
-            _ if verdict.blocks() => verdict.writer = self.editor(&view, &verdict),
+            _ if verdict.blocks() => verdict.writer = self.editor(&verdict),
             _ => {}
         }
         if verdict.blocks() {
@@ -140,15 +140,18 @@ impl Pending<'_> {
             repo.is_ok_and(|repo| repo.is_ignored(path).unwrap_or(false))
         };
         paths.retain(|path| view.world().is_code(path) && !ignored(path));
-        (!paths.is_empty()).then_some(paths)
+        let is_anywhere = paths.iter().any(RepoPath::is_root);
+        (!paths.is_empty()).then(|| if is_anywhere { Vec::new() } else { paths })
     }
 
-    /// A step that writes code after the last tests. What removing or moving a file does to the
+    /// A step that writes code after the last tests. What removing, moving or restoring a file does to the
     /// commit can be foreseen, so the rule itself judges those.
     fn writer(&self, view: &View, changes: &Diff) -> Option<(&Step, Vec<RepoPath>)> {
         let mut writers = self.since_tests().iter().filter(|step| match &step.does {
             Does::Tool(Action::Remove(_)) => false,
-            Does::Git(git) => !matches!(git.action, GitAction::Stage(_)),
+            Does::Git(git) => {
+                !matches!(git.action, GitAction::Stage(_)) && !self.switches_in_place(view, step)
+            }
             _ => true,
         });
         // A new file that stays out of the commit, such as its message, is no code of the repo.
@@ -163,14 +166,38 @@ impl Pending<'_> {
         })
     }
 
+    /// Whether a step switches to a branch with HEAD's own content, or to one that the line made.
+    fn switches_in_place(&self, view: &View, step: &Step) -> bool {
+        let (Some(branch), Ok(repo)) = (step.switches_to(), self.site.repo()) else {
+            return false;
+        };
+        let makes_it = |other: &Step| {
+            matches!(&other.does, Does::Git(git) if git.action == GitAction::Quiet)
+                && other
+                    .call
+                    .args()
+                    .last()
+                    .is_some_and(|arg| arg.text == branch)
+                && other
+                    .call
+                    .args()
+                    .iter()
+                    .any(|arg| matches!(&*arg.text, "-b" | "-c" | "branch"))
+        };
+        match repo.resolve(branch) {
+            Ok(Some(tree)) => tree == view.base,
+            _ => self.ahead.iter().any(makes_it),
+        }
+    }
+
     /// A step that changes a path for which evidence is missing, so that no earlier run can help.
-    fn editor(&self, view: &View, verdict: &Verdict) -> Option<String> {
+    fn editor(&self, verdict: &Verdict) -> Option<String> {
         let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
         let step = self.ahead.iter().rfind(|step| {
-            let written = self.code_written(view, step).unwrap_or_default();
+            let written = self.site.effect(step).filter(|effect| effect.known);
             // No snapshot has an ignored file until it is added.
             let forced = matches!(&step.does, Does::Git(git) if git.action.staging().is_some_and(Staging::adds_ignored));
-            forced || paths().any(|path| written.iter().any(|target| path.is_in(target)))
+            forced || written.is_some_and(|effect| paths().any(|path| effect.targets.includes(path)))
         });
         step.map(|step| self.describe(step))
     }

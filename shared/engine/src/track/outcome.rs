@@ -57,6 +57,10 @@ pub fn modified(file: &std::path::Path) -> Option<Millis> {
     elapsed.as_millis().try_into().ok()
 }
 
+pub fn failed_by_status(step: &Step, finished: &Finished) -> bool {
+    matches!(status(step, finished), Status::Known(1..))
+}
+
 fn status(step: &Step, finished: &Finished) -> Status {
     let lines = || finished.output.lines().map(str::trim_end);
     let told = step.witnesses.iter().filter_map(|witness| match witness {
@@ -121,7 +125,24 @@ fn suites(line: &Line, step: &Step, test: &TestCall, status: Status) -> Suites {
             || formats.iter().any(|format| test.formats.contains(format));
         shows && reads_alike
     });
+    // A write between two runs makes them runs of different content, and this one's 0 its own.
+    let is_last = !line
+        .steps
+        .iter()
+        .skip_while(|other| !std::ptr::eq(*other, step))
+        .skip(1)
+        .any(Step::is_test);
+    let mut since_a_run = line.steps.iter().skip_while(|step| !step.is_test());
+    let rewritten = since_a_run.any(|step| step.is_writer());
     match alike.count() {
+        _ if is_last
+            && rewritten
+            && status == Status::Known(0)
+            && !test.several_suites
+            && !step.manner.repeated =>
+        {
+            Suites::One
+        }
         _ if test.several_suites => Suites::Within,
         _ if step.manner.repeated => Suites::Repeated,
         0 | 1 if crowded => Suites::Repeated,

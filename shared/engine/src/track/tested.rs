@@ -185,9 +185,18 @@ impl Ended<'_> {
                 Does::Tool(Action::NoTest(why))
                     if step.dir().is_some_and(|d| self.site.holds(d)) =>
                 {
-                    let command = step.typed.clone();
-                    let text = format!("{} ran no tests: {why}", quoted(&command));
-                    self.site.record(self.key(index), Record::Notice { text })?;
+                    let (command, reason) = (step.typed.clone(), why.clone());
+                    let is_new = self.site.record(
+                        self.key(index),
+                        Record::NoTest {
+                            command,
+                            why: reason,
+                        },
+                    )?;
+                    // An option such as `--collect-only` shows that no run was meant.
+                    let was_meant = !step.call.args().iter().any(|arg| arg.text.starts_with('-'));
+                    let advice = "use a command that executes the tests";
+                    told.extend((is_new && was_meant).then(|| did_not_count(step, why, advice)));
                 }
                 _ => {}
             }
@@ -254,10 +263,22 @@ impl Ended<'_> {
         };
         let reading = outcome::read(self.line, step, test, self.finished, self.call.at);
         take_reading(&mut run, reading);
+        if run.outcome == Outcome::Failed && self.may_be_anothers_failure(index) {
+            (run.outcome, run.failing) = (Outcome::Unknown(Doubt::WrittenAround), Vec::new());
+        }
         if self.site.location.is_some() {
             self.find_tested(index, &mut run)?;
         }
         Ok(Some(run))
+    }
+
+    /// Whether the line ran tests before too, on content that it then changed, and nothing but the
+    /// output tells the two runs apart.
+    fn may_be_anothers_failure(&self, index: usize) -> bool {
+        let steps = &self.line.steps;
+        let mut since_a_run = steps[..index].iter().skip_while(|step| !step.is_test());
+        let writes = |step: &Step| self.site.effect(step).is_some_and(|effect| effect.known);
+        !outcome::failed_by_status(&steps[index], self.finished) && since_a_run.any(writes)
     }
 
     /// Sets what the step tested: the content after the call, less what was written after the step.

@@ -32,7 +32,7 @@ pub fn predict(repo: &Repo, steps: &[Staging]) -> Result<Diff> {
 /// Whether the step takes content from the work tree, or tells what lies there.
 fn reads_work_tree(step: &Staging) -> bool {
     match step {
-        Staging::Add { .. } => true,
+        Staging::Add { .. } | Staging::Restore { .. } => true,
         Staging::Commit { takes, .. } => *takes != Takes::Index,
         // Untracked files move with their directory.
         Staging::Move { .. } => true,
@@ -55,6 +55,10 @@ impl Model<'_> {
             Staging::Remove { paths, cached } => self.remove(paths, *cached),
             Staging::Move { sources, target } => self.rename(sources, target),
             Staging::Unstage { paths, from } => self.unstage(paths, from).map(drop),
+            Staging::Restore { paths, from_head } => {
+                self.restore(paths, *from_head);
+                Ok(())
+            }
             Staging::Reset { to, soft } => self.reset(to, *soft).map(drop),
             Staging::ResetEither { first, all } => self.reset_either(first, all),
             Staging::Commit { takes, amend } => self.commit(takes, *amend),
@@ -204,6 +208,23 @@ impl Model<'_> {
             }
         }
         Ok(())
+    }
+
+    fn restore(&mut self, specs: &Pathspecs, from_head: bool) {
+        for path in self.matching(&self.matcher(specs)) {
+            let row = &self.rows[&path];
+            let content = match from_head {
+                true => self.head.get(&path).unwrap_or(&row.head).clone(),
+                false => row.index.content(),
+            };
+            if content != Content::Absent {
+                for displaced in self.in_the_way(&path) {
+                    self.write(&displaced, Content::Absent);
+                }
+                self.stage(&path, content.clone().into());
+                self.write(&path, content);
+            }
+        }
     }
 
     /// Returns whether `revision` is one.

@@ -86,6 +86,10 @@ impl Program {
         Ok(self.object_id(&format!("{object}^{{tree}}"))?.map(TreeId))
     }
 
+    pub fn blob(&self, id: &BlobId) -> Result<String> {
+        Ok(text(&self.look_up("cat-file blob", &id.0)?))
+    }
+
     fn object_id(&self, name: &str) -> Result<Option<String>> {
         if name.starts_with('-') {
             return Ok(None);

@@ -103,6 +103,8 @@ impl Story {
             "git mv DIR moved",
             "git restore --staged PATHS",
             "git restore -S --source=HEAD~1 PATHS",
+            "git restore PATHS",
+            "git checkout -q HEAD -- PATHS",
             "git reset -q",
             "git reset -q PATHS",
             "git reset -q HEAD~1 -- PATHS",

@@ -23,7 +23,7 @@ const RUNNERS: &[(&str, &[Format])] = {
         ("pytest", &[Pytest]), ("rspec", &[Rspec]), ("tox", &[Tox, Pytest]),
         ("turbo", &[Turbo, Mocha]), ("unittest", &[Unittest]), ("vitest", &[Vitest]),
         ("yarn", &[Mocha]), ("zig", &[Zig]), ("ava", &[Ava]), ("jasmine", &[Jasmine]),
-        ("tape", &[Tape]), ("uvu", &[Uvu]),
+        ("tape", &[Tape]), ("uvu", &[Uvu]), ("rails", &[Minitest]), ("zigbuild", &[Zig]),
     ]
 };
 
@@ -51,7 +51,7 @@ const OUTCOMES: &[(Outcome, &str)] = &[
 /// Captures whose outcome is in their status alone.
 const SILENT: &str = "jest-fail-stdout-only maven-pass-quiet nextest-fail-stdout-only npm-echo-only \
     npm-posttest-fails pytest-os-exit0 pytest-pass-pipefail-head pytest-script-no-main pytest-timeout \
-    unittest-fail-stdout-only jasmine-error tape-error tape-unhandled uvu-error uvu-unhandled";
+    zigbuild-pass-quiet unittest-fail-stdout-only jasmine-error tape-error tape-unhandled uvu-error uvu-unhandled";
 
 const GREPS: &[&str] = &[
     "passed|failed",

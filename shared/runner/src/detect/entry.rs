@@ -106,7 +106,12 @@ fn target(dir: &Dir) -> Option<Entry> {
             let script = tasks.script(dir, target);
             text::commands(&script).next()?;
             // `check` is as often a name for linting.
-            if target == "check" && !script.to_lowercase().contains("test") {
+            let runs_own_program = || {
+                script
+                    .lines()
+                    .any(|line| line.trim_start_matches(['\t', ' ', '@']).starts_with("./"))
+            };
+            if target == "check" && !script.to_lowercase().contains("test") && !runs_own_program() {
                 return None;
             }
             Some(Entry {

@@ -24,6 +24,7 @@ use crate::Recipe;
 use dir::Dir;
 pub use names::is_test_file;
 pub(crate) use names::may_hold_projects;
+pub use rust::has_inline_tests;
 pub(crate) use walk::{projects_beneath, recipes};
 
 /// A project that has tests, and the usual way to run them.

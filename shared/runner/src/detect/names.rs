@@ -70,6 +70,8 @@ pub fn is_test_file(path: &RepoPath) -> bool {
     let packaged = path.as_str().split_once("src/test/");
     let outer = packaged.map_or(path.as_str(), |(outer, _)| outer);
     let is_support = matches!(path.name(), "__init__.py" | "conftest.py");
+    // Both signs together mark a test in any language at all.
+    let is_source = is_source || (is_named_as_test(path.name()) && dirs().any(is_test_dir));
     is_source
         && !is_support
         && !outer.split('/').rev().skip(1).any(is_set_aside)

@@ -202,7 +202,8 @@ impl<'a> Package<'a> {
                     && words
                         .last()
                         .is_some_and(|last| self.script(last).is_some() && last != *name);
-                CHECKERS.contains(&words[0]) || calls_script
+                let checks_syntax = matches!(words[..], ["node", "--check" | "-c", ..]);
+                CHECKERS.contains(&words[0]) || checks_syntax || calls_script
             };
             let nested: &[&str] = if is_workspace { &[] } else { &["package.json"] };
             self.script(name).is_some()

@@ -17,6 +17,11 @@ const TEST_SIGNS: &[&str] = &[
     "//! ```",
 ];
 
+/// Whether a source file has tests inside it, which its name does not tell.
+pub fn has_inline_tests(source: &str) -> bool {
+    TEST_SIGNS.iter().any(|sign| source.contains(sign))
+}
+
 pub fn detect(dir: &Dir) -> Option<Found> {
     dir.has("Cargo.toml").then_some(())?;
     let manifest = dir.data("Cargo.toml");
@@ -47,11 +52,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     recipe.note("Cargo.toml");
     recipe.build.push(format!("cargo build{all}{locked}"));
     let has_tests = |dir: &Dir, name: &str| {
-        name.ends_with(".rs")
-            && (dir.is_for_tests() || {
-                let source = dir.read(name);
-                TEST_SIGNS.iter().any(|sign| source.contains(sign))
-            })
+        name.ends_with(".rs") && (dir.is_for_tests() || has_inline_tests(&dir.read(name)))
     };
     if let Some(file) = dir.find_file(nested, has_tests) {
         recipe.test.push(format!("cargo test{all}"));

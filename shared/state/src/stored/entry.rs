@@ -70,6 +70,10 @@ enum Record {
     Unrecognised {
         command: String,
     },
+    NoTest {
+        command: String,
+        why: String,
+    },
     Allowed {
         command: String,
     },
@@ -139,6 +143,10 @@ impl From<&policy::Record> for Record {
             Live::Unrecognised { command } => Self::Unrecognised {
                 command: kept_text(command),
             },
+            Live::NoTest { command, why } => Self::NoTest {
+                command: kept_text(command),
+                why: kept_text(why),
+            },
             Live::Allowed { command } => Self::Allowed {
                 command: kept_text(command),
             },
@@ -178,6 +186,7 @@ impl From<Record> for policy::Record {
             }),
             Record::NothingToRun => Self::NothingToRun,
             Record::Unrecognised { command } => Self::Unrecognised { command },
+            Record::NoTest { command, why } => Self::NoTest { command, why },
             Record::Allowed { command } => Self::Allowed { command },
             Record::Blocked { command, reason } => Self::Blocked { command, reason },
             Record::Escape { commit, reason } => Self::Escape {

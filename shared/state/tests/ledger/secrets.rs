@@ -125,6 +125,10 @@ fn no_secret_reaches_the_disk() {
     let records = [
         Record::Run(run(&line())),
         Record::Unrecognised { command: line() },
+        Record::NoTest {
+            command: line(),
+            why: line(),
+        },
         Record::Allowed { command: line() },
         Record::Blocked {
             command: line(),
