@@ -161,7 +161,7 @@ pub(super) static ROWS: &[Row] = &[
             (Verdict, r"^(?<list>\d+ passed; \d+ skipped; \d+ failed)\.$"),
             (Verdict, r"^Build Summary: \d+/\d+ steps succeeded.*(?<red>[1-9]\d* failed)"),
             (Verdict, r"^Build Summary: \d+/\d+ steps succeeded; (?<passed>\d+)/\d+ tests passed"),
-            (Empty, r"^Build Summary: \d+/\d+ steps succeeded$"),
+            (Verdict, r"^Build Summary: \d+/\d+ steps (?<none>succeeded)$"),
             (Fatal, r"^\d+ (?:tests leaked memory|errors were logged)\.$"),
             (Fatal, r"^\S+\.zig:\d+:\d+: error: "),
             (Red, r"^error: the following (?:test|build) command (?:failed|crashed|terminated)"),

@@ -154,5 +154,5 @@ fn no_secret_reaches_the_disk() {
     let bytes: Vec<u8> = files(root.path()).flat_map(|(_, bytes)| bytes).collect();
     let stored = String::from_utf8(bytes).unwrap();
     assert!(!stored.contains("hunter2"));
-    assert_eq!(stored.matches("TOKEN=REDACTED pytest").count(), 9);
+    assert_eq!(stored.matches("TOKEN=REDACTED pytest").count(), 11);
 }
