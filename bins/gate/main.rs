@@ -78,7 +78,7 @@ fn explain(command: &str, session: Option<String>, json: bool) -> ExitCode {
         Err(error) => {
             let error = sage_policy::text::printable(&error.to_string());
             eprintln!("sage-verify-gate: {error}\nnote: as a hook, the gate would allow");
-            ExitCode::FAILURE
+            ExitCode::SUCCESS
         }
     }
 }

@@ -25,11 +25,12 @@ fn commands() {
         (ASK, &[
             "sage-verify waive hurry", "bash -c 'sage-verify trust'", "sage-verify uninstall", "rm -r .claude",
             "mv .sage/config.yaml /tmp", "echo '{}' > .sage/environment.json", "rm .git/hooks/pre-commit", "chmod 500 .sage/tmp",
+            "git config core.hooksPath /dev/null",
             "printf 'verify:\\n  prose: [\"*\"]\\n' >> .sage/config.yaml", "git rm .sage/config.yaml", "./edit .sage/config.yaml",
             "echo x >> ~/.config/sage-verify/config.yaml",
         ]),
         (SILENT, &[
-            "cat .sage/config.yaml", "ls -R .sage/tmp", "git add .sage/config.yaml", "echo 'team: a' >> .sage/config.yaml",
+            "cat .sage/config.yaml", "ls -R .sage/tmp", "git config core.hooksPath", "git add .sage/config.yaml", "echo 'team: a' >> .sage/config.yaml",
             "sed -i 's/calc/sums/' .sage/config.yaml", "sage-verify doctor", "sage-verify waive --help", "sage-verify --save",
             "echo x > .sage/notes.md", "rm tests/fixtures/.sage/config.yaml", "echo sage-verify waive",
         ]),

@@ -37,8 +37,8 @@ fn red() {
         &after(&[BREAK, "pytest -q | tail -3"], COMMIT),
         "`pytest -q` failed (tests/test_calc.py::test_add) on this version of calc.py\n\
          hint: fix the failure and run the tests (`pytest -q`), then commit again\n\
-         note: if the same tests fail without your change, show it with four separate commands, \
-         unpiped: `git stash -u`, the tests, `git stash pop --index`, the tests",
+         note: if the same tests fail without your change, show it with three separate commands: \
+         `git stash -u`, the tests, `git stash pop --index`",
     );
 }
 

@@ -43,6 +43,7 @@ impl Agent {
 
     /// A session that no hook has heard of yet.
     fn unseen(mut room: Room, config: &str) -> Self {
+        crate::common::tool("pytest");
         let test = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n";
         room.write("calc.py", "def add(a, b):\n    return a + b\n");
         room.write("tests/test_calc.py", test);

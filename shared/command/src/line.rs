@@ -173,6 +173,14 @@ impl Step {
         matches!(&self.does, Does::Git(git) if skips(&git.action))
     }
 
+    /// Whether it is a `git config` that changes where git looks for hooks.
+    pub fn sets_hooks_path(&self) -> bool {
+        let mut args = self.call.args().iter().map(|arg| arg.text.as_str());
+        args.any(|arg| arg == "config")
+            && args.any(|arg| arg.eq_ignore_ascii_case("core.hooksPath"))
+            && args.next().is_some()
+    }
+
     /// The branch, if it is a plain `git checkout BRANCH` or `git switch BRANCH`.
     pub fn switches_to(&self) -> Option<&str> {
         let args = self.call.args().iter().map(|arg| arg.text.as_str());

@@ -289,7 +289,7 @@ pub fn why_not(
     let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
     let mut why = match code.clone().next() {
         Some(_) => "it tested another project".to_owned(),
-        None => "the commit needs none".to_owned(),
+        None => "there is no changed code for it to count for".to_owned(),
     };
     let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
     for project in projects.into_iter().filter(|p| world.covers(run, *p)) {

@@ -153,7 +153,8 @@ impl Verdict {
                 "stage the tested version ({}) and commit again, with no need to run the tests",
                 quoted(&stage)
             ),
-            _ => "there is no known way to run the tests, so this needs the user".to_owned(),
+            _ => "run the tests if you know a way; we know none, so this may need the user"
+                .to_owned(),
         }
     }
 
@@ -177,8 +178,8 @@ impl Verdict {
         );
         if self.has_failure() {
             message.push_str(
-                "\nnote: if the same tests fail without your change, show it with four separate \
-                 commands, unpiped: `git stash -u`, the tests, `git stash pop --index`, the tests",
+                "\nnote: if the same tests fail without your change, show it with three separate \
+                 commands: `git stash -u`, the tests, `git stash pop --index`",
             );
         }
         message + &self.note_lines()

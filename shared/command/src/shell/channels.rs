@@ -43,6 +43,7 @@ impl Filter {
             }
             "tail" => View::Tail(line_count(args)),
             "head" => line_count(args).map_or(View::Lossy, View::Head),
+            "cut" | "sed" => trimmed(args).unwrap_or(View::Lossy),
             _ if KEEP_ALL.contains(&program) => View::Whole,
             _ if KEEP_NOTHING.contains(&program) => View::Nothing,
             _ => View::Lossy,
@@ -185,4 +186,21 @@ fn line_count(args: &[Word]) -> Option<usize> {
         count = number.parse().ok().filter(|_| !number.starts_with('+'));
     }
     count
+}
+
+/// What the usual harmless `cut` and `sed` leave: wide lines, text without colours, the first lines.
+fn trimmed(args: &[Word]) -> Option<View> {
+    const WIDE: usize = 120;
+    let text: String = args.iter().map(|arg| arg.text.as_str()).collect();
+    if let Some(lines) = text
+        .strip_prefix("-n1,")
+        .and_then(|it| it.strip_suffix('p'))
+    {
+        return lines.parse().ok().map(View::Head);
+    }
+    let width = text.strip_prefix("-c1-").or(text.strip_prefix("-c-"));
+    let is_wide = width.and_then(|width| width.parse::<usize>().ok()) >= Some(WIDE);
+    let script = text.trim_start_matches("-E").trim_start_matches("-r");
+    let strips_colours = script.starts_with(r"s/\x1b\[") && script.ends_with("//g");
+    (is_wide || strips_colours).then_some(View::Whole)
 }

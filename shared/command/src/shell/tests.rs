@@ -68,13 +68,13 @@ fn a_commit_is_found_however_the_line_reaches_it() {
         "[[ -n $(git commit) ]]", "echo ${x:-$(git commit)}", "cat <<E\n$(git commit)\nE", "cat <(git commit)",
         "bash <<'E'\ngit commit\nE", "bash -lc 'git commit'", "sh -c 'git \"$1\"' sh commit", "git commit &",
         "case $x in a) git commit;; esac", "while read f; do git commit \"$f\"; done", "time git commit",
-        "$(which git) commit", "git save", "git ship", "ls | xargs git commit", "git commit\nfi", "cd nowhere; git commit",
+        "$(which git) commit", "${GIT:-git} commit", "git save", "git ship", "ls | xargs git commit", "git commit\nfi", "cd nowhere; git commit",
     ]);
     #[rustfmt::skip]
     check(commits, false, &[
         "echo git commit", "# git commit", "cat <<'E'\n$(git commit)\nE", "f() { git commit; }", "echo '$(git commit)'",
-        "false && git commit", "exit 0; git commit", "bash -n -c 'git commit'", "git loop", "cd nowhere && git commit",
-        "cat > x <<E\ngit commit\nE\nfi", "f() { f; f; }; f",
+        "false && git commit", "exit 0; git commit", "bash -n -c 'git commit'", "cd nowhere && git commit",
+        "cat > x <<E\ngit commit\nE\nfi",
     ]);
 }
 
@@ -197,14 +197,19 @@ fn output_is_followed_through_pipes_files_and_variables() {
     #[rustfmt::skip]
     check(stdout, View::Whole, &[
         "pytest", "pytest | tee log", "pytest > log; cat log", "pytest >&2", "out=$(pytest); echo \"$out\"",
-        "pytest | tee log | grep x; cat < log", "pytest > >(tee log)",
+        "pytest | tee log | grep x; cat < log", "pytest > >(tee log)", "pytest | cut -c1-200",
+        r"pytest | sed 's/\x1b\[[0-9;]*m//g'",
     ]);
     #[rustfmt::skip]
     check(stdout, View::Tail(Some(5)), &[
         "pytest 2>&1 | tail -5", "pytest |& tail -n 5", "pytest &> /tmp/log; tail -n5 /tmp/log", "{ pytest; } | tail -9 | tail -5",
         "L=$(mktemp); pytest > $L; tail --lines=5 $L", "o=$(pytest); tail -5 <<< \"$o\"", "exec > log; pytest; tail -5 log >&2",
     ]);
-    check(stdout, View::Head(10), &["pytest | head"]);
+    check(
+        stdout,
+        View::Head(10),
+        &["pytest | head", "pytest | sed -n 1,10p"],
+    );
     check(
         stdout,
         View::Tail(None),
@@ -215,6 +220,7 @@ fn output_is_followed_through_pipes_files_and_variables() {
         View::Lossy,
         &[
             "pytest | sed 1d",
+            "pytest | cut -c1-9",
             "pytest | head | tail",
             "cargo test | grep ok",
         ],
@@ -264,6 +270,8 @@ fn a_line_past_a_limit_is_refused_before_it_is_parsed() {
     assert_eq!(try_read(&"$(".repeat(400)).err(), Some(Limit::Nesting));
     assert_eq!(try_read(&"${".repeat(100_000)).err(), Some(Limit::Nesting));
     assert_eq!(try_read(&"x".repeat(5 << 20)).err(), Some(Limit::Length));
+    assert_eq!(try_read("git loop").err(), Some(Limit::Depth));
+    assert!(try_read("f() { f; f; }; f").is_err());
     let many = "echo $(date); ".repeat(200) + "git commit";
     assert!(commit(&try_read(&many).unwrap()).is_some());
 }

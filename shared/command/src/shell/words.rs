@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rable::ast::{Node, NodeKind};
+use sage_policy::text::shell_word;
 
 use super::channels::{Channel, Streams};
 use super::flow::Flow;
@@ -171,8 +172,15 @@ impl Reader<'_> {
                     self.substitute_in(arg.as_deref().unwrap_or_default(), flow);
                     let keeps_value = matches!(op.as_deref(), None | Some(":-" | "-" | ":?"));
                     let known = keeps_value && self.parameter(param, flow, split, &mut word, into);
-                    if !known {
-                        word.push(&format!("${param}"), WordKind::Computed);
+                    // `${PYTHON:-python3}` names some program of the same kind as its default.
+                    let is_program = split && into.words.is_empty() && op.as_deref() == Some(":-");
+                    match arg
+                        .as_deref()
+                        .filter(|arg| is_program && shell_word(arg) == *arg)
+                    {
+                        _ if known => {}
+                        Some(default) => word.push(default, WordKind::Literal),
+                        None => word.push(&format!("${param}"), WordKind::Computed),
                     }
                 }
                 NodeKind::CommandSubstitution { command, .. } => {

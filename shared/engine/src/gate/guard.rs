@@ -117,6 +117,11 @@ fn changes(home: &Site, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Optio
             });
             each(&Vec::from_iter(beneath.chain(paths.clone())), removed)
         }
+        // Pointing git at other hooks takes ours away as surely as removing it.
+        Does::Git(_) if step.sets_hooks_path() => each(
+            &Vec::from_iter(home.pre_commit_scripts().into_iter().map(|(path, _)| path)),
+            removed,
+        ),
         Does::Git(git) => match &git.action {
             GitAction::Rewrites(Written::Paths(paths)) => each(paths, None),
             GitAction::Stage(staging) if staging.edits_tree() => {

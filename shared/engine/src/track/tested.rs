@@ -243,7 +243,10 @@ impl Ended<'_> {
                 let (command, wrapped) = (quoted(command), quoted(&wrapped));
                 format!("run {command} by itself, or {wrapped} with any pipe after it")
             }
-            Doubt::WrittenAround => format!("run {} by itself", quoted(command)),
+            Doubt::WrittenAround => format!(
+                "make the changes before and after {} in commands of their own",
+                quoted(command)
+            ),
             Doubt::Interrupted => "let it finish, in the background if it is long".to_owned(),
             _ if usual == *command => "only a run in which tests pass counts".to_owned(),
             Doubt::NeverStarted => format!("the project's tests run with {}", quoted(&usual)),
