@@ -13,6 +13,10 @@ use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, re
 /// Programs that fail if the TAP piped into them is red, cut short or missing.
 const TAP_REPORTERS: &str = "tap-spec tap-min faucet";
 
+/// How the shell's own checks of a value begin. They are builtins, and so leave no step.
+#[rustfmt::skip]
+const COMPARISONS: &[&str] = &["[ \"$", "[ $", "[ -n \"$", "test \"$", "test $", "test -n \"$"];
+
 /// One step of a script.
 pub struct Ran {
     pub action: Action,
@@ -83,7 +87,12 @@ pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
             Does::Own(_) => unknown(&step.call),
         },
     };
-    steps.into_iter().map(ran).collect()
+    let compares = COMPARISONS.iter().any(|start| text.contains(start));
+    let comparison = compares.then(|| Ran {
+        role: Role::Asserts,
+        ..Action::Quiet.into()
+    });
+    steps.into_iter().map(ran).chain(comparison).collect()
 }
 
 /// What a script does. Only where its steps leave that open does its name count.

@@ -229,6 +229,8 @@ fn a_shell_script_may_test_with_no_runner() {
     check(
         &[
             ("greet.sh", "echo hello\n"),
+            ("test.sh", "out=$(./greet.sh)\n[ \"$out\" = hello ]\n"),
+            ("spec.sh", "[ \"$CI\" = true ] && echo later\n"),
             ("scripts/test.sh", "sh greet.sh | grep -q hello\n"),
             (
                 "Makefile",
@@ -237,6 +239,8 @@ fn a_shell_script_may_test_with_no_runner() {
         ],
         "sh scripts/test.sh => full *:./**
          make test => full *:./**
+         sh test.sh => full *:./**
+         sh spec.sh => no test
          make spec => no test",
     );
 }
