@@ -105,12 +105,10 @@ fn file_script<'a>(
 }
 
 /// `text` with the usual ways in which a script finds its own directory filled in.
+///
+/// They become variables, which read rightly in and out of quotes whatever the path holds.
 fn located(text: &str, path: &Path) -> String {
-    let dir = path.parent().unwrap_or(path).to_string_lossy();
-    if shell_word(&dir) != dir {
-        return text.into();
-    }
-    let mut text = text.replace("${0%/*}", &dir);
+    let mut text = text.replace("${0%/*}", "${OWN_DIR_0}");
     for own in [
         "$0",
         "${0}",
@@ -124,16 +122,18 @@ fn located(text: &str, path: &Path) -> String {
             format!("dirname {own}"),
         ] {
             text = text
-                .replace(&format!("$({call})"), &dir)
-                .replace(&format!("`{call}`"), &dir);
+                .replace(&format!("$({call})"), "${OWN_DIR_0}")
+                .replace(&format!("`{call}`"), "${OWN_DIR_0}");
         }
     }
-    for up in ["", "/..", "/../.."] {
-        let found = RepoPath::normalize(Path::new(&format!("{dir}{up}")));
+    let mut assignments = String::new();
+    for (level, dir) in path.ancestors().skip(1).take(3).enumerate() {
+        let up = "/..".repeat(level);
         text = text.replace(
-            &format!("$(cd \"{dir}{up}\" && pwd)"),
-            &found.to_string_lossy(),
+            &format!("$(cd \"${{OWN_DIR_0}}{up}\" && pwd)"),
+            &format!("${{OWN_DIR_{level}}}"),
         );
+        assignments += &format!("OWN_DIR_{level}={}\n", shell_word(&dir.to_string_lossy()));
     }
-    text
+    assignments + &text
 }

@@ -244,3 +244,22 @@ fn a_shell_script_may_test_with_no_runner() {
          make spec => no test",
     );
 }
+
+#[test]
+fn a_script_finds_its_directory_whatever_that_is_called() {
+    check(
+        &[
+            (
+                "it's a/scripts/test.sh",
+                "cd \"$(dirname \"$0\")/../api\"\npytest\n",
+            ),
+            (
+                "it's a/scripts/spec.sh",
+                "TOP=$(cd \"$(dirname \"$0\")/..\" && pwd)\ncd \"$TOP/api\"\npytest\n",
+            ),
+            ("it's a/api/pytest.ini", ""),
+        ],
+        r#"sh "it's a/scripts/test.sh" => full it's a/api/** it's a
+           sh "it's a/scripts/spec.sh" => full it's a/api/** it's a"#,
+    );
+}

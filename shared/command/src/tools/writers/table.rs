@@ -99,6 +99,7 @@ pub const WRITERS: &[Writer] = &[
     manifests("cargo update, cargo generate-lockfile", "Cargo.lock", true),
     manifests("go get, go mod tidy, go mod edit, go mod init", "go.mod go.sum", true),
     manifests("uv add, uv remove, uv lock, poetry add, poetry remove, poetry lock, poetry update, pdm add, pdm remove, pdm lock, pdm update", PYTHON, true),
+    manifests("uv version, poetry version", PYTHON, false),
     manifests("pipenv install, pipenv uninstall", "Pipfile Pipfile.lock", false),
     manifests("bundle add, bundle remove, bundle update", "Gemfile Gemfile.lock", true),
     manifests("composer require, composer remove, composer update", "composer.json composer.lock", true),
