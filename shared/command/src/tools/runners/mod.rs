@@ -8,7 +8,8 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::Scope;
+use sage_output::Format;
+use sage_policy::{Language, Scope};
 
 pub(super) use table::RUNNERS;
 use table::{Operands, Reach, Runner};
@@ -202,6 +203,12 @@ impl Reading<'_> {
             && !word.text.contains(['/', '.', ':'])
             && self.existing_paths(word).is_none()
     }
+}
+
+/// The language of the runner that reports in just these formats.
+pub fn language_of(formats: &[Format]) -> Option<Language> {
+    let mut rows = RUNNERS.iter().filter(|row| !row.formats.is_empty());
+    rows.find(|row| row.formats == formats)?.language
 }
 
 /// Whether some runner takes options or a choice of tests from this variable.

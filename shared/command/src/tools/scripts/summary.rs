@@ -7,7 +7,7 @@ use sage_policy::Scope;
 use super::Script;
 use crate::git::GitAction;
 use crate::tools::names::{listed, promises_tests, tool};
-use crate::tools::{no_test, unknown};
+use crate::tools::{no_test, runners, unknown};
 use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, read_script};
 
 /// Programs that fail if the TAP piped into them is red, cut short or missing.
@@ -119,13 +119,15 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
     let promised = promises_tests(script.name);
     match (merge(script.name, steps), last_unknown.or(last_assertion)) {
         (Action::Test(mut test), _) => {
-            if test.places.is_empty() || promised && last_unknown.is_some() {
-                test.places.extend(
-                    script
-                        .assumed
-                        .clone()
-                        .filter(|it| !test.places.contains(it)),
-                );
+            let has_unknown_tests = promised && last_unknown.is_some();
+            if let Some(mut assumed) = script.assumed.clone()
+                && (test.places.is_empty() || has_unknown_tests)
+            {
+                // Where a runner ran may be unknown, as after `cd $APP`, but its language is not.
+                if !has_unknown_tests && !test.several_suites {
+                    assumed.language = assumed.language.or(runners::language_of(&test.formats));
+                }
+                add_new(&mut test.places, vec![assumed]);
             }
             if script.is_whole_suite() {
                 test.scope = Scope::Full;

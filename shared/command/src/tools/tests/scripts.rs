@@ -263,3 +263,15 @@ fn a_script_finds_its_directory_whatever_that_is_called() {
            sh "it's a/scripts/spec.sh" => full it's a/api/** it's a"#,
     );
 }
+
+#[test]
+fn a_runner_in_an_unknown_directory_keeps_its_language() {
+    check(
+        &[(
+            "Makefile",
+            "test-web:\n\tcd $$WEB && jest\nspec-all:\n\tcd $$WEB && jest && pytest\n",
+        )],
+        "make test-web => full ./**
+         make spec-all => full *:./**",
+    );
+}
