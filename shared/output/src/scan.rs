@@ -173,6 +173,8 @@ impl Scan {
     /// Whether it says that no test passed, and nothing that would say otherwise is out of view.
     pub fn shows_no_tests(&self) -> bool {
         let is_all = match self.row.shape {
+            // That one part had no tests says nothing of another that has scrolled off.
+            Shape::Once if self.reports.is_empty() => self.view == View::Whole,
             Shape::Once | Shape::Wrapper => true,
             _ if self.row.has(Sign::Modules) && self.sees_end() && !self.has(Sign::Modules) => true,
             _ => self.view == View::Whole,

@@ -2,7 +2,9 @@
 
 use sage_policy::Doubt;
 
-use super::Sign::{Bail, End, Fatal, Next, Part, Red, Start, Test, Unbuilt, Verdict, WentOn};
+use super::Sign::{
+    Bail, Empty, End, Fatal, Next, Part, Ran, Red, Start, Test, Unbuilt, Verdict, WentOn,
+};
 use super::{INTERRUPTED, NEVER_STARTED, NO_TESTS, ROW, Row, Shape, Stream, Unit};
 use crate::Format;
 
@@ -146,6 +148,9 @@ pub(super) static ROWS: &[Row] = &[
             (Verdict, r"^\s*Executed (?<total>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and )?(?<failed>\d+) failures? "),
             // Swift Testing follows it, and reports 0 tests in a package that has only XCTest's.
             (Part, r"^\S+ +Test run with (?<total>[1-9]\d*) tests? (?:in \d+ suites? )?(?:passed|(?<red>failed)) after "),
+            (Empty, r"^\S+ +Test run with 0 tests "),
+            // With `--parallel`, XCTest prints no summary.
+            (Ran, r"^\[\d+/\d+\] Testing \S"),
             (Fatal, r"^error: (?:fatalError|Exited with (?:unexpected )?signal)"),
             (NO_TESTS, r"^(?:error: no tests found|warning: No matching test cases were run)"),
         ],

@@ -248,6 +248,13 @@ fn a_cut_after_grep_matters_only_if_it_may_have_dropped_a_failure() {
 fn swift_testing_with_no_tests_says_nothing_of_xctest() {
     let text = "[2/2] Testing A.B/testC\n✔ Test run with 0 tests passed after 0.001 seconds.";
     check(&[Swift], seen(text, Known(0), View::Whole), Passed);
+    let last = text.lines().last().unwrap();
+    check(&[Swift], seen(last, Known(0), View::Tail(Some(1))), Passed);
+    check(
+        &[Swift],
+        seen(last, Known(0), View::Whole),
+        Unknown(NoTests),
+    );
 }
 
 #[test]
