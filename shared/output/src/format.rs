@@ -7,6 +7,8 @@ pub enum Format {
     Bazel,
     Bun,
     Cargo,
+    /// `cargo test` on one test binary, whose summary is then the whole result.
+    CargoBinary,
     Ctest,
     Dart,
     Deno,

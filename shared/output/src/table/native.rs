@@ -13,30 +13,34 @@ const RUST_BUILD_FAILED: &str =
 const CARGO_USAGE: &str = r"^error: (?:unexpected argument|no such (?:sub)?command|could not find `Cargo\.toml`|package ID specification|no (?:test|bin|example|library) targets? |manifest path|Unrecognized option|invalid value|none of the selected packages|the package .* does not contain)";
 
 #[rustfmt::skip]
+const CARGO: Row = Row {
+    format: Some(Format::Cargo),
+    shape: Shape::Units,
+    red_stream: Some(Stream::Stderr),
+    rules: &[
+        (Start, r"^running \d+ tests?$"),
+        (Next, r"^ +(?:Running|Doc-tests) \S"),
+        (Verdict, r"^test result: (?:ok|(?<red>FAILED))\. (?<list>\d+ passed; \d+ failed; \d+ ignored)"),
+        (INTERRUPTED, r"^ *process didn't exit successfully: .*SIG(?:INT|TERM|KILL|PIPE)"),
+        (Fatal, r"^ *process didn't exit successfully: .*\(signal"),
+        (Unbuilt, RUST_BUILD_FAILED),
+        (WentOn, r"^error: \d+ targets? failed"),
+        (Red, r"^error: (?:doc)?test failed, to rerun"),
+        (Red, r"^ +`(?:-p \S+ )?--(?:lib|doc|(?:test|bin|example|bench) \S+)`$"),
+        (Red, r"^test .* \.\.\. FAILED$"),
+        (NEVER_STARTED, CARGO_USAGE),
+    ],
+    telltales: &["error: test failed, to rerun pass `--lib`", "error: 1 target failed:"],
+    stops_at_red_unit: true,
+    names: &[r"(?m)^failures:\n(?<items>(?:    .+\n)+)\ntest result"],
+    unit: Unit::After(r"(?m)^error: (?:doc)?test failed, to rerun pass `(.*)`$"),
+    ..ROW
+};
+
+#[rustfmt::skip]
 pub(super) static ROWS: &[Row] = &[
-    Row {
-        format: Some(Format::Cargo),
-        shape: Shape::Units,
-        red_stream: Some(Stream::Stderr),
-        rules: &[
-            (Start, r"^running \d+ tests?$"),
-            (Next, r"^ +(?:Running|Doc-tests) \S"),
-            (Verdict, r"^test result: (?:ok|(?<red>FAILED))\. (?<list>\d+ passed; \d+ failed; \d+ ignored)"),
-            (INTERRUPTED, r"^ *process didn't exit successfully: .*SIG(?:INT|TERM|KILL|PIPE)"),
-            (Fatal, r"^ *process didn't exit successfully: .*\(signal"),
-            (Unbuilt, RUST_BUILD_FAILED),
-            (WentOn, r"^error: \d+ targets? failed"),
-            (Red, r"^error: (?:doc)?test failed, to rerun"),
-            (Red, r"^ +`(?:-p \S+ )?--(?:lib|doc|(?:test|bin|example|bench) \S+)`$"),
-            (Red, r"^test .* \.\.\. FAILED$"),
-            (NEVER_STARTED, CARGO_USAGE),
-        ],
-        telltales: &["error: test failed, to rerun pass `--lib`", "error: 1 target failed:"],
-        stops_at_red_unit: true,
-        names: &[r"(?m)^failures:\n(?<items>(?:    .+\n)+)\ntest result"],
-        unit: Unit::After(r"(?m)^error: (?:doc)?test failed, to rerun pass `(.*)`$"),
-        ..ROW
-    },
+    Row { echoes: &[Format::CargoBinary], ..CARGO },
+    Row { format: Some(Format::CargoBinary), telltales: &[], ..CARGO },
     Row {
         format: Some(Format::Nextest),
         stream: Stream::Stderr,

@@ -207,10 +207,11 @@ fn a_name_keeps_its_parameters() {
 #[test]
 fn grep_is_judged_by_what_it_keeps() {
     #[rustfmt::skip]
-    let cases: [(Format, &[&str], View); 9] = [
+    let cases: [(Format, &[&str], View); 10] = [
         (Cargo, &["test result"], View::Lossy),
         (Cargo, &["-E", "passed|failed"], View::Sifted),
         (Cargo, &["passed|failed"], View::Lossy),
+        (Format::CargoBinary, &["test result"], View::Sifted),
         (Cargo, &[r"test result\|error"], View::Sifted),
         (Go, &["-v", "no test files"], View::Sifted),
         (Go, &["-v", "FAIL"], View::Lossy),

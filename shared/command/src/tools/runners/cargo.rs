@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use sage_output::Format;
+
 use super::Reading;
 use crate::tools::args::{Args, getopt};
-use crate::tools::names::wildcard;
+use crate::tools::names::{listed, wildcard};
 use crate::tools::no_test;
 use crate::tools::paths::{join, strings, upwards};
 use crate::tools::workspaces::{Package, members};
-use crate::{Action, Context};
+use crate::{Action, Context, Word};
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -29,8 +31,33 @@ pub fn refine(reading: &mut Reading) -> Option<Action> {
         .project()
         .map(|dir| tested(&dir, &reading.args, reading.context));
     let dirs = packages.into_iter().flatten().map(|package| package.dir);
-    reading.places = Some(dirs.map(|dir| reading.place(dir, false)).collect());
+    let places: Vec<_> = dirs.map(|dir| reading.place(dir, false)).collect();
+    if places.len() == 1 && names_one_binary(reading) {
+        reading.formats = &[Format::CargoBinary];
+    }
+    reading.places = Some(places);
     None
+}
+
+/// Whether a plain `cargo test` starts a single test binary in a package.
+fn names_one_binary(reading: &Reading) -> bool {
+    let targets = "--lib --doc --test* --bin* --example* --bench* --all-targets --target";
+    let mut named = reading
+        .args
+        .options
+        .iter()
+        .filter(|it| listed(targets, &it.name));
+    let is_plain = |word: &Word| !word.is_computed() && !word.text.contains(['*', '?', '[']);
+    let is_one = named
+        .next()
+        .is_some_and(|it| listed("--lib --test --bin", &it.name));
+    is_one
+        && named.next().is_none()
+        && listed(
+            "test t",
+            reading.call.args().first().map_or("", |it| &it.text),
+        )
+        && reading.call.args().iter().all(is_plain)
 }
 
 fn tested(dir: &Path, args: &Args, context: &Context) -> Vec<Package> {

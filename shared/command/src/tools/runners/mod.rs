@@ -26,6 +26,7 @@ pub struct Reading<'a> {
     call: Invocation,
     args: Args,
     context: &'a Context<'a>,
+    formats: &'static [Format],
     targeted: bool,
     status_is_true: bool,
     several_suites: bool,
@@ -71,6 +72,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         variables.any(|name| call.var(name).is_some_and(|it| !it.text.is_empty()));
     let mut reading = Reading {
         row,
+        formats: row.formats,
         call: call.moved(&args, row.dir),
         targeted: narrowed_by_env || args.has(row.narrowing),
         status_is_true: !args.has(row.forgiving),
@@ -87,7 +89,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         .take()
         .unwrap_or_else(|| reading.named_places());
     Action::Test(TestCall {
-        formats: row.formats.to_vec(),
+        formats: reading.formats.to_vec(),
         scope: if reading.targeted {
             Scope::Targeted
         } else {
