@@ -46,7 +46,7 @@ ok    the config is valid, and enforcement is on
 ok    Claude Code: registered in .claude/settings.json
 ok    Claude Code: in a throwaway repo, blocked a commit until a test passed
 ok    Claude Code: heard from just now
-note  Claude Code: started in a subdirectory, it loads none of the repo's hooks
+note  Claude Code: if started in a subdirectory, it loads none of the repo's hooks
       -> start it at the root, or: sage-verify install --host claude --local
 ok    git hook: in .git/hooks/pre-commit
 ok    git hook: in a throwaway repo, blocked a commit until a test passed
@@ -174,7 +174,7 @@ fn holes_are_warnings() {
             "warning  .sage/config.yaml is not committed\n         -> git add .sage/config.yaml && git commit\n",
             "warning  .claude/settings.json is not committed",
             "-> sage-verify trust",
-            "warning  Claude Code: started in a subdirectory",
+            "warning  Claude Code: if started in a subdirectory",
             "warning  Cursor: the repo has its settings, but not our hooks",
             "failed open 1 time, last just now: the payload is not a JSON object",
         ],

@@ -21,7 +21,7 @@ created  .sage/config.yaml (the enforcement switch)
 created  .git/hooks/pre-commit (the git hook)
 
 To share the hooks, commit them:
-  git add .claude/settings.json .sage/config.yaml
+  git add :/.claude/settings.json :/.sage/config.yaml
 
 To check the wiring:
   sage-verify doctor

@@ -4,16 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sage_command::{Files, Step};
+use sage_git::hook_script::{SET_ASIDE, our_lines};
 use sage_runner::Disk;
 
 use crate::Site;
 
 /// The hook that git runs, and where we and the pre-commit framework keep one that was there.
-const NAMES: &[&str] = &[
-    "pre-commit",
-    "pre-commit.before-sage-verify",
-    "pre-commit.legacy",
-];
+const NAMES: &[&str] = &["pre-commit", SET_ASIDE, "pre-commit.legacy"];
 
 impl Site {
     /// The scripts that a commit runs, each with whether its shell stops at the first failure.
@@ -34,7 +31,9 @@ impl Site {
     pub(crate) fn pre_commit_tests(&self) -> Vec<Step> {
         let mut tests = Vec::new();
         for (path, errexit) in self.pre_commit_scripts() {
-            let text = Disk.read(&path).unwrap_or_default();
+            let mut text = Disk.read(&path).unwrap_or_default();
+            // Our lines run the rest of the script and pass its failure on.
+            text.replace_range(our_lines(&text).unwrap_or_default(), "");
             let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
             let words: Vec<_> = shebang.unwrap_or("sh").split_whitespace().collect();
             if !words.iter().any(|word| word.ends_with("sh")) {

@@ -5,6 +5,7 @@
 
 mod backend;
 mod disk;
+pub mod hook_script;
 mod library;
 mod location;
 mod predict;

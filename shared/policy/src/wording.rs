@@ -176,12 +176,22 @@ impl Verdict {
             self.reason(),
             self.next_step(at)
         );
-        if self.has_failure() {
-            message.push_str(
+        let mut failures = self.gaps.iter().filter_map(|gap| match &gap.cause {
+            Cause::Failed(failure) => Some(failure),
+            _ => None,
+        });
+        message.push_str(match failures.next().map(|failure| failure.tests.is_empty()) {
+            None => "",
+            Some(false) => {
                 "\nnote: if the same tests fail without your change, show it with three separate \
-                 commands: `git stash -u`, the tests, `git stash pop --index`",
-            );
-        }
+                 commands: `git stash -u`, the tests, `git stash pop --index`"
+            }
+            Some(true) => {
+                "\nnote: a failure is known to be old only by its tests' names, and this run showed \
+                 none; if the runner's whole output has them, run it here and again after \
+                 `git stash -u` (then `git stash pop --index`); if not, an old failure needs the user"
+            }
+        });
         message + &self.note_lines()
     }
 

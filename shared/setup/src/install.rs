@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use sage_host::Host;
-use sage_policy::text::shell_word;
 
 use crate::edit::Edit;
 use crate::git_hook::GitHook;
@@ -190,13 +189,15 @@ fn explain(notes: &mut Report, spec: &Spec, scope: Scope) {
 fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: Scope) {
     let mut to_commit = Vec::new();
     for path in plan.paths() {
-        let name = shell_word(&place.show(path));
+        let (name, pathspec) = (place.show(path), place.pathspec(path));
         match (place.standing(path), scope) {
-            (Some(Standing::Changed | Standing::Untracked), Scope::Project) => to_commit.push(name),
+            (Some(Standing::Changed | Standing::Untracked), Scope::Project) => {
+                to_commit.push(pathspec)
+            }
             (Some(Standing::Ignored), Scope::Project) => report.advise(
                 Kind::Warning,
                 format!("git ignores {name}, so other clones and worktrees will lack it"),
-                format!("git add -f {name}"),
+                format!("git add -f {pathspec}"),
             ),
             (Some(Standing::Changed), Scope::Local) => {
                 report.say(

@@ -12,6 +12,8 @@ use crate::Error;
 pub struct Place {
     repo: Option<Location>,
     home: Option<PathBuf>,
+    /// Whether the command was given below the work tree's root.
+    in_subdirectory: bool,
 }
 
 /// How git sees a file of the work tree.
@@ -26,10 +28,21 @@ pub enum Standing {
 
 impl Place {
     pub fn of(dir: &Path) -> Self {
+        let repo = sage_git::locate(dir);
+        let dir = dunce::canonicalize(dir).ok();
         Self {
-            repo: sage_git::locate(dir),
+            in_subdirectory: repo
+                .as_ref()
+                .is_some_and(|repo| Some(&repo.work_tree) != dir.as_ref()),
+            repo,
             home: env::home_dir().filter(|home| home.is_absolute()),
         }
+    }
+
+    /// A file of the work tree as a word for `git add`, from where the person is.
+    pub fn pathspec(&self, path: &Path) -> String {
+        let top = if self.in_subdirectory { ":/" } else { "" };
+        sage_policy::text::shell_word(&format!("{top}{}", self.show(path)))
     }
 
     pub fn repo(&self) -> Result<&Location, Error> {

@@ -35,7 +35,7 @@ impl Reader<'_> {
             "read" | "wait" => return Some(self.forget(args, flow.unknown())),
             "unset" => return Some(self.forget(args, flow.succeed())),
             "cd" | "pushd" | "popd" => return Some(self.change_dir(name, args, flow)),
-            "[" | "test" => return Some(compare(args, &held.statuses, flow)),
+            "[" | "test" => return Some(self.test(args, &held.statuses, flow)),
             "exit" | "return" | "break" | "continue" => {
                 return Some(self.jump(name, args.first(), held, flow));
             }
@@ -138,6 +138,30 @@ impl Reader<'_> {
         self.push(call.clone(), String::new(), Does::Tool(Action::Quiet), flow);
     }
 
+    /// A word's text, if a branch may be decided by it. That is for scripts that dispatch on their
+    /// arguments: on an agent's own line, a commit in any branch is judged.
+    pub(super) fn settled<'w>(&self, word: &'w Word) -> Option<&'w str> {
+        let may_decide = self.context.depth > 0 && !self.manner.repeated;
+        (may_decide && word.kind == WordKind::Literal).then_some(&word.text)
+    }
+
+    fn test(&self, args: &[Word], statuses: &[Flow], flow: &Flow) -> Flow {
+        let words: Option<Vec<_>> = args.iter().map(|arg| self.settled(arg)).collect();
+        let words = words.unwrap_or_default();
+        let holds = match words.strip_suffix(&["]"]).unwrap_or(&words) {
+            [a, "=" | "==", b] => a == b,
+            [a, "!=", b] => a != b,
+            ["-z", text] => text.is_empty(),
+            ["-n", text] => !text.is_empty(),
+            _ => return compare(args, statuses, flow),
+        };
+        if holds {
+            flow.succeed()
+        } else {
+            flow.succeed().fail()
+        }
+    }
+
     /// `[[ … ]]`.
     pub(super) fn bracket_test(&mut self, node: &Node, flow: &Flow) -> Flow {
         let source = |node: &Node| match &node.kind {
@@ -158,11 +182,11 @@ impl Reader<'_> {
             NodeKind::BinaryTest { op, left, right } => {
                 format!("{} '{op}' {}", source(left), source(right))
             }
-            NodeKind::UnaryTest { operand, .. } => source(operand),
+            NodeKind::UnaryTest { op, operand } => format!("{op} {}", source(operand)),
             _ => source(node),
         };
         let expanded = self.expand_source(&text, flow);
-        compare(&expanded.words, &expanded.statuses, flow)
+        self.test(&expanded.words, &expanded.statuses, flow)
     }
 
     /// `(( … ))`.

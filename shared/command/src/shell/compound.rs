@@ -82,9 +82,18 @@ impl Reader<'_> {
                 ])
             }
             NodeKind::Case { word, patterns, .. } => {
-                self.expand_one(word, flow);
-                let bodies = patterns.iter().map(|pattern| pattern.body.as_ref());
-                let ways: Vec<_> = bodies.chain([None]).map(|b| (b, flow.clone())).collect();
+                let subject = self.expand_one(word, flow).0;
+                let subject = self.settled(&subject);
+                let (mut ways, mut may_miss) = (Vec::new(), true);
+                for clause in patterns {
+                    let matches = clause.patterns.iter().map(|it| matches(it, subject));
+                    let matches: Vec<_> = matches.collect();
+                    if may_miss && matches.iter().any(|it| *it != Some(false)) {
+                        ways.push((clause.body.as_ref(), flow.clone()));
+                        may_miss = !matches.contains(&Some(true));
+                    }
+                }
+                ways.extend(may_miss.then(|| (None, flow.clone())));
                 self.branches(&ways)
             }
             NodeKind::While {
@@ -247,5 +256,17 @@ impl Reader<'_> {
         let end = body(self);
         self.jumps.continued = outer_continued;
         end.or(mem::replace(&mut self.jumps.broke, outer_broke))
+    }
+}
+
+/// Whether a pattern of `case` matches, if that can be told.
+fn matches(pattern: &Node, subject: Option<&str>) -> Option<bool> {
+    let NodeKind::Word { value, .. } = &pattern.kind else {
+        return None;
+    };
+    match value.trim_matches(['"', '\'']) {
+        _ if value == "*" => Some(true),
+        plain if plain.contains(['*', '?', '[', '$', '`', '\\', '"', '\'']) => None,
+        plain => Some(subject? == plain),
     }
 }

@@ -171,12 +171,17 @@ impl Reader<'_> {
                 NodeKind::ParamExpansion { param, op, arg } => {
                     self.substitute_in(arg.as_deref().unwrap_or_default(), flow);
                     let keeps_value = matches!(op.as_deref(), None | Some(":-" | "-" | ":?"));
-                    let known = keeps_value && self.parameter(param, flow, split, &mut word, into);
+                    let is_empty = matches!(self.value(param, flow), Some(Value::Text(it)) if it.text.is_empty());
+                    let defaults = is_empty && op.is_some();
+                    let known = keeps_value
+                        && !defaults
+                        && self.parameter(param, flow, split, &mut word, into);
                     // `${PYTHON:-python3}` names some program of the same kind as its default.
-                    let is_program = split && into.words.is_empty() && op.as_deref() == Some(":-");
+                    let is_program = split && into.words.is_empty();
+                    let takes_default = (defaults || is_program) && op.as_deref() == Some(":-");
                     match arg
                         .as_deref()
-                        .filter(|arg| is_program && shell_word(arg) == *arg)
+                        .filter(|arg| takes_default && shell_word(arg) == *arg)
                     {
                         _ if known => {}
                         Some(default) => word.push(default, WordKind::Literal),

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use sage_git::Location;
 use sage_policy::Millis;
-use sage_policy::text::{one_line, shell_word};
+use sage_policy::text::one_line;
 use sage_state::Ledger;
 
 use crate::files::resolved;
@@ -136,7 +136,7 @@ impl Doctor<'_> {
             Some(Standing::Committed) | None => return,
         };
         let name = self.place.show(path);
-        let fix = format!("git add {flag}{} && git commit", shell_word(&name));
+        let fix = format!("git add {flag}{} && git commit", self.place.pathspec(path));
         self.report
             .advise(Kind::Warning, format!("{name} {state}"), fix);
     }
@@ -189,7 +189,8 @@ impl Doctor<'_> {
                     "the ledger cannot be read: {}",
                     one_line(&error.to_string())
                 );
-                let fix = "delete .sage/tmp; it is begun afresh";
+                let fix =
+                    "delete .sage/tmp/ledger, or .sage/tmp if that is a link; it is begun afresh";
                 return self.report.advise(Kind::Problem, text, fix);
             }
         };

@@ -78,7 +78,7 @@ impl Doctor<'_> {
             };
             self.report.advise(
                 kind,
-                format!("{title}: started in a subdirectory, it loads none of the repo's hooks"),
+                format!("{title}: if started in a subdirectory, it loads none of the repo's hooks"),
                 format!(
                     "start it at the root, or: {}",
                     spec.command("install", scope)

@@ -1,14 +1,13 @@
 //! Our marked lines in a git hook.
 
-const BEGIN: &str = "# >>> sage-verify (`sage-verify uninstall --git-hook` removes these lines)\n";
-const END: &str = "# <<< sage-verify\n";
+pub use sage_git::hook_script::SET_ASIDE;
+use sage_git::hook_script::{BEGIN, END, our_lines};
+
+const REMOVAL: &str = "(`sage-verify uninstall --git-hook` removes these lines)";
 const SHEBANG: &str = "#!/bin/sh\n";
 
 /// Only exit 2 is a verdict: a crash or a missing program must not stop a commit.
 pub const CHECK: &str = "sage-verify-gate --git-hook || [ $? -ne 2 ]";
-
-/// The name that a hook gets when our own takes its place.
-pub const SET_ASIDE: &str = "pre-commit.before-sage-verify";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -26,7 +25,7 @@ pub enum Block {
 impl Block {
     /// A script that has our lines keeps them as they are.
     pub fn add(self, text: &str) -> String {
-        if span(text).is_some() {
+        if our_lines(text).is_some() {
             return text.to_owned();
         }
         let text = if text.is_empty() { SHEBANG } else { text };
@@ -35,7 +34,7 @@ impl Block {
             None if text.starts_with("#!") => (format!("{text}\n"), ""),
             _ => (String::new(), text),
         };
-        format!("{shebang}{BEGIN}{}{END}{rest}", self.lines())
+        format!("{shebang}{BEGIN} {REMOVAL}\n{}{END}\n{rest}", self.lines())
     }
 
     fn lines(self) -> String {
@@ -62,22 +61,15 @@ impl Block {
 }
 
 pub fn has_block(text: &str) -> bool {
-    span(text).is_some()
+    our_lines(text).is_some()
 }
 
 pub fn remove(text: &str) -> String {
-    let Some(span) = span(text) else {
+    let Some(span) = our_lines(text) else {
         return text.to_owned();
     };
     let rest = [&text[..span.start], &text[span.end..]].concat();
     if rest == SHEBANG { String::new() } else { rest }
-}
-
-fn span(text: &str) -> Option<std::ops::Range<usize>> {
-    let start = text.find("# >>> sage-verify")?;
-    let last_line = start + text[start..].find(END.trim_end())?;
-    let end = text[last_line..].find('\n');
-    Some(start..end.map_or(text.len(), |end| last_line + end + 1))
 }
 
 /// Whether a POSIX shell runs this script.
