@@ -171,7 +171,7 @@ fn holes_are_warnings() {
         "cd sub && sage-verify doctor",
         &[
             "exit 0",
-            "warning  .sage/config.yaml is not committed\n         -> git add .sage/config.yaml && git commit\n",
+            "warning  .sage/config.yaml is not committed\n         -> git add :/.sage/config.yaml && git commit\n",
             "warning  .claude/settings.json is not committed",
             "-> sage-verify trust",
             "warning  Claude Code: if started in a subdirectory",
