@@ -8,6 +8,7 @@ mod invocation;
 mod line;
 mod own;
 mod shell;
+mod step;
 pub mod tools;
 
 pub use action::{Action, Context, Files, Place, TestCall, Written};

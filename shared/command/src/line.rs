@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use sage_output::View;
 
-use crate::git::{GitAction, GitCall};
+use crate::git::GitCall;
 use crate::own::Own;
 use crate::shell::{self, Limit, Reader};
-use crate::{Action, Context, Invocation, WordKind};
+use crate::{Action, Context, Invocation};
 
 /// Scripts that call scripts are followed this deep.
 const MAX_DEPTH: usize = 8;
@@ -114,101 +114,5 @@ pub fn read_script(text: &str, dir: Option<&Path>, errexit: bool, context: &Cont
         reader.give_up()
     } else {
         reader.read_as_script(text, errexit)
-    }
-}
-
-impl Step {
-    pub fn is_commit(&self) -> bool {
-        matches!(&self.does, Does::Git(git) if matches!(git.action, GitAction::Commit { .. }))
-    }
-
-    pub fn is_test(&self) -> bool {
-        matches!(self.does, Does::Tool(Action::Test(_)))
-    }
-
-    /// Whether it is known to write files, other than to save a run's output.
-    pub fn is_writer(&self) -> bool {
-        matches!(self.does, Does::Tool(Action::Write(_))) && !self.saves_output
-    }
-
-    /// Whether its status 0 means that tests passed.
-    pub fn proves_tests(&self) -> bool {
-        match &self.does {
-            Does::Tool(Action::Test(test)) => test.status_is_true,
-            does => matches!(does, Does::Own(Own::Tests { .. })),
-        }
-    }
-
-    /// Whether it asks its runner to stop at a failure, which not every runner's output shows.
-    pub fn fails_fast(&self) -> bool {
-        const FLAGS: &[&str] = &["--bail", "--fail-fast", "--failfast", "-failfast"];
-        const SHORT: &[(&str, &str)] = &[("mocha", "-b"), ("unittest", "-f")];
-        let args = || self.call.args().iter().map(|arg| arg.text.as_str());
-        let has = |flag| args().any(|arg| arg.split('=').next() == Some(flag));
-        let is = |runner| self.call.program() == runner || has(runner);
-        FLAGS.iter().any(|flag| has(flag))
-            || SHORT.iter().any(|(runner, flag)| is(runner) && has(flag))
-    }
-
-    /// Whether it is a commit, or a program that may make one, as `npm version` does.
-    pub fn may_commit(&self) -> bool {
-        match &self.does {
-            Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
-            Does::Tool(Action::Write(_)) => !self.call.program().starts_with('>'),
-            does => matches!(does, Does::Tool(Action::Unknown { .. })),
-        }
-    }
-
-    /// Whether it is a commit that switches the repo's pre-commit hook off.
-    pub fn skips_hooks(&self) -> bool {
-        let skips = |action: &GitAction| {
-            matches!(
-                action,
-                GitAction::Commit {
-                    skips_hooks: true,
-                    ..
-                }
-            )
-        };
-        matches!(&self.does, Does::Git(git) if skips(&git.action))
-    }
-
-    /// Whether it is a `git config` that changes where git looks for hooks.
-    pub fn sets_hooks_path(&self) -> bool {
-        let mut args = self.call.args().iter().map(|arg| arg.text.as_str());
-        args.any(|arg| arg == "config")
-            && args.any(|arg| arg.eq_ignore_ascii_case("core.hooksPath"))
-            && args.next().is_some()
-    }
-
-    /// The branch, if it is a plain `git checkout BRANCH` or `git switch BRANCH`.
-    pub fn switches_to(&self) -> Option<&str> {
-        let args = self.call.args().iter().map(|arg| arg.text.as_str());
-        let words: Vec<_> = args
-            .filter(|arg| !matches!(*arg, "-q" | "--quiet"))
-            .collect();
-        match (self.call.program(), &words[..]) {
-            ("git", ["checkout" | "switch", branch]) => Some(branch),
-            _ => None,
-        }
-    }
-
-    /// What it prints, if it is an `echo` or `printf` of known words or a `cat` of a here-document.
-    pub fn prints(&self) -> Option<String> {
-        let args = self.call.args();
-        match self.call.program() {
-            _ if args.iter().any(|arg| arg.kind == WordKind::Computed) => None,
-            "cat" if args.is_empty() => self.call.stdin.clone(),
-            "echo" | "printf" => Some(shell::printed_by(&self.call) + "\n"),
-            _ => None,
-        }
-    }
-
-    /// Where the step does its work, if that is known.
-    pub fn dir(&self) -> Option<&Path> {
-        match &self.does {
-            Does::Git(git) => git.dir.as_deref(),
-            _ => self.call.dir.as_deref(),
-        }
     }
 }

@@ -13,6 +13,7 @@ mod no_tests;
 mod pre_commit;
 mod recorder;
 mod site;
+mod snapshots;
 pub mod track;
 mod view;
 mod waive;

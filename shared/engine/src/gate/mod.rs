@@ -1,6 +1,7 @@
 //! The gate: decides before tool calls, at the end of a turn, and in git's own hook.
 
 mod commit;
+mod entries;
 mod explain;
 mod git_hook;
 mod guard;

@@ -5,7 +5,8 @@ use sage_policy::{Millis, Record};
 use sage_state::now;
 
 use super::call::noted;
-use super::tested::{Ended, passed_run};
+use super::runs::passed_run;
+use super::tested::Ended;
 use crate::Result;
 use crate::view::View;
 

@@ -7,6 +7,7 @@ use sage_host::{Ending, EventKind, Finished, Received, Tool};
 use sage_policy::{Call, Record, Targets};
 use sage_state::{Allowance, digest, now};
 
+use super::background::settle;
 use super::tested::Ended;
 use super::{backstop, mark_tracked, note_write};
 use crate::effect::Effect;
@@ -14,13 +15,13 @@ use crate::site::resolve;
 use crate::{Result, Site};
 
 /// The work trees that a line visits and that have enforcement on.
-struct Visited<'a> {
+pub struct Visited<'a> {
     home: &'a Site,
     others: Vec<Site>,
 }
 
 impl<'a> Visited<'a> {
-    fn by(line: &Line, home: &'a Site) -> Self {
+    pub fn by(line: &Line, home: &'a Site) -> Self {
         let mut visited = Self {
             home,
             others: Vec::new(),
@@ -59,10 +60,6 @@ fn is_inert(step: &Step) -> bool {
         },
         _ => false,
     }
-}
-
-fn is_formatter(step: &Step) -> bool {
-    matches!(step.does, Does::Tool(Action::Format))
 }
 
 /// Records the start or the end of a shell call, and returns what the agent should hear.
@@ -148,7 +145,7 @@ fn find(visited: &Visited, call: &Call) -> Result<Option<Call>> {
 }
 
 /// How the call ended. Its output is read only if tests ran.
-fn finished(received: &mut Received, line: &Line) -> Finished {
+pub fn finished(received: &mut Received, line: &Line) -> Finished {
     if line.steps.iter().any(Step::is_test) {
         received.load_output();
     }
@@ -172,7 +169,7 @@ fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
             continue;
         };
         let reformats = || any(Step::is_commit) && !site.pre_commit_scripts().is_empty();
-        if any(Step::is_test) || any(is_formatter) || reformats() {
+        if any(Step::is_test) || any(Step::is_formatter) || reformats() {
             let before = site.snapshot().ok();
             let before = before.map(|before| (site.root.clone(), (*before).clone()));
             call.before.extend(before);
@@ -199,7 +196,7 @@ fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()>
     let effects = line
         .steps
         .iter()
-        .filter_map(|step| match is_formatter(step) {
+        .filter_map(|step| match step.is_formatter() {
             true => Some(Effect {
                 targets: Targets::Anything,
                 known: false,
@@ -216,7 +213,7 @@ fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()>
 }
 
 /// Records all that a finished line did. A doubled event does this twice, and `key` keeps one.
-fn end(
+pub fn end(
     call: &Call,
     key: Option<String>,
     line: &Line,
@@ -292,63 +289,6 @@ fn withdraw_allowance(site: &Site, is_over: impl Fn(&str) -> bool) -> Result<()>
         site.update(|session| session.allowed.take_if(|allowed| is_over(allowed)))?;
     }
     Ok(())
-}
-
-/// Ends each background call whose output file shows that it is over.
-pub fn settle(site: &Site) -> Result<Vec<String>> {
-    let mut told = Vec::new();
-    for call in site.ledger.background_calls(&site.session_id())? {
-        let background = call.background.as_ref();
-        if let Some(finished) = background.and_then(sage_host::background_result) {
-            told.extend(end_background(site, &call, |_| finished)?);
-        }
-    }
-    Ok(told)
-}
-
-/// Ends the background call that a host's notice tells of.
-pub fn take_notice(site: &Site, received: &mut Received) -> Result<Vec<String>> {
-    let mut told = settle(site)?;
-    let EventKind::TaskNotice {
-        call: id,
-        task,
-        finished: Some(_),
-    } = &received.event.kind
-    else {
-        return Ok(told);
-    };
-    let is_meant = |call: &Call| {
-        let its_task = call.background.as_ref().and_then(|b| b.task.as_ref());
-        id.as_ref() == Some(&call.id) || (task.is_some() && its_task == task.as_ref())
-    };
-    let calls = site.ledger.background_calls(&site.session_id())?;
-    if let Some(call) = calls.into_iter().find(is_meant) {
-        told.extend(end_background(site, &call, |line| {
-            finished(received, line)
-        })?);
-    }
-    Ok(told)
-}
-
-fn end_background(
-    site: &Site,
-    call: &Call,
-    finished: impl FnOnce(&Line) -> Finished,
-) -> Result<Vec<String>> {
-    let line = site.read_line(&call.command, &call.dir)?;
-    let key = format!("{}@{}", call.id, call.at);
-    let visited = Visited::by(&line, site);
-    end(call, Some(key), &line, &finished(&line), &visited)
-}
-
-/// The test commands that are still running in the background.
-pub fn running_tests(site: &Site) -> Vec<String> {
-    let calls = site.ledger.background_calls(&site.session_id());
-    let lines = calls.unwrap_or_default().into_iter();
-    let lines = lines.filter_map(|call| site.read_line(&call.command, &call.dir).ok());
-    let steps = lines.flat_map(|line| line.steps);
-    let tests = steps.filter(|step| !site.reach(step).is_empty());
-    tests.map(|step| step.typed).collect()
 }
 
 /// What was noted of a work tree before the call.

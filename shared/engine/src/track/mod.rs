@@ -1,8 +1,11 @@
 //! The tracker: records sessions, turns, writes and test runs. It never blocks.
 
+mod advice;
+mod background;
 mod backstop;
 mod call;
 mod outcome;
+mod runs;
 mod tested;
 
 use std::path::Path;
@@ -11,8 +14,9 @@ use sage_host::{Ending, Event, EventKind, FileEdit, Received, Reply, Say, Tool};
 use sage_policy::{Millis, Targets, Write};
 use sage_state::{Turn, now};
 
-pub(crate) use self::call::{running_tests, settle};
-pub(crate) use self::tested::{Ended, passed_run, take_reading};
+pub(crate) use self::background::{running_tests, settle};
+pub(crate) use self::runs::{passed_run, take_reading};
+pub(crate) use self::tested::Ended;
 use crate::effect::Effect;
 use crate::site::unnamed;
 use crate::{Result, Site};
@@ -46,7 +50,7 @@ pub fn record(received: &mut Received) -> Result<Reply> {
             begin_turn(&site, Some(text))?;
             settle(&site)?
         }
-        EventKind::TaskNotice { .. } => call::take_notice(&site, received)?,
+        EventKind::TaskNotice { .. } => background::take_notice(&site, received)?,
         EventKind::Stop { .. } | EventKind::Other => Vec::new(),
     };
     told.retain(|text| !text.is_empty());

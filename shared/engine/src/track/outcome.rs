@@ -14,11 +14,12 @@ const CLOCK_SLACK: Millis = 20;
 
 pub fn read(
     line: &Line,
-    step: &Step,
+    index: usize,
     test: &TestCall,
     finished: &Finished,
     began: Millis,
 ) -> Reading {
+    let step = &line.steps[index];
     let status = match status(step, finished) {
         Status::Known(0) if !test.status_is_true => Status::Hidden,
         status => status,
@@ -36,7 +37,7 @@ pub fn read(
         stdout: shown(step.stdout),
         stderr: shown(step.stderr),
         scope: test.scope,
-        suites: suites(line, step, test, status),
+        suites: suites(line, index, test, status),
         may_be_killed: step.manner.may_be_killed || step.manner.detached || finished.killed,
         coverage: step.manner.coverage || test.coverage,
     };
@@ -108,13 +109,20 @@ fn without_own_lines(output: &str, printed: &[String]) -> String {
     lines.join("\n")
 }
 
-fn suites(line: &Line, step: &Step, test: &TestCall, status: Status) -> Suites {
-    let mut later = line
-        .steps
-        .iter()
-        .skip_while(|other| !std::ptr::eq(*other, step));
-    // The last summary in the output need not be this step's.
-    let crowded = !matches!(status, Status::Known(_)) && later.any(|step| step.prints_anything);
+/// How many runs' summaries the output may hold, as the step at `index` must reckon.
+fn suites(line: &Line, index: usize, test: &TestCall, status: Status) -> Suites {
+    let (earlier, later) = (&line.steps[..index], &line.steps[index + 1..]);
+    if test.several_suites {
+        return Suites::Within;
+    } else if line.steps[index].manner.repeated {
+        return Suites::Repeated;
+    }
+    // Runs before a write were of other content, and take nothing from the last one's own 0.
+    let mut since_a_run = earlier.iter().skip_while(|step| !step.is_test());
+    let stands_alone = since_a_run.any(Step::is_writer) && !later.iter().any(Step::is_test);
+    if stands_alone && status == Status::Known(0) {
+        return Suites::One;
+    }
     let alike = line.steps.iter().filter(|other| {
         let Does::Tool(Action::Test(TestCall { formats, .. })) = &other.does else {
             return false;
@@ -125,26 +133,9 @@ fn suites(line: &Line, step: &Step, test: &TestCall, status: Status) -> Suites {
             || formats.iter().any(|format| test.formats.contains(format));
         shows && reads_alike
     });
-    // A write between two runs makes them runs of different content, and this one's 0 its own.
-    let is_last = !line
-        .steps
-        .iter()
-        .skip_while(|other| !std::ptr::eq(*other, step))
-        .skip(1)
-        .any(Step::is_test);
-    let mut since_a_run = line.steps.iter().skip_while(|step| !step.is_test());
-    let rewritten = since_a_run.any(|step| step.is_writer());
+    // The last summary in the output need not be this step's.
+    let crowded = !matches!(status, Status::Known(_)) && later.iter().any(|s| s.prints_anything);
     match alike.count() {
-        _ if is_last
-            && rewritten
-            && status == Status::Known(0)
-            && !test.several_suites
-            && !step.manner.repeated =>
-        {
-            Suites::One
-        }
-        _ if test.several_suites => Suites::Within,
-        _ if step.manner.repeated => Suites::Repeated,
         0 | 1 if crowded => Suites::Repeated,
         0 | 1 => Suites::One,
         count => Suites::Exactly(count),

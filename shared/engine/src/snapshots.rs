@@ -1,0 +1,42 @@
+//! Snapshots that were taken on different HEADs.
+
+use sage_policy::{Change, Diff, Snapshot, TreeId};
+
+use crate::{Result, Site};
+
+impl Site {
+    /// The same content, as its differences from another tree.
+    pub(crate) fn rebase(&self, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
+        if snapshot.head != *head {
+            for (path, Change { old, new }) in self.repo()?.diff(head, &snapshot.head)? {
+                if *snapshot.changes.entry(path.clone()).or_insert(new) == old {
+                    snapshot.changes.remove(&path);
+                }
+            }
+            snapshot.head = head.clone();
+        }
+        Ok(snapshot)
+    }
+
+    /// How the work tree has changed since it was as in `before`.
+    pub(crate) fn changes_since(&self, before: &Snapshot) -> Result<Diff> {
+        let (repo, after) = (self.repo()?, self.snapshot()?);
+        let committed = match before.head == after.head {
+            true => Diff::new(),
+            false => repo.diff(&before.head, &after.head)?,
+        };
+        let content = |snapshot: &Snapshot, path| match snapshot.changes.get(path) {
+            Some(content) => Ok(content.clone()),
+            None => repo.content(&snapshot.head, path),
+        };
+        let mut changes = Diff::new();
+        let dirty = before.changes.keys().chain(after.changes.keys());
+        for path in dirty.chain(committed.keys()) {
+            let (old, new) = (content(before, path)?, content(&after, path)?);
+            if old != new {
+                changes.insert(path.clone(), Change { old, new });
+            }
+        }
+        Ok(changes)
+    }
+}

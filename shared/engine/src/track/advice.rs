@@ -1,0 +1,52 @@
+//! What an agent is told at once when a run does not count.
+
+use sage_command::Step;
+use sage_policy::{Doubt, Run, quoted};
+
+use super::tested::Ended;
+use crate::Result;
+use crate::view::View;
+
+pub fn for_doubt(ended: &Ended, step: &Step, run: &Run, doubt: Doubt) -> Result<String> {
+    let (command, usual) = (quoted(&step.typed), quoted(&usual_command(ended, run)?));
+    let wrapped = quoted(&under_run(step));
+    let mut why = doubt.to_string();
+    let advice = match doubt {
+        Doubt::Hidden | Doubt::Interrupted if step.manner.detached => {
+            why = "the line left it running, so its end is not seen".to_owned();
+            format!("use {wrapped} there, or the host's own background option")
+        }
+        Doubt::Hidden => format!("run {command} by itself, or {wrapped} with any pipe after it"),
+        Doubt::WrittenAround => {
+            format!("make the changes before and after {command} in commands of their own")
+        }
+        Doubt::Interrupted => "let it finish, in the background if it is long".to_owned(),
+        _ if usual == command => "only a run in which tests pass counts".to_owned(),
+        Doubt::NeverStarted => format!("the project's tests run with {usual}"),
+        Doubt::NoTests | Doubt::AllSkipped => format!("run tests that execute, as with {usual}"),
+    };
+    Ok(did_not_count(step, &why, &advice))
+}
+
+pub fn did_not_count(step: &Step, why: &str, advice: &str) -> String {
+    let command = quoted(&step.typed);
+    format!("sage-verify: {command} does not count as a test run: {why}\nhint: {advice}")
+}
+
+/// How the project that `run` was meant for runs its tests.
+fn usual_command(ended: &Ended, run: &Run) -> Result<String> {
+    let view = View::of(ended.site)?;
+    let (world, at) = (view.world(), ended.site.seen_from(&ended.call.dir));
+    let reach = run.reach.first();
+    let project = reach.and_then(|reach| world.projects_of(reach).pop());
+    let commands = world.test_commands(project.as_ref());
+    let commands: Vec<_> = commands.iter().map(|command| at.command(command)).collect();
+    Ok(commands.join(" && "))
+}
+
+/// The step under `sage-verify run`, which takes a program: variables ahead of it need `env`.
+fn under_run(step: &Step) -> String {
+    let first = step.typed.split(' ').next().unwrap_or_default();
+    let env = if first.contains('=') { "env " } else { "" };
+    format!("sage-verify run -- {env}{}", step.typed)
+}
