@@ -77,8 +77,17 @@ impl World for View<'_> {
         let suites = self.suites_at(dir);
         let ours = |suite: &&Suite| project.is_none_or(|project| suite.project == *project);
         let has_manifest = sage_runner::manifest(&self.site.root).is_some();
+        // Advice that the tracker would not count as a run could never clear a block.
+        let counts = |command: &String| {
+            let line = self.site.read_line(command, &dir.on_disk(&self.site.root));
+            line.is_ok_and(|line| {
+                line.steps
+                    .iter()
+                    .any(|step| !self.site.reach(step).is_empty())
+            })
+        };
         match suites.iter().find(ours) {
-            Some(suite) if !has_manifest && !suite.commands.is_empty() => {
+            Some(suite) if !has_manifest && suite.commands.iter().any(counts) => {
                 in_dir(dir, &suite.commands)
             }
             _ => vec![TestCommand::recipe()],

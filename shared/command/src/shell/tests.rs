@@ -182,7 +182,10 @@ fn an_echo_can_give_the_status_away() {
     check(
         first,
         Some("OK true".into()),
-        &["pytest &>/dev/null && echo OK || echo FAIL"],
+        &[
+            "pytest &>/dev/null && echo OK || echo FAIL",
+            "if pytest >/dev/null; then echo OK; fi",
+        ],
     );
     #[rustfmt::skip]
     check(first, None, &[

@@ -78,7 +78,7 @@ impl Reader<'_> {
             !echo.repeated && alike.count() == 1
         });
         let step = &self.steps[test];
-        let silent = step.stdout == View::Nothing && step.stderr == View::Nothing;
+        let silent = step.stdout == View::Nothing;
         let (mut witnesses, mut markers) = (Vec::new(), Vec::new());
         for echo in distinct {
             let with_status = echo.text.lines().find_map(|line| line.split_once(STATUS));

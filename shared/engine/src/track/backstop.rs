@@ -1,10 +1,11 @@
 //! After the fact: commits that no prediction saw, such as those of `./release.sh`.
 
-use sage_command::Step;
-use sage_policy::{Millis, Record};
+use sage_command::{Action, Does, Step};
+use sage_policy::{Millis, Outcome, Record};
 use sage_state::now;
 
 use super::call::noted;
+use super::outcome;
 use super::runs::passed_run;
 use super::tested::Ended;
 use crate::Result;
@@ -31,7 +32,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     record_pre_commit_tests(ended)?;
-    if !site.gates_commits() {
+    if !site.gates_commits() || was_foreseen(ended) {
         return Ok(Vec::new());
     }
     let (history, mut told) = (site.history()?, Vec::new());
@@ -59,6 +60,38 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
         }
     }
     Ok(told)
+}
+
+/// Whether the line went on to rewrite the work tree, so that its runs' records no longer show what
+/// they tested, while each of its commits stood behind tests that did pass.
+fn was_foreseen(ended: &Ended) -> bool {
+    let (site, steps) = (ended.site, &ended.line.steps);
+    let Some(last) = steps.iter().rposition(Step::is_commit) else {
+        return false;
+    };
+    let passed = |index: &usize| match &steps[*index].does {
+        Does::Tool(Action::Test(test)) => {
+            let reading = outcome::read(ended.line, *index, test, ended.finished, ended.call.at);
+            reading.outcome == Outcome::Passed
+        }
+        _ => false,
+    };
+    let is_chained = |(index, commit): (usize, &Step)| {
+        let tests = commit.after.iter().filter(|test| steps[**test].is_test());
+        tests.clone().all(passed)
+            && tests.max().is_some_and(|test| {
+                let between = &steps[*test..index];
+                !site.reach(&steps[*test]).is_empty()
+                    && between.iter().all(|step| site.effect(step).is_none())
+            })
+    };
+    let is_opaque = |step: &Step| site.effect(step).is_some_and(|effect| !effect.known);
+    let mut commits = steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.is_commit());
+    let rewritten = steps[last..].iter().any(|step| site.effect(step).is_some());
+    rewritten && !steps.iter().any(is_opaque) && commits.all(is_chained)
 }
 
 /// A commit that landed through a pre-commit script which runs the tests proves that they passed.

@@ -107,9 +107,11 @@ fn target(dir: &Dir) -> Option<Entry> {
             text::commands(&script).next()?;
             // `check` is as often a name for linting.
             let runs_own_program = || {
-                script
-                    .lines()
-                    .any(|line| line.trim_start_matches(['\t', ' ', '@']).starts_with("./"))
+                script.lines().any(|line| {
+                    line.trim_start_matches(['\t', ' ', '@'])
+                        .replacen("../", "./", 1)
+                        .starts_with("./")
+                })
             };
             if target == "check" && !script.to_lowercase().contains("test") && !runs_own_program() {
                 return None;
