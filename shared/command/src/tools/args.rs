@@ -220,7 +220,9 @@ impl Args {
 /// What follows the program in each of `commands` that `call` starts.
 fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Item = &'a str> {
     let tool = tool(call);
-    commands.split(',').filter_map(move |command| {
+    // Every row of every table is asked, and this turns nearly all of them down quickly.
+    let commands = commands.contains(tool).then(|| commands.split(','));
+    commands.into_iter().flatten().filter_map(move |command| {
         let rest = command.trim_start().strip_prefix(tool)?;
         (!tool.is_empty() && (rest.is_empty() || rest.starts_with(' '))).then_some(rest)
     })

@@ -55,6 +55,12 @@ pub fn tool(call: &Invocation) -> &str {
     let Some(word) = call.words.first() else {
         return "";
     };
+    // Every row of every table asks, and most names need no work.
+    match word.text.as_str() {
+        "python3" | "pypy" | "py" => return "python",
+        name if name.bytes().all(|byte| byte.is_ascii_lowercase()) => return name,
+        _ => {}
+    }
     if word.text.starts_with("@playwright/test") {
         return "playwright";
     }
