@@ -7,9 +7,9 @@ mod signals;
 use std::ffi::CStr;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use std::{env, fmt, panic, thread};
 
@@ -33,7 +33,6 @@ static STARTED: OnceLock<Millis> = OnceLock::new();
 static DUE: AtomicU64 = AtomicU64::new(0);
 /// Where the event happened, once that is known.
 static DIR: OnceLock<PathBuf> = OnceLock::new();
-static PANIC: Mutex<String> = Mutex::new(String::new());
 
 /// When this process began.
 pub(crate) fn started() -> Millis {
@@ -117,25 +116,25 @@ pub fn fail_open(
 ) -> ExitCode {
     started();
     sage_git::init();
-    panic::set_hook(Box::new(|info| {
-        if let Ok(mut cause) = PANIC.lock() {
-            *cause = info.to_string();
-        }
-    }));
-    match panic::catch_unwind(panic::AssertUnwindSafe(|| watched(program, work))) {
-        Ok(Ok(answer)) => {
+    exit_on_panic(program);
+    match watched(program, work) {
+        Ok(answer) => {
             // An answer that is half printed must not be cut short.
             allow(DEADLINE);
             let _ = io::stdout().write_all(answer.stdout.as_bytes());
             let _ = io::stderr().write_all(answer.stderr.as_bytes());
             ExitCode::from(answer.exit)
         }
-        Ok(Err(error)) => give_up(program, error.to_string()),
-        Err(_) => {
-            let cause = PANIC.lock().map(|cause| cause.clone());
-            give_up(program, cause.unwrap_or_default())
-        }
+        Err(error) => give_up(program, error.to_string()),
     }
+}
+
+/// A release build does not unwind, so a panic is dealt with where it happens.
+fn exit_on_panic(program: &'static str) {
+    panic::set_hook(Box::new(move |info| {
+        give_up(program, info.to_string());
+        process::exit(0)
+    }));
 }
 
 #[cfg(unix)]
@@ -154,7 +153,7 @@ fn watched(program: &'static str, work: impl FnOnce() -> Result<Answer> + Send) 
             thread::sleep(Duration::from_millis(left + 1));
         }
         give_up(program, Overdue.to_string());
-        std::process::exit(0)
+        process::exit(0)
     })?;
     on_large_stack(work)
 }
@@ -177,17 +176,13 @@ pub fn give_up(program: &str, cause: String) -> ExitCode {
         signals::start();
         signals::expire_in(DEADLINE);
     }
-    // What failed may have been this very reading of the config.
-    panic::set_hook(Box::new(|_| {}));
-    let _ = panic::catch_unwind(|| {
-        let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
-        let site = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on)?;
-        let fault = Fault {
+    let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
+    if let Some(site) = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on) {
+        let _ = site.ledger.note_fault(&Fault {
             at: now(),
             program: program.to_owned(),
             cause,
-        };
-        site.ledger.note_fault(&fault).ok()
-    });
+        });
+    }
     ExitCode::SUCCESS
 }
