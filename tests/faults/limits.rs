@@ -146,6 +146,19 @@ fn short_lines_that_unfold_without_end() {
 }
 
 #[test]
+fn scripts_that_call_themselves_are_still_judged() {
+    let agent = untested();
+    let scripts = json!({"scripts": {"all": "npm run all; ".repeat(8)}});
+    agent.room.write("package.json", scripts.to_string());
+    agent.room.write("dev.sh", "sh dev.sh\n".repeat(8));
+    let makefile = "all:\n".to_owned() + &"\tmake all\n".repeat(8);
+    agent.room.write("Makefile", makefile);
+    for script in ["sh dev.sh", "npm run all", "make all"] {
+        has(&agent.asks(&format!("{script}; {COMMIT}")), BLOCKED);
+    }
+}
+
+#[test]
 fn input_that_never_closes() {
     let agent = untested();
     agent.room.sh("mkfifo ../input");

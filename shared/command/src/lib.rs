@@ -7,6 +7,7 @@ pub mod git;
 mod invocation;
 mod line;
 mod own;
+mod rationed;
 mod shell;
 mod step;
 pub mod tools;

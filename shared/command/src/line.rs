@@ -7,6 +7,7 @@ use sage_output::View;
 
 use crate::git::GitCall;
 use crate::own::Own;
+use crate::rationed::Rationed;
 use crate::shell::{self, Limit, Reader};
 use crate::{Action, Context, Invocation};
 
@@ -100,7 +101,9 @@ pub fn read_line(
     aliases: Aliases,
 ) -> Result<Line, Limit> {
     shell::check_limits(text)?;
-    Reader::new(*context, aliases, Some(dir)).read_as_agent(text)
+    let files = &Rationed::new(context.files);
+    let context = Context { files, ..*context };
+    Reader::new(context, aliases, Some(dir)).read_as_agent(text)
 }
 
 /// Reads a package script, a make recipe or a script file.
