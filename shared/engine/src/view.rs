@@ -112,6 +112,11 @@ impl World for View<'_> {
         path.on_disk(&self.site.root).is_file()
     }
 
+    fn is_on_disk(&self, changes: &Diff) -> bool {
+        let repo = self.repo.filter(|_| self.sees_work_tree);
+        repo.is_some_and(|repo| repo.is_on_disk(changes))
+    }
+
     fn work_tree(&self) -> Option<Rc<Snapshot>> {
         self.sees_work_tree.then(|| self.site.snapshot().ok())?
     }

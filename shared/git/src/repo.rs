@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, Staging, TreeId};
 
-use crate::backend::{Backend, Slot};
+use crate::backend::{Backend, Slot, Suspect};
 use crate::library::Library;
 use crate::program::Program;
 use crate::stat_cache::StatCache;
@@ -89,6 +89,23 @@ impl Repo {
                 .map(|(path, row)| (path.clone(), row.work.clone()))
                 .collect(),
         })
+    }
+
+    /// Whether each path has its new content in the work tree, found without a walk. False too
+    /// where a snapshot would tell more cheaply.
+    pub fn is_on_disk(&self, changes: &Diff) -> bool {
+        const MOST_PATHS: usize = 200;
+        if self.status.get().is_some() || changes.len() > MOST_PATHS {
+            return false;
+        }
+        let suspect = |(path, change): (&RepoPath, &Change)| Suspect {
+            path: path.clone(),
+            index: change.new.clone().into(),
+            stamp: None,
+        };
+        let suspects: Vec<_> = changes.iter().map(suspect).collect();
+        let wanted = changes.values().map(|change| &change.new);
+        (self.contents(&suspects, None)).is_ok_and(|found| found.iter().eq(wanted))
     }
 
     /// HEAD against what the last commit among `steps` will record.

@@ -23,6 +23,11 @@ pub trait World {
     fn has_file(&self, path: &RepoPath) -> bool;
     /// The work tree as it is now.
     fn work_tree(&self) -> Option<Rc<Snapshot>>;
+
+    /// A shortcut: true only if each path surely has its new content in the work tree.
+    fn is_on_disk(&self, _changes: &Diff) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +83,9 @@ impl dyn World + '_ {
     /// The same paths, with the content that a run would see.
     pub fn as_in_work_tree(&self, changes: &Diff) -> Diff {
         let mut present = changes.clone();
-        if let Some(now) = self.work_tree() {
+        if !self.is_on_disk(changes)
+            && let Some(now) = self.work_tree()
+        {
             for (path, change) in &mut present {
                 change.new = now.changes.get(path).unwrap_or(&change.old).clone();
             }
