@@ -333,8 +333,14 @@ pub fn binaries(bench: &Bench) {
     // Only a static build can crash on this, and the tests use a dynamic one.
     let repo = small(bench, "unknown-user");
     repo.git(&["config", "core.excludesFile", "~nobody-here/ignore"]);
-    let session = Session::new(&repo);
     repo.edit_all();
-    session.verdict(COMMIT_ALL, false);
+    let session = Session {
+        repo: &repo,
+        id: SessionId("session".to_owned()),
+    };
+    session.call(Gate, &session.shell(COMMIT_ALL));
+    let faults = repo.ledger().faults().expect("a ledger");
     fs::remove_dir_all(&repo.dir).expect("the repo is removed");
+    // Git refuses such a repo too, and that is the cause to keep.
+    assert!(faults[0].cause.contains("nobody-here"), "{faults:?}");
 }
