@@ -30,6 +30,8 @@ jobs:
         with:
           init-shell: none
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt && rustup default 1.95.0
+      # The tests of a full disk mount a small one, in a user namespace.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   # The test suite is for Linux. Elsewhere, doctor's play shows that the hooks work.
