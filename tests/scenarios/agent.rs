@@ -190,7 +190,10 @@ impl Agent {
     /// The `eval` is the client's too, and is why `set -e` does nothing on an agent's line.
     fn execute(&mut self, line: &str) -> Result<i32, Miss> {
         let script = r#"exec 2>&1; eval "$1" && pwd -P > "$2""#;
+        // A commit that is made again within a second would have the same id, and so go unseen.
+        let date = format!("@{} +0000", 2_000_000_000 + self.next_id());
         let done = in_session(&self.room, "bash", &self.session)
+            .env("GIT_COMMITTER_DATE", date)
             .args(["-c", script, "bash", line])
             .arg(self.beside_repo("cwd"))
             .current_dir(&self.cwd)
