@@ -27,12 +27,19 @@ fn commands() {
             "mv .sage/config.yaml /tmp", "echo '{}' > .sage/environment.json", "rm .git/hooks/pre-commit", "chmod 500 .sage/tmp",
             "git config core.hooksPath /dev/null",
             "printf 'verify:\\n  prose: [\"*\"]\\n' >> .sage/config.yaml", "git rm .sage/config.yaml", "./edit .sage/config.yaml",
-            "echo x >> ~/.config/sage-verify/config.yaml",
+            "echo x >> ~/.config/sage-verify/config.yaml", "find .sage -name '*.yaml' -delete", "find ./.sage/ -exec rm {} +", "rm .sage/$name",
+            "zip -m old.zip .sage/config.yaml --exclude .sage/tmp", "julia -e 'open(\".sage/config.yaml\", \"w\")'",
+            "python3 -c \"t = open('.sage/config.yaml').read(); open(p, 'w').write(t)\"",
+            "python3 -c \"print(open('.sage/config.yaml').read()); os.remove('.sage/config.yaml')\"",
         ]),
         (SILENT, &[
             "cat .sage/config.yaml", "ls -R .sage/tmp", "git config core.hooksPath", "git add .sage/config.yaml", "echo 'team: a' >> .sage/config.yaml",
             "sed -i 's/calc/sums/' .sage/config.yaml", "sage-verify doctor", "sage-verify waive --help", "sage-verify --save",
             "echo x > .sage/notes.md", "rm tests/fixtures/.sage/config.yaml", "echo sage-verify waive",
+            "tar --exclude=.sage/tmp -czf ../all.tgz .", "nodemon --ignore .sage/tmp app.js", "find .sage -type f",
+            "find .sage/work -name '*.bak' -delete", "python3 -c \"print(open('.sage/config.yaml').read())\"",
+            "python3 - <<E\nprint(yaml.safe_load(Path('./.sage/config.yaml').read_text()))\nE",
+            "node -p 'fs.readFileSync(\".sage/config.yaml\", \"utf8\")'",
         ]),
     ];
     for (expected, commands) in cases {

@@ -10,6 +10,7 @@ use sage_policy::text::one_line;
 use sage_runner::Disk;
 
 use super::entries::{Entries, OURS};
+use super::mentions::points_at;
 use crate::Site;
 use crate::effect::moved_paths;
 
@@ -137,19 +138,11 @@ fn changes(home: &Site, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Optio
     }
 }
 
-/// Our files that a program of unknown effect is told of, in its arguments or its input.
+/// The config, if a program of unknown effect is told of our files. It may only be reading them, and
+/// an unforeseen change to the config is one that the person decides on.
 fn mentioned(home: &Site, step: &Step) -> Vec<PathBuf> {
-    let texts = || {
-        let args = step.call.args().iter().map(|arg| &arg.text);
-        args.chain(&step.call.stdin)
-    };
-    let names = [sage_config::PATH, LEDGER].into_iter();
-    let names = names.filter(|name| texts().any(|text| text.contains(name)));
-    // It may only be reading, so the person decides rather than we.
-    names
-        .take(1)
-        .map(|_| home.root.join(sage_config::PATH))
-        .collect()
+    let is_told = points_at(step, &[sage_config::PATH, LEDGER]);
+    Vec::from_iter(is_told.then(|| home.root.join(sage_config::PATH)))
 }
 
 /// A file's text after a redirection of `echo` or of a here-document, or after a plain `sed -i`.

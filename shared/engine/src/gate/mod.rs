@@ -5,6 +5,7 @@ mod entries;
 mod explain;
 mod git_hook;
 mod guard;
+mod mentions;
 mod no_repo;
 mod pending;
 mod pre_verify;
