@@ -42,7 +42,7 @@ pub enum Command {
     #[command(after_help = setup::INSTALL_EXAMPLES)]
     Install(setup::Args),
     /// Take back what `install` added
-    #[command(after_help = setup::UNINSTALL_EXAMPLES)]
+    #[command(after_help = setup::UNINSTALL_EXAMPLES, mut_args = setup::as_for_uninstall)]
     Uninstall(setup::Args),
     /// Check that the hooks are in place and work
     #[command(after_help = setup::DOCTOR_NOTES)]

@@ -45,6 +45,17 @@ pub struct Args {
     dry_run: bool,
 }
 
+/// An option of `install`, with the help that it has under `uninstall`.
+pub fn as_for_uninstall(option: clap::Arg) -> clap::Arg {
+    let help = match option.get_id().as_str() {
+        "git_hook" => "Also the git pre-commit hook",
+        "local" => "What `install --local` added to this clone",
+        "user" => "What `install --user` added to your home directory",
+        _ => return option,
+    };
+    option.help(help)
+}
+
 fn host_parser() -> impl TypedValueParser<Value = Host> {
     let named = |name: String| Host::ALL.into_iter().find(|host| host.name() == name);
     PossibleValuesParser::new(Host::ALL.map(Host::name))

@@ -253,3 +253,10 @@ fn gemini_must_trust_the_folder() {
         shows(&room, DOCTOR, &[status]);
     }
 }
+
+#[test]
+fn the_git_hook_alone_is_no_problem() {
+    let room = installed("--git-hook");
+    room.sh("rm -r .claude");
+    shows(&room, DOCTOR, &["exit 0", "warning  no agent host"]);
+}

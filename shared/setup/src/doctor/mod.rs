@@ -55,10 +55,15 @@ pub fn doctor(dir: &Path) -> Result<Report, Error> {
     doctor.config();
     let hosts = HOSTS.iter().filter(|spec| doctor.host(spec)).count();
     if hosts == 0 {
+        // A team may want the git hook alone, as it comes through pre-commit.
+        let is_gated = GitHook::find(place).is_ok_and(|hook| hook.in_force().is_some());
+        let kind = if is_gated {
+            Kind::Warning
+        } else {
+            Kind::Problem
+        };
         let text = "no agent host has the hooks";
-        doctor
-            .report
-            .advise(Kind::Problem, text, "sage-verify install");
+        doctor.report.advise(kind, text, "sage-verify install");
     }
     doctor.git_hook();
     doctor.faults();
