@@ -1,6 +1,7 @@
 //! Finds projects by their files. It runs nothing.
 
 mod compose;
+mod deno;
 mod dir;
 mod entry;
 mod go;

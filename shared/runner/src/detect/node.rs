@@ -1,11 +1,11 @@
-//! Node packages and workspaces, and Deno projects.
+//! Node packages and workspaces.
 
 use sage_command::Files;
 use sage_policy::Language;
 use serde_json::Value;
 
 use super::dir::{Dir, strings};
-use super::{Found, others, text};
+use super::{Found, deno, others, text};
 use crate::{Disk, Recipe};
 
 pub struct Manager {
@@ -293,7 +293,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     let node = dir.has("package.json").then(|| node(dir));
     match node {
         Some(found) if !found.recipe.test.is_empty() => Some(found),
-        node => deno(dir).or(node),
+        node => deno::detect(dir).or(node),
     }
 }
 
@@ -328,32 +328,4 @@ fn node(dir: &Dir) -> Found {
         tested_members,
         ..Found::new(Language::JavaScript, recipe)
     }
-}
-
-fn deno(dir: &Dir) -> Option<Found> {
-    const FILES: &[&str] = &["deno.json", "deno.jsonc"];
-    let file = dir.first_of(FILES)?;
-    let config = dir.data(file);
-    let members: Vec<_> = strings(&config["workspace"]).map(str::to_owned).collect();
-    let nested = if members.is_empty() { FILES } else { &[] };
-    let tests = others::test_file(dir, Language::JavaScript, nested)?;
-    let has_task = config["tasks"]["test"]
-        .as_str()
-        .is_some_and(|task| text::harm(task).is_none() && !task.contains("--watch"));
-    let mut recipe = Recipe::new(&dir.path, "Deno", "deno");
-    recipe.note(file);
-    recipe.note(format!("tests in {tests}"));
-    recipe.test.push(
-        if has_task {
-            "deno task test"
-        } else {
-            "deno test"
-        }
-        .to_owned(),
-    );
-    Some(Found {
-        tested_members: members.clone(),
-        members,
-        ..Found::new(Language::JavaScript, recipe)
-    })
 }

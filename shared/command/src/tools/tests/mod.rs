@@ -1,6 +1,5 @@
 //! The tables, read through whole lines against made-up projects.
 
-mod corpus;
 mod others;
 mod runners;
 mod scripts;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{ROOT, Tree, context};
-use crate::{Files, Step, read_line};
+use sage_command::{Context, Step, read_line};
+use sage_runner::Disk;
 
 #[derive(Default)]
 struct Project {
@@ -35,26 +35,14 @@ fn projects() -> Vec<Project> {
     projects
 }
 
-struct Disk;
-
-impl Files for Disk {
-    fn read(&self, path: &Path) -> Option<String> {
-        fs::read_to_string(path).ok()
-    }
-
-    fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
-    }
-
-    fn is_dir(&self, path: &Path) -> bool {
-        path.is_dir()
-    }
-
-    fn list(&self, dir: &Path) -> Vec<String> {
-        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-        entries
-            .map(|entry| entry.file_name().to_string_lossy().into_owned())
-            .collect()
+impl Project {
+    /// Writes small stand-ins for the project's scripts.
+    fn lay_out(&self, root: &Path) {
+        for (path, text) in &self.stand_ins {
+            let path = root.join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
     }
 }
 
@@ -64,18 +52,22 @@ fn tests_are_recognised_and_nothing_else_is() {
     let checkouts = env::var_os("SAGE_CORPUS_CHECKOUTS").map(PathBuf::from);
     let (mut tests, mut recognised, mut others, mut wrong) = (0, 0, 0, String::new());
     for project in projects() {
-        let stand_ins: Vec<_> = project
-            .stand_ins
-            .iter()
-            .map(|(path, text)| (*path, text.as_str()))
-            .collect();
-        let tree = Tree::of(&stand_ins);
-        let (files, root): (&dyn Files, _) = match &checkouts {
-            Some(dir) => (&Disk, dir.join(project.name.replace('/', "+"))),
-            None => (&tree, ROOT.into()),
+        let folder = tempfile::tempdir().unwrap();
+        project.lay_out(folder.path());
+        let root = match &checkouts {
+            Some(dir) => dir.join(project.name.replace('/', "+")),
+            None => folder.path().to_owned(),
+        };
+        let context = Context {
+            files: &Disk,
+            test_commands: &[],
+            formatters: &[],
+            root: Some(&root),
+            home: None,
+            depth: 0,
         };
         for (label, command) in project.commands {
-            let line = read_line(command, &root, &context(files, &root), &|_, _| None).unwrap();
+            let line = read_line(command, &root, &context, &|_, _| None).unwrap();
             let is_test = line.steps.iter().any(Step::is_test);
             others += usize::from(label == "other");
             tests += usize::from(label != "other");
