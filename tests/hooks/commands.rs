@@ -153,3 +153,17 @@ fn the_git_hook_honours_an_allow_only_for_its_own_call() {
     agent.runs("sh ../release.sh");
     assert_eq!(agent.room.sh("git log --format=%s"), "start\n");
 }
+
+/// Killed between two packages, `go test` prints what it would have printed at its end.
+#[test]
+fn a_timeout_inside_a_script_keeps_a_tail_from_proving_a_pass() {
+    let after = |script: &str| {
+        let agent = Agent::new();
+        agent.room.write("scripts/test.sh", script);
+        let mut call = agent.bash_call("sh scripts/test.sh 2>&1 | tail -5");
+        call["tool_response"] = json!({"stdout": "ok  \tshop/cart\t0.002s"});
+        agent.hook(TRACKER, "PostToolUse", call)
+    };
+    assert_eq!(after("go test ./..."), SILENT);
+    has(&after("timeout 60 go test ./..."), "does not count");
+}

@@ -68,6 +68,8 @@ pub struct TestCall {
     pub several_suites: bool,
     /// Whether it asks for coverage.
     pub coverage: bool,
+    /// Whether a script runs it under something, such as `timeout`, that may end it without a word.
+    pub may_be_killed: bool,
 }
 
 /// A place whose tests a command runs: the nearest project at or above `path`.

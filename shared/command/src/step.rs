@@ -23,6 +23,11 @@ impl Step {
         matches!(self.does, Does::Tool(Action::Write(_))) && !self.saves_output
     }
 
+    /// Whether it is the opening of a file by `>` or `>>`, for the step that follows.
+    pub fn is_redirection(&self) -> bool {
+        self.call.program().starts_with('>')
+    }
+
     /// Whether its status 0 means that tests passed.
     pub fn proves_tests(&self) -> bool {
         match &self.does {
@@ -46,7 +51,7 @@ impl Step {
     pub fn may_commit(&self) -> bool {
         match &self.does {
             Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
-            Does::Tool(Action::Write(_)) => !self.call.program().starts_with('>'),
+            Does::Tool(Action::Write(_)) => !self.is_redirection(),
             does => matches!(does, Does::Tool(Action::Unknown { .. })),
         }
     }

@@ -11,6 +11,8 @@ pub enum Staging {
     Wrote(Vec<RepoPath>),
     /// Another program deletes these files or directories from the work tree.
     Removed(Vec<RepoPath>),
+    /// Another program puts these lines into the `.gitignore` of a directory.
+    Ignored { dir: RepoPath, rules: String },
     /// `git add`: the index takes the work tree's content.
     Add { paths: Pathspecs, adds: Adds },
     /// `git rm`. With `cached`, the files stay in the work tree.

@@ -59,7 +59,9 @@ pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) 
             [(_, only)] if !only.several_suites => Suites::One,
             _ => Suites::Within,
         },
-        may_be_killed: false,
+        may_be_killed: calls
+            .iter()
+            .any(|(step, call)| step.manner.may_be_killed || call.may_be_killed),
         coverage: calls.iter().any(|(_, call)| call.coverage),
     };
     sage_output::read(&formats, &seen)

@@ -91,7 +91,7 @@ fn show_step(step: &Staging) -> String {
             };
             format!("{} {takes}", if *amend { "amend" } else { "commit" })
         }
-        Staging::Wrote(_) | Staging::Removed(_) => format!("{step:?}"),
+        Staging::Wrote(_) | Staging::Removed(_) | Staging::Ignored { .. } => format!("{step:?}"),
     }
 }
 

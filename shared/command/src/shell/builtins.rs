@@ -226,7 +226,15 @@ pub fn printed_by(call: &Invocation) -> String {
     let text = if call.program() == "printf" {
         let format = words.next().cloned().unwrap_or_default();
         let format = format.replace("%d", "%s");
-        words.fold(format, |text, word| text.replacen("%s", word, 1))
+        // The format is used again for as long as there are words left.
+        let (words, slots) = (Vec::from_iter(words), format.matches("%s").count());
+        let fill = |text: String, word: &&String| text.replacen("%s", word, 1);
+        match slots == 0 || words.is_empty() {
+            true => format,
+            false => (words.chunks(slots))
+                .map(|round| round.iter().fold(format.clone(), fill))
+                .collect(),
+        }
     } else {
         words.cloned().collect::<Vec<_>>().join(" ")
     };

@@ -1,4 +1,4 @@
-//! Lists, pipelines, conditions, loops and groups.
+//! Lists, pipelines, conditions and groups.
 
 use std::mem;
 use std::rc::Rc;
@@ -7,12 +7,7 @@ use rable::ast::{ListItem, ListOperator, Node, NodeKind};
 
 use super::channels::Streams;
 use super::flow::Flow;
-use super::scope::Value;
 use super::{MAX_NODES, Reader};
-use crate::{Word, WordKind};
-
-/// A loop over at most this many known words is read once for each.
-const MAX_UNROLLED: usize = 16;
 
 impl Reader<'_> {
     pub(super) fn walk(&mut self, node: &Node, flow: &Flow) -> Flow {
@@ -130,7 +125,7 @@ impl Reader<'_> {
         end.when_ok()
     }
 
-    fn condition(&mut self, node: &Node, flow: &Flow) -> Flow {
+    pub(super) fn condition(&mut self, node: &Node, flow: &Flow) -> Flow {
         let outer = mem::replace(&mut self.in_condition, true);
         let end = self.walk(node, flow);
         self.in_condition = outer;
@@ -213,49 +208,6 @@ impl Reader<'_> {
         }
         self.scope = after.unwrap_or(before);
         end
-    }
-
-    fn for_each(&mut self, name: &str, items: Option<Vec<Word>>, body: &Node, flow: &Flow) -> Flow {
-        let literal = |item: &Word| item.kind == WordKind::Literal;
-        let known = |items: &Vec<Word>| items.len() <= MAX_UNROLLED && items.iter().all(literal);
-        let Some(items) = items.filter(known) else {
-            self.scope.variables.remove(name);
-            return self.repeat(None, body, flow);
-        };
-        self.looping(|reader| {
-            items.into_iter().fold(flow.succeed(), |flow, item| {
-                let variables = &mut reader.scope.variables;
-                variables.insert(name.to_owned(), Value::Text(item));
-                let end = reader.walk(body, &flow);
-                end.or(mem::take(&mut reader.jumps.continued))
-            })
-        })
-    }
-
-    /// A loop that runs any number of times, while its condition has the given truth.
-    fn repeat(&mut self, condition: Option<(&Node, bool)>, body: &Node, flow: &Flow) -> Flow {
-        let repeated = mem::replace(&mut self.manner.repeated, true);
-        let end = self.looping(|reader| {
-            let goes_on = match condition {
-                Some((condition, true)) => reader.condition(condition, flow),
-                Some((condition, false)) => reader.condition(condition, flow).negated(),
-                None => flow.unknown(),
-            };
-            let before = reader.scope.clone();
-            reader.walk(body, &goes_on.when_ok());
-            reader.scope.meet(&before);
-            goes_on.when_failed().unknown()
-        });
-        self.manner.repeated = repeated;
-        end
-    }
-
-    fn looping(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let outer_broke = mem::take(&mut self.jumps.broke);
-        let outer_continued = mem::take(&mut self.jumps.continued);
-        let end = body(self);
-        self.jumps.continued = outer_continued;
-        end.or(mem::replace(&mut self.jumps.broke, outer_broke))
     }
 }
 

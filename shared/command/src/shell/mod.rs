@@ -8,6 +8,7 @@ mod channels;
 mod command;
 mod compound;
 mod flow;
+mod loops;
 mod parse;
 mod redirect;
 mod scope;

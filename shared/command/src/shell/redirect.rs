@@ -1,17 +1,14 @@
 //! Redirections: where a command's streams go, and which files they write.
 
-use std::mem;
 use std::path::PathBuf;
+use std::{mem, slice};
 
 use rable::ast::{Node, NodeKind};
 
 use super::Reader;
 use super::channels::{Channel, Streams};
 use super::flow::Flow;
-use crate::{Action, Does, Invocation, Word, WordKind, Written};
-
-/// Computed paths that begin like this are in no work tree.
-const TEMPORARY_PREFIXES: &[&str] = &["/tmp/", "/var/tmp/", "/dev/", "$TMPDIR", "$(mktemp"];
+use crate::{Action, Does, Invocation, Word, WordKind, Written, tools};
 
 impl Reader<'_> {
     /// Runs `body` with its streams redirected, handing it the text of a here-document.
@@ -84,21 +81,20 @@ impl Reader<'_> {
 
     /// Adds the step that writes a file, and returns the file as a channel.
     fn open(&mut self, word: &Word, append: bool, flow: &Flow) -> Channel {
-        let path = self.path(word).filter(|_| word.kind == WordKind::Literal);
-        let channel = self
-            .channels
-            .open(&file_name(&self.invocation(), word), append);
-        let temporary = |prefix: &&str| word.text.starts_with(prefix);
-        let written = match path {
-            Some(path) => Written::Paths(vec![path]),
-            None if TEMPORARY_PREFIXES.iter().any(temporary) => return channel,
-            None => Written::Anything,
-        };
         let mut call = self.invocation();
+        let channel = self.channels.open(&file_name(&call, word), append);
+        let writes = match tools::written(&call, slice::from_ref(word), &self.context) {
+            // A pattern that matches nothing names a new file.
+            Action::Quiet if word.kind == WordKind::Glob => Action::Write(Written::Anything),
+            writes => writes,
+        };
+        if writes == Action::Quiet {
+            return channel;
+        }
         let op = if append { ">>" } else { ">" };
         call.words = vec![Word::literal(op), word.clone()];
         let typed = format!("{op} {}", word.text);
-        let step = self.push(call, typed, Does::Tool(Action::Write(written)), flow);
+        let step = self.push(call, typed, Does::Tool(writes), flow);
         self.routes[step].stdin = channel;
         channel
     }

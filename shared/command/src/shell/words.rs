@@ -306,9 +306,12 @@ impl Reader<'_> {
         if let Some(program) = found.filter(|program| !program.contains([' ', '$', '\''])) {
             return Word::literal(program);
         }
+        let git_dir = root.filter(in_root).map(|root| root.join(".git"));
         let place = match typed {
             "pwd" | "pwd -P" => dir,
             "git rev-parse --show-toplevel" => root.filter(in_root),
+            // In a linked worktree it lies elsewhere, but no more in the work tree than this does.
+            "git rev-parse --git-dir" | "git rev-parse --absolute-git-dir" => git_dir.as_deref(),
             // Some new place in no repo.
             _ if typed == "mktemp" || typed.starts_with("mktemp -") => Some(Path::new(TEMPORARY)),
             _ => None,

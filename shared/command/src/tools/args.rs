@@ -61,6 +61,15 @@ impl Opt {
                 None => wildcard(pattern, &self.name) && value != Some("false"),
             })
     }
+
+    /// Whether this is the `--flag=false` or `--no-flag` of an earlier bare `--flag`.
+    fn takes_back(&self, earlier: &Self) -> bool {
+        let is_false = self.value.as_ref().is_some_and(|it| it.text == "false");
+        let negated = self.name.strip_prefix("--no-");
+        earlier.value.is_none()
+            && ((is_false && self.name == earlier.name)
+                || negated.is_some_and(|name| earlier.name.strip_prefix("--") == Some(name)))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -182,9 +191,15 @@ impl Args {
         self.options.push(Opt { name, value, next });
     }
 
-    /// The first of these options that is given, and not set to `false`.
+    /// The first of these options that is given, and neither set to `false` nor taken back later.
     pub fn find(&self, patterns: &str) -> Option<&Opt> {
-        self.options.iter().find(|option| option.is(patterns))
+        let mut options = self.options.iter();
+        while let Some(option) = options.find(|option| option.is(patterns)) {
+            if !options.clone().any(|later| later.takes_back(option)) {
+                return Some(option);
+            }
+        }
+        None
     }
 
     pub fn has(&self, patterns: &str) -> bool {

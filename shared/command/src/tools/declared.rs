@@ -54,6 +54,7 @@ pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
                 .is_none_or(|test| test.status_is_true || extra.is_empty()),
             several_suites: known.as_ref().is_some_and(|test| test.several_suites),
             coverage: known.as_ref().is_some_and(|test| test.coverage),
+            may_be_killed: known.as_ref().is_some_and(|test| test.may_be_killed),
             formats: known.map(|test| test.formats).unwrap_or_default(),
         },
     }))

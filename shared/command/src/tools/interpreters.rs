@@ -178,5 +178,6 @@ fn test_file(path: &Path, context: &Context) -> Option<Action> {
         status_is_true,
         several_suites: false,
         coverage: false,
+        may_be_killed: false,
     }))
 }

@@ -21,7 +21,9 @@ mod tests;
 
 pub use declared::declared;
 pub use docs::runner_table;
+pub(crate) use paths::expand;
 pub use wrappers::{Unwrapped, unwrap};
+pub(crate) use writers::written;
 
 use crate::{Action, Context, Invocation};
 

@@ -37,6 +37,18 @@ pub fn commits<'l>(line: &'l Line, start: &'l Path) -> impl Iterator<Item = (usi
     })
 }
 
+/// The ignore rules that a redirection adds, where the line tells what `printer` prints.
+fn rules_added(wrote: &Staging, printer: &Step) -> Option<Staging> {
+    let Staging::Wrote(paths) = wrote else {
+        return None;
+    };
+    let file = paths.iter().find(|path| path.name() == ".gitignore")?;
+    Some(Staging::Ignored {
+        dir: file.parent()?,
+        rules: printer.prints()?,
+    })
+}
+
 impl Pending<'_> {
     /// The test steps that must pass for the commit to run, by their place on the line.
     pub fn chained(&self) -> impl DoubleEndedIterator<Item = (usize, &Step)> {
@@ -94,8 +106,22 @@ impl Pending<'_> {
     }
 
     fn stagings<'s>(&self, steps: impl Iterator<Item = &'s Step>) -> Vec<Staging> {
+        let (mut steps, mut stagings) = (steps.peekable(), Vec::new());
+        while let Some(step) = steps.next() {
+            let staging = self.staging(step);
+            let printer = steps.peek().filter(|_| step.is_redirection());
+            let ignored = staging
+                .as_ref()
+                .zip(printer)
+                .and_then(|(wrote, by)| rules_added(wrote, by));
+            stagings.extend(staging.into_iter().chain(ignored));
+        }
+        stagings
+    }
+
+    fn staging(&self, step: &Step) -> Option<Staging> {
         let site = self.site;
-        let stagings = steps.filter_map(|step| match &step.does {
+        match &step.does {
             Does::Git(git) if git.dir.as_deref().is_some_and(|dir| !site.holds(dir)) => None,
             Does::Git(git) if git.action.staging().is_some() => git.action.staging().cloned(),
             Does::Tool(Action::Remove(paths)) => Some(Staging::Removed(site.paths(paths))),
@@ -103,8 +129,7 @@ impl Pending<'_> {
                 Targets::Paths(paths) => Some(Staging::Wrote(paths)),
                 Targets::Anything => None,
             },
-        });
-        stagings.collect()
+        }
     }
 
     /// The work tree as the step at `index` will find it.

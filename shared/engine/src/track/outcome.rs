@@ -38,7 +38,10 @@ pub fn read(
         stderr: shown(step.stderr),
         scope: test.scope,
         suites: suites(line, index, test, status),
-        may_be_killed: step.manner.may_be_killed || step.manner.detached || finished.killed,
+        may_be_killed: test.may_be_killed
+            || step.manner.may_be_killed
+            || step.manner.detached
+            || finished.killed,
         coverage: step.manner.coverage || test.coverage,
     };
     let mut reading = sage_output::read(&test.formats, &seen);

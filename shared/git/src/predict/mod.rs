@@ -3,6 +3,7 @@
 //! Each step is taken to succeed: whether the line gets as far as its commit is not asked here.
 
 mod history;
+mod ignores;
 mod matcher;
 mod model;
 
@@ -51,6 +52,10 @@ impl Model<'_> {
                 .named(paths)
                 .iter()
                 .try_for_each(|path| self.removed(path)),
+            Staging::Ignored { dir, rules } => {
+                self.ignores.add(dir, rules);
+                Ok(())
+            }
             Staging::Add { paths, adds } => self.add(paths, *adds),
             Staging::Remove { paths, cached } => self.remove(paths, *cached),
             Staging::Move { sources, target } => self.rename(sources, target),
@@ -132,6 +137,7 @@ impl Model<'_> {
             let paths = maybe_ignored.into_iter().zip(excluded);
             new.extend(paths.filter_map(|(path, excluded)| (!excluded).then_some(path)));
         }
+        new.retain(|path| adds.ignored || !self.ignores.hide(path));
         for path in new {
             let slot = match adds.intent_only {
                 true => Slot::Intent,

@@ -6,6 +6,7 @@ use std::ops::Bound;
 use sage_policy::{Change, Content, Diff, Pathspecs, RepoPath};
 
 use super::history::{History, Overlay};
+use super::ignores::Ignores;
 use super::matcher::Matcher;
 use crate::backend::{Slot, Suspect};
 use crate::disk::{self, Found};
@@ -21,6 +22,7 @@ pub struct Model<'a> {
     /// HEAD's tree, as the line has moved it. Each of its paths has a row.
     pub head: Overlay,
     pub history: History,
+    pub ignores: Ignores,
 }
 
 impl<'a> Model<'a> {
@@ -31,6 +33,7 @@ impl<'a> Model<'a> {
             written: BTreeSet::new(),
             head: Overlay::new(),
             history: History::at("HEAD"),
+            ignores: Ignores::default(),
         }
     }
 

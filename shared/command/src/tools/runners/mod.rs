@@ -99,6 +99,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         status_is_true: reading.status_is_true,
         several_suites: reading.several_suites,
         coverage: reading.args.has(row.coverage),
+        may_be_killed: false,
     })
 }
 

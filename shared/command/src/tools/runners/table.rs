@@ -123,7 +123,9 @@ const PYTEST: Runner = Runner {
     reach: Reach::Directory,
     dry: "--collect-only --co --collectonly --setup-only --setup-plan --fixtures --fixtures-per-test --markers --cache-show -h -V",
     watch: "-f --looponfail",
-    narrowing: "-k -m --lf --last-failed --deselect --ignore --ignore-glob --sw --stepwise --testmon --picked --group --pyargs",
+    narrowing: "-k -m --lf --last-failed --deselect --ignore --ignore-glob --sw --stepwise --testmon --picked --group --pyargs \
+        -o=testpaths=* -o=python_* -o=norecursedirs=* --override-ini=testpaths=* --override-ini=python_* \
+        --override-ini=norecursedirs=* -p=no:unittest -p=no:python -p=no:doctest",
     coverage: "--cov*",
     env: "PYTEST_ADDOPTS",
     refine: Some(python::pytest),

@@ -142,6 +142,7 @@ impl<'a> Script<'a> {
             status_is_true: true,
             several_suites: false,
             coverage: false,
+            may_be_killed: false,
         })
     }
 

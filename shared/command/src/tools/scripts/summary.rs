@@ -75,6 +75,7 @@ pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
         action: match step.does {
             Does::Tool(Action::Test(mut test)) => {
                 test.coverage |= step.manner.coverage;
+                test.may_be_killed |= step.manner.may_be_killed;
                 test.several_suites |= step.manner.repeated;
                 Action::Test(test)
             }
@@ -205,6 +206,7 @@ fn merge_tests(mut first: TestCall, second: TestCall) -> TestCall {
     first.scope = if full { Scope::Full } else { Scope::Targeted };
     first.status_is_true &= second.status_is_true;
     first.coverage |= second.coverage;
+    first.may_be_killed |= second.may_be_killed;
     first.several_suites = true;
     add_new(&mut first.formats, second.formats);
     add_new(&mut first.places, second.places);

@@ -48,6 +48,15 @@ fn writers() {
          perl -pi -e s/a/b/ a.py => write a.py
          sed -i s/a/b/ $(ls) => write anything
          find . -exec sed -i s/a/b/ {} + => write anything
+         find src -exec sed -i s/a/b/ {} + => write src
+         find . -name '*.py' -exec sed -i s/a/b/ {} + => write anything
+         find docs/ -type f -name '*.md' -exec sed -i s/a/b/ {} + => write docs/*.md
+         find . -name '*.md' -o -name '*.py' -exec sed -i s/a/b/ {} + => write anything
+         find . ! -name '*.md' -exec sed -i s/a/b/ {} + => write anything
+         find docs src -name '*.md' -exec cp a.py {}.py ';' => write anything
+         for f in *.py; do sed -i s/a/b/ \"$f\"; done => write a.py b.py
+         tee \"$name.md\" => write *.md
+         tee \"$name.md/a\" => write anything
          cp a.py src => write src/a.py
          cp a.py \"src/$name\" => write src
          cp a.py \"$TMPDIR/a\" => quiet

@@ -78,6 +78,10 @@ fn wrappers() {
          docker exec -d web pytest => full ./** ?
          sage-verify run -- pytest => full ./**
          ls | xargs pytest => targeted ./**
+         pytest -o testpaths=tests/unit => targeted ./**
+         pytest --override-ini python_files=test_a.py => targeted ./**
+         pytest -p no:unittest => targeted ./**
+         pytest -o addopts= -p no:cacheprovider => full ./**
          command -v pytest => quiet
          uv pip install pytest => quiet",
     );
@@ -204,6 +208,9 @@ fn other_languages() {
          node --check a.js => quiet
          npx -y jest@30 --watchAll=false => full ./**
          npx jest --watch => no test
+         npx jest --watchAll --watchAll=false => full ./**
+         npx jest --watchAll=false --watchAll => no test
+         npx vitest --watch --no-watch => full ./**
          node node_modules/jest/bin/jest.js Button => targeted ./**
          pnpm vitest run => full ./**
          vitest list => no test

@@ -8,7 +8,7 @@ use table::{Effect, Wrapper};
 use super::args::{Args, split};
 use super::names::{listed, tool};
 use super::{interpreters, scripts};
-use crate::{Context, Invocation, Word};
+use crate::{Context, Invocation, Word, WordKind};
 
 /// The variable by which a command tells that it runs in a container, as podman and systemd set it.
 const CONTAINER: &str = "container";
@@ -169,6 +169,28 @@ fn found_by_find(call: &Invocation) -> Option<(Invocation, bool)> {
     substitute(&mut inner.words, "{}");
     if call.words[at].text.ends_with("dir") {
         inner.dir = None;
+    } else {
+        let found = inner.words.iter_mut().filter(|word| word.text == "{}");
+        found.for_each(|word| word.text = shape_of_found(&call.words[1..at]));
     }
     Some((inner, after[end].text == "+"))
+}
+
+/// `{}`, with the start and the ending that all of a `find`'s paths share, as in `docs/{}.md`.
+fn shape_of_found(args: &[Word]) -> String {
+    let texts: Vec<_> = args.iter().map(|word| word.text.as_str()).collect();
+    let starts = args.iter().take_while(|word| !listed("-* ( !", &word.text));
+    let start = match Vec::from_iter(starts)[..] {
+        [dir] if dir.kind == WordKind::Literal && dir.text != "." => {
+            format!("{}/", dir.text.trim_end_matches('/'))
+        }
+        _ => String::new(),
+    };
+    let has_choice = texts.iter().any(|text| listed("-o -or ! -not ,", text));
+    let name = texts
+        .windows(2)
+        .find(|pair| pair[0] == "-name" && !has_choice);
+    let ending = name.and_then(|pair| pair[1].strip_prefix('*'));
+    let is_plain = |ending: &&str| ending.chars().all(|c| c.is_alphanumeric() || c == '.');
+    format!("{start}{{}}{}", ending.filter(is_plain).unwrap_or_default())
 }

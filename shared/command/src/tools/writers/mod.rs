@@ -1,9 +1,10 @@
 //! Commands that are known to write or delete files, and which files those are.
 
+mod documents;
 mod inline;
 mod table;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) use inline::written_by_code;
 use table::{Target, WRITERS, Writer};
@@ -60,8 +61,11 @@ fn effect(row: &Writer, call: &Invocation, args: &Args, context: &Context) -> Op
         Target::Directory => vec![Word::literal(".")],
         Target::Copies => destinations(call, args, context),
         Target::Moves => {
-            let sources = operands.len().saturating_sub(usize::from(!args.has(INTO)));
-            [&operands[..sources], &destinations(call, args, context)].concat()
+            operands.truncate(operands.len().saturating_sub(usize::from(!args.has(INTO))));
+            let sources = operands
+                .iter()
+                .flat_map(|word| filled_from(word, word, call, context));
+            sources.chain(destinations(call, args, context)).collect()
         }
         Target::Manifests { files, bare } => {
             if operands.is_empty() && !bare {
@@ -107,19 +111,24 @@ pub fn written(call: &Invocation, targets: &[Word], context: &Context) -> Action
 }
 
 fn is_temporary(word: &Word) -> bool {
-    listed(TEMPORARY, &word.text) || listed("/tmp/* /var/tmp/*", &word.text)
+    listed(TEMPORARY, &word.text) || listed("/tmp/* /var/tmp/* /dev/*", &word.text)
 }
 
-/// The directory that the literal start of a computed path keeps it in.
+/// What holds a computed path: the directory that it starts with, or just the documents in there.
 fn bounded(call: &Invocation, word: &Word) -> Option<Vec<PathBuf>> {
     if is_temporary(word) {
         return Some(Vec::new());
     }
     let literal = word.text.split(['$', '`', '{']).next()?;
-    let (dir, _) = literal
-        .rsplit_once('/')
-        .filter(|(dir, _)| !dir.is_empty())?;
-    Some(vec![call.path(&Word::literal(dir))?])
+    let dir = literal.rsplit_once('/').map(|(dir, _)| dir);
+    let holder = match (
+        dir.filter(|dir| !dir.is_empty()),
+        documents::pattern_of(word),
+    ) {
+        (dir, Some(pattern)) => format!("{}/{pattern}", dir.unwrap_or(".")),
+        (dir, None) => dir?.to_owned(),
+    };
+    Some(vec![call.path(&Word::literal(holder))?])
 }
 
 const INTO: &str = "-t --target-directory";
@@ -145,14 +154,31 @@ fn destinations(call: &Invocation, args: &Args, context: &Context) -> Vec<Word> 
             source.text.ends_with("/.") || source.text.ends_with('/') && tool(call) == "rsync";
         expand(call, source, context).filter(|_| !contents)
     };
-    match (dir, sources.iter().map(named).collect::<Option<Vec<_>>>()) {
-        (Some(dir), Some(sources)) => {
-            let inside =
-                |source: &PathBuf| Word::literal(join(&dir, file_name(source)).to_string_lossy());
-            sources.concat().iter().map(inside).collect()
+    let literal = |path: &Path| Word::literal(path.to_string_lossy());
+    let each = sources.iter().map(named).collect::<Option<Vec<_>>>();
+    match (dir, each, &sources[..]) {
+        (Some(dir), Some(each), _) => {
+            let inside = |source: &PathBuf| {
+                let copy = literal(&join(&dir, file_name(source)));
+                filled_from(&copy, &literal(source), call, context)
+            };
+            each.concat().iter().flat_map(inside).collect()
         }
+        (_, _, [source]) => filled_from(&target, source, call, context),
         _ => vec![target],
     }
+}
+
+/// `target`, or its files one by one where they are those of a directory of documents.
+fn filled_from(target: &Word, source: &Word, call: &Invocation, context: &Context) -> Vec<Word> {
+    let files = call
+        .path(source)
+        .and_then(|dir| documents::all_in(&dir, context));
+    let inside = |file: &PathBuf| target.part(&format!("{}/{}", target.text, file.display()));
+    files.map_or_else(
+        || vec![target.clone()],
+        |files| files.iter().map(inside).collect(),
+    )
 }
 
 /// The files that a patch names, if its text is on the line.

@@ -1,0 +1,106 @@
+//! Loops, which are read round by round where the line tells their rounds.
+
+use std::mem;
+use std::path::PathBuf;
+
+use rable::ast::Node;
+
+use super::Reader;
+use super::flow::Flow;
+use super::scope::Value;
+use crate::{Word, WordKind, tools};
+
+/// A loop over at most this many known words is read once for each.
+const MAX_UNROLLED: usize = 16;
+
+impl Reader<'_> {
+    pub(super) fn for_each(
+        &mut self,
+        name: &str,
+        items: Option<Vec<Word>>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        let items = items.map(|items| self.directories(&items).unwrap_or(items));
+        let literal = |item: &Word| item.kind == WordKind::Literal;
+        let known = |items: &Vec<Word>| items.len() <= MAX_UNROLLED && items.iter().all(literal);
+        let Some(items) = items.clone().filter(known) else {
+            // Over all its rounds, a loop over one pattern reaches what the pattern does.
+            match items.as_deref() {
+                Some([only]) if only.kind == WordKind::Glob => {
+                    let pattern = Value::Text(only.clone());
+                    self.scope.variables.insert(name.to_owned(), pattern)
+                }
+                _ => self.scope.variables.remove(name),
+            };
+            let end = self.repeat(None, body, flow);
+            self.scope.variables.remove(name);
+            return end;
+        };
+        self.looping(|reader| {
+            items.into_iter().fold(flow.succeed(), |flow, item| {
+                let variables = &mut reader.scope.variables;
+                variables.insert(name.to_owned(), Value::Text(item));
+                let end = reader.walk(body, &flow);
+                end.or(mem::take(&mut reader.jumps.continued))
+            })
+        })
+    }
+
+    /// What a lone pattern such as `packages/*` matches, if that is a few directories and nothing
+    /// else. Each round may then work in a place of its own.
+    fn directories(&self, items: &[Word]) -> Option<Vec<Word>> {
+        let [
+            pattern @ Word {
+                kind: WordKind::Glob,
+                text,
+            },
+        ] = items
+        else {
+            return None;
+        };
+        let is_dir = |path: &PathBuf| self.context.files.is_dir(path);
+        let mut found = tools::expand(&self.invocation(), pattern, &self.context)?;
+        found.retain(|path| !text.ends_with('/') || is_dir(path));
+        if !(1..=MAX_UNROLLED).contains(&found.len()) || !found.iter().all(is_dir) {
+            return None;
+        }
+        let as_matched = |path: &PathBuf| {
+            let name = path.strip_prefix(self.scope.dir.as_ref()?).ok()?.to_str()?;
+            let slash = if text.ends_with('/') { "/" } else { "" };
+            Some(Word::literal(format!("{name}{slash}")))
+        };
+        found.iter().map(as_matched).collect()
+    }
+
+    /// A loop that runs any number of times, while its condition has the given truth.
+    pub(super) fn repeat(
+        &mut self,
+        condition: Option<(&Node, bool)>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        let repeated = mem::replace(&mut self.manner.repeated, true);
+        let end = self.looping(|reader| {
+            let goes_on = match condition {
+                Some((condition, true)) => reader.condition(condition, flow),
+                Some((condition, false)) => reader.condition(condition, flow).negated(),
+                None => flow.unknown(),
+            };
+            let before = reader.scope.clone();
+            reader.walk(body, &goes_on.when_ok());
+            reader.scope.meet(&before);
+            goes_on.when_failed().unknown()
+        });
+        self.manner.repeated = repeated;
+        end
+    }
+
+    fn looping(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer_broke = mem::take(&mut self.jumps.broke);
+        let outer_continued = mem::take(&mut self.jumps.continued);
+        let end = body(self);
+        self.jumps.continued = outer_continued;
+        end.or(mem::replace(&mut self.jumps.broke, outer_broke))
+    }
+}
