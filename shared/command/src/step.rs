@@ -50,7 +50,8 @@ impl Step {
     /// Whether it is a commit, or a program that may make one, as `npm version` does.
     pub fn may_commit(&self) -> bool {
         match &self.does {
-            Does::Git(git) => self.is_commit() || matches!(git.action, GitAction::Unknown { .. }),
+            // `rebase --exec`, `bisect run` and `submodule foreach` run commands of the caller's.
+            Does::Git(git) => !matches!(git.action, GitAction::Quiet | GitAction::Stage(_)),
             Does::Tool(Action::Write(_)) => !self.is_redirection(),
             does => matches!(does, Does::Tool(Action::Unknown { .. })),
         }

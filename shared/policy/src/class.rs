@@ -27,11 +27,13 @@ const SETTINGS_DIRS: &[&str] = &[
 const CI_DIRS: &[&str] = &[".buildkite", ".circleci", ".forgejo", ".github", ".gitlab"];
 #[rustfmt::skip]
 const HOUSEKEEPING_FILES: &[&str] = &[
-    ".DS_Store", ".cursorignore", ".cursorrules", ".editorconfig", ".git-blame-ignore-revs", ".gitattributes",
-    ".gitignore", ".gitkeep", ".gitlab-ci.yml", ".lefthook.yml", ".mailmap", ".mcp.json", ".pre-commit-config.yaml",
-    ".travis.yml", ".windsurfrules", "CODEOWNERS", "Jenkinsfile", "appveyor.yml", "azure-pipelines.yml",
-    "lefthook.yaml", "lefthook.yml", "opencode.json",
+    ".DS_Store", ".aider.conf.yml", ".aiderignore", ".clinerules", ".cursorignore", ".cursorrules", ".editorconfig",
+    ".geminiignore", ".git-blame-ignore-revs", ".gitattributes", ".gitignore", ".gitkeep", ".gitlab-ci.yml", ".ignore",
+    ".lefthook.yml", ".mailmap", ".mcp.json", ".pre-commit-config.yaml", ".rgignore", ".travis.yml", ".windsurfrules",
+    "CODEOWNERS", "Jenkinsfile", "appveyor.yml", "azure-pipelines.yml", "lefthook.yaml", "lefthook.yml", "opencode.json",
+    "opencode.jsonc",
 ];
+const EDITOR_EXTENSIONS: &[&str] = &["code-workspace", "iml", "sublime-project"];
 #[rustfmt::skip]
 const PROSE_EXTENSIONS: &[&str] = &[
     "adoc", "asciidoc", "doc", "docx", "markdown", "md", "mdx", "odt", "org", "pdf", "rst", "rtf", "txt",
@@ -92,7 +94,9 @@ pub fn classify(path: &RepoPath, configured: Option<bool>) -> Classed {
         }
         None if under(CI_DIRS) && !is_source && !in_test_dir(path) => (Class::Housekeeping, "CI"),
         None if in_test_dir(path) => (Class::Code, "under a test directory"),
-        None if under(SETTINGS_DIRS) => (Class::Housekeeping, "editor or agent settings"),
+        None if under(SETTINGS_DIRS) || EDITOR_EXTENSIONS.contains(&extension.as_str()) => {
+            (Class::Housekeeping, "editor or agent settings")
+        }
         None if HOUSEKEEPING_FILES.contains(&path.name()) => (Class::Housekeeping, "settings"),
         None if is_source => (Class::Code, "source"),
         None if is_build_text() => (Class::Code, "read by the build"),

@@ -273,7 +273,7 @@ fn every_path_is_code_but_prose_and_housekeeping() {
             tests/golden/report.md src/__snapshots__/a.png .github/scripts/release.py .env Dockerfile tests/.gitignore"),
         (Class::Prose, "README.md README LICENSE-MIT docs/spec/api.md logo.SVG notes.txt CHANGELOG.rst"),
         (Class::Housekeeping, ".gitignore api/.gitignore .github/workflows/test.yml .claude/hooks/x.py .sage/config.yaml \
-            web/.vscode/settings.json .editorconfig"),
+            web/.vscode/settings.json .editorconfig shop.code-workspace .geminiignore"),
     ];
     for (class, paths) in classes {
         for path in paths.split_whitespace().map(RepoPath::new) {

@@ -47,6 +47,8 @@ impl Reader<'_> {
                 let sourced = &args.first()?.text;
                 ENVIRONMENTS.iter().find(|end| sourced.ends_with(**end))?;
             }
+            // When a handler runs is not followed, so one that may commit is an unknown program.
+            "trap" if args.iter().any(|arg| arg.text.contains("git ")) => return None,
             "set" => drop(self.scope.set_options(args)),
             "shift" => self.scope.arguments = None,
             "export" | "declare" | "local" | "readonly" | "typeset" => {

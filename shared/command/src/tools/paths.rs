@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use sage_policy::{Language, RepoPath};
 use serde_json::Value;
 
-use super::names::{is_test_dir, wildcard};
+use super::names::{is_test_dir, listed, wildcard};
 use crate::{Context, Invocation, Place, Word, WordKind};
 
 /// How many directories one `**` may visit.
@@ -85,7 +85,7 @@ pub fn is_whole_suite(path: &Path, language: Option<Language>, context: &Context
     match top {
         None => is_test_dir(file_name(path)) || holds_tests(path),
         Some(_) if !is_test_dir(file_name(path)) => false,
-        Some(top) if top == parent => true,
+        Some(top) if top == parent => !has_tests_beside(path, language, context),
         // `package/tests`, provided that no other package beside it has tests of its own.
         Some(top) => {
             let shelf = parent.parent().unwrap_or(parent);
@@ -93,6 +93,21 @@ pub fn is_whole_suite(path: &Path, language: Option<Language>, context: &Context
             !holds_tests(&top) && !others.any(|dir| holds_tests(&dir))
         }
     }
+}
+
+/// Whether there is a test file next to `dir`, or another test directory with sources in it.
+fn has_tests_beside(dir: &Path, language: Option<Language>, context: &Context) -> bool {
+    let (files, top) = (context.files, dir.parent().unwrap_or(dir));
+    let is_source =
+        |name: &String| language.is_some() && Language::of_source(&RepoPath::new(name)) == language;
+    let mut others = files
+        .list(top)
+        .into_iter()
+        .filter(|name| name != file_name(dir));
+    others.any(|name| match is_test_dir(&name) {
+        true => files.list(&top.join(name)).iter().any(is_source),
+        false => listed("test_* *_test.* *.test.*", &name) && is_source(&name),
+    })
 }
 
 /// The directories in `dir` that may hold a project's own files.

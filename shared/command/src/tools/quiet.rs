@@ -65,6 +65,7 @@ const UNLESS: &[(&str, &str)] = &[
     ("cmake", "-P -E --workflow"),
     ("zig", "run"),
     ("find", "-delete -exec -execdir -ok -okdir -fprint* -fls"),
+    ("awk gawk mawk", "*system(*"),
     ("fd fdfind", "-x -X --exec*"),
     ("env command", "-S*"),
 ];

@@ -117,7 +117,7 @@ impl<'a> Script<'a> {
             .env
             .iter()
             .map(|(name, value)| format!("export {name}={}\n", quoted(value)));
-        summary::steps(&(exports.collect::<String>() + text), self.dir, context)
+        summary::steps(self, &(exports.collect::<String>() + text), context)
     }
 
     fn sum_up(&self, steps: Vec<Ran>) -> Action {

@@ -1,7 +1,5 @@
 //! Sums up the steps of a script as one action.
 
-use std::path::Path;
-
 use sage_policy::Scope;
 
 use super::Script;
@@ -23,6 +21,8 @@ pub struct Ran {
     /// Whether the script's status 0 proves that it ran and passed.
     pub decides_status: bool,
     pub commits: bool,
+    /// Whether it is a test step with an argument that the caller set through a variable.
+    pub is_steered: bool,
     pub role: Role,
 }
 
@@ -54,22 +54,28 @@ impl From<Action> for Ran {
             action,
             decides_status: true,
             commits: false,
+            is_steered: false,
             role: Role::None,
         }
     }
 }
 
 /// The steps of shell text that stops at its first failure.
-pub fn steps(text: &str, dir: Option<&Path>, context: &Context) -> Vec<Ran> {
-    let mut steps = read_script(text, dir, true, context).steps;
+pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<Ran> {
+    let mut steps = read_script(text, script.dir, true, context).steps;
     for at in 1..steps.len() {
         if steps[at - 1].is_test() && listed(TAP_REPORTERS, tool(&steps[at].call)) {
             steps[at - 1].decides_status |= steps[at].decides_status;
             steps[at].does = Does::Tool(Action::Quiet);
         }
     }
+    let is_callers = |arg: &Word| {
+        let mut values = script.call.env.iter().map(|(_, value)| &value.text);
+        values.any(|value| value.split_whitespace().any(|word| word == arg.text))
+    };
     let ran = |step: Step| Ran {
         commits: step.is_commit(),
+        is_steered: step.is_test() && step.call.args().iter().any(is_callers),
         role: Role::of(&step.call),
         decides_status: step.decides_status,
         action: match step.does {
@@ -117,6 +123,7 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
     let is_dry = steps
         .iter()
         .any(|step| matches!(step.action, Action::NoTest(_)));
+    let is_steered = steps.iter().any(|step| step.is_steered);
     let promised = promises_tests(script.name);
     match (merge(script.name, steps), last_unknown.or(last_assertion)) {
         (Action::Test(mut test), _) => {
@@ -130,7 +137,7 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
                 }
                 add_new(&mut test.places, vec![assumed]);
             }
-            if script.is_whole_suite() {
+            if script.is_whole_suite() && !is_steered {
                 test.scope = Scope::Full;
                 test.places.extend(script.own_place(&test.places));
             }

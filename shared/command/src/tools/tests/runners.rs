@@ -55,6 +55,19 @@ fn python() {
 }
 
 #[test]
+fn a_test_directory_is_the_whole_suite_only_with_no_tests_beside_it() {
+    for (beside, scope) in [
+        ("test_cli.py", "targeted"),
+        ("test/test_cli.py", "targeted"),
+        ("test/cli.test.js", "full"),
+        ("test_data.json", "full"),
+    ] {
+        let files = [("pytest.ini", ""), ("tests/test_a.py", ""), (beside, "")];
+        check(&files, &format!("pytest tests => {scope} tests/**"));
+    }
+}
+
+#[test]
 fn wrappers() {
     check(
         PYTHON,

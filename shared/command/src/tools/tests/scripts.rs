@@ -94,6 +94,8 @@ fn make() {
          make -j 4 => full ./**
          make ci => full ./**
          make test ARGS='-k add' => targeted ./**
+         ARGS='-k add' make test => targeted ./**
+         ARGS=-v CI=1 make test => full ./**
          make test RUN=echo => no test
          make -n test => no test
          make -i test => full ./** ?
