@@ -26,12 +26,24 @@ pub struct Bench {
     calls: Cell<usize>,
 }
 
+/// Builds the hooks as they are released, and returns their folder.
+fn release_build() -> PathBuf {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "-p", "sage-verify"]);
+    let built = cargo.arg("--target-dir").arg(&target).status();
+    assert!(
+        built.is_ok_and(|status| status.success()),
+        "no release build"
+    );
+    target.join("release")
+}
+
 impl Bench {
     pub fn new(options: &Options) -> Self {
         fs::create_dir_all(options.scratch.join("home")).expect("a scratch folder");
         let full = |path: &Path| path.canonicalize().expect("a folder that exists");
-        let built = Path::new(env!("CARGO_BIN_EXE_sage-verify-gate")).with_file_name("");
-        let bin = full(options.bin.as_ref().unwrap_or(&built));
+        let bin = full(&options.bin.clone().unwrap_or_else(release_build));
         let scratch = full(&options.scratch);
         let identity = "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n";
         fs::write(scratch.join("home/.gitconfig"), identity).expect("a git config");

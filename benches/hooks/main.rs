@@ -1,6 +1,6 @@
 //! Measures the hooks against an empty process, `git status` and Sage's scripts, and prints ratios.
 //!
-//!     cargo bench --bench hooks -- [PEER] [--real REPO] [--only PART,...]
+//!     cargo bench -p sage-bench -- [PEER] [--real REPO] [--only PART,...]
 //!
 //! The two sides of each row run in turns, so that the machine's moods reach both. Every answer is
 //! checked, since a hook that fails open is fast. It needs Linux, `git` and `rustc`.
@@ -24,7 +24,7 @@ struct Options {
     /// The parts to run [default: all]
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<Part>,
-    /// The folder of the hooks to measure [default: those that cargo has just built]
+    /// The folder of the hooks to measure [default: it makes a release build]
     #[arg(long, value_name = "DIR")]
     bin: Option<PathBuf>,
     /// Where the repositories are made, and kept for the next time; they take 3 GB
