@@ -65,7 +65,8 @@ impl Site {
             }
         };
         Self {
-            ledger: Ledger::at(location.as_ref().map_or(&root, |at| &at.main_work_tree)),
+            ledger: Ledger::at(location.as_ref().map_or(&root, |at| &at.main_work_tree))
+                .for_a_hook(),
             root,
             location,
             session,

@@ -23,6 +23,7 @@ pub struct View<'a> {
     globs: Globs,
     suites: RefCell<HashMap<RepoPath, Rc<Vec<Suite>>>>,
     diffs: RefCell<HashMap<TreeId, Option<Rc<Diff>>>>,
+    contents: RefCell<HashMap<(TreeId, RepoPath), Option<Content>>>,
 }
 
 impl<'a> View<'a> {
@@ -37,6 +38,7 @@ impl<'a> View<'a> {
             globs: site.config().globs(),
             suites: RefCell::default(),
             diffs: RefCell::default(),
+            contents: RefCell::default(),
         })
     }
 
@@ -104,8 +106,15 @@ impl World for View<'_> {
     }
 
     fn base_content(&self, path: &RepoPath) -> Content {
-        let content = self.repo.and_then(|r| r.content(&self.base, path).ok());
-        content.unwrap_or(Content::Absent)
+        self.content_in(&self.base, path).unwrap_or(Content::Absent)
+    }
+
+    fn content_in(&self, tree: &TreeId, path: &RepoPath) -> Option<Content> {
+        let mut contents = self.contents.borrow_mut();
+        let known = contents.entry((tree.clone(), path.clone()));
+        known
+            .or_insert_with(|| self.repo?.content(tree, path).ok())
+            .clone()
     }
 
     fn has_file(&self, path: &RepoPath) -> bool {

@@ -15,10 +15,12 @@ mod reftable;
 mod repo;
 mod stat_cache;
 mod status;
+mod users;
 
 pub use location::{Location, locate};
 pub use program::REPO_VARIABLES;
 pub use repo::{HooksDir, Landed, Repo};
+pub use users::init;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,22 +42,5 @@ pub enum Error {
 impl From<gix::Error> for Error {
     fn from(error: gix::Error) -> Self {
         Self::Unreadable(error.to_string())
-    }
-}
-
-/// Call this first in `main`.
-///
-/// gix looks up the user of a `~user/` path in git's config. For a user that `/etc/passwd` lacks,
-/// glibc goes on to load the other name services, which crashes a static binary.
-/// No `cfg` tells a static build from a dynamic one, since only the final link differs.
-pub fn init() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        use std::ffi::{c_char, c_int};
-        unsafe extern "C" {
-            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
-        }
-        // SAFETY: both strings are static and end in NUL, and no other thread has started yet.
-        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
     }
 }

@@ -75,6 +75,24 @@ impl Compare<'_> {
         false
     }
 
+    /// False only if `run` surely had other code than `changes` make. It compares no trees.
+    pub fn may_bear_on(&self, run: &Run, changes: &Diff) -> bool {
+        let Some(snapshot) = &run.snapshot else {
+            return false;
+        };
+        let is_dirty = |(path, _): &(&RepoPath, _)| snapshot.changes.contains_key(*path);
+        let Some((path, change)) = changes.iter().find(is_dirty).or(changes.first_key_value())
+        else {
+            return true;
+        };
+        let had = snapshot.changes.get(path).cloned();
+        let had = had.or_else(|| self.world.content_in(&snapshot.head, path));
+        let mut formatted = self.carries.iter().filter_map(|carry| carry.at(path));
+        had.is_some_and(|had| {
+            had == change.new || formatted.any(|it| it.old == had || it.new == had)
+        })
+    }
+
     /// The changed paths that `version` does not have with their new content.
     pub fn missing(&self, version: &Version, changes: &Diff) -> Vec<RepoPath> {
         let missing = changes.iter().filter(|(path, change)| {

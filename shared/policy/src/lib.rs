@@ -19,6 +19,7 @@ mod staging;
 mod tests;
 pub mod text;
 mod verdict;
+mod why_not;
 mod wording;
 mod world;
 
@@ -32,9 +33,10 @@ pub use path::{RepoPath, Targets};
 pub use record::{
     Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, Write,
 };
-pub use rule::{Evidence, judge, why_not};
+pub use rule::{Evidence, judge};
 pub use run::{Counts, Doubt, Outcome, Reach, Run, Scope};
 pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};
 pub use verdict::{Basis, Cause, Failure, Gap, Note, PathVerdict, Verdict};
+pub use why_not::why_not;
 pub use wording::{Whereabouts, quoted, some_of};
 pub use world::{TestCommand, World};

@@ -1,12 +1,12 @@
 //! The commit rule.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::compare::Compare;
 use crate::failures::{Weighed, Worth};
 use crate::{
     Basis, Carry, Cause, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath, Run,
-    Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World, some_of,
+    Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World,
 };
 
 /// What the ledger and the config have to say.
@@ -77,11 +77,7 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn judge(&self, changes: &Diff, verdict: &mut Verdict) -> Basis {
-        let (compare, evidence) = (self.compare, self.evidence);
-        let covering = evidence.runs.iter();
-        let covering = covering.filter(|run| compare.world.covers(run, self.project));
-        let weighed = covering.filter_map(|run| compare.weigh(run, &evidence.baselines, self.all));
-        let runs: Vec<_> = weighed.collect();
+        let runs = self.weigh_runs(changes);
         let mut notes = Vec::new();
         let basis = match self.find_pass(&runs, changes) {
             Ok(pass) => {
@@ -103,6 +99,27 @@ impl<'a> Case<'a> {
         notes.retain(|note| !verdict.notes.contains(note));
         verdict.notes.append(&mut notes);
         basis
+    }
+
+    /// The project's runs that matter, oldest first: those that may have had this code, and the
+    /// latest ones, which messages speak of. Weighing the rest would take a diff for each old HEAD.
+    fn weigh_runs(&self, changes: &Diff) -> Vec<Weighed<'a>> {
+        let (compare, evidence) = (self.compare, self.evidence);
+        let (mut runs, mut has_result, mut has_advice) = (Vec::new(), false, false);
+        for run in evidence.runs.iter().rev() {
+            let may_be_named = !matches!(run.outcome, Outcome::Unknown(_))
+                && (!has_result || (!has_advice && run.scope == Scope::Full));
+            if (may_be_named || compare.may_bear_on(run, changes))
+                && compare.world.covers(run, self.project)
+                && let Some(run) = compare.weigh(run, &evidence.baselines, self.all)
+            {
+                has_result |= run.worth != Worth::Nothing;
+                has_advice |= is_repeatable(&run);
+                runs.push(run);
+            }
+        }
+        runs.reverse();
+        runs
     }
 
     fn has_content(&self, run: &Weighed, changes: &Diff) -> bool {
@@ -178,7 +195,7 @@ impl<'a> Case<'a> {
         let present = self.compare.world.as_in_work_tree(changes);
         let differs = |path: &&RepoPath| changes.get(*path) != present.get(*path);
         let unstaged: Vec<_> = changes.keys().filter(differs).cloned().collect();
-        let only_staging = !unstaged.is_empty() && self.passes_once_staged(runs, &present);
+        let only_staging = !unstaged.is_empty() && self.passes_once_staged(&present);
         let latest = runs.iter().rfind(|run| run.worth != Worth::Nothing);
         let red = latest.filter(|run| run.worth == Worth::Failure);
         Gap {
@@ -193,12 +210,15 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn passes_once_staged(&self, runs: &[Weighed<'a>], present: &Diff) -> bool {
+    fn passes_once_staged(&self, present: &Diff) -> bool {
         let mut commit = self.commit.clone();
         let contents = present.iter().map(|(p, c)| (p.clone(), c.new.clone()));
         commit.changes.extend(contents);
-        let commit = &commit;
-        Case { commit, ..*self }.find_pass(runs, present).is_ok()
+        let case = Case {
+            commit: &commit,
+            ..*self
+        };
+        case.find_pass(&case.weigh_runs(present), present).is_ok()
     }
 
     fn cause(
@@ -238,12 +258,7 @@ impl<'a> Case<'a> {
 
     /// A full run that has worked here before is the surest advice.
     fn commands(&self, runs: &[Weighed], standing: Option<&Weighed>) -> Vec<TestCommand> {
-        let repeatable = |run: &&Weighed| {
-            // A secret is masked in the record, and a variable's value is not in it.
-            let command = &run.run.command;
-            let whole = !command.contains('$') && !command.contains(crate::text::MASK);
-            whole && run.run.scope == Scope::Full && run.worth != Worth::Nothing
-        };
+        let repeatable = |run: &&Weighed| is_repeatable(run);
         match standing
             .filter(repeatable)
             .or(runs.iter().rfind(repeatable))
@@ -257,49 +272,10 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
-pub fn why_not(
-    world: &dyn World,
-    verdict: &Verdict,
-    run: &Run,
-    evidence: &Evidence,
-) -> Option<String> {
-    let carries = &evidence.carries;
-    let compare = Compare { world, carries };
-    let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
-        paths.map(|p| (p.path.clone(), p.change.clone())).collect()
-    };
-    let all = changes(&mut verdict.paths.iter());
-    let weighed = compare.weigh(run, &evidence.baselines, &all);
-    let passes = weighed.as_ref().map(|weighed| weighed.worth.passes());
-    match run.outcome {
-        Outcome::Unknown(doubt) => return Some(doubt.to_string()),
-        Outcome::Failed if passes != Some(true) => {
-            return Some(match run.failing.is_empty() {
-                true => "it was red".to_owned(),
-                false => format!("it was red on {}", some_of(&run.failing)),
-            });
-        }
-        _ if evidence.require_full && run.scope == Scope::Targeted => {
-            return Some("this repo asks for a full run".to_owned());
-        }
-        _ => {}
-    }
-    let version = weighed?.version;
-    let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
-    let mut why = match code.clone().next() {
-        Some(_) => "it tested another project".to_owned(),
-        None => "there is no changed code for it to count for".to_owned(),
-    };
-    let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
-    for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
-        let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
-        let mut differing = compare.missing(&version, &own);
-        differing.extend(compare.moved(&version, project, &all));
-        if differing.is_empty() {
-            return None;
-        }
-        why = format!("it had other content in {}", some_of(differing));
-    }
-    Some(why)
+/// Whether it is a full run that came to a result, and could be typed again.
+fn is_repeatable(run: &Weighed) -> bool {
+    // A secret is masked in the record, and a variable's value is not in it.
+    let command = &run.run.command;
+    let whole = !command.contains('$') && !command.contains(crate::text::MASK);
+    whole && run.run.scope == Scope::Full && run.worth != Worth::Nothing
 }

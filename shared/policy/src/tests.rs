@@ -63,6 +63,10 @@ impl World for Repo {
     fn base_content(&self, _: &RepoPath) -> Content {
         content("0")
     }
+    fn content_in(&self, tree: &TreeId, path: &RepoPath) -> Option<Content> {
+        let since = self.since(tree)?;
+        Some(since.get(path).map_or(content("0"), |it| it.old.clone()))
+    }
     fn has_file(&self, _: &RepoPath) -> bool {
         false
     }

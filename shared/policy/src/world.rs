@@ -19,6 +19,8 @@ pub trait World {
     /// From `tree` to the base, or `None` if git no longer has that tree.
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>>;
     fn base_content(&self, path: &RepoPath) -> Content;
+    /// One path of any tree, which costs far less than [`World::since`].
+    fn content_in(&self, tree: &TreeId, path: &RepoPath) -> Option<Content>;
     /// Whether the work tree has this file, tracked or not.
     fn has_file(&self, path: &RepoPath) -> bool;
     /// The work tree as it is now.

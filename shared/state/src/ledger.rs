@@ -3,10 +3,12 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sage_policy::SessionId;
 
 use crate::error::{At, Error, Result};
+use crate::recent::{Found, Recent};
 use crate::{digest, disk, journal};
 
 const VERSION: u64 = 1;
@@ -18,12 +20,13 @@ pub const CACHE: &str = "cache";
 
 /// The state of one repository, shared by its work trees.
 ///
-/// It remembers nothing between calls: `git clean` may remove the files at any time.
+/// `git clean` may remove the files at any time, so each use begins by checking them.
 #[derive(Clone, Debug)]
 pub struct Ledger {
     sage: PathBuf,
     pub(crate) tmp: PathBuf,
     dir: PathBuf,
+    recent: Option<Arc<Recent>>,
 }
 
 impl Ledger {
@@ -32,7 +35,27 @@ impl Ledger {
         let sage = root.join(".sage");
         let tmp = sage.join("tmp");
         let dir = tmp.join("ledger");
-        Self { sage, tmp, dir }
+        Self {
+            sage,
+            tmp,
+            dir,
+            recent: None,
+        }
+    }
+
+    /// The same ledger, which for a few milliseconds after a check takes its layout to be as it was.
+    #[must_use]
+    pub fn for_a_hook(self) -> Self {
+        let recent = Some(Arc::default());
+        Self { recent, ..self }
+    }
+
+    fn was_just(&self, found: Found) -> bool {
+        self.recent.as_ref().is_some_and(|it| it.shows(found))
+    }
+
+    fn is_now(&self, found: Found) {
+        self.recent.iter().for_each(|it| it.note(found));
     }
 
     /// Whether anything has been recorded here, by any version.
@@ -64,10 +87,13 @@ impl Ledger {
 
     /// The directory at `parts` inside the ledger, if it is there and no link leads to it.
     pub(crate) fn readable(&self, parts: &[&str]) -> Result<Option<PathBuf>> {
-        if !self.has_tmp()? || !disk::is_dir(&self.dir) {
-            return Ok(None);
+        if !self.was_just(Found::Readable) {
+            if !self.has_tmp()? || !disk::is_dir(&self.dir) {
+                return Ok(None);
+            } else if self.has_version()? {
+                self.is_now(Found::Readable);
+            }
         }
-        self.has_version()?;
         let mut dir = self.dir.clone();
         let found = parts.iter().all(|part| {
             dir.push(part);
@@ -78,7 +104,21 @@ impl Ledger {
 
     /// The directory at `parts` inside the ledger, with all that leads to it made or repaired.
     pub(crate) fn writable(&self, parts: &[&str]) -> Result<PathBuf> {
-        if !self.has_tmp()? {
+        if !self.was_just(Found::Writable) {
+            self.lay_out()?;
+            self.is_now(Found::Writable);
+        }
+        let mut dir = self.dir.clone();
+        for part in parts {
+            dir.push(part);
+            disk::make_dir(&dir).at(&dir)?;
+        }
+        Ok(dir)
+    }
+
+    fn lay_out(&self) -> Result<()> {
+        let was_sound = self.was_just(Found::Readable);
+        if !was_sound && !self.has_tmp()? {
             for dir in [&self.sage, &self.tmp] {
                 match fs::create_dir(dir) {
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
@@ -86,7 +126,7 @@ impl Ledger {
                 }
             }
         }
-        let sound = disk::is_dir(&self.dir) && self.has_version()?;
+        let sound = was_sound || (disk::is_dir(&self.dir) && self.has_version()?);
         let ignore_file = self.tmp.join(".gitignore");
         ignore_everything(&ignore_file).at(&ignore_file)?;
         if !sound {
@@ -97,12 +137,7 @@ impl Ledger {
             disk::make_dir(&self.dir.join(CACHE)).at(&self.dir)?;
             disk::replace(&marker, text.as_bytes()).at(&marker)?;
         }
-        let mut dir = self.dir.clone();
-        for part in parts {
-            dir.push(part);
-            disk::make_dir(&dir).at(&dir)?;
-        }
-        Ok(dir)
+        Ok(())
     }
 
     pub(crate) fn readable_session(&self, id: &SessionId) -> Result<Option<PathBuf>> {

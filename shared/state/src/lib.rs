@@ -12,6 +12,7 @@ mod journal;
 mod ledger;
 mod lock;
 mod prune;
+mod recent;
 mod sage;
 mod secrets;
 mod session;

@@ -21,7 +21,7 @@ use crate::backend::{Backend, Staged, Suspect};
 use crate::disk::{self, Stamp};
 use crate::repo::once;
 use crate::stat_cache::digest;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, users};
 
 pub struct Library {
     repo: gix::Repository,
@@ -31,6 +31,7 @@ pub struct Library {
 
 impl Library {
     pub fn open(location: &Location) -> Result<Self> {
+        users::only_from_files();
         let mut permissions = gix::open::Permissions::all();
         permissions.config.env = false;
         permissions.config.git_binary = cfg!(windows);

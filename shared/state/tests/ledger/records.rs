@@ -263,6 +263,17 @@ fn writing_goes_on_after_git_clean() {
 }
 
 #[test]
+fn a_hook_checks_again_after_the_time_of_a_test_run() {
+    let (root, ledger) = fresh();
+    let ledger = ledger.for_a_hook();
+    fill(&ledger);
+    fs::remove_dir_all(root.path().join(".sage")).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(10));
+    fill(&ledger);
+    assert_filled(&ledger);
+}
+
+#[test]
 fn sages_own_state_is_read_leniently() {
     let (root, ledger) = fresh();
     ledger.check_writable().unwrap();

@@ -1,0 +1,53 @@
+//! Why one run is no evidence, for a person who asks.
+
+use std::collections::BTreeSet;
+
+use crate::compare::Compare;
+use crate::{Basis, Diff, Evidence, Outcome, PathVerdict, Run, Scope, Verdict, World, some_of};
+
+/// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
+pub fn why_not(
+    world: &dyn World,
+    verdict: &Verdict,
+    run: &Run,
+    evidence: &Evidence,
+) -> Option<String> {
+    let carries = &evidence.carries;
+    let compare = Compare { world, carries };
+    let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
+        paths.map(|p| (p.path.clone(), p.change.clone())).collect()
+    };
+    let all = changes(&mut verdict.paths.iter());
+    let weighed = compare.weigh(run, &evidence.baselines, &all);
+    let passes = weighed.as_ref().map(|weighed| weighed.worth.passes());
+    match run.outcome {
+        Outcome::Unknown(doubt) => return Some(doubt.to_string()),
+        Outcome::Failed if passes != Some(true) => {
+            return Some(match run.failing.is_empty() {
+                true => "it was red".to_owned(),
+                false => format!("it was red on {}", some_of(&run.failing)),
+            });
+        }
+        _ if evidence.require_full && run.scope == Scope::Targeted => {
+            return Some("this repo asks for a full run".to_owned());
+        }
+        _ => {}
+    }
+    let version = weighed?.version;
+    let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
+    let mut why = match code.clone().next() {
+        Some(_) => "it tested another project".to_owned(),
+        None => "there is no changed code for it to count for".to_owned(),
+    };
+    let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
+    for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
+        let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
+        let mut differing = compare.missing(&version, &own);
+        differing.extend(compare.moved(&version, project, &all));
+        if differing.is_empty() {
+            return None;
+        }
+        why = format!("it had other content in {}", some_of(differing));
+    }
+    Some(why)
+}
