@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::git::GitAction;
-use crate::{Action, Does, Own, Step, WordKind, shell};
+use crate::{Action, Does, Own, Step, Word, WordKind, shell};
 
 impl Step {
     pub fn is_commit(&self) -> bool {
@@ -69,6 +69,19 @@ impl Step {
             )
         };
         matches!(&self.does, Does::Git(git) if skips(&git.action))
+    }
+
+    /// Whether it may keep git from running the repo's pre-commit hook as that now stands.
+    pub fn disturbs_hooks(&self) -> bool {
+        const PLACES: &[&str] = &["pre-commit", ".git/hooks", ".githooks", ".husky"];
+        let is_hook = |arg: &Word| {
+            PLACES
+                .iter()
+                .any(|place| arg.text.trim_end_matches(['/', '*']).ends_with(place))
+        };
+        let changes_files = self.call.program() == "chmod"
+            || matches!(self.does, Does::Tool(Action::Write(_) | Action::Remove(_)));
+        self.sets_hooks_path() || (changes_files && self.call.args().iter().any(is_hook))
     }
 
     /// Whether it is a `git config` that changes where git looks for hooks.

@@ -144,7 +144,7 @@ fn view_of(reached: &[(Channel, View)], channel: Channel) -> Option<View> {
     })
 }
 
-fn compose(first: View, then: View) -> View {
+pub fn compose(first: View, then: View) -> View {
     match (first, then) {
         (View::Nothing, _) | (_, View::Nothing) => View::Nothing,
         (View::Whole, view) | (view, View::Whole) => view,

@@ -134,7 +134,7 @@ impl Reader<'_> {
         let reliable = RELIABLE.contains(&call.program());
         let step = self.push(call, typed, does, flow);
         self.steps[step].prints_anything = shows_old_file || unknown;
-        let end = flow.run(step);
+        let end = flow.run(self.counted_as(step));
         if reliable { end.when_ok() } else { end }
     }
 

@@ -134,6 +134,7 @@ impl Reader<'_> {
 
     fn list(&mut self, items: &[ListItem], flow: &Flow) -> Flow {
         let (mut flow, mut joined_by) = (flow.clone(), None);
+        let mut first = self.steps.len();
         for item in items {
             let run = |reader: &mut Self, flow: &Flow| match item.operator {
                 Some(ListOperator::And | ListOperator::Or) => reader.condition(&item.command, flow),
@@ -145,7 +146,7 @@ impl Reader<'_> {
                 Some(ListOperator::And) => run(self, &flow.when_ok()).or(flow.when_failed()),
                 Some(ListOperator::Or) => {
                     let skipped = self.scope.clone();
-                    let end = run(self, &flow.when_failed());
+                    let end = self.instead_of(first, |reader| run(reader, &flow.when_failed()));
                     if !end.is_reachable() {
                         self.scope = skipped;
                     } else if flow.ok.is_some() {
@@ -153,7 +154,10 @@ impl Reader<'_> {
                     }
                     end.or(flow.when_ok())
                 }
-                _ => run(self, &flow),
+                _ => {
+                    first = self.steps.len();
+                    run(self, &flow)
+                }
             };
             joined_by = item.operator;
         }
@@ -194,11 +198,14 @@ impl Reader<'_> {
 
     /// Runs each body on its own way in. A way with no body succeeds.
     fn branches(&mut self, ways: &[(Option<&Node>, Flow)]) -> Flow {
-        let before = self.scope.clone();
+        let (before, first) = (self.scope.clone(), self.steps.len());
         let (mut end, mut after) = (Flow::default(), None);
         for (body, flow) in ways {
             self.scope = before.clone();
-            let branch = body.map_or_else(|| flow.succeed(), |body| self.walk(body, flow));
+            let branch = match body {
+                Some(body) => self.instead_of(first, |reader| reader.walk(body, flow)),
+                None => flow.succeed(),
+            };
             if branch.is_reachable() {
                 after
                     .get_or_insert_with(|| self.scope.clone())

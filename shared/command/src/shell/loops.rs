@@ -37,11 +37,16 @@ impl Reader<'_> {
             self.scope.variables.remove(name);
             return end;
         };
+        let first = self.steps.len();
         self.looping(|reader| {
             items.into_iter().fold(flow.succeed(), |flow, item| {
                 let variables = &mut reader.scope.variables;
                 variables.insert(name.to_owned(), Value::Text(item));
-                let end = reader.walk(body, &flow);
+                // After `tests && break`, a further round is another try.
+                let end = match reader.jumps.broke.is_reachable() {
+                    true => reader.instead_of(first, |reader| reader.walk(body, &flow)),
+                    false => reader.walk(body, &flow),
+                };
                 end.or(mem::take(&mut reader.jumps.continued))
             })
         })

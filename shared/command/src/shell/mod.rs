@@ -3,6 +3,7 @@
 //! The walk yields the steps in order. Along the way it keeps what each status proves ([`flow`]),
 //! where output goes ([`channels`]), and the directory and variables ([`scope`]).
 
+mod alternatives;
 mod builtins;
 mod channels;
 mod command;
@@ -18,6 +19,7 @@ mod witness;
 mod words;
 
 use std::mem;
+use std::ops::Range;
 use std::path::Path;
 
 use rable::ast::Node;
@@ -51,6 +53,10 @@ pub struct Reader<'a> {
     /// The status of each command of the latest pipeline.
     stages: Vec<Flow>,
     jumps: Jumps,
+    /// The steps in whose place the present way is taken.
+    passed_over: Range<usize>,
+    /// Each test step, with a later spelling of it.
+    spellings: Vec<(usize, usize)>,
     /// Whether a failure here is being tested, which keeps `set -e` from acting on it.
     in_condition: bool,
     nesting: usize,
@@ -86,6 +92,8 @@ impl<'a> Reader<'a> {
             manner: Manner::default(),
             stages: Vec::new(),
             jumps: Jumps::default(),
+            passed_over: 0..0,
+            spellings: Vec::new(),
             in_condition: false,
             nesting: 0,
             nodes: 0,

@@ -35,8 +35,9 @@ impl Reader<'_> {
         }
         let channels = &self.channels;
         self.echoes.retain(|echo| channels.shows(echo.to));
+        tests.iter().for_each(|index| self.follow_output(*index));
+        self.fold_spellings();
         for index in tests {
-            self.follow_output(index);
             self.steps[index].witnesses = self.witnesses(index, end);
         }
         let lines = self.echoes.iter().flat_map(|echo| echo.text.lines());

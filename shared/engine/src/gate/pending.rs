@@ -76,7 +76,7 @@ impl Pending<'_> {
         let mut verdict = history.judge(&view, &changes, &assumed);
         let writer = self.writer(&view, &changes);
         let lacks = verdict.blocks() || writer.is_some();
-        if lacks && !self.step.skips_hooks() {
+        if lacks && !self.step.skips_hooks() && !self.ahead.iter().any(Step::disturbs_hooks) {
             let tests = site.pre_commit_tests();
             for step in &tests {
                 let work_tree = self.work_tree_at(self.ahead.len())?;

@@ -1,6 +1,7 @@
 //! What an agent is told at once when a run does not count.
 
 use sage_command::Step;
+use sage_policy::text::shell_word;
 use sage_policy::{Doubt, Run, quoted};
 
 use super::tested::Ended;
@@ -44,9 +45,14 @@ fn usual_command(ended: &Ended, run: &Run) -> Result<String> {
     Ok(commands.join(" && "))
 }
 
-/// The step under `sage-verify run`, which takes a program: variables ahead of it need `env`.
+/// The step under `sage-verify run`, which takes a program: variables ahead of it need `env`, and
+/// a choice of spellings needs a shell.
 fn under_run(step: &Step) -> String {
-    let first = step.typed.split(' ').next().unwrap_or_default();
-    let env = if first.contains('=') { "env " } else { "" };
-    format!("sage-verify run -- {env}{}", step.typed)
+    let typed = &step.typed;
+    let program = match typed.split(' ').next().unwrap_or_default() {
+        first if first.starts_with('(') => format!("sh -c {}", shell_word(typed)),
+        first if first.contains('=') => format!("env {typed}"),
+        _ => typed.clone(),
+    };
+    format!("sage-verify run -- {program}")
 }
