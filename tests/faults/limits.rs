@@ -58,6 +58,7 @@ fn what_users_bring_is_judged() {
         format!("git commit -aF - <<'END'\n{text}END"),
         "ls; ".repeat(100) + COMMIT,
         "ls && ".repeat(50) + COMMIT,
+        format!("f() {{ f; git add a | b; f; }}; f; {COMMIT}"),
         "( ".repeat(100) + COMMIT + &" )".repeat(100),
     ] {
         let mut gate = capped(&agent, GIGABYTE, GATE);

@@ -78,3 +78,13 @@ fn says_what_a_plain_commit_would_leave_out() {
         "note:    it would leave out calc.py; for those",
     );
 }
+
+#[test]
+fn asking_about_a_block_does_not_blame_the_tracker() {
+    let agent = Agent::new();
+    agent.runs(&format!("{EDIT} && git add calc.py"));
+    has(&agent.asks("git commit"), "commit blocked");
+    let explained = agent.person("sage-verify-gate --explain");
+    assert!(!explained.contains("tracker"), "{explained}");
+    has(&agent.asks("git commit"), "the tracker is not working");
+}

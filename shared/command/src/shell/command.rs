@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rable::ast::Node;
 use sage_policy::text::shell_word;
@@ -49,7 +50,7 @@ impl Reader<'_> {
         self.redirected(redirects, flow, |reader, stdin| {
             call.stdin = stdin;
             if let Some(body) = reader.scope.functions.get(&call.words[0].text).cloned() {
-                return reader.call_function(&body, &call, flow);
+                return reader.call_function(body, &call, flow);
             }
             match reader.builtin(&call, &expanded, flow) {
                 Some(end) => end,
@@ -89,11 +90,17 @@ impl Reader<'_> {
         self.scope.variables.insert(name, value);
     }
 
-    fn call_function(&mut self, body: &Node, call: &Invocation, flow: &Flow) -> Flow {
+    fn call_function(&mut self, body: Rc<Node>, call: &Invocation, flow: &Flow) -> Flow {
+        // Nothing tells when a function stops calling itself.
+        if self.calling.iter().any(|outer| Rc::ptr_eq(outer, &body)) {
+            return self.opaque(flow);
+        }
+        self.calling.push(body.clone());
         let arguments = self.scope.arguments.replace(call.args().to_vec());
         let returned = mem::take(&mut self.jumps.returned);
-        let end = self.nested(|reader| reader.walk(body, flow));
+        let end = self.nested(|reader| reader.walk(&body, flow));
         let end = end.unwrap_or_else(|| self.opaque(flow));
+        self.calling.pop();
         self.scope.arguments = arguments;
         end.or(mem::replace(&mut self.jumps.returned, returned))
     }

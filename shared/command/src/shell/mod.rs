@@ -21,6 +21,7 @@ mod words;
 use std::mem;
 use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
 use rable::ast::Node;
 use sage_output::View;
@@ -59,6 +60,8 @@ pub struct Reader<'a> {
     spellings: Vec<(usize, usize)>,
     /// Whether a failure here is being tested, which keeps `set -e` from acting on it.
     in_condition: bool,
+    /// The bodies of the functions that are being called.
+    calling: Vec<Rc<Node>>,
     nesting: usize,
     nodes: usize,
     /// The limit that has kept a part of the line from being read.
@@ -95,6 +98,7 @@ impl<'a> Reader<'a> {
             passed_over: 0..0,
             spellings: Vec::new(),
             in_condition: false,
+            calling: Vec::new(),
             nesting: 0,
             nodes: 0,
             limit: None,

@@ -274,7 +274,9 @@ fn a_line_past_a_limit_is_refused_before_it_is_parsed() {
     assert_eq!(try_read(&"${".repeat(100_000)).err(), Some(Limit::Nesting));
     assert_eq!(try_read(&"x".repeat(5 << 20)).err(), Some(Limit::Length));
     assert_eq!(try_read("git loop").err(), Some(Limit::Depth));
-    assert!(try_read("f() { f; f; }; f").is_err());
+    let doubling = (0..20).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1));
+    assert!(try_read(&(doubling.collect::<String>() + "f0")).is_err());
+    assert_eq!(try_read("f() { f; f; }; f").unwrap().steps.len(), 2);
     let many = "echo $(date); ".repeat(200) + "git commit";
     assert!(commit(&try_read(&many).unwrap()).is_some());
 }

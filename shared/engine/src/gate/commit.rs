@@ -51,7 +51,8 @@ pub fn verdict(pending: &Pending) -> Result<Verdict> {
                     .is_ok_and(|writes| writes.iter().all(|w| !w.known))
         };
         let unexplained = to_run && verdict.notes.is_empty() && verdict.writer.is_none();
-        if unexplained && history.last_entry().is_some_and(again) {
+        // A person who asks why has not tried the commit again.
+        if unexplained && !site.read_only && history.last_entry().is_some_and(again) {
             verdict.notes.push(Note::NothingSinceBlock);
         }
         return Ok(verdict);
