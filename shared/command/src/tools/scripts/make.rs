@@ -160,9 +160,13 @@ fn run(
         };
     }
     let mut commands = Vec::new();
-    collect(makefile, goal, &mut Vec::new(), &mut commands, &|target| {
-        exists(&dir.join(target), context)
-    });
+    collect(
+        makefile,
+        goal,
+        &mut Visited::default(),
+        &mut commands,
+        &|target| exists(&dir.join(target), context),
+    );
     if makefile.rules.contains_key(".ONESHELL") {
         commands = vec![commands.join("\n")];
     }
@@ -196,26 +200,34 @@ fn rule_for(makefile: &Makefile, target: &str) -> Option<String> {
         .cloned()
 }
 
+#[derive(Default)]
+struct Visited {
+    targets: Vec<String>,
+    /// The rules that lead to the present target. Make uses none of them twice in one chain.
+    chain: Vec<String>,
+}
+
 /// Adds the commands that making `target` runs, those of its prerequisites first.
 fn collect(
     makefile: &mut Makefile,
     target: &str,
-    seen: &mut Vec<String>,
+    seen: &mut Visited,
     commands: &mut Vec<String>,
     is_file: &dyn Fn(&str) -> bool,
 ) {
-    if seen.iter().any(|it| it == target) {
+    if seen.targets.iter().any(|it| it == target) {
         return;
     }
-    let name = rule_for(makefile, target).filter(|_| seen.len() < MAX_RULES);
+    let name = rule_for(makefile, target)
+        .filter(|name| seen.targets.len() < MAX_RULES && !seen.chain.contains(name));
     let Some((name, rule)) = name.and_then(|name| makefile.rules.get_key_value(&name)) else {
-        let hidden = seen.len() >= MAX_RULES
+        let hidden = seen.targets.len() >= MAX_RULES
             || target.contains('$')
             || makefile.incomplete && !is_file(target);
         commands.extend(hidden.then(|| COMPUTED.to_owned()));
         return;
     };
-    seen.push(target.into());
+    seen.targets.push(target.into());
     let phony = makefile
         .rules
         .get(".PHONY")
@@ -232,12 +244,14 @@ fn collect(
     let prerequisites: Vec<_> = rule
         .prerequisites
         .iter()
-        .map(|it| it.replace('%', &stem))
+        .map(|it| it.replacen('%', &stem, 1))
         .collect();
     let recipe = rule.recipe.clone();
+    seen.chain.push(name.clone());
     for prerequisite in &prerequisites {
         collect(makefile, prerequisite, seen, commands, is_file);
     }
+    seen.chain.pop();
     let first = prerequisites.first().cloned().unwrap_or_default();
     let automatic = [
         ("@", target.to_owned()),

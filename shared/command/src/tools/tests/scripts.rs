@@ -115,6 +115,14 @@ fn make() {
 }
 
 #[test]
+fn a_pattern_rule_that_matches_its_own_prerequisite_is_used_once() {
+    check(
+        &[("Makefile", "test-%: test-%%\n\tpytest -k $*\n")],
+        "make test-add => targeted ./**",
+    );
+}
+
+#[test]
 fn task_runners() {
     let pyproject = "[tool.pdm.scripts]\nunit = {cmd = 'pytest'}\nall = {composite = ['ruff check', 'unit']}\n\
         [tool.hatch.envs.default.scripts]\ntest = 'pytest {args:.}'\n[tool.poe.tasks]\ntest = 'mypy .'\n";
