@@ -10,6 +10,7 @@ use sage_policy::Scope;
 use super::Reader;
 use super::channels::compose;
 use super::flow::Flow;
+use crate::tools::add_new;
 use crate::{Action, Does, Step, TestCall};
 
 impl Reader<'_> {
@@ -64,11 +65,7 @@ impl Reader<'_> {
             if let (Does::Tool(Action::Test(ours)), Does::Tool(Action::Test(theirs))) =
                 (&mut first.does, folded)
             {
-                let more = theirs
-                    .formats
-                    .into_iter()
-                    .filter(|it| !ours.formats.contains(it));
-                ours.formats.extend(Vec::from_iter(more));
+                add_new(&mut ours.formats, theirs.formats);
             }
         }
     }

@@ -23,19 +23,9 @@ impl Reader<'_> {
     ) -> Flow {
         let items = items.map(|items| self.directories(&items).unwrap_or(items));
         let literal = |item: &Word| item.kind == WordKind::Literal;
-        let known = |items: &Vec<Word>| items.len() <= MAX_UNROLLED && items.iter().all(literal);
-        let Some(items) = items.clone().filter(known) else {
-            // Over all its rounds, a loop over one pattern reaches what the pattern does.
-            match items.as_deref() {
-                Some([only]) if only.kind == WordKind::Glob => {
-                    let pattern = Value::Text(only.clone());
-                    self.scope.variables.insert(name.to_owned(), pattern)
-                }
-                _ => self.scope.variables.remove(name),
-            };
-            let end = self.repeat(None, body, flow);
-            self.scope.variables.remove(name);
-            return end;
+        let items = match items {
+            Some(items) if items.len() <= MAX_UNROLLED && items.iter().all(literal) => items,
+            items => return self.for_unknown(name, items.as_deref(), body, flow),
         };
         let first = self.steps.len();
         self.looping(|reader| {
@@ -52,30 +42,42 @@ impl Reader<'_> {
         })
     }
 
+    /// A `for` whose rounds the line does not tell.
+    fn for_unknown(
+        &mut self,
+        name: &str,
+        items: Option<&[Word]>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        self.scope.variables.remove(name);
+        // Over all its rounds, a loop over one pattern reaches what the pattern does.
+        if let Some(pattern) = items.and_then(lone_pattern) {
+            let pattern = Value::Text(pattern.clone());
+            self.scope.variables.insert(name.to_owned(), pattern);
+        }
+        let end = self.repeat(None, body, flow);
+        self.scope.variables.remove(name);
+        end
+    }
+
     /// What a lone pattern such as `packages/*` matches, if that is a few directories and nothing
     /// else. Each round may then work in a place of its own.
     fn directories(&self, items: &[Word]) -> Option<Vec<Word>> {
-        let [
-            pattern @ Word {
-                kind: WordKind::Glob,
-                text,
-            },
-        ] = items
-        else {
-            return None;
-        };
+        let pattern = lone_pattern(items)?;
+        let takes_only_dirs = pattern.text.ends_with('/');
+        let found = tools::expand(&self.invocation(), pattern, &self.context)?;
         let is_dir = |path: &PathBuf| self.context.files.is_dir(path);
-        let mut found = tools::expand(&self.invocation(), pattern, &self.context)?;
-        found.retain(|path| !text.ends_with('/') || is_dir(path));
-        if !(1..=MAX_UNROLLED).contains(&found.len()) || !found.iter().all(is_dir) {
+        let (dirs, files): (Vec<_>, Vec<_>) = found.into_iter().partition(is_dir);
+        if !(1..=MAX_UNROLLED).contains(&dirs.len()) || !(takes_only_dirs || files.is_empty()) {
             return None;
         }
         let as_matched = |path: &PathBuf| {
             let name = path.strip_prefix(self.scope.dir.as_ref()?).ok()?.to_str()?;
-            let slash = if text.ends_with('/') { "/" } else { "" };
+            let slash = if takes_only_dirs { "/" } else { "" };
             Some(Word::literal(format!("{name}{slash}")))
         };
-        found.iter().map(as_matched).collect()
+        dirs.iter().map(as_matched).collect()
     }
 
     /// A loop that runs any number of times, while its condition has the given truth.
@@ -107,5 +109,12 @@ impl Reader<'_> {
         let end = body(self);
         self.jumps.continued = outer_continued;
         end.or(mem::replace(&mut self.jumps.broke, outer_broke))
+    }
+}
+
+fn lone_pattern(items: &[Word]) -> Option<&Word> {
+    match items {
+        [only] if only.kind == WordKind::Glob => Some(only),
+        _ => None,
     }
 }

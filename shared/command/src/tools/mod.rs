@@ -55,3 +55,12 @@ fn unknown(call: &Invocation) -> Action {
 fn no_test(reason: impl Into<String>) -> Action {
     Action::NoTest(reason.into())
 }
+
+/// Appends those of `more` that `list` lacks.
+pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}

@@ -5,7 +5,7 @@ use sage_policy::Scope;
 use super::Script;
 use crate::git::GitAction;
 use crate::tools::names::{listed, promises_tests, tool};
-use crate::tools::{no_test, runners, unknown};
+use crate::tools::{add_new, no_test, runners, unknown};
 use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, read_script};
 
 /// Programs that fail if the TAP piped into them is red, cut short or missing.
@@ -218,12 +218,4 @@ fn merge_tests(mut first: TestCall, second: TestCall) -> TestCall {
     add_new(&mut first.formats, second.formats);
     add_new(&mut first.places, second.places);
     first
-}
-
-fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
-    for item in more {
-        if !list.contains(&item) {
-            list.push(item);
-        }
-    }
 }
