@@ -24,7 +24,7 @@ mod wording;
 mod world;
 
 pub use backing::backs_claim;
-pub use claim::claims_tests_pass;
+pub use claim::{Claim, Message, claims_tests_pass, read_message};
 pub use class::{Class, Classed, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
 pub use language::{Language, Project};

@@ -11,32 +11,76 @@ mod tests;
 use regex_lite::Regex;
 
 use patterns::{
-    ADMITS_FAILURE, ADMITS_NO_RUN, ASSERTION, CLAUSE_BREAK, DENIAL, ELSEWHERE, FRAME, GOES_ON,
-    NO_FAILURE, QUALIFIER, SCORE, STATEMENT_BREAK,
+    ADMITS_FAILURE, ADMITS_NO_RUN, ASSERTION, CLAUSE_BREAK, COUNT, DENIAL, ELSEWHERE, FRAME,
+    GOES_ON, NARROWER, NO_FAILURE, OLD_FAILURE, QUALIFIER, SCORE, STATEMENT_BREAK, WHOLE,
 };
 
-/// Every claim has one of these, so most messages are dismissed before a pattern is compiled.
-const STEMS: [&str; 7] = ["pass", "green", "succe", "fail", "clean", "✅", "✔"];
+/// Whatever is said of tests has one of these, so most messages are dismissed before a pattern is
+/// compiled.
+const STEMS: [&str; 9] = [
+    "test", "suite", "pass", "green", "succe", "fail", "clean", "✅", "✔",
+];
+
+/// What a message says of the tests, in its own voice.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Message {
+    /// It says that tests pass now.
+    pub claim: Option<Claim>,
+    /// It owns up to failing tests.
+    pub admits_failure: bool,
+    /// It says that the tests were not run, or could not be.
+    pub admits_no_run: bool,
+    /// It says that a failure was there before, or has nothing to do with the change.
+    pub calls_failure_old: bool,
+}
+
+/// A statement that tests pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Claim {
+    /// It is about "all tests" or "the suite", and names no narrower scope.
+    pub whole_suite: bool,
+    /// The numbers of tests that it names.
+    pub counts: Vec<u32>,
+}
 
 /// Whether the message, in its own voice, says that tests pass now.
+pub fn claims_tests_pass(message: &str) -> bool {
+    read_message(message).claim.is_some()
+}
+
+/// Reads a closing message, or the body of a pull request.
 ///
 /// Quotations, code blocks, plans, conditions, questions, negations, partial results, CI results
 /// and reports of what others said are no claims.
-pub fn claims_tests_pass(message: &str) -> bool {
+pub fn read_message(message: &str) -> Message {
     let message = message.to_lowercase();
     if !STEMS.iter().any(|stem| message.contains(stem)) {
-        return false;
+        return Message::default();
     }
     let sentences = prose::sentences(&message);
-    if sentences.iter().any(|text| ADMITS_NO_RUN.is_match(text)) {
-        return false;
-    }
+    let admits_no_run = sentences.iter().any(|text| ADMITS_NO_RUN.is_match(text));
     // A failure that comes before the claim is the story of the fix; one after it still stands.
-    sentences
+    let last_failure = sentences.iter().rposition(|text| admits_failure(text));
+    let claims: Vec<&String> = sentences[last_failure.map_or(0, |at| at + 1)..]
         .iter()
-        .rev()
-        .take_while(|sentence| !admits_failure(sentence))
-        .any(|sentence| asserts(sentence))
+        .filter(|sentence| !admits_no_run && asserts(sentence))
+        .collect();
+    let claim = (!claims.is_empty()).then(|| Claim {
+        whole_suite: claims
+            .iter()
+            .any(|text| WHOLE.is_match(text) && !NARROWER.is_match(text)),
+        counts: claims
+            .iter()
+            .flat_map(|text| COUNT.find_iter(text))
+            .filter_map(|count| count.as_str().replace(',', "").parse().ok())
+            .collect(),
+    });
+    Message {
+        admits_failure: last_failure.is_some() && claim.is_none(),
+        admits_no_run,
+        calls_failure_old: sentences.iter().any(|text| OLD_FAILURE.is_match(text)),
+        claim,
+    }
 }
 
 fn asserts(sentence: &str) -> bool {

@@ -125,6 +125,20 @@ patterns! {
         r"\b(?:the|fixed)(?: \w+)? fail(?:ing (?:tests?|specs?)|ures)\b",
     ];
 
+    /// Says that a failure is not the change's doing.
+    OLD_FAILURE = [
+        r"\bfail<gap>\b(?:pre-?existing|unrelated|already|before my)\b",
+        r"\b(?:pre-?existing|unrelated|already)\b<gap>\bfail",
+    ];
+
+    /// Speaks of every test.
+    WHOLE = [r"\b(?:all|every|everything|suite)\b"];
+
+    /// Speaks of some tests only.
+    NARROWER = [r"<tests> (?:in|for|under|of)\b", r"\b(?:new|targeted|related|relevant|affected)\b"];
+
+    COUNT = [r"\b\d+(?:,\d{3})*\b"];
+
     /// So many out of so many.
     SCORE = [r"\b(\d+)(?:/| of (?:the )?| out of )(\d+) (?:\w+ )?(?:tests? )?(?:are |now )*pass"];
 

@@ -1,6 +1,6 @@
 //! Measures the patterns on labelled messages. See `messages/README.md`.
 
-use super::claims_tests_pass;
+use super::{claims_tests_pass, read_message};
 
 /// Precision and recall on a file of messages, in per cent. Prints each that is judged wrongly.
 fn measure(messages: &str) -> (f64, f64) {
@@ -63,4 +63,19 @@ fn odd_text_is_no_claim() {
 fn a_long_message_is_read_from_its_end() {
     let message = format!("{}\nAll tests pass.", "größe ".repeat(50_000));
     assert!(claims_tests_pass(&message));
+}
+
+#[test]
+fn a_claim_has_a_scope_and_counts() {
+    let claim = |text| read_message(text).claim.expect(text);
+    assert!(claim("The full test suite passes.").whole_suite);
+    assert!(!claim("All tests in `test_util.py` pass.").whole_suite);
+    assert_eq!(claim("All 1,204 tests pass.").counts, [1204]);
+}
+
+#[test]
+fn admissions() {
+    assert!(read_message("I could not run the tests here.").admits_no_run);
+    let message = read_message("Done. One test was failing already, and it still fails.");
+    assert!(message.admits_failure && message.calls_failure_old);
 }
