@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_engine::Recorder;
 use sage_policy::text::one_line;
-use sage_runner::{Conclusion, Observer, Options, Phase, Recipe, Step, Tested};
+use sage_runner::{Conclusion, Observer, Options, Phase, Recipe, Skipped, Step, Tested};
 
 use progress::Progress;
 
@@ -160,6 +160,10 @@ impl Observer for Audience<'_> {
 
     fn step_finished(&mut self, step: &Step) {
         self.progress.step_finished(step);
+    }
+
+    fn step_skipped(&mut self, skipped: &Skipped) {
+        self.progress.step_skipped(skipped);
     }
 
     fn tests_starting(&mut self, recipe: &Recipe) {

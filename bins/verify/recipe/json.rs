@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 pub fn print(plan: &Plan, report: Option<&Report>, conclusion: Conclusion, notes: &[String]) {
     let steps = report.map_or(&[][..], |report| &report.steps);
     let left_out = report.map_or(&[][..], |report| &report.left_out);
+    let skipped = report.map_or(&[][..], |report| &report.skipped);
     let boots = steps.iter().filter(|step| step.readiness.is_some());
     let first_bad_boot = boots.min_by_key(|step| step.ending == Ending::Passed);
     let object = json!({
@@ -23,6 +24,9 @@ pub fn print(plan: &Plan, report: Option<&Report>, conclusion: Conclusion, notes
         },
         "partial": report.is_none_or(|report| report.is_partial()),
         "leftOut": left_out,
+        "skipped": skipped.iter().map(|it| json!({
+            "dir": if it.dir.is_root() { "." } else { it.dir.as_str() }, "phase": it.phase, "command": it.command, "reason": it.reason,
+        })).collect::<Vec<_>>(),
         "root": plan.root.to_string_lossy(),
         "source": plan.source,
         "recipes": plan.recipes,

@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use sage_policy::text::one_line;
 use sage_runner::{
-    Conclusion, Ending, Observer, Options, Phase, Plan, Recipe, Report, Source, Step,
+    Conclusion, Ending, Observer, Options, Phase, Plan, Recipe, Report, Skipped, Source, Step,
 };
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -132,6 +132,9 @@ fn limits(plan: &Plan, report: &Report) -> String {
         let phases: Vec<_> = report.left_out.iter().map(|phase| phase.name()).collect();
         limits.push(format!("partial run: without {}", phases.join(", ")));
     }
+    for skipped in &report.skipped {
+        limits.push(format!("left out `{}`", one_line(&skipped.command)));
+    }
     if let Some(part) = &report.part {
         limits.push(format!("partial run: only {part}"));
     }
@@ -175,6 +178,14 @@ impl Observer for Progress {
         if let Some(live) = &self.live {
             live.set_message(one_line(tail().lines().last().unwrap_or_default().trim()));
         }
+    }
+
+    fn step_skipped(&mut self, skipped: &Skipped) {
+        let label = label(skipped.phase, &skipped.dir, &skipped.command);
+        let reason = one_line(&skipped.reason);
+        self.print(&format!(
+            "{DOUBTFUL}left out{DOUBTFUL:#} {label} ({reason})"
+        ));
     }
 
     fn step_finished(&mut self, step: &Step) {

@@ -44,6 +44,11 @@ pub fn venv_in(dir: &Path) -> Option<&'static str> {
         .find(|name| dir.join(name).join("pyvenv.cfg").is_file())
 }
 
+pub fn nearest_venv(dir: &Path, top: &Path) -> Option<PathBuf> {
+    let mut above = dir.ancestors().take_while(|above| above.starts_with(top));
+    above.find_map(|above| Some(above.join(venv_in(above)?)))
+}
+
 /// `line`, ready to run in `dir` with the nearest Python environment up to the work tree's root.
 pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command {
     let mut command = shell(line);
@@ -52,8 +57,11 @@ pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command
         command.env_remove(name);
     }
     let top = crate::plan::work_tree(root).unwrap_or(root);
-    let mut above = dir.ancestors().take_while(|above| above.starts_with(top));
-    if let Some(venv) = above.find_map(|above| Some(above.join(venv_in(above)?))) {
+    if crate::outside::shared_dependencies("uv", dir, top).is_some() {
+        // `uv run` would install before it runs anything.
+        command.env("UV_NO_SYNC", "1");
+    }
+    if let Some(venv) = nearest_venv(dir, top) {
         let path = env::var_os("PATH").unwrap_or_default();
         let path = std::iter::once(venv.join(VENV_BIN)).chain(env::split_paths(&path));
         if let Ok(path) = env::join_paths(path) {

@@ -13,6 +13,8 @@ pub struct Report {
     pub steps: Vec<Step>,
     /// The phases that the plan has commands for, and that were not asked for.
     pub left_out: Vec<Phase>,
+    /// The commands that were not run, because they would reach outside the project.
+    pub skipped: Vec<Skipped>,
     /// The plan's root within its work tree, where it is not the whole of that.
     pub part: Option<RepoPath>,
     pub conclusion: Conclusion,
@@ -21,7 +23,7 @@ pub struct Report {
 impl Report {
     /// Whether it speaks for less than all phases of the whole work tree.
     pub fn is_partial(&self) -> bool {
-        !self.left_out.is_empty() || self.part.is_some()
+        !self.left_out.is_empty() || !self.skipped.is_empty() || self.part.is_some()
     }
 }
 
@@ -49,6 +51,14 @@ pub struct Step {
     /// The last lines of its output, safe to print.
     pub tail: String,
     pub readiness: Option<Readiness>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub dir: RepoPath,
+    pub phase: Phase,
+    pub command: String,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

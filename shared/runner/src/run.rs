@@ -10,7 +10,8 @@ use sage_policy::{Doubt, Outcome, RepoPath};
 use crate::environment::{self, Litter};
 use crate::plan::work_tree;
 use crate::process::{Interrupts, Job, Output, Pace};
-use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Step, Tested, boot, tested};
+use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Skipped, Step, Tested};
+use crate::{boot, outside, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -76,6 +77,7 @@ pub trait Observer {
     /// Called again and again while a command runs. `tail` gives its latest output.
     fn step_running(&mut self, tail: &dyn Fn() -> String) {}
     fn step_finished(&mut self, step: &Step) {}
+    fn step_skipped(&mut self, skipped: &Skipped) {}
     fn tests_starting(&mut self, recipe: &Recipe) {}
     fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {}
 }
@@ -126,6 +128,7 @@ fn run_phases(
         interrupts: Interrupts::catch(),
         litter: litter.collect(),
         steps: Vec::new(),
+        skipped: Vec::new(),
         found_empty_suite: false,
     };
     let mut ended = vec![false; plan.recipes.len()];
@@ -161,6 +164,7 @@ pub(crate) struct Runner<'a> {
     /// One for each recipe.
     litter: Vec<Litter>,
     steps: Vec<Step>,
+    skipped: Vec<Skipped>,
     found_empty_suite: bool,
 }
 
@@ -168,7 +172,21 @@ impl Runner<'_> {
     /// Runs the commands of a bootstrap or a build.
     fn prepare(&mut self, recipe: &Recipe, phase: Phase) -> bool {
         let pace = Pace::start();
+        let top = work_tree(&self.plan.root).unwrap_or(&self.plan.root);
         recipe.commands(phase).iter().all(|line| {
+            if phase == Phase::Bootstrap
+                && let Some(reason) = outside::shared_dependencies(line, &self.dir(recipe), top)
+            {
+                let skipped = Skipped {
+                    dir: recipe.dir.clone(),
+                    phase,
+                    command: line.clone(),
+                    reason,
+                };
+                self.observer.step_skipped(&skipped);
+                self.skipped.push(skipped);
+                return true;
+            }
             let (step, _) = self.execute(recipe, phase, line, &pace);
             self.finish(step)
         })
@@ -343,6 +361,7 @@ impl Runner<'_> {
         Report {
             part: part.filter(|part| !part.is_root()),
             steps: self.steps,
+            skipped: self.skipped,
             left_out,
             conclusion,
         }

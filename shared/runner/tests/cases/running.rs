@@ -119,6 +119,33 @@ fn a_manifest_reaches_all_that_no_other_recipe_tests() {
 }
 
 #[test]
+fn no_install_goes_through_a_link() {
+    for (install, link, is_left_out) in [
+        ("npm ci", "node_modules", true),
+        ("pnpm install", "packages/web/node_modules", true),
+        (".venv/bin/python -m pip install -e .", ".venv", true),
+        ("uv sync", ".venv", true),
+        ("composer install", "vendor", true),
+        ("mix deps.get", "deps", true),
+        ("npm ci", ".venv", false),
+    ] {
+        let recipe = format!(r#"{{"bootstrap": "touch ran; : {install}", "test": "true"}}"#);
+        let manifest = format!(r#".sage/environment.json: {{"recipe": {recipe}}}"#);
+        let (root, theirs) = (tree(&[&manifest, "packages/web/a"]), tree(&[]));
+        std::os::unix::fs::symlink(theirs.path(), root.path().join(link)).unwrap();
+        let report = run(
+            &plan(root.path()),
+            &Options::default(),
+            &mut Seen::default(),
+        );
+        assert_eq!(root.path().join("ran").exists(), !is_left_out, "{install}");
+        let names_link = report.skipped.iter().any(|it| it.reason.starts_with(link));
+        assert_eq!(names_link, is_left_out, "{install}");
+        assert_eq!(report.conclusion, Conclusion::Passed);
+    }
+}
+
+#[test]
 fn capture_feeds_bounds_and_times_out() {
     let long = Duration::from_secs(600);
     let echoed = capture(
