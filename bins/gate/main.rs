@@ -67,6 +67,7 @@ fn main() -> ExitCode {
 }
 
 fn explain(command: &str, session: Option<String>, json: bool) -> ExitCode {
+    sage_config::log_to_stderr(PROGRAM);
     match gate::explain(command, session) {
         Ok(explanation) => {
             let _ = match json {

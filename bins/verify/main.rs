@@ -17,6 +17,7 @@ use cli::{Cli, Command};
 
 fn main() -> ExitCode {
     sage_git::init();
+    sage_config::log_to_stderr("sage-verify");
     let cli = Cli::parse();
     let Some(command) = cli.command else {
         return recipe::main(cli.recipe);

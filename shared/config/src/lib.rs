@@ -3,11 +3,11 @@
 //! Loading never fails. What is wrong becomes a [`Problem`], and all else stays in force.
 
 mod edit;
-mod encoding;
 mod error;
 mod globs;
 mod keys;
 mod load;
+mod logger;
 mod read;
 mod salvage;
 mod settings;
@@ -15,10 +15,11 @@ mod trust;
 mod yaml;
 
 pub use edit::{switched_off, switched_on};
-pub use encoding::{DecodeError, decode};
 pub use error::{Error, Problem, Result};
 pub use globs::Globs;
 pub use load::{Loaded, Loader, load, load_text, revoke, trust, user_dir};
+pub use logger::{log_to_file, log_to_stderr};
+pub use sage_text::decode;
 pub use settings::{Config, Evidence, GitHook, OnStop, Recover, Require};
 
 /// The config's place in a work tree.

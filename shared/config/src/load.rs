@@ -1,14 +1,14 @@
 //! Finds the files, and lays the repo's settings over the user's.
 
-use std::io::{self, ErrorKind};
+use std::env;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::error::Report;
 use crate::trust::{Powers, Store};
 use crate::{Config, Error, PATH, Problem, Result, decode, read};
 
-const FILE_BYTES: u64 = 256 << 10;
+pub(crate) const FILE_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Loaded {
@@ -146,11 +146,10 @@ fn repo_text(
 
 fn text_of(path: &Path, file: &Path, problems: &mut Vec<Problem>) -> Option<String> {
     let mut report = Report { file, problems };
-    match read_small(path).map(|bytes| decode(&bytes)) {
+    match sage_text::read_bytes(path, FILE_BYTES).map(|bytes| decode(&bytes)) {
         Ok(Ok(text)) => Some(text),
         Ok(Err(error)) => {
-            let cause = format!("not valid {}", error.encoding);
-            report.add(error.line, cause, "save the file as UTF-8");
+            report.add(error.line, error.cause, "save the file as UTF-8");
             Some(error.lossy)
         }
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -161,18 +160,5 @@ fn text_of(path: &Path, file: &Path, problems: &mut Vec<Problem>) -> Option<Stri
             report.add(None, cause, "none of its settings apply until it can");
             None
         }
-    }
-}
-
-/// Looks before it opens, since opening a pipe would wait for ever.
-pub(crate) fn read_small(path: &Path) -> io::Result<Vec<u8>> {
-    let found = fs::metadata(path)?;
-    if !found.is_file() {
-        Err(io::Error::other("it is not a regular file"))
-    } else if found.len() > FILE_BYTES {
-        let limit = FILE_BYTES >> 10;
-        Err(io::Error::other(format!("it is larger than {limit} KiB")))
-    } else {
-        fs::read(path)
     }
 }

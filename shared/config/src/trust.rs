@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use sage_policy::text::one_line;
 use serde::{Deserialize, Serialize};
 
-use crate::load::read_small;
+use crate::load::FILE_BYTES;
 use crate::{Config, Error, Recover, Result};
 
 const VERSION: u64 = 1;
@@ -112,7 +112,7 @@ impl Store {
 
     /// A file that is missing or damaged trusts nothing.
     fn read(&self) -> Result<BTreeMap<String, Powers>> {
-        let bytes = read_small(&self.file).unwrap_or_default();
+        let bytes = sage_text::read_bytes(&self.file, FILE_BYTES).unwrap_or_default();
         if serde_json::from_slice(&bytes).is_ok_and(|file: Versioned| file.version > VERSION) {
             return Err(Error::Newer(self.file.clone()));
         }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use sage_config::{Error, Evidence, Loaded, Loader, PATH, Recover, Require, decode};
+use sage_config::{Error, Evidence, Loaded, Loader, PATH, Recover, Require};
 use tempfile::TempDir;
 
 use crate::messages;
@@ -82,43 +82,28 @@ fn a_linked_work_tree_falls_back_on_the_main_one() {
 }
 
 #[test]
-fn every_encoding_reads_the_same() {
-    let text = "hard_enforcement: true\r\nverify:\r\n  coding_instructions: café 🙂\r\n";
-    for marked in [text.to_owned(), format!("\u{feff}{text}")] {
-        let (utf16, utf32) = (|| marked.encode_utf16(), || marked.chars().map(u32::from));
-        for bytes in [
-            marked.clone().into_bytes(),
-            utf16().flat_map(u16::to_le_bytes).collect(),
-            utf16().flat_map(u16::to_be_bytes).collect(),
-            utf32().flat_map(u32::to_le_bytes).collect(),
-            utf32().flat_map(u32::to_be_bytes).collect(),
-        ] {
-            assert_eq!(decode(&bytes).unwrap(), text);
-            let machine = Machine::new();
-            machine.write("main", bytes);
-            assert_eq!(machine.load("main"), crate::read(text));
-        }
-    }
-}
-
-#[test]
-fn a_wrong_encoding_is_named_and_the_rest_is_read() {
-    let added: Vec<u8> = "hard_enforcement: true\r\n"
-        .bytes()
-        .flat_map(|b| [b, 0])
-        .collect();
-    for bytes in [
-        b"hard_enforcement: true\n# caf\xe9\n".to_vec(),
-        [b"name: calc\n", &added[..]].concat(),
+fn a_wrong_encoding_is_named_and_enforcement_stays_on() {
+    let line = "hard_enforcement: true\r\n";
+    let utf16: Vec<u8> = line.bytes().flat_map(|b| [b, 0]).collect();
+    let utf32: Vec<u8> = line.bytes().flat_map(|b| [0, 0, 0, b]).collect();
+    let wide = "in UTF-32, or in UTF-16 with no byte order mark";
+    for (parts, problem) in [
+        ([b"\xff\xfe", &utf16[..]], None),
+        (
+            [line.as_bytes(), b"# caf\xe9\n"],
+            Some((2, "not valid UTF-8")),
+        ),
+        ([b"name: calc\n", &utf16[..]], Some((2, wide))),
+        ([b"\0\0\xfe\xff", &utf32[..]], Some((1, wide))),
     ] {
         let machine = Machine::new();
-        machine.write("main", bytes);
+        machine.write("main", parts.concat());
         let loaded = machine.load("main");
         assert!(loaded.config.hard_enforcement);
-        let expected = ".sage/config.yaml, line 2: not valid UTF-8; save the file as UTF-8";
-        assert_eq!(messages(&loaded), [expected]);
+        let expected = problem
+            .map(|(line, cause)| format!("{PATH}, line {line}: {cause}; save the file as UTF-8"));
+        assert_eq!(messages(&loaded), expected.as_slice());
     }
-    assert_eq!(decode(b"\xff\xfea\0b").unwrap_err().encoding, "UTF-16");
 }
 
 #[cfg(unix)]

@@ -40,7 +40,7 @@ pub(crate) fn started() -> Millis {
 }
 
 /// Leaves at least `time` until the deadline, for work that is known to be slow.
-pub(crate) fn allow(time: Duration) {
+pub(crate) fn extend_deadline(time: Duration) {
     let millis = Millis::try_from(time.as_millis()).unwrap_or(Millis::MAX);
     let due = now().saturating_add(millis);
     if DUE.fetch_max(due, Ordering::Relaxed) < due {
@@ -48,6 +48,8 @@ pub(crate) fn allow(time: Duration) {
         signals::expire_in(time);
     }
 }
+
+pub(crate) use extend_deadline as allow;
 
 /// The cause of a passed deadline.
 struct Overdue;
@@ -116,11 +118,13 @@ pub fn fail_open(
 ) -> ExitCode {
     started();
     sage_git::init();
+    sage_config::log_to_file(program);
     exit_on_panic(program);
     match watched(program, work) {
         Ok(answer) => {
+            ::log::debug!("answer: {answer:?}");
             // An answer that is half printed must not be cut short.
-            allow(DEADLINE);
+            extend_deadline(DEADLINE);
             let _ = io::stdout().write_all(answer.stdout.as_bytes());
             let _ = io::stderr().write_all(answer.stderr.as_bytes());
             ExitCode::from(answer.exit)
@@ -140,14 +144,14 @@ fn exit_on_panic(program: &'static str) {
 #[cfg(unix)]
 fn watched(_: &str, work: impl FnOnce() -> Result<Answer>) -> Result<Answer> {
     signals::start();
-    allow(DEADLINE);
+    extend_deadline(DEADLINE);
     work()
 }
 
 /// Without signals a thread keeps the deadline, and the first thread's stack is too small to use.
 #[cfg(not(unix))]
 fn watched(program: &'static str, work: impl FnOnce() -> Result<Answer> + Send) -> Result<Answer> {
-    allow(DEADLINE);
+    extend_deadline(DEADLINE);
     thread::Builder::new().spawn(move || {
         while let Some(left) = DUE.load(Ordering::Relaxed).checked_sub(now()) {
             thread::sleep(Duration::from_millis(left + 1));
@@ -176,6 +180,7 @@ pub fn give_up(program: &str, cause: String) -> ExitCode {
         signals::start();
         signals::expire_in(DEADLINE);
     }
+    ::log::debug!("failing open: {cause}");
     let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
     if let Some(site) = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on) {
         let _ = site.ledger.note_fault(&Fault {
