@@ -18,6 +18,8 @@ fn sages_state_speaks_for_a_session_that_our_tracker_never_saw() {
         for (state, expected) in cases {
             agent.room.write(".sage/tmp/verify-state", state);
             has(&agent.asks("git commit -m x"), expected);
+            let chained = "python3 -m pytest -q && git commit -m x";
+            assert_eq!(agent.asks(chained), SILENT, "{state}");
         }
     }
 }

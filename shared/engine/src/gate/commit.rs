@@ -61,7 +61,8 @@ pub fn verdict(pending: &Pending) -> Result<Verdict> {
     match sage.map(|sage| sage_cause(site, &sage)) {
         Some(None) if !verdict.has_failure() => verdict = Verdict::default(),
         Some(Some(cause)) => {
-            if site.location.is_none() && history.runs().next().is_none() {
+            let is_chained = pending.chained().next().is_some();
+            if site.location.is_none() && history.runs().next().is_none() && !is_chained {
                 no_repo::refuse(site, cause.clone(), &mut verdict)?;
             }
             let unexplained = verdict.gaps.iter_mut();
