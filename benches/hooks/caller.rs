@@ -126,7 +126,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// A session that has had its first prompt, and the time that this took.
     pub fn start(repo: &'a Repo) -> (Self, Duration) {
-        let id = SessionId(format!("session-{}", repo.bench.next_id()));
+        let id = SessionId::new(format!("session-{}", repo.bench.next_id()));
         let session = Self { repo, id };
         let start = session.event("SessionStart", json!({"source": "startup"}));
         let prompt = session.event("UserPromptSubmit", json!({"prompt": "Fix the bug."}));
@@ -146,7 +146,7 @@ impl<'a> Session<'a> {
 
     pub fn event(&self, name: &str, mut payload: Value) -> Event {
         payload["hook_event_name"] = name.into();
-        payload["session_id"] = self.id.0.as_str().into();
+        payload["session_id"] = self.id.as_str().into();
         payload["cwd"] = self.repo.dir.to_str().into();
         payload["permission_mode"] = "default".into();
         payload["transcript_path"] = self
@@ -257,7 +257,7 @@ impl<'a> Session<'a> {
         };
         let time =
             self.call(Subject::Tracker, &event) + self.call(Subject::Tracker, &event.ended(output));
-        assert!(matches!(self.last_record(since), Record::Run(run) if run.outcome == outcome));
+        assert!(matches!(self.last_record(since), Record::Check(run) if run.outcome == outcome));
         time
     }
 

@@ -182,9 +182,9 @@ fn wear(repo: &Repo) {
     let (first, ledger) = (Session::new(repo), repo.ledger());
     work_in(&first, 200);
     let mut runs = ledger.entries(&first.id).expect("a ledger");
-    runs.retain(|entry| matches!(entry.record, Record::Run(_)));
+    runs.retain(|entry| matches!(entry.record, Record::Check(_)));
     for (number, run) in runs.iter().cycle().take(10_000).enumerate() {
-        let session = SessionId(format!("earlier-{}", number / 10));
+        let session = SessionId::new(format!("earlier-{}", number / 10));
         let (at, call) = (sage_state::now(), number.to_string());
         let entry = Entry {
             at,
@@ -196,7 +196,7 @@ fn wear(repo: &Repo) {
         let write = Write {
             at,
             session,
-            call,
+            call: Some(call),
             targets: Targets::Anything,
             known: false,
         };
@@ -306,7 +306,7 @@ fn tell_story(repo: &Repo, is_ours: bool) -> Duration {
     }
     let entries = repo.ledger().entries(&session.id).expect("a ledger");
     let count = |is: fn(&Record) -> bool| entries.iter().filter(|e| is(&e.record)).count();
-    assert_eq!(count(|record| matches!(record, Record::Run(_))), 10);
+    assert_eq!(count(|record| matches!(record, Record::Check(_))), 10);
     assert_eq!(count(|record| matches!(record, Record::Allowed { .. })), 3);
     start + total + session.call(Gate, &stop(&session))
 }
@@ -336,7 +336,7 @@ pub fn binaries(bench: &Bench) {
     repo.edit_all();
     let session = Session {
         repo: &repo,
-        id: SessionId("session".to_owned()),
+        id: SessionId::new("session".to_owned()),
     };
     session.call(Gate, &session.shell(COMMIT_ALL));
     let faults = repo.ledger().faults().expect("a ledger");

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use sage_engine::Site;
+use sage_engine::Workspace;
 use sage_policy::SessionId;
 use sage_policy::text::printable;
 
@@ -71,8 +71,9 @@ pub fn waive(mut args: Waive) -> ExitCode {
     finish(|| {
         let dir = env::current_dir()?;
         // `--session` need not have a value, so an id after it arrives among the reason's words.
-        let ledger = Site::at(&dir, None).ledger;
-        let is_id = |word: &String| matches!(ledger.session(&SessionId(word.clone())), Ok(Some(_)));
+        let ledger = Workspace::at(&dir, None).ledger;
+        let is_id =
+            |word: &String| matches!(ledger.session(&SessionId::new(word.clone())), Ok(Some(_)));
         if let (Some(id @ None), Some(at)) = (&mut args.session, args.reason.iter().position(is_id))
         {
             *id = Some(args.reason.remove(at));
@@ -86,15 +87,15 @@ pub fn waive(mut args: Waive) -> ExitCode {
 
 pub fn trust(args: &Trust) -> ExitCode {
     finish(|| {
-        let site = Site::at(&env::current_dir()?, None);
-        site.expect_repo()?;
+        let workspace = Workspace::at(&env::current_dir()?, None);
+        workspace.expect_repo()?;
         if args.revoke {
-            return Ok(match sage_config::revoke(site.main_root())? {
+            return Ok(match sage_config::revoke(workspace.main_root())? {
                 true => "This repo's settings are no longer trusted.".to_owned(),
                 false => "This repo's settings were not trusted.".to_owned(),
             });
         }
-        let trusted = sage_config::trust(&site.root, site.main_root())?;
+        let trusted = sage_config::trust(&workspace.root, workspace.main_root())?;
         Ok(match trusted.is_empty() {
             true => "Nothing in this repo's config needs trust.".to_owned(),
             false => format!("Trusted until they change:\n  {}", trusted.join("\n  ")),

@@ -38,10 +38,11 @@ impl Agent {
     }
 
     fn passes_on_record(&self) -> usize {
-        let entries = self.ledger().entries(&SessionId(self.session.to_owned()));
+        let entries = self
+            .ledger()
+            .entries(&SessionId::new(self.session.to_owned()));
         let records = entries.unwrap().into_iter().map(|entry| entry.record);
-        let passed =
-            |record: &Record| matches!(record, Record::Run(run) if run.outcome == Outcome::Passed);
+        let passed = |record: &Record| matches!(record, Record::Check(run) if run.outcome == Outcome::Passed);
         records.filter(passed).count()
     }
 }

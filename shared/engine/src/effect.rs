@@ -6,7 +6,7 @@ use sage_command::git::GitAction;
 use sage_command::{Action, Does, Own, Step, TestCall, Written};
 use sage_policy::{Reach, RepoPath, Staging, Targets};
 
-use crate::Site;
+use crate::Workspace;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
@@ -15,7 +15,7 @@ pub struct Effect {
     pub known: bool,
 }
 
-impl Site {
+impl Workspace {
     /// What a step may write. Tests and formatters are left out: their writing keeps evidence.
     pub(crate) fn effect(&self, step: &Step) -> Option<Effect> {
         let here = || step.dir().is_none_or(|dir| self.holds(dir));
@@ -82,14 +82,14 @@ impl Site {
 }
 
 /// Where `git rm`, `git mv` or `git restore` changes the work tree.
-pub(crate) fn moved_paths(staging: &Staging, site: &Site) -> Vec<PathBuf> {
+pub(crate) fn moved_paths(staging: &Staging, workspace: &Workspace) -> Vec<PathBuf> {
     let (specs, target) = match staging {
         Staging::Remove { paths, .. } | Staging::Restore { paths, .. } => (paths, None),
         Staging::Move { sources, target } => (sources, Some(target.clone())),
         _ => return Vec::new(),
     };
     let paths = specs.0.iter().map(|spec| {
-        let dir = spec.dir.as_deref().unwrap_or(&site.root);
+        let dir = spec.dir.as_deref().unwrap_or(&workspace.root);
         RepoPath::normalize(&dir.join(spec.fixed_part()))
     });
     paths.chain(target).collect()

@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 
 use sage_config::Require;
 use sage_policy::{
-    Cause, Diff, Entry, Evidence, Millis, Note, Outcome, Record, Run, Scope, SessionId, Verdict,
+    Cause, Check, Diff, Entry, Evidence, Millis, Note, Outcome, Record, Scope, SessionId, Verdict,
 };
 use sage_state::{Glance, Unread};
 
-use crate::site::unnamed;
 use crate::view::View;
-use crate::{Result, Site};
+use crate::workspace::unnamed;
+use crate::{Result, Workspace};
 
 /// The ledger's entries, oldest first. Most verdicts need few of them, so they are decoded late.
 pub struct History {
@@ -31,7 +31,7 @@ struct Sorted {
     others: Vec<Entry>,
 }
 
-impl Site {
+impl Workspace {
     pub(crate) fn history(&self) -> Result<History> {
         let own = self
             .session
@@ -51,9 +51,9 @@ impl Site {
     }
 }
 
-fn runs(entries: &[Entry]) -> impl DoubleEndedIterator<Item = (Millis, &Run)> {
+fn runs(entries: &[Entry]) -> impl DoubleEndedIterator<Item = (Millis, &Check)> {
     entries.iter().filter_map(|entry| match &entry.record {
-        Record::Run(run) => Some((entry.at, run)),
+        Record::Check(run) => Some((entry.at, run)),
         _ => None,
     })
 }
@@ -97,21 +97,21 @@ impl History {
         })
     }
 
-    pub fn runs(&self) -> impl DoubleEndedIterator<Item = (Millis, &Run)> {
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = (Millis, &Check)> {
         runs(&self.sorted().ours)
     }
 
-    pub fn other_runs(&self) -> impl Iterator<Item = (Millis, &Run)> {
+    pub fn other_runs(&self) -> impl Iterator<Item = (Millis, &Check)> {
         runs(self.all_others.get_or_init(|| self.others(|_| true)))
     }
 
     /// The session's latest run, unless a later one from elsewhere counts too.
-    fn latest_run(&self) -> Option<Run> {
+    fn latest_run(&self) -> Option<Check> {
         let latest = self.own.newest_runs().next()?;
         let mut later = (self.shared.newest_runs()).take_while(|entry| *entry != latest);
         let is_overtaken = later.any(|entry| self.is_own(&entry) || self.counts(&entry));
         match latest.record {
-            Record::Run(run) if !is_overtaken => Some(run),
+            Record::Check(run) if !is_overtaken => Some(run),
             _ => None,
         }
     }
@@ -126,14 +126,14 @@ impl History {
         records.rfind(|record| {
             matches!(
                 record,
-                Record::Run(_) | Record::Unrecognised { .. } | Record::NoTest { .. }
+                Record::Check(_) | Record::Unrecognised { .. } | Record::NoTest { .. }
             )
         })
     }
 
-    pub fn waives_session(&self, site: &Site) -> bool {
-        let mut waivers = self.evidence(site).waivers.into_iter();
-        waivers.any(|waiver| waiver.contents.is_empty())
+    pub fn waives_session(&self, workspace: &Workspace) -> bool {
+        let mut waivers = self.evidence(workspace).waivers.into_iter();
+        waivers.any(|waiver| waiver.scope == sage_policy::WaiverScope::Session)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Entry> {
@@ -141,19 +141,21 @@ impl History {
         others.iter().chain(ours)
     }
 
-    pub fn evidence(&self, site: &Site) -> Evidence {
+    pub fn evidence(&self, workspace: &Workspace) -> Evidence {
         let mut evidence = Evidence {
             runs: self.runs().map(|(_, run)| run.clone()).collect(),
-            require_full: site.config().require == Require::Full,
+            require_full: workspace.config().require == Require::Full,
             ..Evidence::default()
         };
         for entry in self.all() {
             match &entry.record {
-                Record::Run(run) if !run.failing.is_empty() => evidence.baselines.push(run.clone()),
+                Record::Check(run) if !run.failing.is_empty() => {
+                    evidence.baselines.push(run.clone())
+                }
                 Record::Carry(carry) => evidence.carries.push(carry.clone()),
                 Record::Waiver(waiver) => {
-                    let for_us = site.session.is_some() && entry.session == site.session;
-                    if !waiver.contents.is_empty() || for_us {
+                    let for_us = workspace.session.is_some() && entry.session == workspace.session;
+                    if waiver.scope != sage_policy::WaiverScope::Session || for_us {
                         evidence.waivers.push(waiver.clone());
                     }
                 }
@@ -164,11 +166,11 @@ impl History {
     }
 
     /// The rule's verdict on `changes`, where the runs in `assumed` are taken to have passed.
-    pub fn judge(&self, view: &View, changes: &Diff, assumed: &[Run]) -> Verdict {
+    pub fn judge(&self, view: &View, changes: &Diff, assumed: &[Check]) -> Verdict {
         // A full pass lifts every earlier failure. So where the latest run is one and has all the
         // content, nothing older can change the verdict.
         let latest = assumed.last().cloned().or_else(|| self.latest_run());
-        let is_clean = |run: &Run| run.outcome == Outcome::Passed && run.untested.is_empty();
+        let is_clean = |run: &Check| run.outcome == Outcome::Passed && run.untested.is_empty();
         if let Some(run) = latest.filter(|run| run.scope == Scope::Full && is_clean(run)) {
             let evidence = Evidence {
                 runs: vec![run],
@@ -179,7 +181,7 @@ impl History {
                 return verdict;
             }
         }
-        let mut evidence = self.evidence(view.site);
+        let mut evidence = self.evidence(view.workspace);
         evidence.runs.extend_from_slice(assumed);
         let mut verdict = sage_policy::judge(view, &view.base, changes, &evidence);
         self.excuse(view, &mut verdict);
@@ -188,13 +190,13 @@ impl History {
 
     /// Adds to a block what else the agent should know of why its work did not count.
     pub fn remark(&self, view: &View, changes: &Diff, verdict: &mut Verdict) {
-        let site = view.site;
+        let workspace = view.workspace;
         verdict.notes.extend(match self.last_try().cloned() {
             Some(Record::Unrecognised { command }) => Some(Note::Unrecognised { command }),
             Some(Record::NoTest { command, why }) => Some(Note::NoTest { command, why }),
             _ => None,
         });
-        let running = crate::track::running_tests(site).into_iter();
+        let running = crate::track::running_tests(workspace).into_iter();
         verdict
             .notes
             .extend(running.map(|command| Note::StillRunning { command }));
@@ -205,7 +207,7 @@ impl History {
                 return;
             };
             let others = self.others(|line| line.may_hold(&change.new));
-            let mut evidence = self.evidence(site);
+            let mut evidence = self.evidence(workspace);
             evidence.runs = runs(&others).map(|(_, run)| run.clone()).collect();
             if evidence.runs.is_empty() {
                 return;

@@ -12,14 +12,15 @@ mod log;
 mod no_tests;
 mod pre_commit;
 mod recorder;
-mod site;
 mod snapshots;
 pub mod track;
 mod view;
 mod waive;
+mod workspace;
 
+pub(crate) use Workspace as Site;
 pub use error::{Error, Result};
 pub use log::{Log, log};
 pub use recorder::{Recorder, WrappedRun};
-pub use site::{Site, session_or_latest};
 pub use waive::waive;
+pub use workspace::{Workspace, session_or_latest};

@@ -4,12 +4,12 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use sage_policy::text::one_line;
-use sage_policy::{Entry, Millis, NudgeKind, Outcome, Record, Run, Scope, quoted, some_of};
+use sage_policy::{Check, Entry, Millis, NudgeKind, Outcome, Record, Scope, quoted, some_of};
 use serde::Serialize;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use crate::{Error, Result, Site, session_or_latest};
+use crate::{Error, Result, Workspace, session_or_latest};
 
 /// Its fields are what `--json` prints, and so a promise.
 #[derive(Debug, Serialize)]
@@ -45,19 +45,19 @@ struct Totals {
 }
 
 pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
-    let (site, named) = (Site::at(dir, None), session.is_some());
-    site.expect_repo()?;
-    let session = session_or_latest(session, &site);
+    let (workspace, named) = (Workspace::at(dir, None), session.is_some());
+    workspace.expect_repo()?;
+    let session = session_or_latest(session, &workspace);
     let mut entries = Vec::new();
     if let Some(id) = &session {
-        entries = site.ledger.entries(id)?;
-        if named && entries.is_empty() && site.ledger.session(id)?.is_none() {
-            return Err(Error::UnknownSession(one_line(&id.0)));
+        entries = workspace.ledger.entries(id)?;
+        if named && entries.is_empty() && workspace.ledger.session(id)?.is_none() {
+            return Err(Error::UnknownSession(one_line(id.as_str())));
         }
     }
     // What a person did meanwhile, such as a waiver, is a part of the story.
     let began = entries.first().map_or(0, |entry| entry.at);
-    let mut outside = site.ledger.shared()?;
+    let mut outside = workspace.ledger.shared()?;
     outside.retain(|entry| {
         let adopted = entries.iter().any(|own| own.record == entry.record);
         entry.session.is_none() && entry.at >= began && !adopted
@@ -69,7 +69,7 @@ pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
     let ended = |how| events.iter().filter(|e| e.outcome == Some(how)).count();
     Ok(Log {
         version: 1,
-        session: session.map(|session| session.0),
+        session: session.map(|session| session.as_str().to_owned()),
         totals: Totals {
             runs: kind("run"),
             passed: ended("passed"),
@@ -88,7 +88,7 @@ impl Event {
     fn of(entry: &Entry) -> Self {
         let first_line = |text: &str| quoted(text.lines().next().unwrap_or_default());
         let (kind, text, command) = match &entry.record {
-            Record::Run(run) => ("run", describe(run), Some(&run.command)),
+            Record::Check(run) => ("run", describe(run), Some(&run.command)),
             Record::Carry(carry) => ("format", some_of(carry.0.keys()), None),
             Record::Waiver(waiver) => ("waiver", one_line(&waiver.reason), None),
             Record::NothingToRun => ("notice", "the repo has no tests".to_owned(), None),
@@ -124,14 +124,14 @@ impl Event {
             text,
             command: command.cloned(),
             outcome: match &entry.record {
-                Record::Run(run) => Some(run.outcome.name()),
+                Record::Check(run) => Some(run.outcome.name()),
                 _ => None,
             },
         }
     }
 }
 
-fn describe(run: &Run) -> String {
+fn describe(run: &Check) -> String {
     let mut text = quoted(&run.command);
     if !run.dir.is_root() {
         text += &format!(" in {}", run.dir);

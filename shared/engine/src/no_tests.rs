@@ -2,8 +2,8 @@
 
 use sage_command::Files;
 use sage_policy::{
-    Basis, Cause, Content, Doubt, Note, Outcome, Record, RepoPath, Scope, TestCommand, Verdict,
-    World,
+    Basis, Cause, Content, Note, Outcome, Record, RepoPath, Scope, TestCommand, UnknownReason,
+    Verdict, World,
 };
 use sage_runner::{Disk, has_inline_tests, is_test_file};
 
@@ -32,7 +32,7 @@ impl History {
         if has_project && came_up_empty.is_none() {
             return;
         }
-        let was_just_run = |cause: &Cause| matches!(cause, Cause::Uncounted { doubt, .. } if Some(*doubt) == came_up_empty);
+        let was_just_run = |cause: &Cause| matches!(cause, Cause::Uncounted { reason, .. } if Some(*reason) == came_up_empty);
         match self.tests_in(view) {
             Tests::Runnable => {
                 let is_empty = verdict.gaps.iter().any(|gap| was_just_run(&gap.cause));
@@ -68,32 +68,34 @@ impl History {
     }
 
     /// Why the latest full run executed no test, if it did not.
-    fn came_up_empty(&self) -> Option<Doubt> {
+    fn came_up_empty(&self) -> Option<UnknownReason> {
         let others = self.was_searched().then(|| self.other_runs());
         let runs = self.runs().chain(others.into_iter().flatten());
         let full = runs.filter(|(_, run)| run.scope == Scope::Full);
         match full.max_by_key(|(at, _)| *at)?.1.outcome {
-            Outcome::Unknown(doubt @ (Doubt::NoTests | Doubt::AllSkipped)) => Some(doubt),
+            Outcome::Unknown(reason @ (UnknownReason::NoTests | UnknownReason::AllSkipped)) => {
+                Some(reason)
+            }
             _ => None,
         }
     }
 
     pub fn tests_in(&self, view: &View) -> Tests {
-        let site = view.site;
-        let plan = sage_runner::plan(&site.root).with_tests(&site.config().test_commands);
+        let workspace = view.workspace;
+        let plan = sage_runner::plan(&workspace.root).with_tests(&workspace.config().test_commands);
         let suites = plan
             .recipes
             .iter()
             .filter(|recipe| !recipe.test.is_empty())
             .count();
         let has_runner = suites > 0
-            || !site.config().test_commands.is_empty()
+            || !workspace.config().test_commands.is_empty()
             || !view.projects_at(&RepoPath::root()).is_empty();
         // A template's `make test` is a runner, and yet there may be nothing for it to run.
-        if has_runner && (suites > 1 || self.came_up_empty() != Some(Doubt::NoTests)) {
+        if has_runner && (suites > 1 || self.came_up_empty() != Some(UnknownReason::NoTests)) {
             return Tests::Runnable;
         }
-        let (Ok(repo), Ok(now)) = (site.repo(), site.snapshot()) else {
+        let (Ok(repo), Ok(now)) = (workspace.repo(), workspace.snapshot()) else {
             return Tests::None;
         };
         let committed = repo.files(&view.base).unwrap_or_default();
@@ -109,7 +111,7 @@ impl History {
                 .filter(|path| path.extension() == Some("rs"))
         };
         let has_inline = |path: &RepoPath| {
-            (Disk.read(&path.on_disk(&site.root))).is_some_and(|text| has_inline_tests(&text))
+            (Disk.read(&path.on_disk(&workspace.root))).is_some_and(|text| has_inline_tests(&text))
         };
         let had_inline = |path: &RepoPath| match view.base_content(path) {
             Content::Blob(id) => repo.text(&id).is_ok_and(|text| has_inline_tests(&text)),

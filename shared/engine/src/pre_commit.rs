@@ -7,12 +7,12 @@ use sage_command::{Files, Step};
 use sage_git::hook_script::{SET_ASIDE, our_lines};
 use sage_runner::Disk;
 
-use crate::Site;
+use crate::Workspace;
 
 /// The hook that git runs, and where we and the pre-commit framework keep one that was there.
 const NAMES: &[&str] = &["pre-commit", SET_ASIDE, "pre-commit.legacy"];
 
-impl Site {
+impl Workspace {
     /// The scripts that a commit runs, each with whether its shell stops at the first failure.
     pub(crate) fn pre_commit_scripts(&self) -> Vec<(PathBuf, bool)> {
         let Some(hooks) = self.repo().ok().and_then(|repo| repo.hooks_dir().ok()) else {

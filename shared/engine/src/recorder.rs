@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 
 use sage_command::{Action, Does, Line};
 use sage_host::Finished;
-use sage_policy::{Call, Millis, Record, RepoPath, Run, Scope, Snapshot};
+use sage_policy::{Call, Check, Millis, Record, RepoPath, Scope, Snapshot};
 use sage_runner::{Observer, Options, Recipe, Tested};
 use sage_state::now;
 
 use crate::no_tests::Tests;
 use crate::track::{Ended, others_writes, take_reading};
 use crate::view::View;
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
 /// Records a recipe's test phases for the calling session.
 pub struct Recorder {
-    site: Site,
+    workspace: Workspace,
     /// The root of the plan, which recipes' directories start from.
     root: PathBuf,
     before: Option<(Millis, Snapshot)>,
@@ -24,12 +24,12 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(root: &Path) -> Self {
-        Self::of(Site::at(root, sage_host::session_from_env()), root)
+        Self::of(Workspace::at(root, sage_host::session_from_env()), root)
     }
 
-    pub(crate) fn of(site: Site, root: &Path) -> Self {
+    pub(crate) fn of(workspace: Workspace, root: &Path) -> Self {
         Self {
-            site,
+            workspace,
             root: root.to_owned(),
             before: None,
         }
@@ -40,18 +40,22 @@ impl Recorder {
         let repo_variables = sage_git::REPO_VARIABLES.iter();
         Options {
             clear_env: repo_variables.map(|name| (*name).to_owned()).collect(),
-            extra_tests: self.site.config().test_commands.clone(),
+            extra_tests: self.workspace.config().test_commands.clone(),
             ..Options::default()
         }
     }
 
     /// Notes that there is nothing to run, if that holds of the whole repo, and says what follows.
     pub fn found_no_tests(&self) -> Option<String> {
-        let site = &Some(self.site.afresh()).filter(Site::is_on)?;
-        let note = match site.history().ok()?.tests_in(&View::of(site).ok()?) {
+        let workspace = &Some(self.workspace.reopened()).filter(Workspace::is_on)?;
+        let note = match workspace
+            .history()
+            .ok()?
+            .tests_in(&View::of(workspace).ok()?)
+        {
             Tests::Runnable => return None,
             Tests::None => {
-                site.record(None, Record::NothingToRun).ok()?;
+                workspace.record(None, Record::NothingToRun).ok()?;
                 return Some("this repo has no tests, so commits now pass with a note".to_owned());
             }
             tests => sage_policy::Note::NoRunner {
@@ -62,11 +66,13 @@ impl Recorder {
     }
 
     fn record(&mut self, recipe_dir: &Path, tested: &Tested) -> Result<()> {
-        let site = self.site.afresh();
-        let mut run = Run {
+        let workspace = self.workspace.reopened();
+        let mut run = Check {
+            kind: sage_policy::CheckKind::Test,
+            source: sage_policy::Source::Observed,
             command: tested.command.clone(),
-            dir: site.path(recipe_dir).unwrap_or_default(),
-            reach: site.reach_of(&tested.places),
+            dir: workspace.path(recipe_dir).unwrap_or_default(),
+            reach: workspace.reach_of(&tested.places),
             scope: Scope::Full,
             outcome: tested.reading.outcome,
             counts: None,
@@ -76,25 +82,28 @@ impl Recorder {
         };
         take_reading(&mut run, tested.reading.clone());
         if let Some((began, before)) = self.before.take() {
-            let changes = site.changes_since(&before)?;
-            let others = others_writes(&site, "", began);
+            let changes = workspace.changes_since(&before)?;
+            let others = others_writes(&workspace, "", began);
             let by_others = |path: &&RepoPath| others.iter().any(|write| write.includes(path));
             run.untested = changes.keys().filter(by_others).cloned().collect();
-            run.snapshot = Some((*site.snapshot()?).clone());
+            run.snapshot = Some((*workspace.snapshot()?).clone());
         }
-        site.record(None, Record::Run(run)).map(drop)
+        workspace.record(None, Record::Check(run)).map(drop)
     }
 }
 
 impl Observer for Recorder {
     fn tests_starting(&mut self, _: &Recipe) {
-        let site = self.site.afresh();
-        let before = site.is_on().then(|| site.snapshot().ok()).flatten();
+        let workspace = self.workspace.reopened();
+        let before = workspace
+            .is_on()
+            .then(|| workspace.snapshot().ok())
+            .flatten();
         self.before = before.map(|before| (now(), (*before).clone()));
     }
 
     fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
-        if self.site.is_on() {
+        if self.workspace.is_on() {
             let _ = self.record(&recipe.dir.on_disk(&self.root), tested);
         }
     }
@@ -102,7 +111,7 @@ impl Observer for Recorder {
 
 /// A command under `sage-verify run`.
 pub struct WrappedRun {
-    site: Site,
+    workspace: Workspace,
     call: Call,
     line: Line,
 }
@@ -110,15 +119,16 @@ pub struct WrappedRun {
 impl WrappedRun {
     /// Notes the content before the command starts. `None` where nothing is being recorded.
     pub fn begin(command: &str, dir: &Path) -> Option<Self> {
-        let dir = crate::site::resolve(&std::path::absolute(dir).ok()?);
-        let site = Some(Site::at(&dir, sage_host::session_from_env())).filter(Site::is_on)?;
-        let line = site.read_line(command, &dir).ok()?;
+        let dir = crate::workspace::resolve(&std::path::absolute(dir).ok()?);
+        let workspace =
+            Some(Workspace::at(&dir, sage_host::session_from_env())).filter(Workspace::is_on)?;
+        let line = workspace.read_line(command, &dir).ok()?;
         let tests = line.steps.iter().any(sage_command::Step::is_test);
-        let before = tests.then(|| site.snapshot().ok()).flatten();
-        let before = before.map(|before| (site.root.clone(), (*before).clone()));
+        let before = tests.then(|| workspace.snapshot().ok()).flatten();
+        let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
         let call = Call {
             id: String::new(),
-            session: site.session_id(),
+            session: workspace.session_id(),
             at: now(),
             command: command.to_owned(),
             dir,
@@ -126,7 +136,11 @@ impl WrappedRun {
             reflogs: Vec::new(),
             background: None,
         };
-        Some(Self { site, call, line })
+        Some(Self {
+            workspace,
+            call,
+            line,
+        })
     }
 
     /// Records the command's runs, and returns why any did not count.
@@ -140,7 +154,7 @@ impl WrappedRun {
             return vec![format!("sage-verify: no test run was recorded: {why}")];
         }
         let ended = Ended {
-            site: &self.site.afresh(),
+            workspace: &self.workspace.reopened(),
             call: &self.call,
             key: None,
             line: &self.line,

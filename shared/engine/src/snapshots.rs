@@ -2,9 +2,9 @@
 
 use sage_policy::{Change, Diff, Snapshot, TreeId};
 
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
-impl Site {
+impl Workspace {
     /// The same content, as its differences from another tree.
     pub(crate) fn rebase(&self, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
         if snapshot.head != *head {

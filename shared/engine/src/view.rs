@@ -11,10 +11,10 @@ use sage_policy::{
 };
 use sage_runner::Suite;
 
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
 pub struct View<'a> {
-    pub site: &'a Site,
+    pub workspace: &'a Workspace,
     pub base: TreeId,
     /// False where the work tree is not what tests would see: the line has yet to change it, or
     /// the commit is in the past.
@@ -28,14 +28,18 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     /// From HEAD. Outside a repo there are only classes and projects to see.
-    pub fn of(site: &'a Site) -> Result<Self> {
-        let repo = site.location.as_ref().map(|_| site.repo()).transpose()?;
+    pub fn of(workspace: &'a Workspace) -> Result<Self> {
+        let repo = workspace
+            .location
+            .as_ref()
+            .map(|_| workspace.repo())
+            .transpose()?;
         Ok(Self {
-            site,
+            workspace,
             base: repo.map(Repo::head).transpose()?.unwrap_or_default(),
             sees_work_tree: true,
             repo,
-            globs: site.config().globs(),
+            globs: workspace.config().globs(),
             suites: RefCell::default(),
             diffs: RefCell::default(),
             contents: RefCell::default(),
@@ -48,7 +52,7 @@ impl<'a> View<'a> {
 
     fn suites_at(&self, dir: &RepoPath) -> Rc<Vec<Suite>> {
         let mut suites = self.suites.borrow_mut();
-        let find = || Rc::new(sage_runner::suites_at(&self.site.root, dir));
+        let find = || Rc::new(sage_runner::suites_at(&self.workspace.root, dir));
         suites.entry(dir.clone()).or_insert_with(find).clone()
     }
 }
@@ -72,20 +76,22 @@ impl World for View<'_> {
             commands.iter().map(command).collect::<Vec<_>>()
         };
         let root = RepoPath::root();
-        if let Some(declared) = self.site.config().test_commands.get(..1) {
+        if let Some(declared) = self.workspace.config().test_commands.get(..1) {
             return in_dir(&root, declared);
         }
         let dir = project.map_or(&root, |project| &project.dir);
         let suites = self.suites_at(dir);
         let ours = |suite: &&Suite| project.is_none_or(|project| suite.project == *project);
-        let has_manifest = sage_runner::manifest(&self.site.root).is_some();
+        let has_manifest = sage_runner::manifest(&self.workspace.root).is_some();
         // Advice that the tracker would not count as a run could never clear a block.
         let counts = |command: &String| {
-            let line = self.site.read_line(command, &dir.on_disk(&self.site.root));
+            let line = self
+                .workspace
+                .read_line(command, &dir.on_disk(&self.workspace.root));
             line.is_ok_and(|line| {
                 line.steps
                     .iter()
-                    .any(|step| !self.site.reach(step).is_empty())
+                    .any(|step| !self.workspace.reach(step).is_empty())
             })
         };
         match suites.iter().find(ours) {
@@ -118,7 +124,7 @@ impl World for View<'_> {
     }
 
     fn has_file(&self, path: &RepoPath) -> bool {
-        path.on_disk(&self.site.root).is_file()
+        path.on_disk(&self.workspace.root).is_file()
     }
 
     fn is_on_disk(&self, changes: &Diff) -> bool {
@@ -127,6 +133,7 @@ impl World for View<'_> {
     }
 
     fn work_tree(&self) -> Option<Rc<Snapshot>> {
-        self.sees_work_tree.then(|| self.site.snapshot().ok())?
+        self.sees_work_tree
+            .then(|| self.workspace.snapshot().ok())?
     }
 }

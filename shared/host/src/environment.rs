@@ -110,7 +110,7 @@ fn session(
         .session
         .iter()
         .find_map(|name| variable(name));
-    id.map(SessionId)
+    id.map(SessionId::new)
 }
 
 /// The programs above this process, the nearest first. Empty on systems with no `/proc`.
@@ -151,7 +151,9 @@ mod tests {
         let variable = |name: &str| set.contains(&name).then(|| name.to_owned());
         let ancestors = || above.iter().filter_map(|line| program(line)).collect();
         assert_eq!(
-            session(variable, ancestors).map(|id| id.0).as_deref(),
+            session(variable, ancestors)
+                .map(|id| id.as_str().to_owned())
+                .as_deref(),
             expected
         );
     }

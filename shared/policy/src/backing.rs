@@ -1,7 +1,7 @@
 //! Whether the ledger bears out a claim that the tests pass.
 
 use crate::compare::Compare;
-use crate::{Content, Evidence, Outcome, Run, Scope, Snapshot, World};
+use crate::{Check, Content, Evidence, Outcome, Scope, Snapshot, World};
 
 /// Whether a run passed on the present content, with no red one left standing. Old failures are
 /// failures here: the claim is false however old they are.
@@ -13,7 +13,7 @@ pub fn backs_claim(world: &dyn World, now: &Snapshot, evidence: &Evidence) -> bo
     let Some(present) = compare.version(now) else {
         return true;
     };
-    let has_present_content = |run: &&Run| {
+    let has_present_content = |run: &&Check| {
         let Some(tested) = compare.tested(run) else {
             return false;
         };
@@ -27,9 +27,9 @@ pub fn backs_claim(world: &dyn World, now: &Snapshot, evidence: &Evidence) -> bo
         })
     };
     let runs: Vec<_> = evidence.runs.iter().filter(has_present_content).collect();
-    let passed = |run: &&Run| run.outcome == Outcome::Passed;
-    let stands = |(index, red): (usize, &&Run)| {
-        let lifts = |later: &Run| {
+    let passed = |run: &&Check| run.outcome == Outcome::Passed;
+    let stands = |(index, red): (usize, &&Check)| {
+        let lifts = |later: &Check| {
             (later.repeats(red) || later.scope == Scope::Full) && world.overlap(later, red)
         };
         let mut later = runs[index + 1..].iter();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::{Carry, Content, Diff, Project, RepoPath, Run, Snapshot, World};
+use crate::{Carry, Check, Content, Diff, Project, RepoPath, Snapshot, World};
 
 /// A snapshot as seen from the base.
 pub struct Version<'a> {
@@ -45,7 +45,7 @@ impl Compare<'_> {
         })
     }
 
-    pub fn tested<'s>(&self, run: &'s Run) -> Option<Version<'s>> {
+    pub fn tested<'s>(&self, run: &'s Check) -> Option<Version<'s>> {
         let version = self.version(run.snapshot.as_ref()?)?;
         Some(Version {
             untested: Some(&run.untested),
@@ -76,7 +76,7 @@ impl Compare<'_> {
     }
 
     /// False only if `run` surely had other code than `changes` make. It compares no trees.
-    pub fn may_bear_on(&self, run: &Run, changes: &Diff) -> bool {
+    pub fn may_bear_on(&self, run: &Check, changes: &Diff) -> bool {
         let Some(snapshot) = &run.snapshot else {
             return false;
         };

@@ -2,11 +2,11 @@
 
 use crate::class::in_test_dir;
 use crate::compare::{Compare, Version};
-use crate::{Content, Diff, Language, Outcome, Project, RepoPath, Run, Scope, Snapshot};
+use crate::{Check, Content, Diff, Language, Outcome, Project, RepoPath, Scope, Snapshot};
 
 /// A run, with what it is worth to the rules.
 pub struct Weighed<'a> {
-    pub run: &'a Run,
+    pub run: &'a Check,
     pub version: Version<'a>,
     pub worth: Worth,
 }
@@ -28,7 +28,12 @@ impl Worth {
 
 impl Compare<'_> {
     /// `baselines` are the runs, of any session, that may show a failure to be old.
-    pub fn weigh<'r>(&self, run: &'r Run, baselines: &[Run], all: &Diff) -> Option<Weighed<'r>> {
+    pub fn weigh<'r>(
+        &self,
+        run: &'r Check,
+        baselines: &[Check],
+        all: &Diff,
+    ) -> Option<Weighed<'r>> {
         let worth = match run.outcome {
             Outcome::Passed => Worth::Pass,
             Outcome::Unknown(_) => Worth::Nothing,
@@ -46,7 +51,7 @@ impl Compare<'_> {
         })
     }
 
-    fn fails_as_before(&self, run: &Run, baselines: &[Run], all: &Diff) -> bool {
+    fn fails_as_before(&self, run: &Check, baselines: &[Check], all: &Diff) -> bool {
         let Some(snapshot) = run.snapshot.as_ref().filter(|_| !run.failing.is_empty()) else {
             return false;
         };
@@ -57,7 +62,7 @@ impl Compare<'_> {
             changes: Default::default(),
         };
         let its_head = self.version(&its_head);
-        let on_head = |baseline: &&Run| {
+        let on_head = |baseline: &&Check| {
             let Some(version) = self.tested(baseline) else {
                 return false;
             };
@@ -77,7 +82,7 @@ impl Compare<'_> {
             baseline.untested.iter().all(|p| !self.world.is_code(p))
                 && (is_like(None) || (its_head.is_some() && is_like(its_head.as_ref())))
         };
-        let related = |other: &&Run| {
+        let related = |other: &&Check| {
             other.failing.iter().any(|name| run.failing.contains(name))
                 && self.world.overlap(other, run)
         };

@@ -1,7 +1,7 @@
 //! What an agent is told at the end of its turn.
 
 use crate::{
-    Basis, Cause, Failure, Outcome, RepoPath, Run, TestCommand, Verdict, Whereabouts, quoted,
+    Basis, Cause, Check, Failure, Outcome, RepoPath, ShellDir, TestCommand, Verdict, quoted,
     some_of,
 };
 
@@ -19,7 +19,7 @@ pub struct Nudge {
 }
 
 impl Nudge {
-    pub fn text(self, verdict: &Verdict, at: &Whereabouts) -> String {
+    pub fn text(self, verdict: &Verdict, at: &ShellDir) -> String {
         // Of a stale run's paths, only those that it did not have are untested.
         let is_tested = |path: &RepoPath| {
             let stale = verdict.gaps.iter().all(|gap| gap.cause == Cause::Stale);
@@ -51,7 +51,7 @@ impl Nudge {
     }
 
     /// For a claim that the tests pass which the ledger does not bear out.
-    pub fn claim_text(last: Option<&Run>, commands: &[TestCommand], at: &Whereabouts) -> String {
+    pub fn claim_text(last: Option<&Check>, commands: &[TestCommand], at: &ShellDir) -> String {
         let why = match last.map(|run| (run, run.outcome)) {
             None => "no tests ran in this session".to_owned(),
             Some((run, Outcome::Failed)) => Failure::of(run).to_string(),

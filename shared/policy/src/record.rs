@@ -2,14 +2,35 @@
 
 use std::path::PathBuf;
 
-use crate::{Change, CommitId, Diff, RepoPath, Run, Snapshot, Targets};
+use crate::{Change, Check, CommitId, Diff, RepoPath, Snapshot, Targets};
 
 /// Milliseconds since the Unix epoch.
 pub type Millis = u64;
 
-/// A host's name for a session. Any text at all, so never a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SessionId(pub String);
+pub enum SessionId {
+    /// The host's name for it. Any text at all, so never a path.
+    Named(String),
+    /// All the sessions of a host that gives no name, which cannot be told apart.
+    Unnamed,
+}
+
+impl SessionId {
+    pub fn new(name: String) -> Self {
+        match name.is_empty() {
+            true => Self::Unnamed,
+            false => Self::Named(name),
+        }
+    }
+
+    /// The name as it is stored and printed.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Named(name) => name,
+            Self::Unnamed => "",
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -23,7 +44,7 @@ pub struct Entry {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Record {
-    Run(Run),
+    Check(Check),
     Carry(Carry),
     Waiver(Waiver),
     /// `sage-verify` found no tests, in the tree or in HEAD.
@@ -76,8 +97,15 @@ impl Carry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Waiver {
     pub reason: String,
-    /// The work tree and the index as they were. Empty waives the entry's whole session.
-    pub contents: Vec<Snapshot>,
+    pub scope: WaiverScope,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WaiverScope {
+    /// The work tree and the index as they were.
+    Contents(Vec<Snapshot>),
+    /// Every commit of the entry's session.
+    Session,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +120,8 @@ pub enum NudgeKind {
 pub struct Write {
     pub at: Millis,
     pub session: SessionId,
-    pub call: String,
+    /// The host's id for the call, if it has one.
+    pub call: Option<String>,
     pub targets: Targets,
     /// Whether it is known to write: an edit tool or `sed -i`, and not just any program.
     pub known: bool,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::compare::Compare;
 use crate::failures::{Weighed, Worth};
 use crate::{
-    Basis, Carry, Cause, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath, Run,
+    Basis, Carry, Cause, Check, Diff, Failure, Gap, Note, Outcome, PathVerdict, Project, RepoPath,
     Scope, Snapshot, TestCommand, TreeId, Verdict, Waiver, World,
 };
 
@@ -13,9 +13,9 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     /// The runs that count, oldest first.
-    pub runs: Vec<Run>,
+    pub runs: Vec<Check>,
     /// The red runs of any session, which can show that a failure is old.
-    pub baselines: Vec<Run>,
+    pub baselines: Vec<Check>,
     pub carries: Vec<Carry>,
     pub waivers: Vec<Waiver>,
     pub require_full: bool,
@@ -135,7 +135,7 @@ impl<'a> Case<'a> {
         changes: &Diff,
     ) -> Result<&'w Weighed<'a>, Option<&'w Weighed<'a>>> {
         let commit = self.compare.version(self.commit);
-        let enough = |run: &Run| !self.evidence.require_full || run.scope == Scope::Full;
+        let enough = |run: &Check| !self.evidence.require_full || run.scope == Scope::Full;
         let mut objection = None;
         for pass in runs.iter().rev() {
             if !(pass.worth.passes() && enough(pass.run) && self.has_content(pass, changes)) {
@@ -156,10 +156,11 @@ impl<'a> Case<'a> {
 
     fn waiver(&self, changes: &Diff) -> Option<&Waiver> {
         self.evidence.waivers.iter().rfind(|waiver| {
-            let versions = waiver.contents.iter();
-            let mut versions = versions.filter_map(|content| self.compare.version(content));
-            waiver.contents.is_empty()
-                || versions.any(|version| self.compare.missing(&version, changes).is_empty())
+            let crate::WaiverScope::Contents(contents) = &waiver.scope else {
+                return true;
+            };
+            let mut versions = contents.iter().filter_map(|it| self.compare.version(it));
+            versions.any(|version| self.compare.missing(&version, changes).is_empty())
         })
     }
 
@@ -233,7 +234,7 @@ impl<'a> Case<'a> {
         if let Some(run) = standing.or(telling) {
             let command = run.run.command.clone();
             let cause = match run.run.outcome {
-                Outcome::Unknown(doubt) => Cause::Uncounted { command, doubt },
+                Outcome::Unknown(reason) => Cause::Uncounted { command, reason },
                 _ if run.worth.passes() => Cause::TargetedOnly { command },
                 _ => Cause::Failed(Failure::of(run.run)),
             };

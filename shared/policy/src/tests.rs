@@ -84,13 +84,15 @@ fn snapshot(text: &str) -> Snapshot {
 }
 
 /// Words: `red`, `unknown`, `only:NAME` (targeted), `fails:TEST`, `in:DIR`, `descends`, `@TREE`.
-fn run(text: &str) -> Run {
+fn run(text: &str) -> Check {
     let words = || text.split(' ');
     let values = |key| words().filter_map(move |word: &str| word.strip_prefix(key));
     let failing: Vec<_> = values("fails:").map(str::to_owned).collect();
     let dir = values("in:").next().unwrap_or_default();
     let only = values("only:").next();
-    Run {
+    Check {
+        kind: CheckKind::Test,
+        source: Source::Output,
         command: format!("test {}", only.unwrap_or_default()),
         dir: RepoPath::new(dir),
         reach: vec![Reach {
@@ -101,7 +103,7 @@ fn run(text: &str) -> Run {
         scope: only.map_or(Scope::Full, |_| Scope::Targeted),
         outcome: match words().next() {
             Some("red") => Outcome::Failed,
-            Some("unknown") => Outcome::Unknown(Doubt::Hidden),
+            Some("unknown") => Outcome::Unknown(UnknownReason::Hidden),
             _ => Outcome::Passed,
         },
         counts: Some(Counts {
@@ -123,7 +125,7 @@ fn evidence(ledger: &[&str]) -> Evidence {
             ("require-full", _) => evidence.require_full = true,
             ("waive", rest) => evidence.waivers.push(Waiver {
                 reason: String::new(),
-                contents: vec![snapshot(rest)],
+                scope: WaiverScope::Contents(vec![snapshot(rest)]),
             }),
             _ => evidence.runs.push(run(entry)),
         }

@@ -1,6 +1,6 @@
 //! What the rules found. Every message that we show renders one of these.
 
-use crate::{Change, Classed, Doubt, Project, RepoPath, Run, TestCommand};
+use crate::{Change, Check, Classed, Project, RepoPath, TestCommand, UnknownReason};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -85,7 +85,7 @@ pub enum Cause {
     Moved,
     Uncounted {
         command: String,
-        doubt: Doubt,
+        reason: UnknownReason,
     },
     TargetedOnly {
         command: String,
@@ -102,7 +102,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn of(run: &Run) -> Self {
+    pub fn of(run: &Check) -> Self {
         Self {
             command: run.command.clone(),
             tests: run.failing.clone(),

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::compare::Compare;
-use crate::{Basis, Diff, Evidence, Outcome, PathVerdict, Run, Scope, Verdict, World, some_of};
+use crate::{Basis, Check, Diff, Evidence, Outcome, PathVerdict, Scope, Verdict, World, some_of};
 
 /// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
 pub fn why_not(
     world: &dyn World,
     verdict: &Verdict,
-    run: &Run,
+    run: &Check,
     evidence: &Evidence,
 ) -> Option<String> {
     let carries = &evidence.carries;

@@ -4,18 +4,18 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use crate::text::{one_line, shell_word};
-use crate::{Cause, Doubt, Failure, Gap, Note, RepoPath, TestCommand, Verdict};
+use crate::{Cause, Failure, Gap, Note, RepoPath, TestCommand, UnknownReason, Verdict};
 
 const MAX_NAMES: usize = 8;
 
 /// Where the reader's shell is, so that a command in a message works as it stands.
 #[derive(Clone, Debug)]
-pub struct Whereabouts {
+pub struct ShellDir {
     pub root: PathBuf,
     pub here: PathBuf,
 }
 
-impl Whereabouts {
+impl ShellDir {
     /// `path` as a word for the reader's shell, or `None` if that is where it is.
     fn word(&self, path: &RepoPath) -> Option<String> {
         let path = path.on_disk(&self.root);
@@ -96,9 +96,9 @@ impl Verdict {
                 let command = quoted(command);
                 format!("{paths} changed, and {command} tested another project")
             }
-            Cause::Uncounted { command, doubt } => {
+            Cause::Uncounted { command, reason } => {
                 let command = quoted(command);
-                format!("{paths} changed, and {command} did not count: {doubt}")
+                format!("{paths} changed, and {command} did not count: {reason}")
             }
             Cause::TargetedOnly { command } => format!(
                 "{paths} changed, and {} ran only some tests, where this repo asks for all",
@@ -113,7 +113,7 @@ impl Verdict {
     }
 
     /// The one command that runs the missing tests, if there is one.
-    pub fn test_command(&self, at: &Whereabouts) -> Option<String> {
+    pub fn test_command(&self, at: &ShellDir) -> Option<String> {
         let mut commands: Vec<String> = Vec::new();
         for command in self.gaps.iter().flat_map(|gap| &gap.commands) {
             let command = at.command(command);
@@ -130,7 +130,7 @@ impl Verdict {
     }
 
     /// What clears the block.
-    pub fn next_step(&self, at: &Whereabouts) -> String {
+    pub fn next_step(&self, at: &ShellDir) -> String {
         let unstaged: Vec<_> = self.gaps.iter().flat_map(|gap| &gap.unstaged).collect();
         let stage = (!unstaged.is_empty()).then(|| at.stage(&unstaged));
         let fix = match self.has_failure() && stage.is_none() {
@@ -170,7 +170,7 @@ impl Verdict {
     }
 
     /// What a refused commit is told.
-    pub fn block_message(&self, at: &Whereabouts) -> String {
+    pub fn block_message(&self, at: &ShellDir) -> String {
         let mut message = format!(
             "sage-verify: commit blocked: {}\nhint: {}",
             self.reason(),
@@ -213,7 +213,7 @@ impl Display for Failure {
     }
 }
 
-impl Display for Doubt {
+impl Display for UnknownReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NoTests => "no tests ran",

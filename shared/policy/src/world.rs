@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::{
-    Change, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Run, Snapshot,
+    Change, Check, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Snapshot,
     TreeId,
 };
 
@@ -101,7 +101,7 @@ impl dyn World + '_ {
     }
 
     /// Whether a run executes a project's tests. Any run goes with no project.
-    pub fn covers(&self, run: &Run, project: Option<&Project>) -> bool {
+    pub fn covers(&self, run: &Check, project: Option<&Project>) -> bool {
         let Some(project) = project else {
             return true;
         };
@@ -113,7 +113,7 @@ impl dyn World + '_ {
     }
 
     /// Whether two runs execute the tests of some same project, or `b` of no known one.
-    pub fn overlap(&self, a: &Run, b: &Run) -> bool {
+    pub fn overlap(&self, a: &Check, b: &Check) -> bool {
         let projects: Vec<_> = b.reach.iter().flat_map(|r| self.projects_of(r)).collect();
         projects.is_empty() || projects.iter().any(|p| self.covers(a, Some(p)))
     }

@@ -31,7 +31,7 @@ const JOURNALS: [(Kind, &str); 3] = [
 impl Kind {
     fn of(record: &Record) -> Self {
         match record {
-            Record::Run(_) | Record::Carry(_) | Record::NothingToRun => Self::Evidence,
+            Record::Check(_) | Record::Carry(_) | Record::NothingToRun => Self::Evidence,
             Record::Waiver(_) => Self::Waiver,
             _ => Self::Notice,
         }
@@ -46,7 +46,7 @@ impl Ledger {
     ///
     /// [shared]: Self::shared
     pub fn append(&self, entry: &Entry) -> Result<bool> {
-        let line = stored::encode(&stored::Entry::from(entry))?;
+        let line = stored::encode(&stored::Entry::try_from(entry)?)?;
         let (kind, key) = (Kind::of(&entry.record), entry.key.as_deref());
         let Some(session) = &entry.session else {
             return append(&self.writable(&[SHARED])?, kind, key, &line);
@@ -145,7 +145,7 @@ impl Unread {
         let generations = self.journals[Kind::Evidence as usize].iter().rev();
         let lines = generations.flat_map(|bytes| bytes.rsplit(|&byte| byte == b'\n'));
         let entries = lines.filter_map(decode);
-        entries.filter(|entry| matches!(entry.record, Record::Run(_)))
+        entries.filter(|entry| matches!(entry.record, Record::Check(_)))
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Error {
     Busy(PathBuf),
     #[error("a record of {size} bytes is too large for the ledger, whose limit is {limit}")]
     TooLarge { size: usize, limit: usize },
+    #[error("a check that is only assumed to pass is no evidence")]
+    Assumed,
     #[error("cannot use {path}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
 }

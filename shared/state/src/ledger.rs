@@ -141,11 +141,11 @@ impl Ledger {
     }
 
     pub(crate) fn readable_session(&self, id: &SessionId) -> Result<Option<PathBuf>> {
-        self.readable(&[SESSIONS, &digest(id.0.as_bytes())])
+        self.readable(&[SESSIONS, &digest(id.as_str().as_bytes())])
     }
 
     pub(crate) fn writable_session(&self, id: &SessionId) -> Result<PathBuf> {
-        let dir = self.writable(&[SESSIONS, &digest(id.0.as_bytes())])?;
+        let dir = self.writable(&[SESSIONS, &digest(id.as_str().as_bytes())])?;
         crate::session::note_latest(&self.dir, id);
         Ok(dir)
     }

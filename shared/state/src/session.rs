@@ -83,7 +83,7 @@ impl Ledger {
     /// The session that last wrote anything.
     pub fn latest_session(&self) -> Option<SessionId> {
         let line = disk::first_line(&self.readable(&[]).ok()??.join(LATEST_FILE))?;
-        stored::decode(&line).map(SessionId)
+        stored::decode(&line).map(SessionId::new)
     }
 
     fn document<Stored, Value>(&self, id: &SessionId, name: &str) -> Result<Option<Value>>
@@ -99,7 +99,7 @@ impl Ledger {
 }
 
 pub(crate) fn note_latest(ledger_dir: &Path, id: &SessionId) {
-    if let Ok(line) = stored::encode(&id.0) {
+    if let Ok(line) = stored::encode(&id.as_str()) {
         let _ = disk::overwrite(&ledger_dir.join(LATEST_FILE), &line);
     }
 }

@@ -4,14 +4,14 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use sage_policy::text::one_line;
-use sage_policy::{Basis, Outcome, PathVerdict, Run, Scope, Verdict, quoted, some_of};
+use sage_policy::{Basis, Check, Outcome, PathVerdict, Scope, Verdict, quoted, some_of};
 use serde::Serialize;
 
-use super::commit::{other_site, pending, verdict};
+use super::commit::{other_workspace, pending, verdict};
 use super::pending::commits;
-use crate::site::resolve;
 use crate::view::View;
-use crate::{Result, Site, session_or_latest};
+use crate::workspace::resolve;
+use crate::{Result, Workspace, session_or_latest};
 
 /// Its fields are what `--json` prints, and so a promise.
 #[derive(Debug, Default, Serialize)]
@@ -54,12 +54,15 @@ const MAX_RUNS: usize = 20;
 pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
     sage_git::init();
     let dir = resolve(&std::env::current_dir()?);
-    let mut home = Site::at(&dir, session_or_latest(session, &Site::at(&dir, None)));
+    let mut home = Workspace::at(&dir, session_or_latest(session, &Workspace::at(&dir, None)));
     home.read_only = true;
     let mut explanation = Explanation {
         version: 1,
         command: command.to_owned(),
-        session: home.session.clone().map(|session| session.0),
+        session: home
+            .session
+            .clone()
+            .map(|session| session.as_str().to_owned()),
         verdict: "allow",
         reason: "this command makes no commit".to_owned(),
         config_problems: home.problems(),
@@ -67,10 +70,10 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
     };
     let line = home.read_line(command, &dir)?;
     for (index, commit_dir) in commits(&line, &dir) {
-        let other = other_site(&home, commit_dir);
-        let site = other.as_ref().unwrap_or(&home);
-        if !site.gates_commits() {
-            let switch = if site.is_on() {
+        let other = other_workspace(&home, commit_dir);
+        let workspace = other.as_ref().unwrap_or(&home);
+        if !workspace.gates_commits() {
+            let switch = if workspace.is_on() {
                 "verify_gate"
             } else {
                 "hard_enforcement"
@@ -78,11 +81,11 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
             explanation.reason = format!("`{switch}` is not on in {}", sage_config::PATH);
             explanation
                 .notes
-                .extend(site.expect_repo().err().map(|error| error.to_string()));
+                .extend(workspace.expect_repo().err().map(|error| error.to_string()));
             continue;
         }
-        let verdict = verdict(&pending(site, &line, index))?;
-        explanation.describe(site, &verdict, &dir)?;
+        let verdict = verdict(&pending(workspace, &line, index))?;
+        explanation.describe(workspace, &verdict, &dir)?;
         if verdict.blocks() {
             break;
         }
@@ -99,25 +102,25 @@ impl Explanation {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }
 
-    fn describe(&mut self, site: &Site, verdict: &Verdict, dir: &Path) -> Result<()> {
+    fn describe(&mut self, workspace: &Workspace, verdict: &Verdict, dir: &Path) -> Result<()> {
         self.paths = verdict.paths.iter().map(PathLine::of).collect();
         self.notes = verdict.notes.iter().map(ToString::to_string).collect();
         if verdict.blocks() {
             self.verdict = "block";
             self.reason = verdict.reason();
-            self.next_step = Some(verdict.next_step(&site.seen_from(dir)));
+            self.next_step = Some(verdict.next_step(&workspace.seen_from(dir)));
         } else if verdict
             .paths
             .iter()
             .all(|path| path.basis == Basis::NotCode)
         {
             self.reason = "it would record no change to code".to_owned();
-            self.notes.extend(unstaged_code(site));
+            self.notes.extend(unstaged_code(workspace));
         } else {
             self.reason = "all the code that it changes has its evidence".to_owned();
         }
-        let (history, view) = (site.history()?, View::of(site)?);
-        let evidence = history.evidence(site);
+        let (history, view) = (workspace.history()?, View::of(workspace)?);
+        let evidence = history.evidence(workspace);
         let ours = history.runs().map(|(at, run)| {
             let why_not = sage_policy::why_not(&view, verdict, run, &evidence);
             (at, RunLine::of(run, why_not))
@@ -134,8 +137,8 @@ impl Explanation {
 }
 
 /// A plain `git commit` is allowed when nothing is staged, which may not be what was asked.
-fn unstaged_code(site: &Site) -> Option<String> {
-    let (view, now) = (View::of(site).ok()?, site.snapshot().ok()?);
+fn unstaged_code(workspace: &Workspace) -> Option<String> {
+    let (view, now) = (View::of(workspace).ok()?, workspace.snapshot().ok()?);
     let mut code = now
         .changes
         .keys()
@@ -170,7 +173,7 @@ impl PathLine {
 }
 
 impl RunLine {
-    fn of(run: &Run, why_not: Option<String>) -> Self {
+    fn of(run: &Check, why_not: Option<String>) -> Self {
         Self {
             command: run.command.clone(),
             dir: run.dir.to_string(),

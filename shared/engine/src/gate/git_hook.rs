@@ -12,7 +12,7 @@ use sage_state::now;
 use super::recover::{self, Recovered};
 use crate::track::{self, passed_run};
 use crate::view::View;
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
 /// Nothing but the person's patience limits a git hook.
 const TESTS_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
@@ -21,10 +21,10 @@ const ALLOWANCE_LASTS: Millis = 3_600_000;
 
 pub fn git_hook() -> Result<Answer> {
     let dir = env::current_dir()?;
-    let site = Site::at(&dir, sage_host::session_from_env());
-    let mut told: Vec<_> = site.problems();
-    let blocked = match site.gates_commits() && !is_allowed_in_flight(&site) {
-        true => decide(&site, &mut told)?,
+    let workspace = Workspace::at(&dir, sage_host::session_from_env());
+    let mut told: Vec<_> = workspace.problems();
+    let blocked = match workspace.gates_commits() && !is_allowed_in_flight(&workspace) {
+        true => decide(&workspace, &mut told)?,
         false => None,
     };
     let lines = told.iter().map(|line| format!("sage-verify: {line}\n"));
@@ -35,26 +35,29 @@ pub fn git_hook() -> Result<Answer> {
     })
 }
 
-fn is_allowed_in_flight(site: &Site) -> bool {
-    site.state().allowed.as_ref().is_some_and(|allowed| {
+fn is_allowed_in_flight(workspace: &Workspace) -> bool {
+    workspace.state().allowed.as_ref().is_some_and(|allowed| {
         // The call was refused after all, or has ended, unless the tracker still has it.
-        let in_flight = || match site.ledger.call(&site.session_id(), &allowed.call) {
-            Ok(None) => allowed.call.is_empty() || !site.state().tracked,
+        let in_flight = || match workspace
+            .ledger
+            .call(&workspace.session_id(), &allowed.call)
+        {
+            Ok(None) => allowed.call.is_empty() || !workspace.state().tracked,
             _ => true,
         };
-        allowed.work_tree == site.root && now() < allowed.at + ALLOWANCE_LASTS && in_flight()
+        allowed.work_tree == workspace.root && now() < allowed.at + ALLOWANCE_LASTS && in_flight()
     })
 }
 
 /// The message that refuses the commit, if there is one.
-fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
+fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String>> {
     let index = env::var_os("GIT_INDEX_FILE").map(PathBuf::from);
     let index = index.map(std::path::absolute).transpose()?;
-    let mut changes = site.repo()?.staged(index.as_deref())?;
-    if site.session.is_some() {
-        track::settle(site)?;
+    let mut changes = workspace.repo()?.staged(index.as_deref())?;
+    if workspace.session.is_some() {
+        track::settle(workspace)?;
     }
-    let mut verdict = judge(site, &changes)?;
+    let mut verdict = judge(workspace, &changes)?;
     if verdict.blocks() && !sage_host::agent_in_env() {
         // A person who stages part of a file knows it, and tests can only see the work tree.
         let partly: Vec<_> = verdict.gaps.iter().flat_map(|gap| &gap.unstaged).collect();
@@ -63,20 +66,20 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
                 "only a part of {} is staged; the tests see the whole of the work tree",
                 some_of(&partly)
             ));
-            changes = View::of(site)?.world().as_in_work_tree(&changes);
-            verdict = judge(site, &changes)?;
+            changes = View::of(workspace)?.world().as_in_work_tree(&changes);
+            verdict = judge(workspace, &changes)?;
         }
     }
     let mut recovered = Recovered::default();
     let runnable = |gap: &sage_policy::Gap| gap.unstaged.is_empty() && !gap.commands.is_empty();
-    if site.config().git_hook == GitHook::Run && verdict.gaps.iter().any(runnable) {
+    if workspace.config().git_hook == GitHook::Run && verdict.gaps.iter().any(runnable) {
         eprintln!("sage-verify: running the tests, since {}", verdict.reason());
-        recovered = recover::run_tests(site, &verdict, TESTS_TIMEOUT);
-        verdict = judge(&site.afresh(), &changes)?;
+        recovered = recover::run_tests(workspace, &verdict, TESTS_TIMEOUT);
+        verdict = judge(&workspace.reopened(), &changes)?;
     }
     let command = "git commit".to_owned();
     if !verdict.blocks() {
-        let _ = site.record(None, Record::Allowed { command });
+        let _ = workspace.record(None, Record::Allowed { command });
         told.extend(verdict.notes.iter().map(ToString::to_string));
         return Ok(None);
     }
@@ -87,14 +90,14 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
         ));
         return Ok(None);
     }
-    site.ledger.check_writable()?;
+    workspace.ledger.check_writable()?;
     let blocked = Record::Blocked {
         command,
         reason: verdict.reason(),
     };
-    site.record(None, blocked)?;
-    let at = site.seen_from(&site.root);
-    let message = match sage_host::agent_in_env() && site.state().tracked {
+    workspace.record(None, blocked)?;
+    let at = workspace.seen_from(&workspace.root);
+    let message = match sage_host::agent_in_env() && workspace.state().tracked {
         true => verdict.block_message(&at),
         false => verdict.untracked().block_message(&at),
     };
@@ -103,16 +106,16 @@ fn decide(site: &Site, told: &mut Vec<String>) -> Result<Option<String>> {
 }
 
 /// Git runs this hook only when hooks are not skipped, and so the repo's own script too.
-fn judge(site: &Site, changes: &Diff) -> Result<Verdict> {
-    let (view, history) = (View::of(site)?, site.history()?);
+fn judge(workspace: &Workspace, changes: &Diff) -> Result<Verdict> {
+    let (view, history) = (View::of(workspace)?, workspace.history()?);
     let verdict = history.judge(&view, changes, &[]);
     if !verdict.blocks() {
         return Ok(verdict);
     }
     let work_tree = view.work_tree().map(|snapshot| (*snapshot).clone());
-    let tests = site.pre_commit_tests();
+    let tests = workspace.pre_commit_tests();
     let assumed = tests
         .iter()
-        .filter_map(|step| passed_run(site, step, work_tree.clone()));
+        .filter_map(|step| passed_run(workspace, step, work_tree.clone()));
     Ok(history.judge(&view, changes, &assumed.collect::<Vec<_>>()))
 }

@@ -11,7 +11,7 @@ use sage_runner::Disk;
 
 use super::entries::{Entries, OURS};
 use super::mentions::points_at;
-use crate::Site;
+use crate::Workspace;
 use crate::effect::moved_paths;
 
 const LEDGER: &str = ".sage/tmp";
@@ -58,7 +58,7 @@ fn watched(path: &Path) -> Option<Watched> {
     }
 }
 
-pub fn edit(home: &Site, dir: &Path, edit: &FileEdit) -> Option<Say> {
+pub fn edit(home: &Workspace, dir: &Path, edit: &FileEdit) -> Option<Say> {
     let path = RepoPath::normalize(&dir.join(&edit.path));
     watched(&path)?;
     let replace = |text: String, (old, new): &(String, String)| match old.is_empty() {
@@ -78,7 +78,7 @@ fn read(path: &Path) -> String {
     Disk.read(path).unwrap_or_default().replace("\r\n", "\n")
 }
 
-pub fn line(home: &Site, line: &Line) -> Option<Say> {
+pub fn line(home: &Workspace, line: &Line) -> Option<Say> {
     let steps = line.steps.iter().enumerate();
     let objections = steps.flat_map(|(index, step)| match &step.does {
         Does::Own(Own::ForPerson(command)) => Vec::from_iter(home.is_on().then(|| {
@@ -96,7 +96,7 @@ pub fn line(home: &Site, line: &Line) -> Option<Say> {
 }
 
 /// The files that a step may change, each with its new text where the line tells it.
-fn changes(home: &Site, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Option<String>)> {
+fn changes(home: &Workspace, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Option<String>)> {
     let each = |paths: &[PathBuf], text: Option<String>| {
         let paths = paths.iter().map(|path| (path.clone(), text.clone()));
         paths.collect()
@@ -140,7 +140,7 @@ fn changes(home: &Site, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, Optio
 
 /// The config, if a program of unknown effect is told of our files. It may only be reading them, and
 /// an unforeseen change to the config is one that the person decides on.
-fn mentioned(home: &Site, step: &Step) -> Vec<PathBuf> {
+fn mentioned(home: &Workspace, step: &Step) -> Vec<PathBuf> {
     let is_told = points_at(step, &[sage_config::PATH, LEDGER]);
     Vec::from_iter(is_told.then(|| home.root.join(sage_config::PATH)))
 }
@@ -166,22 +166,22 @@ fn written_text(path: &Path, step: &Step, next: Option<&Step>) -> Option<String>
 }
 
 /// Judges giving `path` the new `text`, which is `None` if it cannot be foreseen.
-fn change(home: &Site, path: &Path, text: Option<&str>) -> Option<Say> {
+fn change(home: &Workspace, path: &Path, text: Option<&str>) -> Option<Say> {
     let kind = watched(path)?;
     let dir = path.parent()?;
     let other =
         matches!(kind, Watched::Ledger | Watched::Config | Watched::Home) && !home.holds(dir);
-    let other = other.then(|| Site::at(dir, home.session.clone()));
-    let site = other.as_ref().unwrap_or(home);
+    let other = other.then(|| Workspace::at(dir, home.session.clone()));
+    let workspace = other.as_ref().unwrap_or(home);
     // A fixture's or an example's files of the same names are not the ones in force.
-    let top = |root: &Path| RepoPath::within(root, &crate::site::resolve(path));
-    let in_force = [&site.root, site.main_root()].iter().any(|root| {
+    let top = |root: &Path| RepoPath::within(root, &crate::workspace::resolve(path));
+    let in_force = [&workspace.root, workspace.main_root()].iter().any(|root| {
         top(root).is_some_and(|path| path.parts().next().is_some_and(|dir| dir.starts_with('.')))
     });
-    if !site.is_on() || (site.holds(dir) && !in_force && kind != Watched::Settings) {
+    if !workspace.is_on() || (workspace.holds(dir) && !in_force && kind != Watched::Settings) {
         return None;
     }
-    let shown = site.path(path).map(|path| path.to_string());
+    let shown = workspace.path(path).map(|path| path.to_string());
     let shown = shown.unwrap_or_else(|| one_line(&path.to_string_lossy()));
     let refuse = || {
         Say::Block(format!(
@@ -203,8 +203,8 @@ fn change(home: &Site, path: &Path, text: Option<&str>) -> Option<Say> {
         (Watched::Home, Some(_)) => Some(refuse()),
         (Watched::Config, Some(text)) => {
             let (old, new) = (
-                site.loaded(),
-                sage_config::load_text(site.main_root(), text),
+                workspace.loaded(),
+                sage_config::load_text(workspace.main_root(), text),
             );
             let opts_out = old.config.verify_gate && !new.config.verify_gate;
             if !new.config.hard_enforcement || opts_out {

@@ -17,9 +17,9 @@ use sage_policy::Record;
 
 pub use self::explain::{Explanation, explain};
 pub use self::git_hook::git_hook;
-use crate::site::resolve;
 use crate::track::locate;
-use crate::{Result, Site};
+use crate::workspace::resolve;
+use crate::{Result, Workspace};
 
 pub const PROGRAM: &str = "sage-verify-gate";
 
@@ -54,14 +54,16 @@ pub fn judge(received: &mut Received) -> Result<Reply> {
 }
 
 /// The guard's answer, which is logged if it is one.
-fn guarded(site: &Site, command: &str, objection: Option<Say>) -> Reply {
-    if let Some(Say::Block(text) | Say::Ask(text)) = objection.as_ref().filter(|_| site.is_on()) {
+fn guarded(workspace: &Workspace, command: &str, objection: Option<Say>) -> Reply {
+    if let Some(Say::Block(text) | Say::Ask(text)) =
+        objection.as_ref().filter(|_| workspace.is_on())
+    {
         let reason = text.lines().next().unwrap_or_default();
         let blocked = Record::Blocked {
             command: command.to_owned(),
             reason: reason.trim_start_matches("sage-verify: ").to_owned(),
         };
-        let _ = site.record(None, blocked);
+        let _ = workspace.record(None, blocked);
     }
     Reply {
         to_agent: objection,

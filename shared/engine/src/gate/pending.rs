@@ -12,10 +12,10 @@ use sage_policy::{
 use crate::evidence::History;
 use crate::track::passed_run;
 use crate::view::View;
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
 pub struct Pending<'a> {
-    pub site: &'a Site,
+    pub workspace: &'a Workspace,
     pub step: &'a Step,
     /// The steps ahead of it on the line.
     pub ahead: &'a [Step],
@@ -54,7 +54,7 @@ impl Pending<'_> {
     pub fn chained(&self) -> impl DoubleEndedIterator<Item = (usize, &Step)> {
         let after = self.step.after.iter();
         let after = after.filter_map(|index| Some((*index, self.ahead.get(*index)?)));
-        after.filter(|(_, step)| step.proves_tests() && !self.site.reach(step).is_empty())
+        after.filter(|(_, step)| step.proves_tests() && !self.workspace.reach(step).is_empty())
     }
 
     /// The steps between the last of those, or the line's start, and the commit.
@@ -64,23 +64,23 @@ impl Pending<'_> {
     }
 
     pub fn judge(&self, history: &History) -> Result<Verdict> {
-        let (site, repo) = (self.site, self.site.repo()?);
+        let (workspace, repo) = (self.workspace, self.workspace.repo()?);
         let stagings = self.stagings(self.ahead.iter().chain([self.step]));
         let changes = repo.predict(&stagings)?;
-        let mut view = View::of(site)?;
+        let mut view = View::of(workspace)?;
         view.sees_work_tree = !stagings.iter().any(|s| s.edits_tree() || s.adds_ignored());
         let mut assumed = Vec::new();
         for (index, step) in self.chained() {
-            assumed.extend(passed_run(site, step, Some(self.work_tree_at(index)?)));
+            assumed.extend(passed_run(workspace, step, Some(self.work_tree_at(index)?)));
         }
         let mut verdict = history.judge(&view, &changes, &assumed);
         let writer = self.writer(&view, &changes);
         let lacks = verdict.blocks() || writer.is_some();
         if lacks && !self.step.skips_hooks() && !self.ahead.iter().any(Step::disturbs_hooks) {
-            let tests = site.pre_commit_tests();
+            let tests = workspace.pre_commit_tests();
             for step in &tests {
                 let work_tree = self.work_tree_at(self.ahead.len())?;
-                assumed.extend(passed_run(site, step, Some(work_tree)));
+                assumed.extend(passed_run(workspace, step, Some(work_tree)));
             }
             if !tests.is_empty() {
                 verdict = history.judge(&view, &changes, &assumed);
@@ -90,7 +90,7 @@ impl Pending<'_> {
             }
         }
         match writer {
-            Some((step, paths)) if !history.waives_session(site) => {
+            Some((step, paths)) if !history.waives_session(workspace) => {
                 verdict.writer = Some(self.describe(step));
                 view.sees_work_tree = false;
                 self.refuse_unwritten(&view, paths, &mut verdict);
@@ -120,12 +120,12 @@ impl Pending<'_> {
     }
 
     fn staging(&self, step: &Step) -> Option<Staging> {
-        let site = self.site;
+        let workspace = self.workspace;
         match &step.does {
-            Does::Git(git) if git.dir.as_deref().is_some_and(|dir| !site.holds(dir)) => None,
+            Does::Git(git) if git.dir.as_deref().is_some_and(|dir| !workspace.holds(dir)) => None,
             Does::Git(git) if git.action.staging().is_some() => git.action.staging().cloned(),
-            Does::Tool(Action::Remove(paths)) => Some(Staging::Removed(site.paths(paths))),
-            _ => match site.effect(step)?.targets {
+            Does::Tool(Action::Remove(paths)) => Some(Staging::Removed(workspace.paths(paths))),
+            _ => match workspace.effect(step)?.targets {
                 Targets::Paths(paths) => Some(Staging::Wrote(paths)),
                 Targets::Anything => None,
             },
@@ -136,7 +136,7 @@ impl Pending<'_> {
     fn work_tree_at(&self, index: usize) -> Result<Snapshot> {
         let mut stagings = self.stagings(self.ahead[..index].iter());
         if !stagings.iter().any(Staging::edits_tree) {
-            return Ok((*self.site.snapshot()?).clone());
+            return Ok((*self.workspace.snapshot()?).clone());
         }
         stagings.push(Staging::Add {
             paths: Pathspecs::everything(),
@@ -146,7 +146,7 @@ impl Pending<'_> {
             takes: Takes::Index,
             amend: false,
         });
-        let repo = self.site.repo()?;
+        let repo = self.workspace.repo()?;
         let changes = repo.predict(&stagings)?.into_iter();
         Ok(Snapshot {
             head: repo.head()?,
@@ -156,12 +156,12 @@ impl Pending<'_> {
 
     /// The code that a step is known to write: `None` for none, and empty if it may be any.
     fn code_written(&self, view: &View, step: &Step) -> Option<Vec<RepoPath>> {
-        let effect = self.site.effect(step).filter(|effect| effect.known)?;
+        let effect = self.workspace.effect(step).filter(|effect| effect.known)?;
         let Targets::Paths(mut paths) = effect.targets else {
             return Some(Vec::new());
         };
         let ignored = |path: &RepoPath| {
-            let repo = self.site.repo();
+            let repo = self.workspace.repo();
             repo.is_ok_and(|repo| repo.is_ignored(path).unwrap_or(false))
         };
         paths.retain(|path| view.world().is_code(path) && !ignored(path));
@@ -182,7 +182,7 @@ impl Pending<'_> {
         // A new file that stays out of the commit, such as its message, is no code of the repo.
         let is_scratch = |path: &RepoPath| {
             view.base_content(path) == Content::Absent
-                && !path.on_disk(&self.site.root).is_dir()
+                && !path.on_disk(&self.workspace.root).is_dir()
                 && !changes.keys().any(|changed| changed.is_in(path))
         };
         writers.find_map(|step| {
@@ -193,7 +193,7 @@ impl Pending<'_> {
 
     /// Whether a step switches to a branch with HEAD's own content, or to one that the line made.
     fn switches_in_place(&self, view: &View, step: &Step) -> bool {
-        let (Some(branch), Ok(repo)) = (step.switches_to(), self.site.repo()) else {
+        let (Some(branch), Ok(repo)) = (step.switches_to(), self.workspace.repo()) else {
             return false;
         };
         let makes_it = |other: &Step| {
@@ -219,7 +219,7 @@ impl Pending<'_> {
     fn editor(&self, verdict: &Verdict) -> Option<String> {
         let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
         let step = self.ahead.iter().rfind(|step| {
-            let written = self.site.effect(step).filter(|effect| effect.known);
+            let written = self.workspace.effect(step).filter(|effect| effect.known);
             // No snapshot has an ignored file until it is added.
             let forced = matches!(&step.does, Does::Git(git) if git.action.staging().is_some_and(Staging::adds_ignored));
             forced || written.is_some_and(|effect| paths().any(|path| effect.targets.includes(path)))

@@ -6,7 +6,7 @@ use std::time::Duration;
 use sage_policy::{Record, RepoPath, quoted};
 use serde_json::{Value, json};
 
-use crate::{Site, hook};
+use crate::{Workspace, hook};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const WIND_DOWN: Duration = Duration::from_secs(15);
@@ -22,10 +22,10 @@ pub struct Input<'a> {
 }
 
 /// The message of the first command that keeps the agent going.
-pub fn run(site: &Site, input: &Input) -> Option<String> {
+pub fn run(workspace: &Workspace, input: &Input) -> Option<String> {
     let changed: Vec<_> = input.changed.iter().map(|path| path.as_str()).collect();
     let mut payload = json!({
-        "session_id": site.session_id().0,
+        "session_id": workspace.session_id().as_str(),
         "cwd": input.dir.to_string_lossy(),
         "coding": input.coding,
         "attempt": input.attempt,
@@ -35,19 +35,19 @@ pub fn run(site: &Site, input: &Input) -> Option<String> {
     // Scripts written for Hermes look under `extra`.
     payload["extra"] = payload.clone();
     payload["hook_event_name"] = "pre_verify".into();
-    site.config().pre_verify.iter().find_map(|command| {
-        ask(site, command, &payload).unwrap_or_else(|fault| {
+    workspace.config().pre_verify.iter().find_map(|command| {
+        ask(workspace, command, &payload).unwrap_or_else(|fault| {
             let text = format!("pre_verify command {} {fault}", quoted(command));
-            let _ = site.record(None, Record::Notice { text });
+            let _ = workspace.record(None, Record::Notice { text });
             None
         })
     })
 }
 
-fn ask(site: &Site, line: &str, payload: &Value) -> Result<Option<String>, String> {
+fn ask(workspace: &Workspace, line: &str, payload: &Value) -> Result<Option<String>, String> {
     hook::allow(TIMEOUT + WIND_DOWN);
     let mut command = sage_runner::shell(line);
-    command.current_dir(&site.root);
+    command.current_dir(&workspace.root);
     let input = format!("{payload}\n").into_bytes();
     let ran = sage_runner::capture(command, Some(input), TIMEOUT);
     let ran = ran.map_err(|error| format!("could not start: {error}"))?;

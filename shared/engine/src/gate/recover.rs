@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use sage_policy::{Doubt, Note, Outcome, Verdict};
+use sage_policy::{Note, Outcome, UnknownReason, Verdict};
 use sage_runner::{Observer, Recipe, Tested};
 
-use crate::{Recorder, Site, hook};
+use crate::{Recorder, Workspace, hook};
 
 /// Hosts give the gate ten minutes.
 pub const IN_AGENT_HOOK: Duration = Duration::from_secs(540);
@@ -30,13 +30,13 @@ pub fn may_help(verdict: &Verdict) -> bool {
 }
 
 /// Runs and records the tests of the projects that lack evidence.
-pub fn run_tests(site: &Site, verdict: &Verdict, timeout: Duration) -> Recovered {
+pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) -> Recovered {
     let mut watcher = Watcher {
-        recorder: Recorder::of(site.afresh(), &site.root),
+        recorder: Recorder::of(workspace.reopened(), &workspace.root),
         recovered: Recovered::default(),
     };
     let mut options = watcher.recorder.options();
-    let mut plan = options.applied_to(&sage_runner::plan(&site.root));
+    let mut plan = options.applied_to(&sage_runner::plan(&workspace.root));
     plan.recipes.retain(|recipe| !recipe.test.is_empty());
     let lacking = verdict.paths.iter();
     let lacking: Vec<_> = lacking
@@ -71,7 +71,7 @@ impl Observer for Watcher {
         self.recorder.tests_finished(recipe, tested);
         match tested.reading.outcome {
             Outcome::Failed => self.recovered.failure_tail = Some(tested.tail.clone()),
-            Outcome::Unknown(Doubt::NeverStarted) => {
+            Outcome::Unknown(UnknownReason::NeverStarted) => {
                 self.recovered.not_started = Some(tested.command.clone());
             }
             _ => {}

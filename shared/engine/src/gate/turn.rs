@@ -12,12 +12,12 @@ use sage_state::{Turn, digest, now};
 
 use super::{PROGRAM, pre_verify};
 use crate::view::View;
-use crate::{Result, Site, hook, track};
+use crate::{Result, Workspace, hook, track};
 
 const MAX_NUDGES: u32 = 2;
 
 pub fn judge(event: &Event) -> Result<Reply> {
-    let (dir, site) = track::locate(event);
+    let (dir, workspace) = track::locate(event);
     let EventKind::Stop {
         message,
         completed,
@@ -26,14 +26,14 @@ pub fn judge(event: &Event) -> Result<Reply> {
     else {
         return Ok(Reply::default());
     };
-    if !site.is_on() {
+    if !workspace.is_on() {
         return Ok(Reply::default());
     }
-    site.ledger.hear(event.host.name(), PROGRAM);
-    let session = site.session_id();
+    workspace.ledger.hear(event.host.name(), PROGRAM);
+    let session = workspace.session_id();
     // Hosts run a doubled hook twice at once: one that began before the other was done is that.
     let key = digest(message.as_bytes());
-    let turn = site.ledger.update_turn(&session, |turn| {
+    let turn = workspace.ledger.update_turn(&session, |turn| {
         let last = turn.last_stop.as_ref();
         if last.is_some_and(|(last, done)| *last == key && *done > hook::started()) {
             return None;
@@ -45,7 +45,7 @@ pub fn judge(event: &Event) -> Result<Reply> {
         return Ok(Reply::default());
     };
     let stop = Stop {
-        site: &site,
+        workspace: &workspace,
         dir,
         message,
         chat: *chat,
@@ -58,19 +58,21 @@ pub fn judge(event: &Event) -> Result<Reply> {
     match &nudge {
         Ok(Some((_, text))) => turn.last_nudge = Some(text.clone()),
         // The turn is over. A host that tells of no prompts begins the next with fresh counts.
-        _ if !completed || !site.state().tracked => {
+        _ if !completed || !workspace.state().tracked => {
             (turn.nudges, turn.claim_nudged, turn.pre_verify_nudges) = (0, false, 0);
         }
         _ => {}
     }
     // A count that could not be kept would nudge for ever.
-    site.ledger.update_turn(&session, |stored| *stored = turn)?;
+    workspace
+        .ledger
+        .update_turn(&session, |stored| *stored = turn)?;
     let Some((kind, text)) = nudge? else {
         return Ok(Reply::default());
     };
     let logged = text.clone();
-    site.update(|session| *session.blocked_at.get_or_insert(now()))?;
-    site.record(None, Record::Nudge { kind, text: logged })?;
+    workspace.update(|session| *session.blocked_at.get_or_insert(now()))?;
+    workspace.record(None, Record::Nudge { kind, text: logged })?;
     Ok(Reply {
         to_agent: Some(Say::Continue(text)),
         to_person: None,
@@ -78,7 +80,7 @@ pub fn judge(event: &Event) -> Result<Reply> {
 }
 
 struct Stop<'a> {
-    site: &'a Site,
+    workspace: &'a Workspace,
     dir: &'a Path,
     message: &'a str,
     chat: bool,
@@ -86,13 +88,13 @@ struct Stop<'a> {
 
 impl Stop<'_> {
     fn nudge(&self, turn: &mut Turn) -> Result<Option<(NudgeKind, String)>> {
-        let (site, config) = (self.site, self.site.config());
-        let checks = site.location.is_some()
+        let (workspace, config) = (self.workspace, self.workspace.config());
+        let checks = workspace.location.is_some()
             && match config.on_stop {
                 OnStop::Auto => !self.chat,
                 on_stop => on_stop == OnStop::On,
             };
-        track::settle(site)?;
+        track::settle(workspace)?;
         let edited = self.edited(turn)?;
         if checks && let Some(text) = self.untested(turn, &edited)? {
             return Ok(Some((NudgeKind::Untested, text)));
@@ -110,21 +112,21 @@ impl Stop<'_> {
             final_response: self.message,
             changed: edited.keys().collect(),
         };
-        let text = pre_verify::run(site, &input);
+        let text = pre_verify::run(workspace, &input);
         turn.pre_verify_nudges += u32::from(text.is_some());
         Ok(text.map(|text| (NudgeKind::PreVerify, text)))
     }
 
     /// What differs from the turn's start and may be this session's writing, against HEAD.
     fn edited(&self, turn: &Turn) -> Result<Diff> {
-        let site = self.site;
-        let mut writes = site.ledger.writes_since(turn.began)?;
-        writes.retain(|write| write.session == site.session_id());
-        if writes.is_empty() || site.location.is_none() {
+        let workspace = self.workspace;
+        let mut writes = workspace.ledger.writes_since(turn.began)?;
+        writes.retain(|write| write.session == workspace.session_id());
+        if writes.is_empty() || workspace.location.is_none() {
             return Ok(Diff::new());
         }
-        let (now, repo) = (site.snapshot()?, site.repo()?);
-        let start = turn.start.iter().find(|(root, _)| *root == site.root);
+        let (now, repo) = (workspace.snapshot()?, workspace.repo()?);
+        let start = turn.start.iter().find(|(root, _)| *root == workspace.root);
         let start = start.map(|(_, start)| start.clone()).unwrap_or(Snapshot {
             head: now.head.clone(),
             changes: Default::default(),
@@ -132,9 +134,12 @@ impl Stop<'_> {
         let committed = || {
             let is_commit =
                 |record: &Record| matches!(record, Record::Allowed { .. } | Record::Escape { .. });
-            let entries = site.ledger.entries(&site.session_id()).unwrap_or_default();
+            let entries = workspace
+                .ledger
+                .entries(&workspace.session_id())
+                .unwrap_or_default();
             let mut recent = entries.iter().filter(|entry| entry.at >= turn.began);
-            !site.config().verify_gate || recent.any(|entry| is_commit(&entry.record))
+            !workspace.config().verify_gate || recent.any(|entry| is_commit(&entry.record))
         };
         let committed = now.head != start.head && committed();
         // What is as in HEAD came from a switch or a pull, unless the session named it and committed.
@@ -145,7 +150,7 @@ impl Stop<'_> {
             })
         };
         let mut edited = Diff::new();
-        for (path, Change { new, .. }) in site.changes_since(&start)? {
+        for (path, Change { new, .. }) in workspace.changes_since(&start)? {
             if is_ours(&path) {
                 let old = repo.content(&now.head, &path)?;
                 edited.insert(path, Change { old, new });
@@ -155,15 +160,15 @@ impl Stop<'_> {
     }
 
     fn untested(&self, turn: &mut Turn, edited: &Diff) -> Result<Option<String>> {
-        let site = self.site;
+        let workspace = self.workspace;
         if edited.is_empty() || turn.nudges >= MAX_NUDGES {
             return Ok(None);
         }
-        let (view, history) = (View::of(site)?, site.history()?);
+        let (view, history) = (View::of(workspace)?, workspace.history()?);
         let code = edited.iter().filter(|(path, _)| view.world().is_code(path));
         let code: Vec<_> = code.map(|(path, change)| (path, &change.new)).collect();
         let content = digest(format!("{code:?}").as_bytes());
-        if turn.nudged_contents.contains(&content) || !track::running_tests(site).is_empty() {
+        if turn.nudged_contents.contains(&content) || !track::running_tests(workspace).is_empty() {
             return Ok(None);
         }
         let verdict = history.judge(&view, edited, &[]);
@@ -174,34 +179,34 @@ impl Stop<'_> {
         turn.nudged_contents.push(content);
         // An agent that has been told that it is untested needs no second nudge for its claim.
         turn.claim_nudged |= claims_tests_pass(self.message);
-        let plan = sage_runner::plan(&site.root);
+        let plan = sage_runner::plan(&workspace.root);
         let boots = plan.recipes.iter().any(|recipe| recipe.start.is_some());
         let nudge = Nudge {
             full_check: boots || plan.source == sage_runner::Source::Manifest,
-            guidance: site.config().verify_guidance,
+            guidance: workspace.config().verify_guidance,
         };
-        let verdict = match site.state().tracked {
+        let verdict = match workspace.state().tracked {
             true => verdict,
             false => verdict.untracked(),
         };
-        Ok(Some(nudge.text(&verdict, &site.seen_from(self.dir))))
+        Ok(Some(nudge.text(&verdict, &workspace.seen_from(self.dir))))
     }
 
     fn unbacked_claim(&self, turn: &mut Turn) -> Result<Option<String>> {
-        let site = self.site;
+        let workspace = self.workspace;
         // With no tracker, a run that really passed would not be in the ledger.
-        let can_tell = site.config().claim_check && site.state().tracked;
+        let can_tell = workspace.config().claim_check && workspace.state().tracked;
         if !can_tell || turn.claim_nudged || !claims_tests_pass(self.message) {
             return Ok(None);
         }
-        let (view, history) = (View::of(site)?, site.history()?);
-        if backs_claim(&view, &*site.snapshot()?, &history.evidence(site)) {
+        let (view, history) = (View::of(workspace)?, workspace.history()?);
+        if backs_claim(&view, &*workspace.snapshot()?, &history.evidence(workspace)) {
             return Ok(None);
         }
         turn.claim_nudged = true;
         let last = history.runs().next_back().map(|(_, run)| run);
         let commands = view.test_commands(None);
-        let at = site.seen_from(self.dir);
+        let at = workspace.seen_from(self.dir);
         Ok(Some(Nudge::claim_text(last, &commands, &at)))
     }
 }

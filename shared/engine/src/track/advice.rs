@@ -2,29 +2,33 @@
 
 use sage_command::Step;
 use sage_policy::text::shell_word;
-use sage_policy::{Doubt, Run, quoted};
+use sage_policy::{Check, UnknownReason, quoted};
 
 use super::tested::Ended;
 use crate::Result;
 use crate::view::View;
 
-pub fn for_doubt(ended: &Ended, step: &Step, run: &Run, doubt: Doubt) -> Result<String> {
+pub fn for_doubt(ended: &Ended, step: &Step, run: &Check, reason: UnknownReason) -> Result<String> {
     let (command, usual) = (quoted(&step.typed), quoted(&usual_command(ended, run)?));
     let wrapped = quoted(&under_run(step));
-    let mut why = doubt.to_string();
-    let advice = match doubt {
-        Doubt::Hidden | Doubt::Interrupted if step.manner.detached => {
+    let mut why = reason.to_string();
+    let advice = match reason {
+        UnknownReason::Hidden | UnknownReason::Interrupted if step.manner.detached => {
             why = "the line left it running, so its end is not seen".to_owned();
             format!("use {wrapped} there, or the host's own background option")
         }
-        Doubt::Hidden => format!("run {command} by itself, or {wrapped} with any pipe after it"),
-        Doubt::WrittenAround => {
+        UnknownReason::Hidden => {
+            format!("run {command} by itself, or {wrapped} with any pipe after it")
+        }
+        UnknownReason::WrittenAround => {
             format!("make the changes before and after {command} in commands of their own")
         }
-        Doubt::Interrupted => "let it finish, in the background if it is long".to_owned(),
+        UnknownReason::Interrupted => "let it finish, in the background if it is long".to_owned(),
         _ if usual == command => "only a run in which tests pass counts".to_owned(),
-        Doubt::NeverStarted => format!("the project's tests run with {usual}"),
-        Doubt::NoTests | Doubt::AllSkipped => format!("run tests that execute, as with {usual}"),
+        UnknownReason::NeverStarted => format!("the project's tests run with {usual}"),
+        UnknownReason::NoTests | UnknownReason::AllSkipped => {
+            format!("run tests that execute, as with {usual}")
+        }
     };
     Ok(did_not_count(step, &why, &advice))
 }
@@ -35,9 +39,9 @@ pub fn did_not_count(step: &Step, why: &str, advice: &str) -> String {
 }
 
 /// How the project that `run` was meant for runs its tests.
-fn usual_command(ended: &Ended, run: &Run) -> Result<String> {
-    let view = View::of(ended.site)?;
-    let (world, at) = (view.world(), ended.site.seen_from(&ended.call.dir));
+fn usual_command(ended: &Ended, run: &Check) -> Result<String> {
+    let view = View::of(ended.workspace)?;
+    let (world, at) = (view.world(), ended.workspace.seen_from(&ended.call.dir));
     let reach = run.reach.first();
     let project = reach.and_then(|reach| world.projects_of(reach).pop());
     let commands = world.test_commands(project.as_ref());

@@ -16,8 +16,9 @@ const LINGERS: Millis = 600_000;
 
 /// Tells of each commit of the call that the rule would have blocked.
 pub fn check(ended: &Ended) -> Result<Vec<String>> {
-    let site = ended.site;
-    let (Some(location), Some(mark)) = (&site.location, noted(&ended.call.reflogs, site)) else {
+    let workspace = ended.workspace;
+    let (Some(location), Some(mark)) = (&workspace.location, noted(&ended.call.reflogs, workspace))
+    else {
         return Ok(Vec::new());
     };
     // While a server ran, any commits were the person's or other calls'.
@@ -26,18 +27,18 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     if location.reflog_mark() == *mark || (lingered && unseen) {
         return Ok(Vec::new());
     }
-    let repo = site.repo()?;
+    let repo = workspace.repo()?;
     let landed = repo.commits_since(*mark)?;
     if landed.is_empty() {
         return Ok(Vec::new());
     }
     record_pre_commit_tests(ended)?;
-    if !site.gates_commits() || was_foreseen(ended) {
+    if !workspace.gates_commits() || was_foreseen(ended) {
         return Ok(Vec::new());
     }
-    let (history, mut told) = (site.history()?, Vec::new());
+    let (history, mut told) = (workspace.history()?, Vec::new());
     for commit in landed {
-        let mut view = View::of(site)?;
+        let mut view = View::of(workspace)?;
         (view.base, view.sees_work_tree) = (commit.before.clone(), false);
         let mut changes = repo.diff(&commit.before, &commit.after)?;
         changes.retain(|path, change| !view.world().only_untracks(path, change));
@@ -46,7 +47,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
             continue;
         }
         let (id, reason) = (commit.commit.0.clone(), verdict.reason());
-        let tests = verdict.test_command(&site.seen_from(&ended.call.dir));
+        let tests = verdict.test_command(&workspace.seen_from(&ended.call.dir));
         let tests = tests.map(|tests| format!(" ({})", sage_policy::quoted(&tests)));
         let text = format!(
             "sage-verify: commit {} landed unverified: {reason}\n\
@@ -55,7 +56,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
             tests.unwrap_or_default()
         );
         let commit = commit.commit;
-        if site.record(Some(id), Record::Escape { commit, reason })? {
+        if workspace.record(Some(id), Record::Escape { commit, reason })? {
             told.push(text);
         }
     }
@@ -65,7 +66,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
 /// Whether the line went on to rewrite the work tree, so that its runs' records no longer show what
 /// they tested, while each of its commits stood behind tests that did pass.
 fn was_foreseen(ended: &Ended) -> bool {
-    let (site, steps) = (ended.site, &ended.line.steps);
+    let (workspace, steps) = (ended.workspace, &ended.line.steps);
     let Some(last) = steps.iter().rposition(Step::is_commit) else {
         return false;
     };
@@ -81,32 +82,36 @@ fn was_foreseen(ended: &Ended) -> bool {
         tests.clone().all(passed)
             && tests.max().is_some_and(|test| {
                 let between = &steps[*test..index];
-                !site.reach(&steps[*test]).is_empty()
-                    && between.iter().all(|step| site.effect(step).is_none())
+                !workspace.reach(&steps[*test]).is_empty()
+                    && between.iter().all(|step| workspace.effect(step).is_none())
             })
     };
-    let is_opaque = |step: &Step| site.effect(step).is_some_and(|effect| !effect.known);
+    let is_opaque = |step: &Step| workspace.effect(step).is_some_and(|effect| !effect.known);
     let mut commits = steps
         .iter()
         .enumerate()
         .filter(|(_, step)| step.is_commit());
-    let rewritten = steps[last..].iter().any(|step| site.effect(step).is_some());
+    let rewritten = steps[last..]
+        .iter()
+        .any(|step| workspace.effect(step).is_some());
     rewritten && !steps.iter().any(is_opaque) && commits.all(is_chained)
 }
 
 /// A commit that landed through a pre-commit script which runs the tests proves that they passed.
 fn record_pre_commit_tests(ended: &Ended) -> Result<()> {
-    let (site, steps) = (ended.site, &ended.line.steps);
+    let (workspace, steps) = (ended.workspace, &ended.line.steps);
     let Some(last) = steps.iter().rposition(Step::is_commit) else {
         return Ok(());
     };
-    let written_since = steps[last..].iter().any(|step| site.effect(step).is_some());
+    let written_since = steps[last..]
+        .iter()
+        .any(|step| workspace.effect(step).is_some());
     if written_since || steps.iter().any(Step::skips_hooks) {
         return Ok(());
     }
-    for (index, step) in site.pre_commit_tests().iter().enumerate() {
-        if let Some(run) = passed_run(site, step, Some((*site.snapshot()?).clone())) {
-            site.record(ended.key(format!("hook{index}")), Record::Run(run))?;
+    for (index, step) in workspace.pre_commit_tests().iter().enumerate() {
+        if let Some(run) = passed_run(workspace, step, Some((*workspace.snapshot()?).clone())) {
+            workspace.record(ended.key(format!("hook{index}")), Record::Check(run))?;
         }
     }
     Ok(())

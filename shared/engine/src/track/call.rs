@@ -11,17 +11,17 @@ use super::background::settle;
 use super::tested::Ended;
 use super::{backstop, mark_tracked, note_write};
 use crate::effect::Effect;
-use crate::site::resolve;
-use crate::{Result, Site};
+use crate::workspace::resolve;
+use crate::{Result, Workspace};
 
 /// The work trees that a line visits and that have enforcement on.
 pub struct Visited<'a> {
-    home: &'a Site,
-    others: Vec<Site>,
+    home: &'a Workspace,
+    others: Vec<Workspace>,
 }
 
 impl<'a> Visited<'a> {
-    pub fn by(line: &Line, home: &'a Site) -> Self {
+    pub fn by(line: &Line, home: &'a Workspace) -> Self {
         let mut visited = Self {
             home,
             others: Vec::new(),
@@ -38,14 +38,15 @@ impl<'a> Visited<'a> {
     }
 
     fn add(&mut self, dir: &Path) {
-        if !self.home.holds(dir) && !self.others.iter().any(|site| site.holds(dir)) {
-            self.others.push(Site::at(dir, self.home.session.clone()));
+        if !self.home.holds(dir) && !self.others.iter().any(|workspace| workspace.holds(dir)) {
+            self.others
+                .push(Workspace::at(dir, self.home.session.clone()));
         }
     }
 
-    fn sites(&self) -> impl Iterator<Item = &Site> {
+    fn workspaces(&self) -> impl Iterator<Item = &Workspace> {
         let all = [self.home].into_iter().chain(&self.others);
-        all.filter(|site| site.is_on())
+        all.filter(|workspace| workspace.is_on())
     }
 }
 
@@ -63,7 +64,7 @@ fn is_inert(step: &Step) -> bool {
 }
 
 /// Records the start or the end of a shell call, and returns what the agent should hear.
-pub fn record(home: &Site, received: &mut Received) -> Result<Vec<String>> {
+pub fn record(home: &Workspace, received: &mut Received) -> Result<Vec<String>> {
     let event = received.event.clone();
     let (EventKind::Before(tool_call) | EventKind::After(tool_call, _)) = &event.kind else {
         return Ok(Vec::new());
@@ -115,8 +116,8 @@ pub fn record(home: &Site, received: &mut Received) -> Result<Vec<String>> {
         Ending::NotRun => forget(&call, &visited)?,
         Ending::Background(background) => {
             call.background = Some(background.clone());
-            for site in visited.sites() {
-                site.ledger.begin_call(&call)?;
+            for workspace in visited.workspaces() {
+                workspace.ledger.begin_call(&call)?;
             }
         }
         Ending::Finished(_) => {
@@ -136,8 +137,8 @@ pub fn record(home: &Site, received: &mut Received) -> Result<Vec<String>> {
 }
 
 fn find(visited: &Visited, call: &Call) -> Result<Option<Call>> {
-    for site in visited.sites() {
-        if let Some(begun) = site.ledger.call(&call.session, &call.id)? {
+    for workspace in visited.workspaces() {
+        if let Some(begun) = workspace.ledger.call(&call.session, &call.id)? {
             return Ok(Some(begun));
         }
     }
@@ -164,27 +165,27 @@ fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
         return Ok(());
     }
     let any = |is: fn(&Step) -> bool| line.steps.iter().any(is);
-    for site in visited.sites() {
-        let Some(location) = &site.location else {
+    for workspace in visited.workspaces() {
+        let Some(location) = &workspace.location else {
             continue;
         };
-        let reformats = || any(Step::is_commit) && !site.pre_commit_scripts().is_empty();
+        let reformats = || any(Step::is_commit) && !workspace.pre_commit_scripts().is_empty();
         if any(Step::is_test) || any(Step::is_formatter) || reformats() {
-            let before = site.snapshot().ok();
-            let before = before.map(|before| (site.root.clone(), (*before).clone()));
+            let before = workspace.snapshot().ok();
+            let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
             call.before.extend(before);
         }
         if any(Step::may_commit) {
             let mark = location.reflog_mark();
-            call.reflogs.push((site.root.clone(), mark));
+            call.reflogs.push((workspace.root.clone(), mark));
         }
     }
-    for site in visited.sites() {
-        site.ledger.begin_call(&call)?;
-        note_writes(site, &call, line, false)?;
+    for workspace in visited.workspaces() {
+        workspace.ledger.begin_call(&call)?;
+        note_writes(workspace, &call, line, false)?;
         // A call that the person refused never ends, and this one must not inherit its allow.
-        withdraw_allowance(site, |allowed| {
-            let earlier = site.ledger.call(&call.session, allowed).ok().flatten();
+        withdraw_allowance(workspace, |allowed| {
+            let earlier = workspace.ledger.call(&call.session, allowed).ok().flatten();
             allowed != call.id && earlier.is_some_and(|earlier| earlier.background.is_none())
         })?;
     }
@@ -192,7 +193,7 @@ fn begin(mut call: Call, line: &Line, visited: &Visited) -> Result<()> {
 }
 
 /// Notes what the line may write, both as it starts and as it ends: a run may overlap either.
-fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()> {
+fn note_writes(workspace: &Workspace, call: &Call, line: &Line, ended: bool) -> Result<()> {
     let effects = line
         .steps
         .iter()
@@ -201,13 +202,13 @@ fn note_writes(site: &Site, call: &Call, line: &Line, ended: bool) -> Result<()>
                 targets: Targets::Anything,
                 known: false,
             }),
-            false => site.effect(step),
+            false => workspace.effect(step),
         });
     let mut effects: Vec<_> = effects.collect();
     effects.dedup();
     for mut effect in effects {
         effect.known &= ended;
-        note_write(site, &call.id, effect)?;
+        note_write(workspace, &call.id, effect)?;
     }
     Ok(())
 }
@@ -221,10 +222,10 @@ pub fn end(
     visited: &Visited,
 ) -> Result<Vec<String>> {
     let mut told = Vec::new();
-    for site in visited.sites() {
-        mark_tracked(site)?;
+    for workspace in visited.workspaces() {
+        mark_tracked(workspace)?;
         let ended = Ended {
-            site,
+            workspace,
             call,
             key: key.as_deref(),
             line,
@@ -233,15 +234,15 @@ pub fn end(
         // Outside a repo their order decides, and a line's runs come after its earlier writes.
         let writes_last = line.steps.iter().rev().take_while(|step| !step.is_test());
         let writes_last = writes_last
-            .filter_map(|step| site.effect(step))
+            .filter_map(|step| workspace.effect(step))
             .any(|e| e.known);
         if !writes_last {
-            note_writes(site, call, line, true)?;
+            note_writes(workspace, call, line, true)?;
         }
         ended.record_carry()?;
         told.extend(ended.record_runs()?);
         if writes_last {
-            note_writes(site, call, line, true)?;
+            note_writes(workspace, call, line, true)?;
         }
         note_the_rest(&ended)?;
         told.extend(backstop::check(&ended)?);
@@ -251,23 +252,23 @@ pub fn end(
 }
 
 fn note_the_rest(ended: &Ended) -> Result<()> {
-    let site = ended.site;
+    let workspace = ended.workspace;
     for (index, step) in ended.line.steps.iter().enumerate() {
         if let Does::Tool(Action::Unknown {
             looks_like_tests: true,
         }) = step.does
         {
             let command = step.typed.clone();
-            site.record(ended.key(index), Record::Unrecognised { command })?;
+            workspace.record(ended.key(index), Record::Unrecognised { command })?;
         }
     }
     let records_itself = |step: &Step| step.manner.recorded || matches!(step.does, Does::Own(_));
     if ended.call.at > 0 && ended.line.steps.iter().any(records_itself) {
         // Where the host names no session to its shell, our own command could not tell whose it was.
-        for entry in site.ledger.shared()? {
+        for entry in workspace.ledger.shared()? {
             if entry.session.is_none() && entry.at >= ended.call.at {
                 let key = digest(format!("{entry:?}").as_bytes());
-                site.record(Some(key), entry.record)?;
+                workspace.record(Some(key), entry.record)?;
             }
         }
     }
@@ -275,24 +276,26 @@ fn note_the_rest(ended: &Ended) -> Result<()> {
 }
 
 fn forget(call: &Call, visited: &Visited) -> Result<()> {
-    for site in visited.sites() {
-        site.ledger.take_call(&call.session, &call.id)?;
-        withdraw_allowance(site, |allowed| allowed.is_empty() || allowed == call.id)?;
+    for workspace in visited.workspaces() {
+        workspace.ledger.take_call(&call.session, &call.id)?;
+        withdraw_allowance(workspace, |allowed| {
+            allowed.is_empty() || allowed == call.id
+        })?;
     }
     Ok(())
 }
 
 /// Takes back the gate's allow, if `is_over` says so of the call that it was for.
-fn withdraw_allowance(site: &Site, is_over: impl Fn(&str) -> bool) -> Result<()> {
+fn withdraw_allowance(workspace: &Workspace, is_over: impl Fn(&str) -> bool) -> Result<()> {
     let is_over = |allowed: &Allowance| is_over(&allowed.call);
-    if site.state().allowed.as_ref().is_some_and(is_over) {
-        site.update(|session| session.allowed.take_if(|allowed| is_over(allowed)))?;
+    if workspace.state().allowed.as_ref().is_some_and(is_over) {
+        workspace.update(|session| session.allowed.take_if(|allowed| is_over(allowed)))?;
     }
     Ok(())
 }
 
 /// What was noted of a work tree before the call.
-pub fn noted<'c, T>(notes: &'c [(PathBuf, T)], site: &Site) -> Option<&'c T> {
-    let ours = notes.iter().find(|(root, _)| *root == site.root);
+pub fn noted<'c, T>(notes: &'c [(PathBuf, T)], workspace: &Workspace) -> Option<&'c T> {
+    let ours = notes.iter().find(|(root, _)| *root == workspace.root);
     ours.map(|(_, note)| note)
 }

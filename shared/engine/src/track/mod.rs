@@ -18,39 +18,39 @@ pub(crate) use self::background::{running_tests, settle};
 pub(crate) use self::runs::{passed_run, take_reading};
 pub(crate) use self::tested::Ended;
 use crate::effect::Effect;
-use crate::site::unnamed;
-use crate::{Result, Site};
+use crate::workspace::unnamed;
+use crate::{Result, Workspace};
 
 pub const PROGRAM: &str = "sage-verify-tracker";
 
-/// The event's session and directory, and the site that they make.
-pub(crate) fn locate(event: &Event) -> (&Path, Site) {
+/// The event's session and directory, and the workspace that they make.
+pub(crate) fn locate(event: &Event) -> (&Path, Workspace) {
     let dir = event.dir.as_deref().unwrap_or(Path::new("."));
     let session = event.session.clone().unwrap_or_else(unnamed);
-    (dir, Site::at(dir, Some(session)))
+    (dir, Workspace::at(dir, Some(session)))
 }
 
 pub fn record(received: &mut Received) -> Result<Reply> {
-    let (_, site) = locate(&received.event);
-    let to_person = site.news_for_person();
+    let (_, workspace) = locate(&received.event);
+    let to_person = workspace.news_for_person();
     // Before a call the gate runs beside us, and its verdict must not depend on who is first.
-    if site.is_on() && !matches!(received.event.kind, EventKind::Before(_)) {
-        mark_tracked(&site)?;
+    if workspace.is_on() && !matches!(received.event.kind, EventKind::Before(_)) {
+        mark_tracked(&workspace)?;
     }
     let mut told = match &received.event.kind {
         EventKind::Before(call) | EventKind::After(call, _) => match &call.tool {
-            Tool::Shell { .. } => call::record(&site, received)?,
-            Tool::Edit(edits) => note_edits(&site, &received.event, edits)?,
+            Tool::Shell { .. } => call::record(&workspace, received)?,
+            Tool::Edit(edits) => note_edits(&workspace, &received.event, edits)?,
             Tool::Other => Vec::new(),
         },
-        _ if !site.is_on() => Vec::new(),
-        EventKind::SessionStart => start_session(&site, &received.event)?,
+        _ if !workspace.is_on() => Vec::new(),
+        EventKind::SessionStart => start_session(&workspace, &received.event)?,
         EventKind::Prompt { text } => {
-            site.ledger.hear(received.event.host.name(), PROGRAM);
-            begin_turn(&site, Some(text))?;
-            settle(&site)?
+            workspace.ledger.hear(received.event.host.name(), PROGRAM);
+            begin_turn(&workspace, Some(text))?;
+            settle(&workspace)?
         }
-        EventKind::TaskNotice { .. } => background::take_notice(&site, received)?,
+        EventKind::TaskNotice { .. } => background::take_notice(&workspace, received)?,
         EventKind::Stop { .. } | EventKind::Other => Vec::new(),
     };
     told.retain(|text| !text.is_empty());
@@ -61,10 +61,10 @@ pub fn record(received: &mut Received) -> Result<Reply> {
 }
 
 /// Notes that the tracker is alive, and keeps the config in case its file vanishes.
-fn mark_tracked(site: &Site) -> Result<()> {
-    let (state, text) = (site.state(), &site.loaded().text);
+fn mark_tracked(workspace: &Workspace) -> Result<()> {
+    let (state, text) = (workspace.state(), &workspace.loaded().text);
     if !state.tracked || state.config != *text {
-        site.update(|session| {
+        workspace.update(|session| {
             session.tracked = true;
             session.config.clone_from(text);
         })?;
@@ -72,32 +72,32 @@ fn mark_tracked(site: &Site) -> Result<()> {
     Ok(())
 }
 
-fn start_session(site: &Site, event: &Event) -> Result<Vec<String>> {
-    site.ledger.hear(event.host.name(), PROGRAM);
-    let instructions = site.update(|session| {
-        let configured = || site.config().coding_instructions.clone();
+fn start_session(workspace: &Workspace, event: &Event) -> Result<Vec<String>> {
+    workspace.ledger.hear(event.host.name(), PROGRAM);
+    let instructions = workspace.update(|session| {
+        let configured = || workspace.config().coding_instructions.clone();
         session.instructions.get_or_insert_with(configured).clone()
     })?;
     // The instructions matter more than either of these.
-    let _ = begin_turn(site, None).and(site.ledger.prune(now()).map_err(Into::into));
+    let _ = begin_turn(workspace, None).and(workspace.ledger.prune(now()).map_err(Into::into));
     Ok(vec![instructions])
 }
 
 /// Starts a turn at a person's prompt, or at the start of a session that has had none.
-fn begin_turn(site: &Site, prompt: Option<&str>) -> Result<()> {
-    let session = site.session_id();
+fn begin_turn(workspace: &Workspace, prompt: Option<&str>) -> Result<()> {
+    let session = workspace.session_id();
     let goes_on = |turn: Turn| match (prompt, turn.last_nudge) {
         (Some(prompt), Some(nudge)) => prompt.contains(nudge.trim()),
         (prompt, _) => prompt.is_none(),
     };
-    if site.ledger.turn(&session)?.is_some_and(goes_on) {
+    if workspace.ledger.turn(&session)?.is_some_and(goes_on) {
         return Ok(());
     }
     let began = now();
     // Without a snapshot the turn still begins, and is taken to start from HEAD.
-    let start = site.snapshot().ok();
-    let start = start.map(|snapshot| (site.root.clone(), (*snapshot).clone()));
-    Ok(site.ledger.update_turn(&session, |turn| {
+    let start = workspace.snapshot().ok();
+    let start = start.map(|snapshot| (workspace.root.clone(), (*snapshot).clone()));
+    Ok(workspace.ledger.update_turn(&session, |turn| {
         *turn = Turn {
             began,
             start: start.into_iter().collect(),
@@ -106,7 +106,7 @@ fn begin_turn(site: &Site, prompt: Option<&str>) -> Result<()> {
     })?)
 }
 
-fn note_edits(home: &Site, event: &Event, edits: &[FileEdit]) -> Result<Vec<String>> {
+fn note_edits(home: &Workspace, event: &Event, edits: &[FileEdit]) -> Result<Vec<String>> {
     let (id, known) = match &event.kind {
         EventKind::After(_, Ending::NotRun) => return Ok(Vec::new()),
         EventKind::After(call, _) => (call.id.as_deref(), true),
@@ -121,30 +121,32 @@ fn note_edits(home: &Site, event: &Event, edits: &[FileEdit]) -> Result<Vec<Stri
     for edit in edits {
         let path = event.dir.clone().unwrap_or_default().join(&edit.path);
         let dir = path.parent().unwrap_or(&path);
-        let other = (!home.holds(dir)).then(|| Site::at(dir, home.session.clone()));
-        let site = other.as_ref().unwrap_or(home);
-        if let Some(path) = site.path(&path).filter(|_| site.is_on()) {
+        let other = (!home.holds(dir)).then(|| Workspace::at(dir, home.session.clone()));
+        let workspace = other.as_ref().unwrap_or(home);
+        if let Some(path) = workspace.path(&path).filter(|_| workspace.is_on()) {
             let targets = Targets::Paths(vec![path]);
-            note_write(site, id.unwrap_or_default(), Effect { targets, known })?;
+            note_write(workspace, id.unwrap_or_default(), Effect { targets, known })?;
         }
     }
     Ok(told)
 }
 
-fn note_write(site: &Site, call: &str, effect: Effect) -> Result<()> {
-    Ok(site.ledger.note_write(&Write {
+fn note_write(workspace: &Workspace, call: &str, effect: Effect) -> Result<()> {
+    Ok(workspace.ledger.note_write(&Write {
         at: now(),
-        session: site.session_id(),
-        call: call.to_owned(),
+        session: workspace.session_id(),
+        call: Some(call.to_owned()).filter(|id| !id.is_empty()),
         targets: effect.targets,
         known: effect.known,
     })?)
 }
 
 /// What calls other than this one may have written since it began.
-pub(crate) fn others_writes(site: &Site, call: &str, since: Millis) -> Vec<Targets> {
-    let (writes, session) = (site.ledger.writes_since(since), site.session_id());
-    let is_own = |write: &Write| !call.is_empty() && write.session == session && write.call == call;
+pub(crate) fn others_writes(workspace: &Workspace, call: &str, since: Millis) -> Vec<Targets> {
+    let (writes, session) = (workspace.ledger.writes_since(since), workspace.session_id());
+    let is_own = |write: &Write| {
+        !call.is_empty() && write.session == session && write.call.as_deref() == Some(call)
+    };
     let others = writes
         .unwrap_or_default()
         .into_iter()

@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use sage_command::{Action, Blame, Does, Line, Step, TestCall, Witness};
 use sage_host::Finished;
 use sage_output::{Reading, Seen, Status, Suites, View};
-use sage_policy::{Doubt, Millis, Outcome};
+use sage_policy::{Millis, Outcome, UnknownReason};
 
 /// File times are coarser than the clock.
 const CLOCK_SLACK: Millis = 20;
@@ -45,8 +45,8 @@ pub fn read(
         coverage: step.manner.coverage || test.coverage,
     };
     let mut reading = sage_output::read(&test.formats, &seen);
-    if finished.killed && reading.outcome == Outcome::Unknown(Doubt::Hidden) {
-        reading.outcome = Outcome::Unknown(Doubt::Interrupted);
+    if finished.killed && reading.outcome == Outcome::Unknown(UnknownReason::Hidden) {
+        reading.outcome = Outcome::Unknown(UnknownReason::Interrupted);
     }
     if step.fails_fast() {
         // The tests that never ran may fail too, so these failures cannot be shown to be old.

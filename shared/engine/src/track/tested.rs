@@ -5,17 +5,18 @@ use std::collections::BTreeSet;
 use sage_command::{Line, Step};
 use sage_host::Finished;
 use sage_policy::{
-    Call, Carry, Change, Content, Diff, Doubt, Language, Outcome, Record, RepoPath, Run, Targets,
+    Call, Carry, Change, Check, Content, Diff, Language, Outcome, Record, RepoPath, Targets,
+    UnknownReason,
 };
 
 use super::call::noted;
 use super::{others_writes, outcome};
 use crate::effect::Effect;
-use crate::{Result, Site};
+use crate::{Result, Workspace};
 
 /// A line that has ended, as one work tree saw it.
 pub struct Ended<'a> {
-    pub site: &'a Site,
+    pub workspace: &'a Workspace,
     /// Its `at` is 0 if its start was never seen.
     pub call: &'a Call,
     pub key: Option<&'a str>,
@@ -25,19 +26,19 @@ pub struct Ended<'a> {
 
 impl Ended<'_> {
     pub fn key(&self, part: impl std::fmt::Display) -> Option<String> {
-        let root = self.site.root.display();
+        let root = self.workspace.root.display();
         self.key.map(|key| format!("{key}/{part}/{root}"))
     }
 
     fn effects(&self, steps: &[Step]) -> Vec<Effect> {
-        let effects = steps.iter().filter_map(|step| self.site.effect(step));
+        let effects = steps.iter().filter_map(|step| self.workspace.effect(step));
         effects.collect()
     }
 
     /// What changed during the call. `None` if the content before it was not seen.
     fn changes(&self) -> Result<Option<Diff>> {
-        let before = noted(&self.call.before, self.site);
-        before.map(|b| self.site.changes_since(b)).transpose()
+        let before = noted(&self.call.before, self.workspace);
+        before.map(|b| self.workspace.changes_since(b)).transpose()
     }
 
     /// The changed paths that something outside this line may have written.
@@ -45,8 +46,8 @@ impl Ended<'_> {
         if changes.is_empty() {
             return BTreeSet::new();
         }
-        let (site, call) = (self.site, self.call);
-        let others = others_writes(site, &call.id, call.at);
+        let (workspace, call) = (self.workspace, self.call);
+        let others = others_writes(workspace, &call.id, call.at);
         let output = call.background.as_ref().and_then(|b| b.output.as_deref());
         let ended = output.and_then(outcome::modified);
         let own = self.effects(&self.line.steps);
@@ -55,7 +56,7 @@ impl Ended<'_> {
         let by_person = |path: &RepoPath, change: &Change| {
             let is_source = Language::of_source(path).is_some() && change.old != Content::Absent;
             let is_ours = formats || own.iter().any(|effect| effect.targets.includes(path));
-            let written = outcome::modified(&path.on_disk(&site.root));
+            let written = outcome::modified(&path.on_disk(&workspace.root));
             let afterwards = ended.is_some() && written > ended;
             call.background.is_some() && ((is_source && !is_ours) || afterwards)
         };
@@ -88,32 +89,32 @@ impl Ended<'_> {
         let carried: Diff = carried.map(|(p, c)| (p.clone(), c.clone())).collect();
         if !carried.is_empty() {
             let carry = Record::Carry(Carry(carried));
-            self.site.record(self.key("carry"), carry)?;
+            self.workspace.record(self.key("carry"), carry)?;
         }
         Ok(())
     }
 
     /// Sets what the step tested: the content after the call, less what was written after the step.
-    pub(super) fn find_tested(&self, index: usize, run: &mut Run) -> Result<()> {
-        let (steps, site) = (&self.line.steps, self.site);
+    pub(super) fn find_tested(&self, index: usize, run: &mut Check) -> Result<()> {
+        let (steps, workspace) = (&self.line.steps, self.workspace);
         let (mut earlier, mut later) =
             (self.effects(&steps[..index]), self.effects(&steps[index..]));
         if steps[index].manner.repeated {
             // In a loop, what comes before the step also comes after its earlier rounds.
             let looped = steps.iter().filter(|step| step.manner.repeated);
-            let looped: Vec<_> = looped.filter_map(|step| site.effect(step)).collect();
+            let looped: Vec<_> = looped.filter_map(|step| workspace.effect(step)).collect();
             earlier.extend_from_slice(&looped);
             later.extend(looped);
         }
-        let mut snapshot = (*site.snapshot()?).clone();
+        let mut snapshot = (*workspace.snapshot()?).clone();
         let rewrites_all = |effect: Effect| effect.targets == Targets::Anything;
         let moves_head =
-            |step: &Step| step.is_commit() || site.effect(step).is_some_and(rewrites_all);
-        if let Some(before) = noted(&self.call.before, site)
+            |step: &Step| step.is_commit() || workspace.effect(step).is_some_and(rewrites_all);
+        if let Some(before) = noted(&self.call.before, workspace)
             && !steps[..index].iter().any(moves_head)
         {
             // The step ran on the HEAD from before the line's own commits.
-            snapshot = site.rebase(snapshot, &before.head)?;
+            snapshot = workspace.rebase(snapshot, &before.head)?;
         }
         let changes = self.changes()?;
         if changes.is_none() {
@@ -132,7 +133,7 @@ impl Ended<'_> {
         {
             match (&a.targets, &b.targets) {
                 (Targets::Anything, Targets::Anything) if a.known || b.known => {
-                    run.outcome = Outcome::Unknown(Doubt::WrittenAround);
+                    run.outcome = Outcome::Unknown(UnknownReason::WrittenAround);
                 }
                 (Targets::Paths(paths), other) | (other, Targets::Paths(paths)) => {
                     let named = paths.iter().chain(snapshot.changes.keys());
@@ -148,7 +149,9 @@ impl Ended<'_> {
             let written_later = may_write(&later, path);
             if others.contains(path) || (written_later && may_write(&earlier, path)) {
                 run.untested.insert(path.clone());
-            } else if written_later && site.repo()?.content(&snapshot.head, path)? == change.old {
+            } else if written_later
+                && workspace.repo()?.content(&snapshot.head, path)? == change.old
+            {
                 snapshot.changes.remove(path);
             } else if written_later {
                 snapshot.changes.insert(path.clone(), change.old.clone());

@@ -118,7 +118,7 @@ impl Envelope {
         Reading {
             event: Event {
                 host: self.host,
-                session: self.session.map(SessionId),
+                session: self.session.map(SessionId::new),
                 dir: self.dir,
                 project_dir: self.project_dir,
                 kind,

@@ -31,7 +31,7 @@ pub fn copilot(fields: Value) -> Value {
 fn check_envelope(payload: &Value, host: Host, dir: &str) {
     let event = read(payload).event;
     assert_eq!((event.host, event.dir), (host, Some(dir.into())));
-    assert_eq!(event.session.unwrap().0, "c1");
+    assert_eq!(event.session.unwrap().as_str().to_owned(), "c1");
 }
 
 #[test]

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 use sage_policy::{
-    self as policy, Change, CommitId, Content, Millis, RepoPath, SessionId, Targets,
+    self as policy, Change, CheckKind, CommitId, Content, Millis, RepoPath, SessionId, Targets,
+    WaiverScope,
 };
 use serde::{Deserialize, Serialize};
 
+use super::check::Check;
 use super::content::{Blob, Snapshot, blob, content, name};
-use super::run::Run;
 use super::{decode, kept_text};
+use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
@@ -59,11 +61,15 @@ impl Glance<'_> {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Record {
-    Run(Run),
+    /// Tests.
+    Run(Check),
+    /// Any other kind, under a name of its own so that no earlier release takes it for tests.
+    Check(Check),
     /// Each path's old and new content.
     Carry(BTreeMap<String, (Blob, Blob)>),
     Waiver {
         reason: String,
+        /// Empty for a whole session.
         contents: Vec<Snapshot>,
     },
     NothingToRun,
@@ -103,14 +109,16 @@ enum NudgeKind {
     PreVerify,
 }
 
-impl From<&policy::Entry> for Entry {
-    fn from(entry: &policy::Entry) -> Self {
-        Self {
+impl TryFrom<&policy::Entry> for Entry {
+    type Error = Error;
+
+    fn try_from(entry: &policy::Entry) -> Result<Self> {
+        Ok(Self {
             key: entry.key.clone(),
             at: entry.at,
-            session: entry.session.as_ref().map(|id| id.0.clone()),
-            record: (&entry.record).into(),
-        }
+            session: entry.session.as_ref().map(|id| id.as_str().to_owned()),
+            record: (&entry.record).try_into()?,
+        })
     }
 }
 
@@ -119,17 +127,20 @@ impl From<Entry> for policy::Entry {
         Self {
             key: stored.key,
             at: stored.at,
-            session: stored.session.map(SessionId),
+            session: stored.session.map(SessionId::new),
             record: stored.record.into(),
         }
     }
 }
 
-impl From<&policy::Record> for Record {
-    fn from(record: &policy::Record) -> Self {
+impl TryFrom<&policy::Record> for Record {
+    type Error = Error;
+
+    fn try_from(record: &policy::Record) -> Result<Self> {
         use policy::Record as Live;
-        match record {
-            Live::Run(run) => Self::Run(run.into()),
+        Ok(match record {
+            Live::Check(check) if check.kind == CheckKind::Test => Self::Run(check.try_into()?),
+            Live::Check(check) => Self::Check(check.try_into()?),
             Live::Carry(carry) => {
                 let pair = |change: &Change| (blob(&change.old), blob(&change.new));
                 let changes = carry.0.iter();
@@ -137,7 +148,10 @@ impl From<&policy::Record> for Record {
             }
             Live::Waiver(waiver) => Self::Waiver {
                 reason: kept_text(&waiver.reason),
-                contents: waiver.contents.iter().map(Into::into).collect(),
+                contents: match &waiver.scope {
+                    WaiverScope::Contents(contents) => contents.iter().map(Into::into).collect(),
+                    WaiverScope::Session => Vec::new(),
+                },
             },
             Live::NothingToRun => Self::NothingToRun,
             Live::Unrecognised { command } => Self::Unrecognised {
@@ -165,14 +179,14 @@ impl From<&policy::Record> for Record {
             Live::Notice { text } => Self::Notice {
                 text: kept_text(text),
             },
-        }
+        })
     }
 }
 
 impl From<Record> for policy::Record {
     fn from(stored: Record) -> Self {
         match stored {
-            Record::Run(run) => Self::Run(run.into()),
+            Record::Run(check) | Record::Check(check) => Self::Check(check.into()),
             Record::Carry(changes) => {
                 let change = |(path, (old, new))| {
                     let (old, new) = (content(old), content(new));
@@ -182,7 +196,10 @@ impl From<Record> for policy::Record {
             }
             Record::Waiver { reason, contents } => Self::Waiver(policy::Waiver {
                 reason,
-                contents: contents.into_iter().map(Into::into).collect(),
+                scope: match contents.is_empty() {
+                    true => WaiverScope::Session,
+                    false => WaiverScope::Contents(contents.into_iter().map(Into::into).collect()),
+                },
             }),
             Record::NothingToRun => Self::NothingToRun,
             Record::Unrecognised { command } => Self::Unrecognised { command },
@@ -205,6 +222,7 @@ pub struct Write {
     /// When the line was written, and never before `at`. Unlike `at`, it rises through the journal.
     pub noted: Millis,
     session: String,
+    /// Empty if the host has no ids.
     call: String,
     /// Null for anything at all.
     targets: Option<Vec<String>>,
@@ -216,8 +234,8 @@ impl Write {
         Self {
             at: write.at,
             noted: now.max(write.at),
-            session: write.session.0.clone(),
-            call: write.call.clone(),
+            session: write.session.as_str().to_owned(),
+            call: write.call.clone().unwrap_or_default(),
             targets: match &write.targets {
                 Targets::Paths(paths) => Some(paths.iter().map(name).collect()),
                 Targets::Anything => None,
@@ -231,8 +249,8 @@ impl From<Write> for policy::Write {
     fn from(stored: Write) -> Self {
         Self {
             at: stored.at,
-            session: SessionId(stored.session),
-            call: stored.call,
+            session: SessionId::new(stored.session),
+            call: Some(stored.call).filter(|id| !id.is_empty()),
             targets: stored.targets.map_or(Targets::Anything, |paths| {
                 Targets::Paths(paths.into_iter().map(RepoPath::new).collect())
             }),

@@ -2,9 +2,9 @@
 //!
 //! They mirror those of `sage-policy` on purpose: renaming a field there must not lose a ledger.
 
+mod check;
 mod content;
 mod entry;
-mod run;
 mod session;
 
 use serde::Serialize;

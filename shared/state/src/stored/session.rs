@@ -122,7 +122,7 @@ impl From<&policy::Call> for Call {
         let reflogs = call.reflogs.iter();
         Self {
             id: call.id.clone(),
-            session: call.session.0.clone(),
+            session: call.session.as_str().to_owned(),
             at: call.at,
             // Never shortened, since it is parsed again.
             command: mask_secrets(&call.command),
@@ -142,7 +142,7 @@ impl From<Call> for policy::Call {
         let reflogs = stored.reflogs.into_iter();
         Self {
             id: stored.id,
-            session: SessionId(stored.session),
+            session: SessionId::new(stored.session),
             at: stored.at,
             command: stored.command,
             dir: stored.dir.into(),

@@ -162,7 +162,7 @@ fn a_writer_that_dies_inside_a_write_loses_nothing_older() {
         let _ = ledger.update_turn(&me(), |t| t.start = vec![("/".into(), snapshot(20))]);
         let _ = ledger.append(&entry(
             99,
-            sage_policy::Record::Run(run(&"x ".repeat(2000))),
+            sage_policy::Record::Check(run(&"x ".repeat(2000))),
         ));
         return;
     }

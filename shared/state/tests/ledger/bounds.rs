@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use sage_policy::{Entry, Fault, Record, RepoPath, Run, Targets, Write};
+use sage_policy::{Check, Entry, Fault, Record, RepoPath, Targets, Write};
 use sage_state::{Error, now};
 
 use crate::common::*;
@@ -58,13 +58,13 @@ fn notices_crowd_out_no_run_and_runs_no_waiver() {
 #[test]
 fn large_snapshots_come_back_and_are_bounded_by_size() {
     let (root, ledger) = fresh();
-    let large = Run {
+    let large = Check {
         snapshot: Some(snapshot(10_000)),
         ..run("pytest")
     };
     let large = |at| Entry {
         session: None,
-        ..entry(at, Record::Run(large.clone()))
+        ..entry(at, Record::Check(large.clone()))
     };
     for at in 0..16 {
         ledger.append(&large(at)).unwrap();
@@ -78,11 +78,11 @@ fn large_snapshots_come_back_and_are_bounded_by_size() {
 #[test]
 fn a_record_past_the_limit_is_refused() {
     let (_root, ledger) = fresh();
-    let huge = Run {
+    let huge = Check {
         failing: vec!["x".repeat(17 << 20)],
         ..run("pytest")
     };
-    let refusal = ledger.append(&entry(1, Record::Run(huge)));
+    let refusal = ledger.append(&entry(1, Record::Check(huge)));
     assert!(matches!(refusal, Err(Error::TooLarge { .. })));
 }
 

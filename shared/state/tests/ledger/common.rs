@@ -31,7 +31,7 @@ pub fn me() -> SessionId {
 }
 
 pub fn id(name: &str) -> SessionId {
-    SessionId(name.to_owned())
+    SessionId::new(name.to_owned())
 }
 
 fn blob(digit: &str) -> Content {
@@ -46,13 +46,15 @@ pub fn snapshot(files: usize) -> Snapshot {
     }
 }
 
-pub fn run(command: &str) -> Run {
+pub fn run(command: &str) -> Check {
     let reach = |language, descends| Reach {
         path: RepoPath::new("api"),
         language,
         descends,
     };
-    Run {
+    Check {
+        kind: CheckKind::Test,
+        source: Source::Output,
         command: command.to_owned(),
         dir: RepoPath::root(),
         reach: vec![reach(Some(Language::Python), false), reach(None, true)],
@@ -79,7 +81,7 @@ pub fn entry(at: Millis, record: Record) -> Entry {
 }
 
 pub fn run_entry(at: Millis) -> Entry {
-    entry(at, Record::Run(run("pytest -q")))
+    entry(at, Record::Check(run("pytest -q")))
 }
 
 pub fn notice(text: &str) -> Record {
@@ -90,18 +92,18 @@ pub fn notice(text: &str) -> Record {
 pub fn waiver() -> Record {
     Record::Waiver(Waiver {
         reason: "red on purpose".to_owned(),
-        contents: vec![snapshot(1)],
+        scope: WaiverScope::Contents(vec![snapshot(1)]),
     })
 }
 
 /// Every kind of record, and every variant of what is in one.
 pub fn every_entry() -> Vec<Entry> {
-    use Doubt::*;
+    use UnknownReason::*;
     let (command, reason) = (|| "git commit -m 'a\nb'".to_owned(), || "why".to_owned());
     let (old, new) = (blob("c"), Content::Absent);
     let commit = CommitId("d".repeat(40));
     let mut records = vec![
-        Record::Run(run("pytest -q")),
+        Record::Check(run("pytest -q")),
         Record::Blocked {
             command: command(),
             reason: reason(),
@@ -135,7 +137,7 @@ pub fn every_entry() -> Vec<Entry> {
         .into_iter()
         .chain([Outcome::Passed]);
     records.extend(outcomes.map(|outcome| {
-        Record::Run(Run {
+        Record::Check(Check {
             outcome,
             scope: Scope::Targeted,
             counts: None,
@@ -177,7 +179,7 @@ pub fn write(at: Millis) -> Write {
     Write {
         at,
         session: me(),
-        call: format!("call-{at}"),
+        call: Some(format!("call-{at}")),
         targets: match at % 2 {
             0 => Targets::Anything,
             _ => Targets::Paths(vec![RepoPath::new("a.py")]),

@@ -55,35 +55,30 @@ fn evidence_waivers_and_what_has_no_session_are_shared() {
 }
 
 #[test]
-fn a_glance_tells_what_decoding_would() {
+fn a_check_keeps_its_kind_and_source_and_an_assumed_one_is_refused() {
+    use sage_policy::{Check, CheckKind::*, Source::*};
     let (_root, ledger) = fresh();
-    let mimic = r#"x","record":{"run":,"failing":["a"],"session":"#;
-    let green = sage_policy::Run {
-        failing: Vec::new(),
-        ..run(mimic)
+    let check = |at, kind, source| {
+        entry(
+            at,
+            Record::Check(Check {
+                kind,
+                source,
+                ..run("x")
+            }),
+        )
     };
-    let records = [Record::Run(run("red")), Record::Run(green), notice(mimic)];
-    for session in [None, Some(""), Some("me"), Some(mimic)] {
-        for record in records.iter().cloned().chain([waiver()]) {
-            let mut entry = entry(1, record);
-            (entry.session, entry.key) = (session.map(id), None);
-            ledger.append(&entry).unwrap();
-        }
+    let kept = [
+        check(1, Test, Observed),
+        check(2, Lint, Output),
+        check(3, Boot, Observed),
+        check(4, Test, CommitHook),
+    ];
+    for entry in &kept {
+        ledger.append(entry).unwrap();
     }
-    let unread = ledger.unread_shared().unwrap();
-    let runs_where = |wanted: fn(&Entry, &sage_policy::Run) -> bool| {
-        let mut entries = ledger.shared().unwrap();
-        entries.retain(|entry| matches!(&entry.record, Record::Run(run) if wanted(entry, run)));
-        assert!(!entries.is_empty());
-        entries
-    };
-    let named = runs_where(|entry, _| entry.session.as_ref().is_some_and(|id| !id.0.is_empty()));
-    assert_eq!(unread.decode(|line| line.is_run_of_named_session()), named);
-    let red = runs_where(|_, run| !run.failing.is_empty());
-    assert_eq!(unread.decode(|line| line.names_failures()), red);
-    let mut newest = Vec::from_iter(unread.newest_runs());
-    newest.reverse();
-    assert_eq!(newest, runs_where(|_, _| true));
+    assert!(ledger.append(&check(5, Test, Assumed)).is_err());
+    assert_eq!(ledger.entries(&me()).unwrap(), kept);
 }
 
 #[test]

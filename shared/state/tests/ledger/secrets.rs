@@ -123,7 +123,7 @@ fn no_secret_reaches_the_disk() {
     let (root, ledger) = fresh();
     let line = || "TOKEN=hunter2 pytest".to_owned();
     let records = [
-        Record::Run(run(&line())),
+        Record::Check(run(&line())),
         Record::Unrecognised { command: line() },
         Record::NoTest {
             command: line(),

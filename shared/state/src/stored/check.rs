@@ -1,13 +1,19 @@
-//! A test run, as stored.
+//! A check, as stored.
 
 use sage_policy::{self as policy, Counts, Language, RepoPath};
 use serde::{Deserialize, Serialize};
 
 use super::content::{Snapshot, name};
 use super::kept_text;
+use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
-pub struct Run {
+pub struct Check {
+    /// Absent for tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    kind: Option<Kind>,
+    #[serde(default)]
+    source: Source,
     command: String,
     dir: String,
     reach: Vec<Reach>,
@@ -20,6 +26,22 @@ pub struct Run {
     failing: Vec<String>,
     snapshot: Option<Snapshot>,
     untested: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Lint,
+    Boot,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Source {
+    Observed,
+    #[default]
+    Output,
+    CommitHook,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,12 +63,12 @@ enum Scope {
 enum Outcome {
     Passed,
     Failed,
-    Unknown(#[serde(with = "Doubt")] policy::Doubt),
+    Unknown(#[serde(with = "UnknownReason")] policy::UnknownReason),
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "policy::Doubt", rename_all = "snake_case")]
-enum Doubt {
+#[serde(remote = "policy::UnknownReason", rename_all = "snake_case")]
+enum UnknownReason {
     NoTests,
     AllSkipped,
     Interrupted,
@@ -55,14 +77,27 @@ enum Doubt {
     WrittenAround,
 }
 
-impl From<&policy::Run> for Run {
-    fn from(run: &policy::Run) -> Self {
+impl TryFrom<&policy::Check> for Check {
+    type Error = Error;
+
+    fn try_from(run: &policy::Check) -> Result<Self> {
         let reach = |reach: &policy::Reach| Reach {
             path: name(&reach.path),
             language: reach.language.map(|language| language.name().to_owned()),
             descends: reach.descends,
         };
-        Self {
+        Ok(Self {
+            kind: match run.kind {
+                policy::CheckKind::Test => None,
+                policy::CheckKind::Lint => Some(Kind::Lint),
+                policy::CheckKind::Boot => Some(Kind::Boot),
+            },
+            source: match run.source {
+                policy::Source::Observed => Source::Observed,
+                policy::Source::Output => Source::Output,
+                policy::Source::CommitHook => Source::CommitHook,
+                policy::Source::Assumed => return Err(Error::Assumed),
+            },
             command: kept_text(&run.command),
             dir: name(&run.dir),
             reach: run.reach.iter().map(reach).collect(),
@@ -72,12 +107,12 @@ impl From<&policy::Run> for Run {
             failing: run.failing.clone(),
             snapshot: run.snapshot.as_ref().map(Into::into),
             untested: run.untested.iter().map(name).collect(),
-        }
+        })
     }
 }
 
-impl From<Run> for policy::Run {
-    fn from(stored: Run) -> Self {
+impl From<Check> for policy::Check {
+    fn from(stored: Check) -> Self {
         let reach = |reach: Reach| {
             // A language that this build does not know reaches nothing, not every language.
             let language = match reach.language {
@@ -91,6 +126,16 @@ impl From<Run> for policy::Run {
             })
         };
         Self {
+            kind: match stored.kind {
+                None => policy::CheckKind::Test,
+                Some(Kind::Lint) => policy::CheckKind::Lint,
+                Some(Kind::Boot) => policy::CheckKind::Boot,
+            },
+            source: match stored.source {
+                Source::Observed => policy::Source::Observed,
+                Source::Output => policy::Source::Output,
+                Source::CommitHook => policy::Source::CommitHook,
+            },
             command: stored.command,
             dir: RepoPath::new(stored.dir),
             reach: stored.reach.into_iter().filter_map(reach).collect(),

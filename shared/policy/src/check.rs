@@ -1,11 +1,12 @@
-//! A test run, and what came of it.
+//! A check: a run of tests, of a linter or of the app, and what came of it.
 
 use std::collections::BTreeSet;
 
 use crate::{Language, RepoPath, Snapshot};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Run {
+pub struct Check {
+    pub kind: CheckKind,
     /// The step as it would be typed, without pipes or redirections.
     pub command: String,
     /// Where it ran.
@@ -13,6 +14,7 @@ pub struct Run {
     pub reach: Vec<Reach>,
     pub scope: Scope,
     pub outcome: Outcome,
+    pub source: Source,
     pub counts: Option<Counts>,
     /// The names of the failing tests. Empty unless every failure of the run has a name here.
     pub failing: Vec<String>,
@@ -22,7 +24,59 @@ pub struct Run {
     pub untested: BTreeSet<RepoPath>,
 }
 
-impl Run {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckKind {
+    Test,
+    /// One of `verify.checks`: a linter, a type checker.
+    Lint,
+    /// The runner started the app and waited for it to answer.
+    Boot,
+}
+
+/// How a check's outcome is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// One of our programs ran it, and saw its status and all its output.
+    Observed,
+    /// It was read from the status and the output that the host reported for the whole line.
+    Output,
+    /// A commit landed through a hook that refuses unless it passes.
+    CommitHook,
+    /// It has yet to run, and the commit that is being judged is made only if it passes.
+    /// Only the rules make these, and the ledger refuses them.
+    Assumed,
+}
+
+/// What a command checks, whatever may come of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CheckCommand {
+    pub kind: CheckKind,
+    pub command: String,
+    pub dir: RepoPath,
+    pub reach: Vec<Reach>,
+    pub scope: Scope,
+}
+
+impl CheckCommand {
+    /// The check, as yet without counts, names or content.
+    pub fn ended(self, outcome: Outcome, source: Source) -> Check {
+        Check {
+            kind: self.kind,
+            command: self.command,
+            dir: self.dir,
+            reach: self.reach,
+            scope: self.scope,
+            outcome,
+            source,
+            counts: None,
+            failing: Vec::new(),
+            snapshot: None,
+            untested: BTreeSet::new(),
+        }
+    }
+}
+
+impl Check {
     /// Whether this runs the same tests as `other`, in the same place. A wrapper in front makes no
     /// difference, and neither do options that only change how much is printed.
     pub fn repeats(&self, other: &Self) -> bool {
@@ -56,7 +110,7 @@ pub enum Outcome {
     Passed,
     Failed,
     /// No evidence, and no failure.
-    Unknown(Doubt),
+    Unknown(UnknownReason),
 }
 
 impl Outcome {
@@ -71,7 +125,7 @@ impl Outcome {
 
 /// Why a run's outcome is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum UnknownReason {
     NoTests,
     AllSkipped,
     /// Interrupted, killed or timed out.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use sage_command::{Context, Line};
 use sage_config::{Config, Loaded};
 use sage_git::{Location, Repo};
-use sage_policy::{Entry, Record, RepoPath, SessionId, Snapshot, Whereabouts};
+use sage_policy::{Entry, Record, RepoPath, SessionId, ShellDir, Snapshot};
 use sage_runner::Disk;
 use sage_state::{Ledger, Session, digest, now};
 
@@ -18,7 +18,7 @@ use crate::{Error, Result, hook};
 /// The time that a hook has once it needs git.
 const GIT_DEADLINE: Duration = Duration::from_secs(25);
 
-pub struct Site {
+pub struct Workspace {
     /// The work tree's root. Outside a repo, the directory that has the config.
     pub root: PathBuf,
     pub ledger: Ledger,
@@ -34,13 +34,15 @@ pub struct Site {
 
 /// The session of a payload that names none.
 pub(crate) fn unnamed() -> SessionId {
-    SessionId(String::new())
+    SessionId::Unnamed
 }
 
 /// The session that a person means: the one given, the host's, or else the latest.
-pub fn session_or_latest(given: Option<String>, site: &Site) -> Option<SessionId> {
-    let named = given.map(SessionId).or_else(sage_host::session_from_env);
-    named.or_else(|| site.ledger.latest_session())
+pub fn session_or_latest(given: Option<String>, workspace: &Workspace) -> Option<SessionId> {
+    let named = given
+        .map(SessionId::new)
+        .or_else(sage_host::session_from_env);
+    named.or_else(|| workspace.ledger.latest_session())
 }
 
 /// `path` with its symlinks resolved, as far as it exists.
@@ -53,8 +55,8 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     RepoPath::normalize(&resolved.next().unwrap_or_else(|| path.clone()))
 }
 
-impl Site {
-    /// Finds the site of a directory. It reads neither config nor repo until they are needed.
+impl Workspace {
+    /// Finds the workspace of a directory. It reads neither config nor repo until they are needed.
     pub fn at(dir: &Path, session: Option<SessionId>) -> Self {
         let location = sage_git::locate(dir);
         let root = match &location {
@@ -184,8 +186,8 @@ impl Site {
         Ok(self.snapshot.borrow_mut().insert(snapshot).clone())
     }
 
-    /// The same site with nothing remembered, for after something has run in it.
-    pub(crate) fn afresh(&self) -> Self {
+    /// The same workspace with nothing remembered, for after something has run in it.
+    pub(crate) fn reopened(&self) -> Self {
         Self::at(&self.root, self.session.clone())
     }
 
@@ -202,8 +204,8 @@ impl Site {
             }
     }
 
-    pub(crate) fn seen_from(&self, here: &Path) -> Whereabouts {
-        Whereabouts {
+    pub(crate) fn seen_from(&self, here: &Path) -> ShellDir {
+        ShellDir {
             root: self.root.clone(),
             here: resolve(here),
         }
