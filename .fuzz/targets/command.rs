@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use sage_command::{Context, Files, read_line};
+use sage_tools::{Context, Files, read_line};
 
 /// A project in which every file exists and has the same text.
 struct Project<'a>(Option<&'a str>);

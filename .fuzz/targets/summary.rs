@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use sage_output::{Format, Seen, Status, Suites, View, read};
+use sage_tools::output::{Format, Seen, Status, Suites, View, read};
 use sage_policy::{Outcome, Scope};
 
 #[rustfmt::skip]

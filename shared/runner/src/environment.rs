@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sage_command::Files;
+use sage_project::{VENV_BIN, venv_in};
 
 use crate::{Disk, shell};
-
-/// Where a Python environment keeps its programs.
-pub const VENV_BIN: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
 const SETTINGS: &[(&str, &str)] = &[
     // No prompts and no watch modes.
@@ -37,13 +35,6 @@ const OUTPUTS: &[&str] = &[
 
 const IGNORE_ALL: &str = "# Made during a run of sage-verify.\n*\n";
 
-/// The name of the Python environment in `dir`.
-pub fn venv_in(dir: &Path) -> Option<&'static str> {
-    [".venv", "venv"]
-        .into_iter()
-        .find(|name| dir.join(name).join("pyvenv.cfg").is_file())
-}
-
 pub fn nearest_venv(dir: &Path, top: &Path) -> Option<PathBuf> {
     let mut above = dir.ancestors().take_while(|above| above.starts_with(top));
     above.find_map(|above| Some(above.join(venv_in(above)?)))
@@ -56,7 +47,7 @@ pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command
     for name in clear {
         command.env_remove(name);
     }
-    let top = crate::plan::work_tree(root).unwrap_or(root);
+    let top = sage_project::work_tree(root).unwrap_or(root);
     if crate::outside::shared_dependencies("uv", dir, top).is_some() {
         // `uv run` would install before it runs anything.
         command.env("UV_NO_SYNC", "1");

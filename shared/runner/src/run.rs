@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use sage_output::Reading;
 use sage_policy::{Doubt, Outcome, RepoPath};
+use sage_project::work_tree;
 
 use crate::environment::{self, Litter};
-use crate::plan::work_tree;
 use crate::process::{Interrupts, Job, Output, Pace};
 use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Skipped, Step, Tested};
 use crate::{boot, outside, tested};

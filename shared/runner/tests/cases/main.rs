@@ -1,7 +1,5 @@
-//! Detection, the manifest and the running of plans, on real files and processes.
+//! The running of plans, on real files and processes.
 
-mod detection;
-mod manifest;
 #[cfg(unix)]
 mod running;
 

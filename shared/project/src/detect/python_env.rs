@@ -1,0 +1,305 @@
+//! The environment that a Python project runs in, and how it is made.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::dir::{Dir, strings};
+
+/// Where a Python environment keeps its programs.
+pub const VENV_BIN: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+
+/// The interpreter outside any environment.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+#[rustfmt::skip]
+const REQUIREMENTS: &[&str] = &[
+    "requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt",
+    "requirements-test.txt", "requirements_test.txt", "test-requirements.txt",
+    "requirements/dev.txt", "requirements/test.txt", "requirements/tests.txt",
+    "tests/requirements.txt",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tool {
+    Uv,
+    Poetry,
+    Pdm,
+    Pipenv,
+    /// A plain `.venv`, or whatever is on PATH while there is none.
+    Venv,
+}
+
+const LOCKFILES: &[(&str, Tool)] = &[
+    ("uv.lock", Tool::Uv),
+    ("poetry.lock", Tool::Poetry),
+    ("pdm.lock", Tool::Pdm),
+    ("Pipfile", Tool::Pipenv),
+];
+
+pub struct Env<'a> {
+    dir: &'a Dir<'a>,
+    /// The content of `pyproject.toml`.
+    pub project: Value,
+    tool: Tool,
+    /// The way to each requirements file, with its text.
+    requirements: Vec<(String, String)>,
+    /// The way to an environment that exists.
+    venv: Option<String>,
+}
+
+/// The name of the Python environment in `dir`.
+pub fn venv_in(dir: &Path) -> Option<&'static str> {
+    [".venv", "venv"]
+        .into_iter()
+        .find(|name| dir.join(name).join("pyvenv.cfg").is_file())
+}
+
+impl<'a> Env<'a> {
+    pub fn of(dir: &'a Dir) -> Self {
+        let project = dir.data("pyproject.toml");
+        let locked = dir.upward(|above, _| {
+            LOCKFILES
+                .iter()
+                .find(|(file, _)| above.join(file).is_file())
+        });
+        let tool = match locked {
+            Some(&(_, tool)) => tool,
+            None if project["tool"]["poetry"].is_object() => Tool::Poetry,
+            None => Tool::Venv,
+        };
+        let files = REQUIREMENTS.iter().filter(|file| dir.has_path(file));
+        let mut files: Vec<_> = files.map(|&file| file.to_owned()).collect();
+        if files.is_empty() && project.is_null() {
+            files.extend(dir.nearest("requirements.txt"));
+        }
+        let requirements = files
+            .into_iter()
+            .map(|file| (file.clone(), dir.read(&file)))
+            .collect();
+        let venv = dir.upward(|above, way| venv_in(above).map(|name| format!("{way}{name}")));
+        Self {
+            dir,
+            project,
+            tool,
+            requirements,
+            venv,
+        }
+    }
+
+    /// Whether any file that lists the project's needs has this text.
+    pub fn mentions(&self, package: &str) -> bool {
+        let files = [
+            "pyproject.toml",
+            "setup.py",
+            "setup.cfg",
+            "tox.ini",
+            "Pipfile",
+        ];
+        let mut files = files.iter().filter(|file| self.dir.has(file));
+        self.requirements
+            .iter()
+            .any(|(_, text)| text.contains(package))
+            || files.any(|file| self.dir.read(file).contains(package))
+    }
+
+    fn requires(&self, package: &str) -> bool {
+        self.required()
+            .any(|name| name.eq_ignore_ascii_case(package))
+    }
+
+    /// The packages in the requirements files.
+    fn required(&self) -> impl Iterator<Item = &str> {
+        let lines = self.requirements.iter().flat_map(|(_, text)| text.lines());
+        lines.map(package_name).filter(|name| !name.is_empty())
+    }
+
+    /// Whether the project itself is a package, which goes into its environment.
+    pub fn installs_project(&self) -> bool {
+        self.project["build-system"].is_object() || self.dir.has("setup.py")
+    }
+
+    /// The extra or dependency group, in this table, that brings pytest. Test ones come first.
+    fn with_pytest<'v>(&self, table: &'v Value) -> Option<&'v str> {
+        let brings = |list: &Value| strings(list).any(|it| package_name(it).starts_with("pytest"));
+        let lists = table.as_object()?.iter().filter(|(_, list)| brings(list));
+        let names = lists.map(|(name, _)| name.as_str());
+        let names = names.filter(|name| {
+            name.chars()
+                .all(|c| c.is_alphanumeric() || "-_".contains(c))
+        });
+        names.min_by_key(|name| (!name.starts_with("test"), name.len()))
+    }
+
+    fn extra(&self) -> Option<&str> {
+        self.with_pytest(&self.project["project"]["optional-dependencies"])
+    }
+
+    fn group(&self) -> Option<&str> {
+        self.with_pytest(&self.project["dependency-groups"])
+    }
+
+    /// What uv must be told, for its environment to have pytest.
+    fn uv_flags(&self) -> String {
+        match (self.group(), self.extra()) {
+            (Some("dev"), _) | (None, None) => String::new(),
+            (Some(group), _) => format!(" --group {group}"),
+            (None, Some(extra)) => format!(" --extra {extra}"),
+        }
+    }
+
+    pub fn bootstrap(&self, needs_pytest: bool) -> Vec<String> {
+        let command = match self.tool {
+            Tool::Uv => {
+                let is_workspace = self.project["tool"]["uv"]["workspace"].is_object();
+                let all = if is_workspace { " --all-packages" } else { "" };
+                format!("uv sync --frozen --inexact{all}{}", self.uv_flags())
+            }
+            Tool::Poetry => "poetry install --no-interaction".to_owned(),
+            Tool::Pdm => "pdm sync".to_owned(),
+            Tool::Pipenv if self.dir.nearest("Pipfile.lock").is_some() => {
+                "pipenv sync --dev".to_owned()
+            }
+            Tool::Pipenv => "pipenv install --dev --skip-lock".to_owned(),
+            Tool::Venv => return self.fill_venv(needs_pytest),
+        };
+        vec![command]
+    }
+
+    fn fill_venv(&self, needs_pytest: bool) -> Vec<String> {
+        let mut wanted: Vec<_> = self
+            .requirements
+            .iter()
+            .map(|(file, _)| format!("-r {file}"))
+            .collect();
+        let listed = strings(&self.project["project"]["dependencies"]);
+        let grouped = self
+            .group()
+            .into_iter()
+            .flat_map(|name| strings(&self.project["dependency-groups"][name]));
+        let mut packages: Vec<_> = grouped.collect();
+        if self.installs_project() {
+            wanted.push(
+                self.extra()
+                    .map_or_else(|| "-e .".to_owned(), |extra| format!("-e \".[{extra}]\"")),
+            );
+        } else {
+            packages.extend(listed);
+            let extra = self.extra().into_iter();
+            packages.extend(
+                extra.flat_map(|name| {
+                    strings(&self.project["project"]["optional-dependencies"][name])
+                }),
+            );
+        }
+        // Tests that need only a runner which is already on PATH must work with no network.
+        let mut names = self
+            .required()
+            .chain(packages.iter().map(|it| package_name(it)));
+        let needs_only_pytest = !self.installs_project() && names.all(|name| name == "pytest");
+        if needs_only_pytest
+            && (!needs_pytest || (self.venv.is_none() && on_path("pytest").is_some()))
+        {
+            return Vec::new();
+        }
+        wanted.extend(packages.iter().map(|package| quoted(package)));
+        if needs_pytest && !self.requires("pytest") && self.extra().or(self.group()).is_none() {
+            wanted.push("pytest".to_owned());
+        }
+
+        let venv = self.venv.as_deref().unwrap_or(".venv");
+        let python = program_in(venv, "python");
+        let install = match self
+            .dir
+            .read(&format!("{venv}/pyvenv.cfg"))
+            .contains("\nuv = ")
+        {
+            // uv puts no pip in the environments that it makes.
+            true => format!("uv pip install --python {python}"),
+            false => format!("{python} -m pip install"),
+        };
+        let make = self
+            .venv
+            .is_none()
+            .then(|| format!("{PYTHON} -m venv .venv"));
+        make.into_iter()
+            .chain([format!("{install} {}", wanted.join(" "))])
+            .collect()
+    }
+
+    pub fn python(&self) -> &'static str {
+        if self.tool == Tool::Venv && self.venv.is_none() {
+            PYTHON
+        } else {
+            "python"
+        }
+    }
+
+    /// pytest, with the project's directory on the import path.
+    pub fn pytest_from_here(&self) -> String {
+        // The pytest on PATH may belong to another interpreter, as one from pipx does.
+        let is_apart = self.tool == Tool::Venv
+            && self.venv.is_none()
+            && on_path("pytest").is_some_and(|dir| Some(dir) != on_path(PYTHON));
+        match is_apart {
+            true => "pytest -o pythonpath=.".to_owned(),
+            false => format!("{} -m pytest", self.python()),
+        }
+    }
+
+    /// `command` as a recipe has it. The runner puts a plain environment on PATH by itself.
+    pub fn run(&self, command: &str) -> String {
+        match self.tool {
+            Tool::Uv => self
+                .run_by_hand(command)
+                .replacen("uv run", "uv run --frozen", 1),
+            Tool::Venv => command.to_owned(),
+            _ => self.run_by_hand(command),
+        }
+    }
+
+    /// `command` as it must be typed in a fresh shell.
+    pub fn run_by_hand(&self, command: &str) -> String {
+        match (self.tool, &self.venv) {
+            (Tool::Uv, _) => {
+                let lock = self.dir.nearest("uv.lock").unwrap_or_default();
+                let lacks_pytest = command.contains("pytest")
+                    && !self.mentions("pytest")
+                    && !self.dir.read(&lock).contains("name = \"pytest\"");
+                let with = if lacks_pytest { " --with pytest" } else { "" };
+                format!("uv run{}{with} {command}", self.uv_flags())
+            }
+            (Tool::Poetry, _) => format!("poetry run {command}"),
+            (Tool::Pdm, _) => format!("pdm run {command}"),
+            (Tool::Pipenv, _) => format!("pipenv run {command}"),
+            (Tool::Venv, Some(venv)) => program_in(venv, command),
+            (Tool::Venv, None) => command.to_owned(),
+        }
+    }
+}
+
+fn program_in(venv: &str, program: &str) -> String {
+    let bin = format!("{venv}/{VENV_BIN}/").replace('/', std::path::MAIN_SEPARATOR_STR);
+    format!("{bin}{program}")
+}
+
+/// `pytest` of `pytest>=8 ; python_version > "3.9"`. Empty for a comment.
+fn package_name(requirement: &str) -> &str {
+    let mut parts = requirement
+        .trim()
+        .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+    parts.next().unwrap_or_default()
+}
+
+fn quoted(requirement: &str) -> String {
+    match cfg!(windows) {
+        true => format!("\"{}\"", requirement.replace('"', "'")),
+        false => sage_policy::text::shell_word(requirement),
+    }
+}
+
+/// The first directory on PATH that has this program.
+fn on_path(program: &str) -> Option<PathBuf> {
+    let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).find(|dir| dir.join(&file).is_file())
+}

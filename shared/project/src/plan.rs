@@ -1,0 +1,180 @@
+//! What is to be run: the manifest's recipes, or else the detected ones.
+
+use std::path::{Path, PathBuf};
+
+use sage_policy::{Language, RepoPath};
+use sage_tools::Place;
+use serde::Serialize;
+
+use crate::detect::{self, text};
+use crate::{Recipe, manifest, suites_at};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub root: PathBuf,
+    pub source: Source,
+    pub recipes: Vec<Recipe>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Detected,
+    Manifest,
+}
+
+/// The manifest of `root`, or else the recipes of all the projects beneath it.
+pub fn plan(root: &Path) -> Plan {
+    let root = RepoPath::normalize(&std::path::absolute(root).unwrap_or_else(|_| root.to_owned()));
+    let mut warnings = Vec::new();
+    let (source, recipes) = match manifest::load(&root, &mut warnings) {
+        Some(recipes) => (Source::Manifest, recipes),
+        None => (Source::Detected, detected(&root, &mut warnings)),
+    };
+    Plan {
+        root,
+        source,
+        recipes,
+        warnings,
+    }
+}
+
+fn detected(root: &Path, warnings: &mut Vec<String>) -> Vec<Recipe> {
+    // An example or a fixture does not share the lockfiles of the repo around it.
+    let shares = |top: &&Path| {
+        RepoPath::within(top, root).is_some_and(|way| way.parts().all(detect::may_hold_projects))
+    };
+    detect::recipes(
+        work_tree(root).filter(shares).unwrap_or(root),
+        root,
+        warnings,
+    )
+}
+
+/// The root of the git work tree that `dir` lies in.
+pub fn work_tree(dir: &Path) -> Option<&Path> {
+    dir.ancestors().find(|dir| dir.join(".git").exists())
+}
+
+/// Where a run that is started in `dir` works from: `dir` if it is a project, else the root of
+/// the work tree. A manifest at that root speaks for every project in it.
+pub fn project_root(dir: &Path) -> PathBuf {
+    let top = work_tree(dir).unwrap_or(dir);
+    let is_project = || {
+        let way = RepoPath::within(top, dir).unwrap_or_default();
+        let is_app = |recipe: &Recipe| recipe.dir.is_root() && recipe.start.is_some();
+        !suites_at(top, &way).is_empty() || detected(dir, &mut Vec::new()).iter().any(is_app)
+    };
+    let stays = top == dir || manifest(dir).is_some() || (manifest(top).is_none() && is_project());
+    if stays { dir } else { top }.to_owned()
+}
+
+impl Plan {
+    pub fn has_tests(&self) -> bool {
+        self.recipes.iter().any(|recipe| !recipe.test.is_empty())
+    }
+
+    /// This plan with commands that count as a full run, to be run at the root. One that calls a
+    /// detected suite takes its place. A manifest is never merged into.
+    #[must_use]
+    pub fn with_tests(&self, commands: &[String]) -> Self {
+        let mut plan = self.clone();
+        let root = RepoPath::root();
+        let mut declared = Recipe::new(&root, "Declared tests", "declared");
+        for command in commands.iter().filter(|_| self.source == Source::Detected) {
+            let languages = text::languages_tested(command);
+            let mut at_root = plan
+                .recipes
+                .iter_mut()
+                .filter(|recipe| recipe.dir.is_root());
+            let is_called = |recipe: &&mut Recipe| match &recipe.covers[..] {
+                [only] => {
+                    only.language
+                        .is_some_and(|language| languages.contains(&language))
+                        && !text::changes_dir(command)
+                }
+                _ => false,
+            };
+            if at_root.any(|recipe| recipe.test.contains(command))
+                || declared.test.contains(command)
+            {
+                continue;
+            }
+            match plan
+                .recipes
+                .iter_mut()
+                .filter(|recipe| recipe.dir.is_root())
+                .find(is_called)
+            {
+                Some(recipe) => {
+                    recipe.test.retain(|test| commands.contains(test));
+                    recipe.test.push(command.clone());
+                    recipe.note(format!("verify.test_commands has `{command}`"));
+                }
+                None => declared.test.push(command.clone()),
+            }
+        }
+        if !declared.test.is_empty() {
+            declared.note("verify.test_commands");
+            plan.recipes.push(declared);
+        }
+        plan
+    }
+
+    /// All that a recipe's tests reach.
+    pub fn places(&self, recipe: &Recipe) -> Vec<Place> {
+        let place = |dir: &RepoPath, language, descends| Place {
+            path: dir.on_disk(&self.root),
+            language,
+            descends,
+        };
+        if !recipe.covers.is_empty() {
+            let covers = recipe.covers.iter();
+            return covers
+                .map(|reach| place(&reach.path, reach.language, reach.descends))
+                .collect();
+        }
+
+        // Commands that a person wrote reach all beneath them that no other recipe tests.
+        let others = self
+            .recipes
+            .iter()
+            .filter(|other| *other != recipe && !other.test.is_empty());
+        let others: Vec<_> = others
+            .filter(|other| other.dir.is_in(&recipe.dir))
+            .collect();
+        if others.is_empty() {
+            return vec![place(&recipe.dir, None, true)];
+        }
+        let calls = |recipe: &Recipe, language: Option<Language>| {
+            language.is_some_and(|language| {
+                text::languages_tested(&recipe.test.join("\n")).contains(&language)
+                    || recipe
+                        .covers
+                        .iter()
+                        .any(|reach| reach.language == Some(language))
+            })
+        };
+        let is_taken = |dir: &RepoPath, language| {
+            others.iter().any(|other| match other.dir == recipe.dir {
+                true => calls(other, language) && !calls(recipe, language),
+                false => dir.is_in(&other.dir),
+            })
+        };
+        let suites = detect::projects_beneath(&self.root).into_iter();
+        let suites: Vec<_> = suites
+            .filter(|project| project.dir.is_in(&recipe.dir))
+            .collect();
+        let mine = suites
+            .iter()
+            .filter(|project| !is_taken(&project.dir, project.language));
+        let mut places: Vec<_> = mine
+            .map(|project| place(&project.dir, project.language, false))
+            .collect();
+        if !suites.iter().any(|project| project.dir == recipe.dir) {
+            places.push(place(&recipe.dir, None, false));
+        }
+        places
+    }
+}

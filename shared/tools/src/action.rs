@@ -1,0 +1,83 @@
+//! What one command does, as far as the rules care.
+
+use std::path::{Path, PathBuf};
+
+use crate::output::Format;
+use sage_policy::{Language, Scope};
+
+/// The files of the machine, by absolute path.
+pub trait Files {
+    /// A text file's content, or `None` if it is missing, unreadable or very large.
+    fn read(&self, path: &Path) -> Option<String>;
+    fn is_file(&self, path: &Path) -> bool;
+    fn is_dir(&self, path: &Path) -> bool;
+    /// The names in a directory.
+    fn list(&self, dir: &Path) -> Vec<String>;
+}
+
+/// What a command is read against.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub files: &'a dyn Files,
+    /// `verify.test_commands`, and the test commands of a manifest.
+    pub test_commands: &'a [String],
+    /// `verify.formatters`.
+    pub formatters: &'a [String],
+    /// The root of the work tree, which a declared command's relative paths start from.
+    pub root: Option<&'a Path>,
+    /// What `~` stands for.
+    pub home: Option<&'a Path>,
+    /// How many scripts deep the command lies.
+    pub depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Test(TestCall),
+    /// It looks like tests but runs none, for the reason given: a dry form, a script that echoes.
+    NoTest(String),
+    Format,
+    /// It is known to write files.
+    Write(Written),
+    /// It is known to delete these files or directories.
+    Remove(Vec<PathBuf>),
+    /// It writes no code and makes no commit: `ls`, `grep`, a linter, a type checker, a build.
+    Quiet,
+    /// It may do anything.
+    Unknown {
+        looks_like_tests: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Written {
+    /// These files, and whatever lies beneath those that are directories.
+    Paths(Vec<PathBuf>),
+    Anything,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestCall {
+    /// How its output may be read. Empty when the runner behind a script is not known.
+    pub formats: Vec<Format>,
+    pub scope: Scope,
+    pub places: Vec<Place>,
+    /// Whether status 0 means that the tests passed. Not so for a script `jest || true`.
+    pub status_is_true: bool,
+    /// Whether it may run more than one suite, so that one summary does not speak for it all.
+    pub several_suites: bool,
+    /// Whether it asks for coverage.
+    pub coverage: bool,
+    /// Whether a script runs it under something, such as `timeout`, that may end it without a word.
+    pub may_be_killed: bool,
+}
+
+/// A place whose tests a command runs: the nearest project at or above `path`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub path: PathBuf,
+    /// `None` reaches every language.
+    pub language: Option<Language>,
+    /// Whether the projects beneath `path` are reached as well.
+    pub descends: bool,
+}

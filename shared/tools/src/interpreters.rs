@@ -1,0 +1,183 @@
+//! Interpreters and the project's own programs: `python x.py`, `node -e`, `./scripts/test`.
+
+use std::path::Path;
+
+use crate::output::Format;
+use sage_policy::{Language, Scope};
+
+use super::args::{Args, Syntax, getopt, whole};
+use super::names::{listed, tool};
+use super::paths::{file_name, place};
+use super::writers::written_by_code;
+use super::{no_test, scripts, unknown};
+use crate::{Action, Context, Invocation, TestCall, Word};
+
+struct Interpreter {
+    commands: &'static str,
+    syntax: Syntax,
+    /// The options whose value is code.
+    code: &'static str,
+    /// The options under which it only checks the syntax.
+    checking: &'static str,
+}
+
+const PYTHON: Syntax = getopt("-c -m -X -W");
+const SHELLS: &str = "sh bash dash zsh ksh ash";
+
+#[rustfmt::skip]
+const INTERPRETERS: &[Interpreter] = &[
+    Interpreter { commands: "python", syntax: PYTHON, code: "-c", checking: "-V" },
+    Interpreter { commands: "node, tsx, ts-node, bun, deno run", code: "-e --eval -p --print", checking: "-c --check -v",
+        syntax: whole("-e --eval -p --print -r --require --import --loader") },
+    Interpreter { commands: "ruby, perl", syntax: getopt("-e -E -I -r -M"), code: "-e -E", checking: "-c" },
+    Interpreter { commands: "php", syntax: getopt("-r -d -c"), code: "-r", checking: "-l -v" },
+    Interpreter { commands: "sh, bash, dash, zsh, ksh, ash, source, .", syntax: getopt("-o -c"), code: "", checking: "-n" },
+];
+
+/// Files that are a tool of the tables, whichever interpreter starts them.
+const ENTRY_POINTS: &str = "manage.py artisan phpunit* composer.phar";
+
+/// A test file that can be run as a program, by what its name and its text show.
+struct TestFile {
+    names: &'static str,
+    language: Language,
+    formats: &'static [Format],
+    /// Text that starts a runner which sets the exit status.
+    starts: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const TEST_FILES: &[TestFile] = &[
+    TestFile { names: "test*.py *_test.py *_tests.py", language: Language::Python, formats: &[Format::Unittest, Format::Pytest],
+        starts: &["unittest.main(", "absltest.main(", "exit(pytest.main(", "SystemExit(pytest.main("] },
+    TestFile { names: "*.test.* *.spec.* *_test.* *-test.* test.* test-* test_*", language: Language::JavaScript, formats: &[Format::Node],
+        starts: &["node:test"] },
+    TestFile { names: "*_test.rb test_*.rb spec_*.rb", language: Language::Ruby, formats: &[Format::Minitest],
+        starts: &["minitest/autorun", "test/unit", "test_helper", " \"helper\"", " 'helper'"] },
+];
+
+/// `python -m tool …` as `tool …`.
+pub fn python_module(call: &Invocation) -> Option<Invocation> {
+    if tool(call) != "python" {
+        return None;
+    }
+    // The options after the module's name are the module's, so stop at the first `-m`.
+    let args = call.args();
+    (1..=args.len().min(8)).find_map(|end| {
+        let read = Args::leading(&args[..end], PYTHON);
+        let module = read
+            .value("-m")
+            .filter(|_| read.rest.is_empty() && !read.has("-c"))?;
+        Some(call.with_words([std::slice::from_ref(module), &args[end..]].concat()))
+    })
+}
+
+pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
+    if let Some(module) = python_module(call) {
+        // A project's own package may share a name with a program of the system.
+        let is_foreign = listed(
+            "test install patch env tree file id sync help python",
+            tool(&module),
+        );
+        return Some(if is_foreign {
+            unknown(call)
+        } else {
+            super::classify(&module, context)
+        });
+    }
+    let found = INTERPRETERS
+        .iter()
+        .find_map(|row| Some((row, Args::leading_of(call, row.commands, row.syntax)?)));
+    let Some((row, args)) = found else {
+        return call.words[0]
+            .text
+            .contains('/')
+            .then(|| own_program(call, context))?;
+    };
+    if args.has(row.checking) {
+        return Some(Action::Quiet);
+    }
+    let from_stdin = args.rest.first().is_none_or(|word| word.text == "-");
+    let code = args.value(row.code).map(|code| &code.text);
+    if let Some(code) = code.or(call.stdin.as_ref().filter(|_| from_stdin)) {
+        let looks_like_tests = code.contains("pytest.main") || code.contains("unittest.main");
+        return written_by_code(code, call, context).or(Some(Action::Unknown { looks_like_tests }));
+    }
+    let (file, arguments) = args.rest.split_first()?;
+    if let Some(name) = installed_tool(&file.text) {
+        let inner = call.with_words([&[Word::literal(name)], arguments].concat());
+        return Some(super::classify(
+            &super::unwrap(inner, context).call,
+            context,
+        ));
+    }
+    let path = call.path(file)?;
+    let is_shell = listed(SHELLS, tool(call)) || listed("source .", tool(call));
+    let read = match is_shell {
+        true => scripts::shell_file(&path, call, arguments, args.has("-e"), context),
+        false => test_file(&path, context),
+    };
+    read.or_else(|| scripts::conventional(&path, call, arguments))
+}
+
+/// The tool that an interpreter is given by its path: `node node_modules/jest/bin/jest.js`.
+fn installed_tool(path: &str) -> Option<&str> {
+    let name = file_name(Path::new(path));
+    match path.rsplit_once("node_modules/") {
+        Some((_, inside)) => inside
+            .trim_start_matches(".bin/")
+            .split('/')
+            .find(|part| !part.starts_with('@')),
+        None if listed(ENTRY_POINTS, name) || listed("gradlew mvnw", name) => Some(path),
+        None => listed(
+            "*vendor/bin/* bin/rails bin/rspec bin/rake *venv/bin/*",
+            path,
+        )
+        .then_some(name),
+    }
+}
+
+/// A program that is started by its path, and is no tool of the tables.
+fn own_program(call: &Invocation, context: &Context) -> Option<Action> {
+    let path = call.path(&call.words[0])?;
+    let text = context.files.read(&path).unwrap_or_default();
+    let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
+    let is_shell = match shebang {
+        Some(line) => line.split([' ', '/']).any(|word| listed(SHELLS, word)),
+        None => file_name(&path).ends_with(".sh"),
+    };
+    let read = match is_shell {
+        true => scripts::shell_file(&path, call, call.args(), false, context),
+        false => test_file(&path, context),
+    };
+    read.or_else(|| scripts::conventional(&path, call, call.args()))
+}
+
+/// A file of tests counts only if it starts a runner: most define their tests and exit with 0.
+fn test_file(path: &Path, context: &Context) -> Option<Action> {
+    let name = file_name(path);
+    let language = Language::of_source(&sage_policy::RepoPath::new(name));
+    let row = TEST_FILES
+        .iter()
+        .find(|row| Some(row.language) == language && listed(row.names, name))?;
+    let text = context.files.read(path)?;
+    let status_is_true = row.starts.iter().any(|start| text.contains(start));
+    if !status_is_true && !text.contains("pytest.main(") {
+        let only_defines =
+            text.contains("def test") && !text.contains("__main__") && !text.contains("\ntest");
+        return only_defines.then(|| {
+            no_test(format!(
+                "{name} defines tests but does not run them; pytest would"
+            ))
+        });
+    }
+    Some(Action::Test(TestCall {
+        formats: row.formats.to_vec(),
+        scope: Scope::Targeted,
+        places: vec![place(path, Some(row.language), false)],
+        status_is_true,
+        several_suites: false,
+        coverage: false,
+        may_be_killed: false,
+    }))
+}

@@ -1,0 +1,335 @@
+//! Weighs the status against what the output shows.
+
+use sage_policy::{Counts, Doubt, Outcome, Scope};
+
+use crate::output::scan::{Risks, Scan};
+use crate::output::table::{self, Row, Shape, Sign};
+use crate::output::text::Text;
+use crate::output::{Format, Reading, Seen, Status, Suites, View, names, report};
+
+/// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
+pub fn read(formats: &[Format], seen: &Seen) -> Reading {
+    let text = Text::new(seen, formats.contains(&Format::Nx));
+    let run = Run::new(formats, seen, &text);
+    let outcome = match seen.status {
+        _ if run.has_red_summary() => Outcome::Failed,
+        Status::Known(0) => run
+            .doubt_of_success()
+            .map_or(Outcome::Passed, Outcome::Unknown),
+        Status::Known(status) => run
+            .excuse(Some(status))
+            .map_or(Outcome::Failed, Outcome::Unknown),
+        Status::Perhaps(_) | Status::Hidden => run.by_output(),
+    };
+    let failing = if outcome == Outcome::Failed {
+        run.failing()
+    } else {
+        Vec::new()
+    };
+    let counts = run.counts();
+    Reading {
+        outcome,
+        counts: (counts != Counts::default()).then_some(counts),
+        stopped_early: !failing.is_empty() && run.runners.iter().any(names::stopped_early),
+        failing,
+    }
+}
+
+/// The doubt that a shell's or `timeout`'s status stands for, whatever the runner.
+fn doubt_of_status(status: i32) -> Option<Doubt> {
+    match status {
+        126 | 127 => Some(Doubt::NeverStarted),
+        // `timeout`, then SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM, as a shell or Python has them.
+        124 | 129 | 130 | 137 | 141 | 143 | -1 | -2 | -9 | -13 | -15 => Some(Doubt::Interrupted),
+        _ => None,
+    }
+}
+
+fn finishes(scans: &[Scan]) -> usize {
+    scans.iter().map(Scan::finishes).sum()
+}
+
+struct Run<'a> {
+    formats: &'a [Format],
+    seen: &'a Seen<'a>,
+    text: &'a Text,
+    suites: Suites,
+    risks: Risks,
+    runners: Vec<Scan>,
+    /// tox, turbo and the like.
+    wrappers: Vec<Scan>,
+    /// The shell, make, npm and coverage tools.
+    common: Scan,
+}
+
+impl<'a> Run<'a> {
+    fn new(formats: &'a [Format], seen: &'a Seen, text: &'a Text) -> Self {
+        let is_named = |row: &Row| row.format.is_some_and(|format| formats.contains(&format));
+        let is_wrapper = |row: &Row| matches!(row.shape, Shape::Wrapper);
+        let guesses = !table::rows().any(|row| is_named(row) && !is_wrapper(row));
+        let rows = table::rows().filter(|row| guesses || is_named(row));
+        let mut scans: Vec<Scan> = rows.map(|row| Scan::new(row, text, seen)).collect();
+        let active = scans.iter().filter(|scan| scan.is_active());
+        let echoed: Vec<Format> = active.flat_map(|scan| scan.row.echoes).copied().collect();
+        scans.retain(|scan| {
+            scan.row
+                .format
+                .is_none_or(|format| !echoed.contains(&format))
+        });
+
+        let (mut wrappers, mut runners): (Vec<_>, Vec<_>) =
+            scans.into_iter().partition(|scan| is_wrapper(scan.row));
+        wrappers.retain(|scan| is_named(scan.row) || scan.is_active() || scan.has(Sign::Red));
+        let suites = match seen.suites {
+            Suites::One if text.test_tasks > 1 || !wrappers.is_empty() => Suites::Within,
+            suites => suites,
+        };
+        if suites == Suites::One {
+            runners.iter_mut().for_each(Scan::keep_last_summary);
+        }
+        let line_status = match seen.status {
+            Status::Perhaps(status) => Some(status),
+            _ => None,
+        };
+        Self {
+            formats,
+            seen,
+            text,
+            suites,
+            risks: Risks {
+                killed: seen.may_be_killed
+                    || line_status.and_then(doubt_of_status) == Some(Doubt::Interrupted),
+                coverage: seen.coverage || line_status.is_some(),
+            },
+            runners,
+            wrappers,
+            common: Scan::new(&table::COMMON, text, seen),
+        }
+    }
+
+    fn scans(&self) -> impl Iterator<Item = &Scan> {
+        self.runners
+            .iter()
+            .chain(&self.wrappers)
+            .chain([&self.common])
+    }
+
+    fn has(&self, sign: Sign) -> bool {
+        self.scans().any(|scan| scan.has(sign))
+    }
+
+    fn is_whole(&self) -> bool {
+        [self.seen.stdout, self.seen.stderr].map(|view| self.text.view(view)) == [View::Whole; 2]
+    }
+
+    fn counts(&self) -> Counts {
+        report::sum(self.runners.iter().map(Scan::counts))
+    }
+
+    fn ran_tests(&self) -> bool {
+        self.runners.iter().any(Scan::ran_tests)
+    }
+
+    fn has_red_summary(&self) -> bool {
+        // With the end cut off, the runner's own summary is not among those in view.
+        let is_overruled = self.seen.end_cut && self.seen.status == Status::Known(0);
+        !is_overruled && self.runners.iter().any(Scan::is_red)
+    }
+
+    /// Why a run that nothing shows to be red is still no pass.
+    fn doubt_of_success(&self) -> Option<Doubt> {
+        if self.seen.end_cut {
+            return None;
+        }
+        let interrupted = Sign::Explains(Doubt::Interrupted);
+        if self
+            .runners
+            .iter()
+            .any(|scan| scan.is_active() && scan.has(interrupted))
+        {
+            return Some(Doubt::Interrupted);
+        }
+        // A filter that misses exits 0 in most runners, so a targeted run must show its counts.
+        let counts_are_lost = !self.ran_tests()
+            && self.wrappers.is_empty()
+            && self.runners.iter().any(|scan| !scan.reports.is_empty());
+        let is_unproven = counts_are_lost && self.seen.scope == Scope::Targeted;
+        self.emptiness().or(is_unproven.then_some(Doubt::Hidden))
+    }
+
+    /// Whether the output shows that no test ran.
+    fn emptiness(&self) -> Option<Doubt> {
+        let shown = self.runners.iter().any(Scan::shows_no_tests);
+        let is_empty = match self.suites {
+            // Each step will be credited with this reading, so each must have earned it.
+            Suites::Exactly(_) => {
+                let once = self
+                    .runners
+                    .iter()
+                    .filter(|scan| matches!(scan.row.shape, Shape::Once));
+                let mut reports = once.flat_map(|scan| &scan.reports);
+                shown || reports.any(|report| report.is_counted && report.counts().passed == 0)
+            }
+            _ if self.ran_tests() => false,
+            _ if self.wrappers.iter().any(Scan::shows_no_tests) => true,
+            _ if self.common.has(Sign::Explains(Doubt::NoTests)) => true,
+            Suites::One | Suites::Repeated => shown,
+            Suites::Within => shown && self.is_whole(),
+        };
+        let all_skipped = self.counts().skipped > 0;
+        is_empty.then_some(if all_skipped {
+            Doubt::AllSkipped
+        } else {
+            Doubt::NoTests
+        })
+    }
+
+    /// Why a run that did not succeed is no failure of the code.
+    fn excuse(&self, status: Option<i32>) -> Option<Doubt> {
+        if let Some(doubt) = status.and_then(doubt_of_status) {
+            return Some(doubt);
+        }
+        if self.has(Sign::Fatal) {
+            return None;
+        }
+        // `head` closes the pipe, and the runner dies of it with a status of its own choosing.
+        let is_beheaded = matches!(self.text.view(self.seen.stdout), View::Head(_))
+            && (self.common.has(Sign::BrokenPipe) || status.is_some() && !self.has(Sign::Red));
+        if is_beheaded || self.has(Sign::Explains(Doubt::Interrupted)) {
+            return Some(Doubt::Interrupted);
+        }
+        if self.ran_tests() {
+            return None;
+        }
+        // The shell's complaints may be about any step, so they yield to a sign of the runner.
+        let never_started = Sign::Explains(Doubt::NeverStarted);
+        let is_heard = |scan: &Scan| scan.is_active() || scan.has(Sign::Red);
+        let mut own = self.runners.iter().chain(&self.wrappers);
+        if own.any(|scan| scan.has(never_started))
+            || self.common.has(never_started) && !self.runners.iter().any(is_heard)
+        {
+            return Some(Doubt::NeverStarted);
+        }
+        // Those that report unit by unit exit 0 when they find no tests, unless they say otherwise.
+        let is_once = |scan: &Scan| matches!(scan.row.shape, Shape::Once) && !scan.has(Sign::Red);
+        let may_be_empty = self.has(Sign::Explains(Doubt::NoTests))
+            || self
+                .runners
+                .iter()
+                .any(|scan| is_once(scan) && scan.shows_no_tests());
+        let by_status = match (&self.runners[..], self.suites) {
+            ([only], Suites::One) => only.row.statuses.iter().find(|pair| Some(pair.0) == status),
+            _ => None,
+        };
+        let by_output = may_be_empty.then(|| self.emptiness()).flatten();
+        by_output.or(by_status.map(|pair| pair.1))
+    }
+
+    /// The outcome of a run whose status is hidden.
+    fn by_output(&self) -> Outcome {
+        if let Some(doubt) = self.excuse(None) {
+            return Outcome::Unknown(doubt);
+        }
+        if self.has(Sign::Fatal) || self.has(Sign::Red) {
+            return Outcome::Failed;
+        }
+        if self.is_conclusive() {
+            return self
+                .doubt_of_success()
+                .map_or(Outcome::Passed, Outcome::Unknown);
+        }
+        let is_unfinished = self
+            .runners
+            .iter()
+            .any(|scan| scan.is_unfinished(self.risks));
+        Outcome::Unknown(if self.risks.killed && is_unfinished {
+            Doubt::Interrupted
+        } else {
+            self.emptiness().unwrap_or(Doubt::Hidden)
+        })
+    }
+
+    /// Whether every suite is seen to finish, through a view in which a failure would have shown.
+    fn is_conclusive(&self) -> bool {
+        if self.seen.end_cut || self.text.damaged {
+            return false;
+        }
+        let active: Vec<&Scan> = self
+            .runners
+            .iter()
+            .filter(|scan| scan.is_active())
+            .collect();
+        let is_script = self.formats.is_empty();
+        if is_script && active.iter().all(|scan| scan.reports.is_empty()) && !self.ran_tests() {
+            return false;
+        }
+        let last_line = self
+            .runners
+            .iter()
+            .chain(&self.wrappers)
+            .filter_map(Scan::last_line)
+            .max();
+        let goes_on = is_script || self.suites != Suites::One;
+        if self.common.has_after(Sign::Start, last_line)
+            || goes_on && self.common.has_after(Sign::Trouble, last_line)
+        {
+            return false;
+        }
+        let has_total = !self.wrappers.is_empty();
+        let pnpm_is_done =
+            self.text.test_tasks > 0 && self.common.has(Sign::End) && self.common.sees_end();
+        let all_finish = match self.seen.suites {
+            Suites::Exactly(steps) if has_total => finishes(&self.wrappers) >= steps,
+            Suites::Exactly(steps) => finishes(&self.runners) >= steps,
+            Suites::Repeated => !self.risks.killed,
+            _ if self.suites == Suites::One => true,
+            Suites::One if has_total => true,
+            _ if has_total && !is_script => true,
+            _ if self.risks.killed => false,
+            _ if pnpm_is_done => return self.ran_tests(),
+            _ => self.is_whole(),
+        };
+        if has_total {
+            return all_finish
+                && self
+                    .wrappers
+                    .iter()
+                    .all(|scan| scan.is_conclusive(self.risks));
+        }
+        let needs_counts = self.seen.scope == Scope::Targeted
+            && !self.ran_tests()
+            && active.iter().any(|scan| !scan.row.fails_on_no_match);
+        all_finish
+            && !needs_counts
+            && !active.is_empty()
+            && active.iter().all(|scan| scan.is_conclusive(self.risks))
+    }
+
+    /// The failing tests' names, if they are all that went wrong.
+    fn failing(&self) -> Vec<String> {
+        let all_in_view = match self.suites {
+            Suites::One => true,
+            Suites::Exactly(steps) => finishes(&self.runners) >= steps && self.wrappers.is_empty(),
+            // One of the suites may have failed without a summary, or never been reached.
+            Suites::Repeated | Suites::Within => false,
+        };
+        let was_stopped =
+            matches!(self.seen.status, Status::Known(status) if doubt_of_status(status).is_some());
+        let spoilers = [Sign::Fatal, Sign::Bail, Sign::Explains(Doubt::Interrupted)];
+        if !all_in_view
+            || was_stopped
+            || self.text.damaged
+            || spoilers.iter().any(|&sign| self.has(sign))
+        {
+            return Vec::new();
+        }
+        let red = self
+            .runners
+            .iter()
+            .filter(|scan| scan.is_red() || scan.has(Sign::Red));
+        let lists: Option<Vec<_>> = red
+            .map(|scan| names::failing(scan, self.text, self.risks))
+            .collect();
+        lists.unwrap_or_default().concat()
+    }
+}

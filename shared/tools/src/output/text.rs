@@ -1,0 +1,129 @@
+//! Turns a tool call's output into clean lines.
+
+use crate::output::pattern::Pattern;
+use crate::output::{Seen, View};
+
+/// How much of the output's end is read.
+const MAX_BYTES: usize = 256 * 1024;
+
+/// Hosts trim blank lines from both ends of the output, so it may be this much longer than it looks.
+const TRIMMED_LINES: usize = 3;
+
+/// What pnpm and bun, turbo, compose, yarn and concurrently put before each line of a task.
+const PREFIX: &str = concat!(
+    r"^(?:[a-z@.]\S* (?:pre|post)?test[\w:-]*:(?: |$)",
+    r"|[\w@./-]+:(?:[a-z][\w:-]*)?test[\w:-]*:(?: |$)",
+    r"|[\w.-]+[-_]\d+ +\|(?: |$)",
+    r"|\[[\w@./-]+\]:(?: |$)",
+    r"|\[\d+\] )",
+);
+
+/// nx prefixes with a project's bare name, which anywhere else is too like `error: `.
+const NX_PREFIX: &str = r"^[a-z@][\w@./-]*:(?: |$)";
+
+/// `text` without colour codes and carriage-return overdraws.
+pub fn plain(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    let mut line_start = 0;
+    let mut overdraws = false;
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' => match chars.next_if(|&c| c != '\n') {
+                Some('[') => {
+                    while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
+                    chars.next_if(|c| ('@'..='~').contains(c));
+                }
+                // A title or a link ends at a bell, or at the escape that the next turn takes.
+                Some(']') => {
+                    while chars.next_if(|c| !"\x07\x1b\n".contains(*c)).is_some() {}
+                    chars.next_if_eq(&'\x07');
+                }
+                Some('(' | ')') => drop(chars.next_if(char::is_ascii_alphanumeric)),
+                _ => {}
+            },
+            '\r' => overdraws = true,
+            '\n' => {
+                shown.push(c);
+                line_start = shown.len();
+                overdraws = false;
+            }
+            _ => {
+                if std::mem::take(&mut overdraws) {
+                    shown.truncate(line_start);
+                }
+                shown.push(c);
+            }
+        }
+    }
+    shown
+}
+
+/// The end of a run's output, ready to be scanned.
+pub(crate) struct Text {
+    /// The lines without their prefixes. Those of each task are together, and the unprefixed last.
+    pub body: String,
+    /// How many test tasks had their lines prefixed.
+    pub test_tasks: usize,
+    /// Whether some of it was not UTF-8.
+    pub damaged: bool,
+    start_cut: bool,
+    end_cut: bool,
+    line_count: usize,
+}
+
+impl Text {
+    pub fn new(seen: &Seen, under_nx: bool) -> Self {
+        let start = seen.text.len().saturating_sub(MAX_BYTES);
+        let start_cut = seen.start_cut || start > 0;
+        let cleaned = plain(&seen.text[seen.text.ceil_char_boundary(start)..]);
+        let mut lines: Vec<&str> = cleaned.trim_matches('\n').lines().collect();
+        let line_count = lines.len();
+        // Half a line can mislead: `1 failed, 2 passed` cut to `2 passed`.
+        let by_bytes = [seen.stdout, seen.stderr].contains(&View::Tail(None));
+        if (start_cut || by_bytes) && !lines.is_empty() {
+            lines.remove(0);
+        }
+
+        let prefix = Pattern::new(if under_nx { NX_PREFIX } else { PREFIX });
+        let mut lines: Vec<(&str, &str)> = lines
+            .into_iter()
+            .map(|line| {
+                let may_have_one = line.contains([':', '|']) || line.starts_with('[');
+                let found = may_have_one.then(|| prefix.captures(line)).flatten();
+                let (task, rest) = line.split_at(found.map_or(0, |found| found[0].len()));
+                (task.trim_end(), rest.trim_end())
+            })
+            .collect();
+        lines.sort_by(|a, b| b.0.cmp(a.0));
+        let mut tasks: Vec<&str> = lines.iter().map(|line| line.0).collect();
+        tasks.dedup();
+        let test_tasks = tasks.iter().filter(|task| task.contains("test")).count();
+        let body: String = lines.iter().flat_map(|line| [line.1, "\n"]).collect();
+        Self {
+            damaged: body.contains(['\u{fffd}', '\0']),
+            body,
+            test_tasks,
+            start_cut,
+            end_cut: seen.end_cut,
+            line_count,
+        }
+    }
+
+    /// What is really left of a stream: more than `view` if the output is short, less if it was cut.
+    pub fn view(&self, view: View) -> View {
+        let is_short = |limit| !self.start_cut && self.line_count + TRIMMED_LINES < limit;
+        match view {
+            View::Nothing => view,
+            _ if self.end_cut => View::Lossy,
+            View::Tail(Some(limit)) | View::Head(limit) if is_short(limit) => View::Whole,
+            View::SiftedTail(Some(limit)) | View::SiftedHead(limit) if is_short(limit) => {
+                View::Sifted
+            }
+            View::SiftedHead(_) => View::Lossy,
+            View::Sifted if self.start_cut => View::SiftedTail(None),
+            View::Whole if self.start_cut => View::Tail(None),
+            _ => view,
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
+
+use std::path::Path;
+
+use regex_lite::Regex;
+use sage_policy::{Language, Scope};
+
+use super::{Script, all_of, line_of, with_arguments};
+use crate::args::{Args, Syntax, whole};
+use crate::names::{listed, promises_tests, tool, wildcard};
+use crate::paths::{nearest, place};
+use crate::workspaces::{self, Package};
+use crate::{Action, Context, Invocation, Place, TestCall, Word};
+use crate::{no_test, unknown, wrappers};
+
+pub const JAVASCRIPT: Option<Language> = Some(Language::JavaScript);
+const MANIFEST: &str = "package.json";
+
+const NPM: Syntax = whole("--prefix -C -w --workspace --loglevel --script-shell");
+const OTHERS: Syntax = whole(
+    "-C --dir --cwd -F --filter --workspace-concurrency --reporter --include --exclude --from -j --jobs --run",
+);
+/// Commands of the package managers themselves, which no script of the same name replaces.
+const BUILT_IN: &str = "add remove install update upgrade publish pack link unlink init create dlx patch version \
+    import prune rebuild deploy set config";
+
+/// A request to run one script, or one program, in some packages.
+pub struct Request<'a> {
+    pub call: &'a Invocation,
+    pub name: &'a str,
+    pub arguments: &'a [Word],
+    /// Whether `pre` and `post` scripts run too.
+    pub hooks: bool,
+}
+
+pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
+    let manager = tool(call);
+    let mut args = match manager {
+        "npm" => Args::parse(call.args(), NPM),
+        "npx" => Args::leading(call.args(), NPM),
+        "pnpm" | "yarn" | "bun" | "node" => Args::leading(call.args(), OTHERS),
+        _ => return None,
+    };
+    if manager == "bun" && args.has("-e --eval -p --print") {
+        return None;
+    }
+    let mut selectors: Vec<String> = Vec::new();
+    let mut everywhere = false;
+    // Whether the name must be a script, and whether it must be a program.
+    let (mut script_only, mut program_only) = (false, manager == "npx");
+    match manager {
+        "node" => args.rest.insert(0, args.value("--run")?.clone()),
+        "npm" => {
+            args.rest = args.all_operands();
+            match args.rest.first()?.text.as_str() {
+                "test" | "t" | "tst" | "it" | "cit" | "install-test" => {
+                    args.rest[0] = Word::literal("test")
+                }
+                "start" => {}
+                "run" | "run-script" | "rum" | "urn" => drop(args.rest.remove(0)),
+                "exec" | "x" => program_only = !args.rest.remove(0).text.is_empty(),
+                _ => return None,
+            }
+        }
+        "npx" => {}
+        _ => loop {
+            match args.rest.first()?.text.as_str() {
+                "workspace" => {
+                    args.step(OTHERS);
+                    selectors.push(args.step(OTHERS)?.text);
+                    continue;
+                }
+                "workspaces" | "foreach" | "recursive" => everywhere = true,
+                "run" | "run-script" if !script_only => script_only = true,
+                "exec" if !script_only => program_only = true,
+                "t" | "tst" if manager == "pnpm" && !script_only => {
+                    args.rest[0] = Word::literal("test");
+                    break;
+                }
+                name if !script_only && !program_only && listed(BUILT_IN, name) => return None,
+                _ => break,
+            }
+            args.step(OTHERS);
+        },
+    }
+    let Some((name, arguments)) = args.rest.split_first() else {
+        return Some(Action::Quiet);
+    };
+    if args.has("--help -h") {
+        return Some(Action::Quiet);
+    }
+    let call = &call.moved(&args, "--prefix -C --dir --cwd");
+    let arguments = match arguments {
+        [first, rest @ ..] if first.text == "--" => rest,
+        all => all,
+    };
+    let request = Request {
+        call,
+        name: &name.text,
+        arguments,
+        hooks: !args.has("--ignore-scripts") && manager != "node",
+    };
+    let Some(dir) = &call.dir else {
+        return Some(Script::new(&name.text, call, None, JAVASCRIPT).by_name());
+    };
+    selectors.extend(
+        args.values("-F --filter --workspace -w --include --from")
+            .map(|it| it.text.clone()),
+    );
+    selectors.extend(args.values("--exclude").map(|it| format!("!{}", it.text)));
+    everywhere |= args.has("-r --recursive --workspaces -ws --ws");
+    let run = |package: &Package| match program_only {
+        true => Some(request.program(&package.dir, context)),
+        false => request.script(package, context),
+    };
+    if everywhere || !selectors.is_empty() {
+        let mut packages = select(dir, &selectors, context);
+        if args.has("--include-workspace-root") {
+            packages.push(Package::read(dir, MANIFEST, context));
+        }
+        let mut actions: Vec<_> = packages.iter().filter_map(run).collect();
+        if actions.is_empty() && manager == "yarn" && !everywhere {
+            actions.extend(packages.iter().map(|it| request.program(&it.dir, context)));
+        }
+        return Some(request.in_packages(actions));
+    }
+    let at_root = (manager == "pnpm" && args.has("-w --workspace-root"))
+        .then(|| workspaces::javascript(dir, context));
+    let top = at_root
+        .flatten()
+        .map(|(root, _)| root)
+        .or_else(|| nearest(dir, MANIFEST, context));
+    let package = Package::read(top.as_ref().unwrap_or(dir), MANIFEST, context);
+    Some(run(&package).unwrap_or_else(|| {
+        // Only npm and node insist on a script; the others go on to look for a program.
+        let tries_program = !listed("npm node", manager) && name.text != "test";
+        match name.text.contains('.') {
+            true if manager == "bun" => return request.file(context),
+            _ if tries_program && !name.text.contains(':') => return request.program(dir, context),
+            _ => {}
+        }
+        if wrappers::in_container(call) || top.is_some() && package.manifest.is_null() {
+            Script::new(&name.text, call, Some(dir), JAVASCRIPT)
+                .given(arguments)
+                .by_name()
+        } else if promises_tests(&name.text) {
+            no_test(format!("no package.json here has a script `{}`", name.text))
+        } else {
+            unknown(call)
+        }
+    }))
+}
+
+/// The workspace's root, if `test` runs all that the root's own `test` script would.
+pub fn workspace_root(call: &Invocation, test: &TestCall, context: &Context) -> Option<Place> {
+    if test.scope != Scope::Full || test.places.iter().all(|it| it.language != JAVASCRIPT) {
+        return None;
+    }
+    let dir = nearest(call.dir.as_ref()?, MANIFEST, context)?;
+    if test.places.iter().any(|it| it.path == dir) {
+        return None;
+    }
+    let root = Package::read(&dir, MANIFEST, context);
+    let text = root.manifest["scripts"]["test"].as_str()?;
+    // Under no name, the script covers only what its steps do.
+    let action = Script::new("", call, Some(&dir), JAVASCRIPT).run(&[text.into()], context);
+    matches!(action, Action::Test(whole) if whole.places.iter().all(|it| test.places.contains(it)))
+        .then(|| place(&dir, JAVASCRIPT, false))
+}
+
+/// The workspace's packages that `selectors` pick; all of them if there is none but exclusions.
+pub fn select(dir: &Path, selectors: &[String], context: &Context) -> Vec<Package> {
+    let (_, mut packages) = workspaces::javascript(dir, context).unwrap_or_default();
+    let (excluded, wanted): (Vec<_>, Vec<_>) = selectors.iter().partition(|it| it.starts_with('!'));
+    packages.retain(|package| {
+        (wanted.is_empty() || wanted.iter().any(|it| package.is_selected(it, dir)))
+            && !excluded.iter().any(|it| package.is_selected(&it[1..], dir))
+    });
+    packages
+}
+
+impl Request<'_> {
+    /// What the package's script does, if it has one by that name.
+    pub fn script(&self, package: &Package, context: &Context) -> Option<Action> {
+        let scripts = &package.manifest["scripts"];
+        // pnpm takes `/regex/` for all the scripts that match.
+        if let Some(source) = self
+            .name
+            .strip_prefix('/')
+            .and_then(|it| it.strip_suffix('/'))
+        {
+            let regex = Regex::new(source).ok()?;
+            let matches = |name: &str| !name.starts_with('/') && regex.is_match(name);
+            let actions = self.scripts_where(package, context, matches);
+            return (!actions.is_empty()).then(|| all_of("", actions));
+        }
+        let hook = |when| {
+            let text = scripts[format!("{when}{}", self.name)].as_str();
+            text.filter(|_| self.hooks).map(String::from)
+        };
+        let main = with_arguments(scripts[self.name].as_str()?, self.arguments);
+        let script =
+            Script::new(self.name, self.call, Some(&package.dir), JAVASCRIPT).given(self.arguments);
+        let action = script.run(std::slice::from_ref(&main), context);
+        let (pre, post) = (hook("pre"), hook("post"));
+        if pre.is_none() && post.is_none() {
+            return Some(action);
+        }
+        // Hooks are judged apart, so that a `pretest` that builds does not make tests of an `echo`.
+        let around = |text: Option<String>| {
+            Some(Script::new("", self.call, Some(&package.dir), JAVASCRIPT).run(&[text?], context))
+        };
+        Some(all_of(
+            self.name,
+            [around(pre), Some(action), around(post)]
+                .into_iter()
+                .flatten(),
+        ))
+    }
+
+    /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.
+    pub fn matching(&self, package: &Package, context: &Context) -> Vec<Action> {
+        let parts = |name: &str| name.matches(':').count();
+        self.scripts_where(package, context, |name| {
+            wildcard(self.name, name)
+                && (self.name.contains("**") || parts(name) == parts(self.name))
+        })
+    }
+
+    fn scripts_where(
+        &self,
+        package: &Package,
+        context: &Context,
+        matches: impl Fn(&str) -> bool,
+    ) -> Vec<Action> {
+        let scripts = package.manifest["scripts"].as_object();
+        let names = scripts.into_iter().flat_map(|it| it.keys());
+        names
+            .filter(|name| matches(name))
+            .filter_map(|name| Request { name, ..*self }.script(package, context))
+            .collect()
+    }
+
+    fn program(&self, dir: &Path, context: &Context) -> Action {
+        let words = [&[Word::literal(self.name)], self.arguments].concat();
+        Script::new("", self.call, Some(dir), JAVASCRIPT).run(&[line_of(&words)], context)
+    }
+
+    /// `bun file.ts`, which is read as `node file.ts` is.
+    fn file(&self, context: &Context) -> Action {
+        let words = [Word::literal("node"), Word::literal(self.name)];
+        crate::classify(
+            &self.call.with_words([&words, self.arguments].concat()),
+            context,
+        )
+    }
+
+    /// What one command does that ran the script in each of several packages.
+    pub fn in_packages(&self, actions: Vec<Action>) -> Action {
+        if actions.is_empty() && promises_tests(self.name) {
+            no_test(format!("no selected package has a script `{}`", self.name))
+        } else if actions.is_empty() {
+            unknown(self.call)
+        } else {
+            all_of(self.name, actions)
+        }
+    }
+}

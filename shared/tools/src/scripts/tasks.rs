@@ -1,0 +1,256 @@
+//! Task runners that keep their scripts in a table of a JSON, TOML or YAML file.
+
+use std::path::PathBuf;
+
+use sage_policy::Language;
+use serde_json::Value;
+
+use super::{COMPUTED, Script, fill, in_dir, line_of, with_arguments};
+use crate::args::{Args, getopt};
+use crate::names::{promises_tests, tool};
+use crate::paths::{data, strings, upwards};
+use crate::{Action, Context, Invocation, Word};
+use crate::{no_test, unknown};
+
+struct TaskRunner {
+    commands: &'static str,
+    /// Each file that may hold the table, with the table's place in it.
+    tables: &'static [(&'static str, &'static str)],
+    language: Option<Language>,
+}
+
+const PYTHON: Option<Language> = Some(Language::Python);
+const PYPROJECT: &str = "pyproject.toml";
+
+/// A row with no table keeps its tasks in code, so they are known by name alone.
+#[rustfmt::skip]
+const TASK_RUNNERS: &[TaskRunner] = &[
+    TaskRunner { commands: "pdm run, pdm", tables: &[(PYPROJECT, "/tool/pdm/scripts")], language: PYTHON },
+    TaskRunner { commands: "rye run", tables: &[(PYPROJECT, "/tool/rye/scripts")], language: PYTHON },
+    TaskRunner { commands: "pipenv run", tables: &[("Pipfile", "/scripts")], language: PYTHON },
+    TaskRunner { commands: "poe", tables: &[(PYPROJECT, "/tool/poe/tasks")], language: PYTHON },
+    TaskRunner { commands: "hatch run", tables: &[("hatch.toml", "/envs/{env}/scripts"), (PYPROJECT, "/tool/hatch/envs/{env}/scripts")], language: PYTHON },
+    TaskRunner { commands: "pixi run", language: None, tables: &[("pixi.toml", "/tasks"), ("pixi.toml", "/feature/test/tasks"),
+        (PYPROJECT, "/tool/pixi/tasks"), (PYPROJECT, "/tool/pixi/feature/test/tasks")] },
+    TaskRunner { commands: "composer run-script, composer run, composer", tables: &[("composer.json", "/scripts")], language: Some(Language::Php) },
+    TaskRunner { commands: "deno task", tables: &[("deno.json", "/tasks"), ("deno.jsonc", "/tasks"), ("package.json", "/scripts")], language: Some(Language::JavaScript) },
+    TaskRunner { commands: "mise run, mise r, mise", tables: &[("mise.toml", "/tasks"), (".mise.toml", "/tasks")], language: None },
+    TaskRunner { commands: "task, go-task", language: None, tables: &[("Taskfile.yml", "/tasks"), ("Taskfile.yaml", "/tasks"),
+        ("taskfile.yml", "/tasks"), ("Taskfile.dist.yml", "/tasks"), (PYPROJECT, "/tool/taskipy/tasks")] },
+    TaskRunner { commands: "invoke, inv, mage, cargo make, cargo xtask, grunt, gulp, spin, bake", tables: &[], language: None },
+];
+
+/// The keys under which a task lists the tasks that run first, its commands, and another task.
+const DEPENDENCIES: &[&str] = &[
+    "deps",
+    "depends",
+    "depends-on",
+    "depends_on",
+    "dependencies",
+];
+const COMMANDS: &[&str] = &[
+    "cmd",
+    "cmds",
+    "command",
+    "shell",
+    "run",
+    "composite",
+    "sequence",
+    "chain",
+];
+const REFERENCES: &[&str] = &["task", "ref"];
+
+/// A table of tasks, in the file that holds it.
+struct Table {
+    dir: PathBuf,
+    file: Value,
+    tasks: Value,
+}
+
+/// Whether `pdm run x` and the like name a task of the project, and not a program.
+pub fn is_task(call: &Invocation, context: &Context) -> bool {
+    asked(call).is_some_and(|(row, args)| find(row, &args, call, context).is_some())
+}
+
+pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
+    let (row, args) = asked(call)?;
+    if args.has("-l --list -a --list-all --summary --help -h") {
+        return Some(Action::Quiet);
+    }
+    if args.has("-n --dry --dry-run") {
+        return Some(no_test("a dry run runs no tests"));
+    }
+    let (name, arguments) = args.rest.split_first()?;
+    let arguments: Vec<_> = arguments
+        .iter()
+        .filter(|word| word.text != "--")
+        .cloned()
+        .collect();
+    let Some((table, task)) = find(row, &args, call, context) else {
+        let script =
+            Script::new(&name.text, call, call.dir.as_deref(), row.language).given(&arguments);
+        let by_name = row.tables.is_empty() && promises_tests(&name.text);
+        return Some(if by_name {
+            script.by_name()
+        } else {
+            unknown(call)
+        });
+    };
+    let mut commands = Vec::new();
+    table.collect(&task, &arguments, &mut Vec::new(), &mut commands);
+    let script = Script::new(&name.text, call, Some(&table.dir), row.language);
+    Some(script.given(&arguments).run(&commands, context))
+}
+
+fn asked(call: &Invocation) -> Option<(&'static TaskRunner, Args)> {
+    let syntax = getopt("-e --env --environment -d --dir --working-dir --cwd");
+    TASK_RUNNERS.iter().find_map(|row| {
+        let mut args = Args::leading_of(call, row.commands, syntax)?;
+        // hatch's choice of a matrix: `+py=3.12`.
+        while args
+            .rest
+            .first()
+            .is_some_and(|word| word.text.starts_with('+'))
+        {
+            args.step(syntax);
+        }
+        Some((row, args))
+    })
+}
+
+fn find(
+    row: &TaskRunner,
+    args: &Args,
+    call: &Invocation,
+    context: &Context,
+) -> Option<(Table, String)> {
+    let name = args.rest.first()?.text.as_str();
+    let environment = args.value("-e --env").map_or("default", |it| &it.text);
+    let in_environment = name.split_once(':').filter(|_| tool(call) == "hatch");
+    let (environment, name) = in_environment.unwrap_or((environment, name));
+    let start = call.moved(args, "-d --dir --working-dir --cwd").dir?;
+    upwards(&start, context).find_map(|dir| {
+        row.tables.iter().find_map(|(file, key)| {
+            let file = data(&dir.join(file), context);
+            // A hatch environment inherits the default one's scripts.
+            let tables = [environment, "default"].map(|it| file.pointer(&key.replace("{env}", it)));
+            let tasks = tables
+                .into_iter()
+                .flatten()
+                .find(|tasks| tasks.get(name).is_some())?
+                .clone();
+            let dir = dir.to_owned();
+            Some((Table { dir, file, tasks }, name.to_owned()))
+        })
+    })
+}
+
+impl Table {
+    /// Adds the commands of the task `name`, unless it is one of those that led here.
+    fn collect(
+        &self,
+        name: &str,
+        arguments: &[Word],
+        seen: &mut Vec<String>,
+        commands: &mut Vec<String>,
+    ) {
+        if seen.iter().any(|it| it == name) {
+            return;
+        }
+        seen.push(name.into());
+        match self.tasks.get(name) {
+            Some(task) => self.add(task, arguments, seen, commands),
+            None => commands.push(COMPUTED.into()),
+        }
+    }
+
+    fn add(
+        &self,
+        task: &Value,
+        arguments: &[Word],
+        seen: &mut Vec<String>,
+        commands: &mut Vec<String>,
+    ) {
+        match task {
+            Value::String(text) => {
+                let text = text.trim_start_matches("@php ").trim_start_matches('@');
+                let first = text.split_whitespace().next().unwrap_or_default();
+                if self.tasks.get(first).is_some()
+                    && !seen.iter().any(|it| it == first)
+                    && !self.is_taskfile()
+                {
+                    let own = crate::args::split(&self.filled(&text[first.len()..], arguments));
+                    self.collect(first, &own, seen, commands);
+                } else if !text.starts_with("Composer\\") && first != "putenv" {
+                    commands.push(super::make::shell_command(&self.filled(text, arguments)));
+                }
+            }
+            Value::Array(steps) => steps
+                .iter()
+                .for_each(|step| self.add(step, arguments, seen, commands)),
+            Value::Object(fields) => {
+                let field = |keys: &[&str]| keys.iter().find_map(|key| fields.get(*key));
+                for dependency in field(DEPENDENCIES)
+                    .and_then(Value::as_array)
+                    .into_iter()
+                    .flatten()
+                {
+                    let name = dependency.as_str().or(dependency["task"].as_str());
+                    self.collect(name.unwrap_or_default(), &[], seen, commands);
+                }
+                let start = commands.len();
+                match (field(REFERENCES).and_then(Value::as_str), field(COMMANDS)) {
+                    (Some(name), _) => self.collect(name, arguments, seen, commands),
+                    // Under `cmd`, a list is the words of one command.
+                    (_, Some(words @ Value::Array(_))) if fields.contains_key("cmd") => {
+                        self.add(&strings(words).join(" ").into(), arguments, seen, commands);
+                    }
+                    (_, Some(body)) => self.add(body, arguments, seen, commands),
+                    _ if field(DEPENDENCIES).is_some() => {}
+                    _ => commands.push(COMPUTED.into()),
+                }
+                let forgiven = field(&["ignore_error", "ignore_fail"]).is_some_and(|it| it == true);
+                for command in &mut commands[start..] {
+                    *command = in_dir(
+                        field(&["dir", "cwd", "working_dir"]).and_then(Value::as_str),
+                        command,
+                    );
+                    if forgiven {
+                        *command = super::make::shell_command(&format!("-{command}"));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// In a Taskfile a string is always a command, and arguments go only where it asks for them.
+    fn is_taskfile(&self) -> bool {
+        self.file.get("version").is_some()
+            && self.file.get("tasks").is_some_and(Value::is_object)
+            && self.file["version"]
+                .to_string()
+                .trim_matches('"')
+                .starts_with('3')
+    }
+
+    /// `text` with its placeholders filled in; where it has none, the arguments go at its end.
+    fn filled(&self, text: &str, arguments: &[Word]) -> String {
+        let given = line_of(arguments);
+        if self.is_taskfile() {
+            return fill(text, "{{", "}}", |name| {
+                match name.trim_start_matches('.') {
+                    "CLI_ARGS" => given.clone(),
+                    name => self.file["vars"][name].as_str().unwrap_or(COMPUTED).into(),
+                }
+            });
+        }
+        if !text.contains("{args") {
+            return with_arguments(text, arguments);
+        }
+        fill(text, "{args", "}", |default| match given.is_empty() {
+            true => default.trim_start_matches(':').into(),
+            false => given.clone(),
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Loops, which are read round by round where the line tells their rounds.
+
+use std::mem;
+use std::path::PathBuf;
+
+use rable::ast::Node;
+
+use super::Reader;
+use super::flow::Flow;
+use super::scope::Value;
+use crate::{Word, WordKind};
+
+/// A loop over at most this many known words is read once for each.
+const MAX_UNROLLED: usize = 16;
+
+impl Reader<'_> {
+    pub(super) fn for_each(
+        &mut self,
+        name: &str,
+        items: Option<Vec<Word>>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        let items = items.map(|items| self.directories(&items).unwrap_or(items));
+        let literal = |item: &Word| item.kind == WordKind::Literal;
+        let items = match items {
+            Some(items) if items.len() <= MAX_UNROLLED && items.iter().all(literal) => items,
+            items => return self.for_unknown(name, items.as_deref(), body, flow),
+        };
+        let first = self.steps.len();
+        self.looping(|reader| {
+            items.into_iter().fold(flow.succeed(), |flow, item| {
+                let variables = &mut reader.scope.variables;
+                variables.insert(name.to_owned(), Value::Text(item));
+                // After `tests && break`, a further round is another try.
+                let end = match reader.jumps.broke.is_reachable() {
+                    true => reader.instead_of(first, |reader| reader.walk(body, &flow)),
+                    false => reader.walk(body, &flow),
+                };
+                end.or(mem::take(&mut reader.jumps.continued))
+            })
+        })
+    }
+
+    /// A `for` whose rounds the line does not tell.
+    fn for_unknown(
+        &mut self,
+        name: &str,
+        items: Option<&[Word]>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        self.scope.variables.remove(name);
+        // Over all its rounds, a loop over one pattern reaches what the pattern does.
+        if let Some(pattern) = items.and_then(lone_pattern) {
+            let pattern = Value::Text(pattern.clone());
+            self.scope.variables.insert(name.to_owned(), pattern);
+        }
+        let end = self.repeat(None, body, flow);
+        self.scope.variables.remove(name);
+        end
+    }
+
+    /// What a lone pattern such as `packages/*` matches, if that is a few directories and nothing
+    /// else. Each round may then work in a place of its own.
+    fn directories(&self, items: &[Word]) -> Option<Vec<Word>> {
+        let pattern = lone_pattern(items)?;
+        let takes_only_dirs = pattern.text.ends_with('/');
+        let found = crate::expand(&self.invocation(), pattern, &self.context)?;
+        let is_dir = |path: &PathBuf| self.context.files.is_dir(path);
+        let (dirs, files): (Vec<_>, Vec<_>) = found.into_iter().partition(is_dir);
+        if !(1..=MAX_UNROLLED).contains(&dirs.len()) || !(takes_only_dirs || files.is_empty()) {
+            return None;
+        }
+        let as_matched = |path: &PathBuf| {
+            let name = path.strip_prefix(self.scope.dir.as_ref()?).ok()?.to_str()?;
+            let slash = if takes_only_dirs { "/" } else { "" };
+            Some(Word::literal(format!("{name}{slash}")))
+        };
+        dirs.iter().map(as_matched).collect()
+    }
+
+    /// A loop that runs any number of times, while its condition has the given truth.
+    pub(super) fn repeat(
+        &mut self,
+        condition: Option<(&Node, bool)>,
+        body: &Node,
+        flow: &Flow,
+    ) -> Flow {
+        let repeated = mem::replace(&mut self.manner.repeated, true);
+        let end = self.looping(|reader| {
+            let goes_on = match condition {
+                Some((condition, true)) => reader.condition(condition, flow),
+                Some((condition, false)) => reader.condition(condition, flow).negated(),
+                None => flow.unknown(),
+            };
+            let before = reader.scope.clone();
+            reader.walk(body, &goes_on.when_ok());
+            reader.scope.meet(&before);
+            goes_on.when_failed().unknown()
+        });
+        self.manner.repeated = repeated;
+        end
+    }
+
+    fn looping(&mut self, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer_broke = mem::take(&mut self.jumps.broke);
+        let outer_continued = mem::take(&mut self.jumps.continued);
+        let end = body(self);
+        self.jumps.continued = outer_continued;
+        end.or(mem::replace(&mut self.jumps.broke, outer_broke))
+    }
+}
+
+fn lone_pattern(items: &[Word]) -> Option<&Word> {
+    match items {
+        [only] if only.kind == WordKind::Glob => Some(only),
+        _ => None,
+    }
+}

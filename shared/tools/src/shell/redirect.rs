@@ -1,0 +1,106 @@
+//! Redirections: where a command's streams go, and which files they write.
+
+use std::path::PathBuf;
+use std::{mem, slice};
+
+use rable::ast::{Node, NodeKind};
+
+use super::Reader;
+use super::channels::{Channel, Streams};
+use super::flow::Flow;
+use crate::{Action, Does, Invocation, Word, WordKind, Written};
+
+impl Reader<'_> {
+    /// Runs `body` with its streams redirected, handing it the text of a here-document.
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Node],
+        flow: &Flow,
+        body: impl FnOnce(&mut Self, Option<String>) -> Flow,
+    ) -> Flow {
+        if redirects.is_empty() {
+            return body(self, None);
+        }
+        let (streams, input) = self.redirect(redirects, flow);
+        let outer = mem::replace(&mut self.streams, streams);
+        let end = body(self, input);
+        self.streams = outer;
+        end
+    }
+
+    pub(super) fn redirect(&mut self, nodes: &[Node], flow: &Flow) -> (Streams, Option<String>) {
+        let (mut streams, mut input) = (self.streams, None);
+        for node in nodes {
+            let (op, target, fd) = match &node.kind {
+                NodeKind::Redirect { op, target, fd, .. } => (op.as_str(), target, *fd),
+                NodeKind::HereDoc {
+                    content, quoted, ..
+                } => {
+                    if !quoted {
+                        self.substitute_in(content, flow);
+                    }
+                    (streams.stdin, input) = (Channel::NOWHERE, Some(content.clone()));
+                    continue;
+                }
+                _ => continue,
+            };
+            let (word, expanded) = self.expand_one(target, flow);
+            let held = expanded.outputs.last().copied();
+            let to = match (op, word.text.as_str()) {
+                ("<<<", _) => {
+                    (streams.stdin, input) = (held.unwrap_or(Channel::NOWHERE), Some(word.text));
+                    continue;
+                }
+                ("<" | "<&" | "<>" | "<&-", _) => {
+                    let file = self.channels.file(&file_name(&self.invocation(), &word));
+                    streams.stdin = held.or(file).unwrap_or(Channel::NOWHERE);
+                    continue;
+                }
+                (">&-", _) | (_, "/dev/null") => Channel::NOWHERE,
+                (">&", "1") | (_, "/dev/stdout") => streams.stdout,
+                (">&", "2") | (_, "/dev/stderr") => streams.stderr,
+                (">&", other) if other.parse::<u8>().is_ok() => Channel::NOWHERE,
+                (_, "/dev/fd/63") => held.unwrap_or(Channel::NOWHERE),
+                _ => self.open(&word, op.ends_with(">>"), flow),
+            };
+            let to_file = op == ">&" && word.text.parse::<u8>().is_err();
+            if op.starts_with('&') || (to_file && fd < 0) {
+                (streams.stdout, streams.stderr) = (to, to);
+            } else if fd == 2 {
+                streams.stderr = to;
+            } else if fd <= 1 {
+                streams.stdout = to;
+            }
+        }
+        (streams, input)
+    }
+
+    pub(super) fn path(&self, word: &Word) -> Option<PathBuf> {
+        self.invocation().path(word)
+    }
+
+    /// Adds the step that writes a file, and returns the file as a channel.
+    fn open(&mut self, word: &Word, append: bool, flow: &Flow) -> Channel {
+        let mut call = self.invocation();
+        let channel = self.channels.open(&file_name(&call, word), append);
+        let writes = match crate::written(&call, slice::from_ref(word), &self.context) {
+            // A pattern that matches nothing names a new file.
+            Action::Quiet if word.kind == WordKind::Glob => Action::Write(Written::Anything),
+            writes => writes,
+        };
+        if writes == Action::Quiet {
+            return channel;
+        }
+        let op = if append { ">>" } else { ">" };
+        call.words = vec![Word::literal(op), word.clone()];
+        let typed = format!("{op} {}", word.text);
+        let step = self.push(call, typed, Does::Tool(writes), flow);
+        self.routes[step].stdin = channel;
+        channel
+    }
+}
+
+/// What tells one file of the line from another: its path, or a computed one's text.
+pub fn file_name(call: &Invocation, word: &Word) -> PathBuf {
+    call.path(word).unwrap_or_else(|| PathBuf::from(&word.text))
+}
