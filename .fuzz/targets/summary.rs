@@ -6,16 +6,6 @@ use sage_tools::output::{Format, Seen, Status, Suites, View, read};
 use sage_policy::{Outcome, Scope};
 
 #[rustfmt::skip]
-const FORMATS: &[Format] = {
-    use Format::*;
-    &[
-        Bats, Bazel, Bun, Cargo, Ctest, Dart, Deno, Dotnet, ExUnit, Go, Gotestsum, Gradle, Jest,
-        Maven, Meson, Minitest, Mocha, Nextest, Node, Nox, Nx, Phpunit, Playwright, Pytest, Rspec,
-        Swift, Tox, Turbo, Unittest, Vitest, Zig,
-    ]
-};
-
-#[rustfmt::skip]
 const VIEWS: &[View] = &[
     View::Whole, View::Tail(None), View::Tail(Some(0)), View::Tail(Some(5)), View::Head(5),
     View::Sifted, View::Lossy, View::Nothing,
@@ -55,7 +45,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         coverage: flag(4),
     };
     // With no format given, every runner's lines are looked for.
-    for formats in [&[pick(FORMATS, format)][..], &[]] {
+    for formats in [&[pick(&Format::all(), format)][..], &[]] {
         let outcome = read(formats, &seen).outcome;
         if matches!(seen.status, Status::Known(1..)) {
             assert_ne!(outcome, Outcome::Passed);

@@ -16,8 +16,25 @@ pub struct Classed {
     pub rule: &'static str,
 }
 
+/// What a directory holds, going by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestDir {
+    Tests,
+    /// Tests, unless it is a package that happens to have this name.
+    TestsOrPackage,
+    /// What tests read, or tests that stand apart from the main suite.
+    Support,
+}
+
 #[rustfmt::skip]
-const TEST_DIRS: &[&str] = &["__fixtures__", "__snapshots__", "__tests__", "e2e", "fixtures", "spec", "test", "testdata", "tests"];
+const TEST_DIRS: &[(TestDir, &[&str])] = &[
+    (TestDir::Tests, &["__tests__", "spec", "specs", "test", "tests"]),
+    (TestDir::TestsOrPackage, &["t", "testing"]),
+    (TestDir::Support, &["__fixtures__", "__snapshots__", "e2e", "fixtures", "testdata"]),
+];
+/// Test directories whose names are also given to folders of documents.
+const ALSO_DOCUMENTS: &[&str] = &["specs", "t", "testing"];
+const MARKUP_EXTENSIONS: &[&str] = &["adoc", "markdown", "md", "mdx", "rst"];
 #[rustfmt::skip]
 const SETTINGS_DIRS: &[&str] = &[
     ".agents", ".claude", ".claude-plugin", ".codex", ".cursor", ".devcontainer", ".gemini", ".githooks", ".hermes",
@@ -49,6 +66,11 @@ const PROSE_NAMES: &[&str] = &[
 const BUILD_TEXTS: &[&str] = &["cmakelists", "conanfile", "constraints", "meson_options", "requirements", "runtime.txt"];
 
 impl Class {
+    /// Stands in for [`TestDir::may_hold_suite`] until that is exported.
+    pub fn may_hold_suite(name: &str) -> bool {
+        TestDir::may_hold_suite(name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Code => "code",
@@ -58,13 +80,27 @@ impl Class {
     }
 }
 
+impl TestDir {
+    pub fn of(name: &str) -> Option<Self> {
+        let has = |names: &[&str]| names.iter().any(|it| name.eq_ignore_ascii_case(it));
+        TEST_DIRS.iter().find(|row| has(row.1)).map(|row| row.0)
+    }
+
+    /// Whether a directory of this name may hold a project's suite.
+    pub fn may_hold_suite(name: &str) -> bool {
+        Self::of(name).is_some_and(|dir| dir != Self::Support)
+    }
+}
+
 /// Whether a directory above `path` is one that holds tests.
 pub fn in_test_dir(path: &RepoPath) -> bool {
-    let is_test_dir = |dir: &str| TEST_DIRS.iter().any(|name| dir.eq_ignore_ascii_case(name));
-    // `docs/spec` holds a specification.
-    let specification = |dir: &str| dir == "spec" && path.parts().next() == Some("docs");
+    let in_docs = path.parts().next() == Some("docs");
+    let is_markup = MARKUP_EXTENSIONS.contains(&path.extension().unwrap_or_default());
+    // `docs/spec` and `specs/login.md` are specifications.
+    let is_document =
+        |dir| dir == "spec" && in_docs || ALSO_DOCUMENTS.contains(&dir) && (in_docs || is_markup);
     let mut dirs = path.parts().rev().skip(1);
-    dirs.any(|dir| is_test_dir(dir) && !specification(dir))
+    dirs.any(|dir| TestDir::of(dir).is_some() && !is_document(dir))
 }
 
 /// `configured` is what the config's globs say: whether the path is code.
@@ -107,4 +143,31 @@ pub fn classify(path: &RepoPath, configured: Option<bool>) -> Classed {
         None => (Class::Code, "neither prose nor housekeeping"),
     };
     Classed { class, rule }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_tests_may_read_is_code_under_any_test_directory() {
+        let class = |path| classify(&RepoPath::new(path), None).class;
+        for path in [
+            "testing/out.txt",
+            "t/a/logo.png",
+            "specs/out.txt",
+            "Tests/a.md",
+            "e2e/a.txt",
+        ] {
+            assert_eq!(class(path), Class::Code, "{path}");
+        }
+        for path in [
+            "specs/login.md",
+            "docs/testing/flow.png",
+            "docs/spec/a.txt",
+            "testing.txt",
+        ] {
+            assert_eq!(class(path), Class::Prose, "{path}");
+        }
+    }
 }

@@ -12,14 +12,7 @@ pub struct Disk;
 
 impl sage_tools::Files for Disk {
     fn read(&self, path: &Path) -> Option<String> {
-        // Opening a named pipe would wait for ever.
-        let about = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        if about.len() > LARGEST_FILE {
-            return None;
-        }
-        let bytes = fs::read(path).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        Some(text.trim_start_matches('\u{feff}').to_owned())
+        sage_text::read(path, LARGEST_FILE).ok()
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -51,8 +51,7 @@ fn read(path: &Path) -> Option<Result<Parsed, String>> {
         Ok(about) if !about.is_file() => return Some(Err("it is not a file".to_owned())),
         _ => fs::read(path).map_err(|error| error.to_string()),
     };
-    let text =
-        bytes.and_then(|bytes| sage_config::decode(&bytes).map_err(|error| error.to_string()));
+    let text = bytes.and_then(|bytes| sage_text::decode(&bytes).map_err(|error| error.to_string()));
     Some(text.and_then(|text| manifest_format::parse(&text)))
 }
 

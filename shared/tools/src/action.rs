@@ -31,6 +31,20 @@ pub struct Context<'a> {
     pub depth: usize,
 }
 
+impl<'a> Context<'a> {
+    /// The context of a line in the work tree at `root`, with nothing declared.
+    pub fn new(files: &'a dyn Files, root: &'a Path) -> Self {
+        Self {
+            files,
+            test_commands: &[],
+            formatters: &[],
+            root: Some(root),
+            home: None,
+            depth: 0,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     Test(TestCall),
@@ -59,7 +73,7 @@ pub enum Written {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestCall {
     /// How its output may be read. Empty when the runner behind a script is not known.
-    pub formats: Vec<Format>,
+    pub formats: Vec<&'static Format>,
     pub scope: Scope,
     pub places: Vec<Place>,
     /// Whether status 0 means that the tests passed. Not so for a script `jest || true`.
@@ -68,8 +82,36 @@ pub struct TestCall {
     pub several_suites: bool,
     /// Whether it asks for coverage.
     pub coverage: bool,
-    /// Whether a script runs it under something, such as `timeout`, that may end it without a word.
+    /// Whether it runs under something, such as `timeout`, that may end it without a word.
     pub may_be_killed: bool,
+    /// Whether it is asked to stop at a failure, which not every runner's output shows.
+    pub fails_fast: bool,
+}
+
+impl TestCall {
+    /// One suite, run to its end, whose status tells how it went.
+    pub fn new(formats: &[&'static Format], scope: Scope, places: Vec<Place>) -> Self {
+        Self {
+            formats: formats.to_vec(),
+            scope,
+            places,
+            status_is_true: true,
+            several_suites: false,
+            coverage: false,
+            may_be_killed: false,
+            fails_fast: false,
+        }
+    }
+
+    /// Takes on the formats and the caveats of a run that the same command may make.
+    pub(crate) fn include(&mut self, other: &Self) {
+        crate::add_new(&mut self.formats, other.formats.iter().copied());
+        self.status_is_true &= other.status_is_true;
+        self.several_suites |= other.several_suites;
+        self.coverage |= other.coverage;
+        self.may_be_killed |= other.may_be_killed;
+        self.fails_fast |= other.fails_fast;
+    }
 }
 
 /// A place whose tests a command runs: the nearest project at or above `path`.

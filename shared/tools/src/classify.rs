@@ -36,7 +36,7 @@ pub fn no_test(reason: impl Into<String>) -> Action {
 }
 
 /// Appends those of `more` that `list` lacks.
-pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
     for item in more {
         if !list.contains(&item) {
             list.push(item);

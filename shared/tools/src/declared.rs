@@ -44,20 +44,15 @@ pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
     };
     let whole = extra.is_empty() || known.as_ref().is_some_and(|test| test.scope == Scope::Full);
     let everywhere: Vec<_> = dir.into_iter().map(|dir| place(dir, None, true)).collect();
-    Some(Action::Test(match known {
-        Some(test) if !whole => test,
-        known => TestCall {
-            scope: if whole { Scope::Full } else { Scope::Targeted },
-            places: everywhere,
-            status_is_true: known
-                .as_ref()
-                .is_none_or(|test| test.status_is_true || extra.is_empty()),
-            several_suites: known.as_ref().is_some_and(|test| test.several_suites),
-            coverage: known.as_ref().is_some_and(|test| test.coverage),
-            may_be_killed: known.as_ref().is_some_and(|test| test.may_be_killed),
-            formats: known.map(|test| test.formats).unwrap_or_default(),
-        },
-    }))
+    let scope = if whole { Scope::Full } else { Scope::Targeted };
+    let mut test = TestCall::new(&[], scope, everywhere);
+    match known {
+        Some(known) if !whole => test = known,
+        Some(known) => test.include(&known),
+        None => {}
+    }
+    test.status_is_true |= extra.is_empty();
+    Some(Action::Test(test))
 }
 
 /// If `call` is the declared command `text`: the directory that it covers, and the words it adds.

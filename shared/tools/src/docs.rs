@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use super::formatters::FORMATTERS;
-use super::runners::RUNNERS;
+use super::runners::runners;
 use super::scripts::SCRIPT_RUNNERS;
 use super::wrappers::WRAPPERS;
 
@@ -12,14 +12,14 @@ pub fn runner_table() -> String {
     let mut text = String::from(
         "## Runners\n\n| Runner | Commands | Runs no tests with | Targeted by | Output |\n|---|---|---|---|---|\n",
     );
-    for row in RUNNERS {
+    for row in runners() {
         let commands = match (row.needs, row.goals) {
             ("", "") => commands(row.commands),
             (needs, goals) => format!("{} with {}", commands(row.commands), names(&[needs, goals])),
         };
         let output = match row.formats {
             [] => "status only",
-            [own, ..] if own.sampled() => "sampled",
+            [own, ..] if own.sampled => "sampled",
             _ => "from documentation",
         };
         let (dry, narrowing) = (

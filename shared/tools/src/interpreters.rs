@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::output::Format;
+use crate::runners::{MINITEST, NODE, PYTEST, UNITTEST};
 use sage_policy::{Language, Scope};
 
 use super::args::{Args, Syntax, getopt, whole};
@@ -41,18 +42,18 @@ const ENTRY_POINTS: &str = "manage.py artisan phpunit* composer.phar";
 struct TestFile {
     names: &'static str,
     language: Language,
-    formats: &'static [Format],
+    formats: &'static [&'static Format],
     /// Text that starts a runner which sets the exit status.
     starts: &'static [&'static str],
 }
 
 #[rustfmt::skip]
 const TEST_FILES: &[TestFile] = &[
-    TestFile { names: "test*.py *_test.py *_tests.py", language: Language::Python, formats: &[Format::Unittest, Format::Pytest],
+    TestFile { names: "test*.py *_test.py *_tests.py", language: Language::Python, formats: &[&UNITTEST, &PYTEST],
         starts: &["unittest.main(", "absltest.main(", "exit(pytest.main(", "SystemExit(pytest.main("] },
-    TestFile { names: "*.test.* *.spec.* *_test.* *-test.* test.* test-* test_*", language: Language::JavaScript, formats: &[Format::Node],
+    TestFile { names: "*.test.* *.spec.* *_test.* *-test.* test.* test-* test_*", language: Language::JavaScript, formats: &[&NODE],
         starts: &["node:test"] },
-    TestFile { names: "*_test.rb test_*.rb spec_*.rb", language: Language::Ruby, formats: &[Format::Minitest],
+    TestFile { names: "*_test.rb test_*.rb spec_*.rb", language: Language::Ruby, formats: &[&MINITEST],
         starts: &["minitest/autorun", "test/unit", "test_helper", " \"helper\"", " 'helper'"] },
 ];
 
@@ -171,13 +172,9 @@ fn test_file(path: &Path, context: &Context) -> Option<Action> {
             ))
         });
     }
+    let places = vec![place(path, Some(row.language), false)];
     Some(Action::Test(TestCall {
-        formats: row.formats.to_vec(),
-        scope: Scope::Targeted,
-        places: vec![place(path, Some(row.language), false)],
         status_is_true,
-        several_suites: false,
-        coverage: false,
-        may_be_killed: false,
+        ..TestCall::new(row.formats, Scope::Targeted, places)
     }))
 }

@@ -38,5 +38,6 @@ use classify::{add_new, classify, no_test, unknown};
 use declared::declared;
 pub use docs::runner_table;
 use paths::expand;
+pub use runners::{Detection, Runner, runners};
 use wrappers::unwrap;
 use writers::written;

@@ -15,11 +15,10 @@ const OTHER_WORDS: &str = "lint* type types typecheck typing typings tsc tsd dts
     build compile clean cleanup setup teardown install deps init prepare gen generate create make update add new \
     data fixture fixtures seed db env server serve up down start stop watch list report help docs spelling \
     publish upload release deploy pypi size bench open image utils helper helpers lib common dir cache restore";
-const TEST_DIRS: &str = "test tests spec specs __tests__ testing t Tests";
 
 /// Test runners that have no row, and so need declaring.
-const OTHER_RUNNERS: &str = "ava tap tape uvu jasmine karma qunit cypress wdio testcafe behave robot ward green \
-    trial stestr cucumber* behat codecept phpspec busted prove shellspec shunit2 bashunit xcodebuild ginkgo kaocha";
+const OTHER_RUNNERS: &str = "wdio testcafe behave robot ward green trial stestr cucumber* behat codecept phpspec \
+    shellspec shunit2 bashunit xcodebuild ginkgo kaocha";
 
 /// Whether `text` matches `pattern`, in which `*` stands for any text and `?` for one byte.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
@@ -126,7 +125,7 @@ pub fn promises_all_tests(name: &str) -> bool {
 }
 
 pub fn is_test_dir(name: &str) -> bool {
-    listed(TEST_DIRS, name)
+    sage_policy::Class::may_hold_suite(name)
 }
 
 /// Whether a command that no table knows may have been meant as a test run.

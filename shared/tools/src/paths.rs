@@ -187,17 +187,14 @@ pub fn data(path: &Path, context: &Context) -> Value {
     let Some(text) = context.files.read(path) else {
         return Value::Null;
     };
-    let text = text.trim_start_matches('\u{feff}');
     let value = match path.extension().and_then(|extension| extension.to_str()) {
-        Some("json" | "jsonc") => serde_json::from_str(text).ok().or_else(|| {
-            // YAML takes the trailing commas that JSON with comments allows.
-            let lines = text
-                .lines()
-                .filter(|line| !line.trim_start().starts_with("//"));
-            serde_saphyr::from_str(&lines.collect::<Vec<_>>().join(" ")).ok()
-        }),
-        Some("yaml" | "yml") => serde_saphyr::from_str(text).ok(),
-        _ => toml::from_str(text).ok(),
+        Some("json" | "jsonc") => {
+            let parsed =
+                jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default());
+            parsed.ok().and_then(|it| it.value).map(Value::from)
+        }
+        Some("yaml" | "yml") => serde_saphyr::from_str(&text).ok(),
+        _ => toml::from_str(&text).ok(),
     };
     value.unwrap_or_default()
 }

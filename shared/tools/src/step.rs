@@ -38,13 +38,7 @@ impl Step {
 
     /// Whether it asks its runner to stop at a failure, which not every runner's output shows.
     pub fn fails_fast(&self) -> bool {
-        const FLAGS: &[&str] = &["--bail", "--fail-fast", "--failfast", "-failfast"];
-        const SHORT: &[(&str, &str)] = &[("mocha", "-b"), ("unittest", "-f")];
-        let args = || self.call.args().iter().map(|arg| arg.text.as_str());
-        let has = |flag| args().any(|arg| arg.split('=').next() == Some(flag));
-        let is = |runner| self.call.program() == runner || has(runner);
-        FLAGS.iter().any(|flag| has(flag))
-            || SHORT.iter().any(|(runner, flag)| is(runner) && has(flag))
+        matches!(&self.does, Does::Tool(Action::Test(test)) if test.fails_fast)
     }
 
     /// Whether it is a commit, or a program that may make one, as `npm version` does.

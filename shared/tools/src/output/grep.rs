@@ -2,23 +2,26 @@
 
 use regex_lite::RegexBuilder;
 
-use crate::output::{Format, View, table};
+use crate::output::{Format, View};
 
 impl View {
     /// The view through `grep` with these arguments (for `egrep` and `rg`, put `-E` first).
     ///
     /// `Sifted` if it keeps the lines by which each of `formats` shows red, `Nothing` if it prints
     /// no whole lines, and otherwise `Lossy`.
-    pub fn grep(formats: &[Format], args: &[&str]) -> View {
+    pub fn grep(formats: &[&'static Format], args: &[&str]) -> View {
         let Some(grep) = Grep::parse(args) else {
             return View::Lossy;
         };
         if grep.flags.contains(['o', 'c', 'q', 'l', 'L']) {
             return View::Nothing;
         }
-        let is_meant = |format| formats.is_empty() || formats.contains(&format);
-        let rows = table::rows().filter(|row| row.format.is_some_and(is_meant));
-        let mut telltales = rows.flat_map(|row| row.telltales);
+        let meant = if formats.is_empty() {
+            &Format::all()
+        } else {
+            formats
+        };
+        let mut failure_lines = meant.iter().flat_map(|format| format.failure_lines);
         let regex = RegexBuilder::new(&grep.regex())
             .case_insensitive(grep.flags.contains('i'))
             .build();
@@ -26,7 +29,7 @@ impl View {
         match regex {
             Ok(regex)
                 if !grep.flags.contains('m')
-                    && telltales.all(|line| regex.is_match(line) != inverts) =>
+                    && failure_lines.all(|line| regex.is_match(line) != inverts) =>
             {
                 View::Sifted
             }

@@ -2,22 +2,22 @@
 
 use sage_policy::{Counts, Doubt, Outcome, Scope};
 
+use crate::output::format::{LineKind, Shape};
 use crate::output::scan::{Risks, Scan};
-use crate::output::table::{self, Row, Shape, Sign};
 use crate::output::text::Text;
-use crate::output::{Format, Reading, Seen, Status, Suites, View, names, report};
+use crate::output::{Format, Reading, Seen, Status, Suites, View, names, summary};
 
 /// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
-pub fn read(formats: &[Format], seen: &Seen) -> Reading {
-    let text = Text::new(seen, formats.contains(&Format::Nx));
+pub fn read(formats: &[&'static Format], seen: &Seen) -> Reading {
+    let text = Text::new(seen, formats.iter().find_map(|it| it.line_prefix));
     let run = Run::new(formats, seen, &text);
     let outcome = match seen.status {
         _ if run.has_red_summary() => Outcome::Failed,
         Status::Known(0) => run
-            .doubt_of_success()
+            .reason_against_pass()
             .map_or(Outcome::Passed, Outcome::Unknown),
         Status::Known(status) => run
-            .excuse(Some(status))
+            .reason_for_no_result(Some(status))
             .map_or(Outcome::Failed, Outcome::Unknown),
         Status::Perhaps(_) | Status::Hidden => run.by_output(),
     };
@@ -36,7 +36,7 @@ pub fn read(formats: &[Format], seen: &Seen) -> Reading {
 }
 
 /// The doubt that a shell's or `timeout`'s status stands for, whatever the runner.
-fn doubt_of_status(status: i32) -> Option<Doubt> {
+fn reason_of_status(status: i32) -> Option<Doubt> {
     match status {
         126 | 127 => Some(Doubt::NeverStarted),
         // `timeout`, then SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM, as a shell or Python has them.
@@ -50,7 +50,7 @@ fn finishes(scans: &[Scan]) -> usize {
 }
 
 struct Run<'a> {
-    formats: &'a [Format],
+    formats: &'a [&'static Format],
     seen: &'a Seen<'a>,
     text: &'a Text,
     suites: Suites,
@@ -63,23 +63,20 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(formats: &'a [Format], seen: &'a Seen, text: &'a Text) -> Self {
-        let is_named = |row: &Row| row.format.is_some_and(|format| formats.contains(&format));
-        let is_wrapper = |row: &Row| matches!(row.shape, Shape::Wrapper);
-        let guesses = !table::rows().any(|row| is_named(row) && !is_wrapper(row));
-        let rows = table::rows().filter(|row| guesses || is_named(row));
-        let mut scans: Vec<Scan> = rows.map(|row| Scan::new(row, text, seen)).collect();
+    fn new(formats: &'a [&'static Format], seen: &'a Seen, text: &'a Text) -> Self {
+        let is_named = |format: &Format| formats.contains(&format);
+        let is_wrapper = |format: &Format| matches!(format.shape, Shape::Wrapper);
+        let guesses = formats.iter().all(|format| is_wrapper(format));
+        let tried = if guesses { &Format::all() } else { formats };
+        let mut scans: Vec<_> = tried.iter().map(|it| Scan::new(it, text, seen)).collect();
         let active = scans.iter().filter(|scan| scan.is_active());
-        let echoed: Vec<Format> = active.flat_map(|scan| scan.row.echoes).copied().collect();
-        scans.retain(|scan| {
-            scan.row
-                .format
-                .is_none_or(|format| !echoed.contains(&format))
-        });
+        let included: Vec<_> = active.flat_map(|scan| scan.format.includes).collect();
+        scans.retain(|scan| !included.contains(&&scan.format));
 
         let (mut wrappers, mut runners): (Vec<_>, Vec<_>) =
-            scans.into_iter().partition(|scan| is_wrapper(scan.row));
-        wrappers.retain(|scan| is_named(scan.row) || scan.is_active() || scan.has(Sign::Red));
+            scans.into_iter().partition(|scan| is_wrapper(scan.format));
+        wrappers
+            .retain(|scan| is_named(scan.format) || scan.is_active() || scan.has(LineKind::Red));
         let suites = match seen.suites {
             Suites::One if text.test_tasks > 1 || !wrappers.is_empty() => Suites::Within,
             suites => suites,
@@ -98,12 +95,12 @@ impl<'a> Run<'a> {
             suites,
             risks: Risks {
                 killed: seen.may_be_killed
-                    || line_status.and_then(doubt_of_status) == Some(Doubt::Interrupted),
+                    || line_status.and_then(reason_of_status) == Some(Doubt::Interrupted),
                 coverage: seen.coverage || line_status.is_some(),
             },
             runners,
             wrappers,
-            common: Scan::new(&table::COMMON, text, seen),
+            common: Scan::new(&super::common::COMMON, text, seen),
         }
     }
 
@@ -114,8 +111,8 @@ impl<'a> Run<'a> {
             .chain([&self.common])
     }
 
-    fn has(&self, sign: Sign) -> bool {
-        self.scans().any(|scan| scan.has(sign))
+    fn has(&self, kind: LineKind) -> bool {
+        self.scans().any(|scan| scan.has(kind))
     }
 
     fn is_whole(&self) -> bool {
@@ -123,7 +120,7 @@ impl<'a> Run<'a> {
     }
 
     fn counts(&self) -> Counts {
-        report::sum(self.runners.iter().map(Scan::counts))
+        summary::sum(self.runners.iter().map(Scan::counts))
     }
 
     fn ran_tests(&self) -> bool {
@@ -137,11 +134,11 @@ impl<'a> Run<'a> {
     }
 
     /// Why a run that nothing shows to be red is still no pass.
-    fn doubt_of_success(&self) -> Option<Doubt> {
+    fn reason_against_pass(&self) -> Option<Doubt> {
         if self.seen.end_cut {
             return None;
         }
-        let interrupted = Sign::Explains(Doubt::Interrupted);
+        let interrupted = LineKind::Explains(Doubt::Interrupted);
         if self
             .runners
             .iter()
@@ -152,13 +149,13 @@ impl<'a> Run<'a> {
         // A filter that misses exits 0 in most runners, so a targeted run must show its counts.
         let counts_are_lost = !self.ran_tests()
             && self.wrappers.is_empty()
-            && self.runners.iter().any(|scan| !scan.reports.is_empty());
+            && self.runners.iter().any(|scan| !scan.summaries.is_empty());
         let is_unproven = counts_are_lost && self.seen.scope == Scope::Targeted;
-        self.emptiness().or(is_unproven.then_some(Doubt::Hidden))
+        self.no_tests_ran().or(is_unproven.then_some(Doubt::Hidden))
     }
 
     /// Whether the output shows that no test ran.
-    fn emptiness(&self) -> Option<Doubt> {
+    fn no_tests_ran(&self) -> Option<Doubt> {
         let shown = self.runners.iter().any(Scan::shows_no_tests);
         let is_empty = match self.suites {
             // Each step will be credited with this reading, so each must have earned it.
@@ -166,13 +163,13 @@ impl<'a> Run<'a> {
                 let once = self
                     .runners
                     .iter()
-                    .filter(|scan| matches!(scan.row.shape, Shape::Once));
-                let mut reports = once.flat_map(|scan| &scan.reports);
-                shown || reports.any(|report| report.is_counted && report.counts().passed == 0)
+                    .filter(|scan| matches!(scan.format.shape, Shape::Once));
+                let mut summaries = once.flat_map(|scan| &scan.summaries);
+                shown || summaries.any(|summary| summary.is_counted && summary.counts().passed == 0)
             }
             _ if self.ran_tests() => false,
             _ if self.wrappers.iter().any(Scan::shows_no_tests) => true,
-            _ if self.common.has(Sign::Explains(Doubt::NoTests)) => true,
+            _ if self.common.has(LineKind::Explains(Doubt::NoTests)) => true,
             Suites::One | Suites::Repeated => shown,
             Suites::Within => shown && self.is_whole(),
         };
@@ -185,25 +182,26 @@ impl<'a> Run<'a> {
     }
 
     /// Why a run that did not succeed is no failure of the code.
-    fn excuse(&self, status: Option<i32>) -> Option<Doubt> {
-        if let Some(doubt) = status.and_then(doubt_of_status) {
+    fn reason_for_no_result(&self, status: Option<i32>) -> Option<Doubt> {
+        if let Some(doubt) = status.and_then(reason_of_status) {
             return Some(doubt);
         }
-        if self.has(Sign::Fatal) {
+        if self.has(LineKind::Fatal) {
             return None;
         }
         // `head` closes the pipe, and the runner dies of it with a status of its own choosing.
-        let is_beheaded = matches!(self.text.view(self.seen.stdout), View::Head(_))
-            && (self.common.has(Sign::BrokenPipe) || status.is_some() && !self.has(Sign::Red));
-        if is_beheaded || self.has(Sign::Explains(Doubt::Interrupted)) {
+        let is_cut_by_head = matches!(self.text.view(self.seen.stdout), View::Head(_))
+            && (self.common.has(LineKind::BrokenPipe)
+                || status.is_some() && !self.has(LineKind::Red));
+        if is_cut_by_head || self.has(LineKind::Explains(Doubt::Interrupted)) {
             return Some(Doubt::Interrupted);
         }
         if self.ran_tests() {
             return None;
         }
         // The shell's complaints may be about any step, so they yield to a sign of the runner.
-        let never_started = Sign::Explains(Doubt::NeverStarted);
-        let is_heard = |scan: &Scan| scan.is_active() || scan.has(Sign::Red);
+        let never_started = LineKind::Explains(Doubt::NeverStarted);
+        let is_heard = |scan: &Scan| scan.is_active() || scan.has(LineKind::Red);
         let mut own = self.runners.iter().chain(&self.wrappers);
         if own.any(|scan| scan.has(never_started))
             || self.common.has(never_started) && !self.runners.iter().any(is_heard)
@@ -211,31 +209,36 @@ impl<'a> Run<'a> {
             return Some(Doubt::NeverStarted);
         }
         // Those that report unit by unit exit 0 when they find no tests, unless they say otherwise.
-        let is_once = |scan: &Scan| matches!(scan.row.shape, Shape::Once) && !scan.has(Sign::Red);
-        let may_be_empty = self.has(Sign::Explains(Doubt::NoTests))
+        let is_once =
+            |scan: &Scan| matches!(scan.format.shape, Shape::Once) && !scan.has(LineKind::Red);
+        let may_be_empty = self.has(LineKind::Explains(Doubt::NoTests))
             || self
                 .runners
                 .iter()
                 .any(|scan| is_once(scan) && scan.shows_no_tests());
         let by_status = match (&self.runners[..], self.suites) {
-            ([only], Suites::One) => only.row.statuses.iter().find(|pair| Some(pair.0) == status),
+            ([only], Suites::One) => only
+                .format
+                .statuses
+                .iter()
+                .find(|pair| Some(pair.0) == status),
             _ => None,
         };
-        let by_output = may_be_empty.then(|| self.emptiness()).flatten();
+        let by_output = may_be_empty.then(|| self.no_tests_ran()).flatten();
         by_output.or(by_status.map(|pair| pair.1))
     }
 
     /// The outcome of a run whose status is hidden.
     fn by_output(&self) -> Outcome {
-        if let Some(doubt) = self.excuse(None) {
+        if let Some(doubt) = self.reason_for_no_result(None) {
             return Outcome::Unknown(doubt);
         }
-        if self.has(Sign::Fatal) || self.has(Sign::Red) {
+        if self.has(LineKind::Fatal) || self.has(LineKind::Red) {
             return Outcome::Failed;
         }
         if self.is_conclusive() {
             return self
-                .doubt_of_success()
+                .reason_against_pass()
                 .map_or(Outcome::Passed, Outcome::Unknown);
         }
         let is_unfinished = self
@@ -245,7 +248,7 @@ impl<'a> Run<'a> {
         Outcome::Unknown(if self.risks.killed && is_unfinished {
             Doubt::Interrupted
         } else {
-            self.emptiness().unwrap_or(Doubt::Hidden)
+            self.no_tests_ran().unwrap_or(Doubt::Hidden)
         })
     }
 
@@ -260,7 +263,7 @@ impl<'a> Run<'a> {
             .filter(|scan| scan.is_active())
             .collect();
         let is_script = self.formats.is_empty();
-        if is_script && active.iter().all(|scan| scan.reports.is_empty()) && !self.ran_tests() {
+        if is_script && active.iter().all(|scan| scan.summaries.is_empty()) && !self.ran_tests() {
             return false;
         }
         let last_line = self
@@ -270,14 +273,14 @@ impl<'a> Run<'a> {
             .filter_map(Scan::last_line)
             .max();
         let goes_on = is_script || self.suites != Suites::One;
-        if self.common.has_after(Sign::Start, last_line)
-            || goes_on && self.common.has_after(Sign::Trouble, last_line)
+        if self.common.has_after(LineKind::Start, last_line)
+            || goes_on && self.common.has_after(LineKind::Trouble, last_line)
         {
             return false;
         }
         let has_total = !self.wrappers.is_empty();
         let pnpm_is_done =
-            self.text.test_tasks > 0 && self.common.has(Sign::End) && self.common.sees_end();
+            self.text.test_tasks > 0 && self.common.has(LineKind::End) && self.common.sees_end();
         let all_finish = match self.seen.suites {
             Suites::Exactly(steps) if has_total => finishes(&self.wrappers) >= steps,
             Suites::Exactly(steps) => finishes(&self.runners) >= steps,
@@ -298,7 +301,7 @@ impl<'a> Run<'a> {
         }
         let needs_counts = self.seen.scope == Scope::Targeted
             && !self.ran_tests()
-            && active.iter().any(|scan| !scan.row.fails_on_no_match);
+            && active.iter().any(|scan| !scan.format.fails_on_no_match);
         all_finish
             && !needs_counts
             && !active.is_empty()
@@ -314,19 +317,23 @@ impl<'a> Run<'a> {
             Suites::Repeated | Suites::Within => false,
         };
         let was_stopped =
-            matches!(self.seen.status, Status::Known(status) if doubt_of_status(status).is_some());
-        let spoilers = [Sign::Fatal, Sign::Bail, Sign::Explains(Doubt::Interrupted)];
+            matches!(self.seen.status, Status::Known(status) if reason_of_status(status).is_some());
+        let incomplete = [
+            LineKind::Fatal,
+            LineKind::Bail,
+            LineKind::Explains(Doubt::Interrupted),
+        ];
         if !all_in_view
             || was_stopped
             || self.text.damaged
-            || spoilers.iter().any(|&sign| self.has(sign))
+            || incomplete.iter().any(|&kind| self.has(kind))
         {
             return Vec::new();
         }
         let red = self
             .runners
             .iter()
-            .filter(|scan| scan.is_red() || scan.has(Sign::Red));
+            .filter(|scan| scan.is_red() || scan.has(LineKind::Red));
         let lists: Option<Vec<_>> = red
             .map(|scan| names::failing(scan, self.text, self.risks))
             .collect();

@@ -5,44 +5,44 @@ use std::collections::BTreeSet;
 use regex_lite::Captures;
 
 use crate::output::View;
+use crate::output::format::{LineKind, Shape, Unit};
 use crate::output::pattern::Pattern;
 use crate::output::scan::{Risks, Scan};
-use crate::output::table::{Shape, Sign, Unit};
 use crate::output::text::Text;
 
 /// Whether the runner ended at a red binary or module, and so may have left others unrun.
 pub(crate) fn stopped_early(scan: &Scan) -> bool {
-    scan.row.stops_at_red_unit && scan.is_red() && !scan.has(Sign::WentOn)
+    scan.format.stops_at_red_unit && scan.is_red() && !scan.has(LineKind::WentOn)
 }
 
 /// The failing tests, sorted, or `None` unless the names account for every failure in the summaries.
 pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<String>> {
-    let all_in_view = match scan.row.shape {
+    let all_in_view = match scan.format.shape {
         Shape::Once => scan.sees_end(),
         // All before the red unit that ended the run were green.
-        _ if scan.row.has(Sign::WentOn) && stopped_early(scan) => scan.sees_end(),
+        _ if scan.format.has(LineKind::WentOn) && stopped_early(scan) => scan.sees_end(),
         _ => scan.view == View::Whole && !risks.killed,
     };
-    let mut red = scan.reports.iter().filter(|report| report.is_red());
-    let is_counted = red.all(|report| report.stated.failed > 0 && report.is_decided());
+    let mut red = scan.summaries.iter().filter(|summary| summary.is_red());
+    let is_counted = red.all(|summary| summary.stated.failed > 0 && summary.is_decided());
     if !all_in_view || !is_counted || scan.is_unfinished(risks) {
         return None;
     }
 
-    let units = match scan.row.unit {
+    let units = match scan.format.unit {
         Unit::None => Vec::new(),
         Unit::Before(source) | Unit::After(source) => find(source, &text.body),
     };
     let mut names = BTreeSet::new();
     let mut files = BTreeSet::new();
     for (at, name) in scan
-        .row
+        .format
         .names
         .iter()
         .flat_map(|source| find(source, &text.body))
     {
         let next = units.partition_point(|unit| unit.0 < at);
-        let name = match scan.row.unit {
+        let name = match scan.format.unit {
             Unit::None => name,
             Unit::Before(_) => format!("{} > {name}", units.get(next.checked_sub(1)?)?.1),
             Unit::After(_) => format!("{} > {name}", units.get(next)?.1),
@@ -52,9 +52,9 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
     }
     // A file can fail with no failing test in it, as when it does not load.
     let red_files: usize = scan
-        .reports
+        .summaries
         .iter()
-        .map(|report| report.red_files as usize)
+        .map(|summary| summary.red_files as usize)
         .sum();
     let is_complete = names.len() == scan.counts().failed as usize && red_files <= files.len();
     (is_complete && !names.is_empty()).then(|| names.into_iter().collect())

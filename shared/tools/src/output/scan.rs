@@ -2,21 +2,21 @@
 
 use sage_policy::{Counts, Doubt};
 
+use crate::output::format::{Format, LineKind, Shape, Stream};
 use crate::output::pattern::Pattern;
-use crate::output::report::{self, Report};
-use crate::output::table::{Row, Shape, Sign, Stream};
+use crate::output::summary::{self, Summary};
 use crate::output::text::Text;
 use crate::output::{Seen, View};
 
 pub(crate) struct Scan {
-    pub row: &'static Row,
+    pub format: &'static Format,
     /// The view of the stream that the summary is on.
     pub view: View,
     /// The view of the stream on which a red run ends.
     red_view: View,
-    pub reports: Vec<Report>,
+    pub summaries: Vec<Summary>,
     /// The other lines that a rule matched, by number.
-    marks: Vec<(usize, Sign)>,
+    marks: Vec<(usize, LineKind)>,
 }
 
 /// What else might have gone wrong with a run that looks green.
@@ -27,116 +27,117 @@ pub(crate) struct Risks {
 }
 
 impl Scan {
-    pub fn new(row: &'static Row, text: &Text, seen: &Seen) -> Self {
+    pub fn new(format: &'static Format, text: &Text, seen: &Seen) -> Self {
         let view = |stream| match stream {
             Stream::Stdout => text.view(seen.stdout),
             Stream::Stderr => text.view(seen.stderr),
         };
         let mut scan = Self {
-            row,
-            view: view(row.stream),
-            red_view: view(row.red_stream.unwrap_or(row.stream)),
-            reports: Vec::new(),
+            format,
+            view: view(format.stream),
+            red_view: view(format.red_stream.unwrap_or(format.stream)),
+            summaries: Vec::new(),
             marks: Vec::new(),
         };
         scan.read(&text.body);
         if scan.view == View::Nothing {
             // Whatever looks like its summary was printed by some other step.
-            scan.reports.clear();
-            scan.marks
-                .retain(|mark| !matches!(mark.1, Sign::Success | Sign::End | Sign::Ran));
+            scan.summaries.clear();
+            scan.marks.retain(|mark| {
+                !matches!(mark.1, LineKind::Success | LineKind::End | LineKind::Ran)
+            });
         }
         scan
     }
 
     fn read(&mut self, body: &str) {
-        let rules = self.row.rules.iter().enumerate();
+        let rules = self.format.rules.iter().enumerate();
         let rules: Vec<_> = rules
-            .map(|(index, &(sign, source))| (index, sign, Pattern::new(source)))
+            .map(|(index, &(kind, source))| (index, kind, Pattern::new(source)))
             .filter(|rule| rule.2.may_match(body))
             .collect();
         // Single tests' results, until their summary comes.
-        let mut tally: Option<Report> = None;
+        let mut tally: Option<Summary> = None;
         for (number, line) in body.lines().enumerate() {
-            let mut matches = rules.iter().filter_map(|(index, sign, pattern)| {
-                Some((*index, *sign, pattern.captures(line)?))
+            let mut matches = rules.iter().filter_map(|(index, kind, pattern)| {
+                Some((*index, *kind, pattern.captures(line)?))
             });
-            let Some((rule, sign, found)) = matches.next() else {
+            let Some((rule, kind, found)) = matches.next() else {
                 continue;
             };
-            let last = self.reports.last_mut();
+            let last = self.summaries.last_mut();
             let continues = last.as_ref().is_some_and(|last| last.last_rule < rule)
-                && matches!(self.row.shape, Shape::Once);
-            match sign {
+                && matches!(self.format.shape, Shape::Once);
+            match kind {
                 // Results follow a TAP plan or ctest's summary, and come before a package's in go.
-                Sign::Test => match last.filter(|_| matches!(self.row.shape, Shape::Once)) {
-                    Some(report) => report.add(&found),
+                LineKind::Test => match last.filter(|_| matches!(self.format.shape, Shape::Once)) {
+                    Some(summary) => summary.add(&found),
                     None => tally.get_or_insert_default().add(&found),
                 },
-                Sign::Sequel if !continues => {}
-                Sign::Listed if last.is_some() => {}
-                Sign::Part | Sign::Verdict | Sign::Sequel => {
-                    let open = continues.then(|| self.reports.pop()).flatten();
-                    let mut report = open.unwrap_or_default();
-                    report.add(&found);
-                    report.stated = tally.take().map_or(report.stated, |tally| tally.stated);
-                    report.has_verdict |= sign != Sign::Part;
-                    report.line_count += 1;
-                    report.last_line = number;
-                    report.last_rule = if sign == Sign::Sequel {
+                LineKind::ShortVerdict if !continues => {}
+                LineKind::Listed if last.is_some() => {}
+                LineKind::Part | LineKind::Verdict | LineKind::ShortVerdict => {
+                    let open = continues.then(|| self.summaries.pop()).flatten();
+                    let mut summary = open.unwrap_or_default();
+                    summary.add(&found);
+                    summary.stated = tally.take().map_or(summary.stated, |tally| tally.stated);
+                    summary.has_verdict |= kind != LineKind::Part;
+                    summary.line_count += 1;
+                    summary.last_line = number;
+                    summary.last_rule = if kind == LineKind::ShortVerdict {
                         usize::MAX
                     } else {
                         rule
                     };
-                    self.reports.push(report);
+                    self.summaries.push(summary);
                 }
-                _ => self.marks.push((number, sign)),
+                _ => self.marks.push((number, kind)),
             }
-            for (group, sign) in [("ran", Sign::Ran), ("bail", Sign::Bail)] {
-                self.marks.extend(found.name(group).map(|_| (number, sign)));
+            for (group, kind) in [("ran", LineKind::Ran), ("bail", LineKind::Bail)] {
+                self.marks.extend(found.name(group).map(|_| (number, kind)));
             }
         }
         if tally.is_some_and(|tally| tally.is_red()) {
-            self.marks.push((usize::MAX, Sign::Red));
+            self.marks.push((usize::MAX, LineKind::Red));
         }
     }
 
     /// For a single run, drops what its summary shows to be a test's print or another step's.
     pub fn keep_last_summary(&mut self) {
-        if !self.reports.is_empty() {
-            self.marks.retain(|mark| mark.1 != Sign::Unbuilt);
+        if !self.summaries.is_empty() {
+            self.marks.retain(|mark| mark.1 != LineKind::Unbuilt);
         }
-        let (Shape::Once, Some(last)) = (self.row.shape, self.reports.last()) else {
+        let (Shape::Once, Some(last)) = (self.format.shape, self.summaries.last()) else {
             return;
         };
         let end = last.last_line;
         let start = self
-            .reports
+            .summaries
             .iter()
             .rev()
             .nth(1)
-            .map(|report| report.last_line);
+            .map(|summary| summary.last_line);
         // Short of the end, the summary in view may be one that a failing test printed.
         let overrules = self.sees_end();
-        self.marks.retain(|&(line, sign)| {
+        self.marks.retain(|&(line, kind)| {
             start.is_none_or(|start| line > start)
-                && !(overrules && sign == Sign::Red && line < end)
+                && !(overrules && kind == LineKind::Red && line < end)
         });
-        self.reports.drain(..self.reports.len() - 1);
+        self.summaries.drain(..self.summaries.len() - 1);
     }
 
-    pub fn has(&self, sign: Sign) -> bool {
-        self.count(sign) > 0 || sign == Sign::Fatal && self.has(Sign::Unbuilt)
+    pub fn has(&self, kind: LineKind) -> bool {
+        self.count(kind) > 0 || kind == LineKind::Fatal && self.has(LineKind::Unbuilt)
     }
 
-    fn count(&self, sign: Sign) -> usize {
-        self.marks.iter().filter(|mark| mark.1 == sign).count()
+    fn count(&self, kind: LineKind) -> usize {
+        self.marks.iter().filter(|mark| mark.1 == kind).count()
     }
 
-    pub fn has_after(&self, sign: Sign, line: Option<usize>) -> bool {
+    pub fn has_after(&self, kind: LineKind, line: Option<usize>) -> bool {
         self.marks
             .iter()
-            .any(|mark| mark.1 == sign && Some(mark.0) > line)
+            .any(|mark| mark.1 == kind && Some(mark.0) > line)
     }
 
     /// The number of the last line that sums up or closes a run.
@@ -144,26 +145,26 @@ impl Scan {
         let closings = self
             .marks
             .iter()
-            .filter(|mark| matches!(mark.1, Sign::Success | Sign::End));
-        let summaries = self.reports.iter().map(|report| report.last_line);
+            .filter(|mark| matches!(mark.1, LineKind::Success | LineKind::End));
+        let summaries = self.summaries.iter().map(|summary| summary.last_line);
         closings.map(|mark| mark.0).chain(summaries).max()
     }
 
     /// Whether this runner is seen to have started.
     pub fn is_active(&self) -> bool {
-        self.last_line().is_some() || self.has(Sign::Start)
+        self.last_line().is_some() || self.has(LineKind::Start)
     }
 
     pub fn is_red(&self) -> bool {
-        self.reports.iter().any(Report::is_red)
+        self.summaries.iter().any(Summary::is_red)
     }
 
     pub fn counts(&self) -> Counts {
-        report::sum(self.reports.iter().map(Report::counts))
+        summary::sum(self.summaries.iter().map(Summary::counts))
     }
 
     pub fn ran_tests(&self) -> bool {
-        self.counts().passed > 0 || self.has(Sign::Ran)
+        self.counts().passed > 0 || self.has(LineKind::Ran)
     }
 
     pub fn sees_end(&self) -> bool {
@@ -172,63 +173,69 @@ impl Scan {
 
     /// Whether it says that no test passed, and nothing that would say otherwise is out of view.
     pub fn shows_no_tests(&self) -> bool {
-        let is_all = match self.row.shape {
+        let is_all = match self.format.shape {
             // That one part had no tests says nothing of another that has scrolled off.
-            Shape::Once if self.reports.is_empty() => self.view == View::Whole,
+            Shape::Once if self.summaries.is_empty() => self.view == View::Whole,
             Shape::Once | Shape::Wrapper => true,
-            _ if self.row.has(Sign::Modules) && self.sees_end() && !self.has(Sign::Modules) => true,
+            _ if self.format.has(LineKind::Modules)
+                && self.sees_end()
+                && !self.has(LineKind::Modules) =>
+            {
+                true
+            }
             _ => self.view == View::Whole,
         };
-        let says_so = self.has(Sign::Empty) || self.reports.iter().any(|report| report.is_counted);
-        self.has(Sign::Explains(Doubt::NoTests)) || is_all && says_so && !self.ran_tests()
+        let says_so =
+            self.has(LineKind::Empty) || self.summaries.iter().any(|summary| summary.is_counted);
+        self.has(LineKind::Explains(Doubt::NoTests)) || is_all && says_so && !self.ran_tests()
     }
 
     /// Whether a run or a test binary began, and never summed up.
     pub fn is_unfinished(&self, risks: Risks) -> bool {
         let last = self.last_line();
-        let units_left_open = matches!(self.row.shape, Shape::Units)
+        let units_left_open = matches!(self.format.shape, Shape::Units)
             && self.view == View::Whole
-            && self.count(Sign::Start) > self.reports.len();
+            && self.count(LineKind::Start) > self.summaries.len();
         units_left_open
-            || self.has_after(Sign::Start, last)
-            || risks.killed && self.has_after(Sign::Next, last)
+            || self.has_after(LineKind::Start, last)
+            || risks.killed && self.has_after(LineKind::Next, last)
     }
 
     /// How many runs, at most, are seen to finish.
     pub fn finishes(&self) -> usize {
-        let closings = self.count(Sign::Success).max(self.count(Sign::End));
-        match self.row.shape {
+        let closings = self.count(LineKind::Success).max(self.count(LineKind::End));
+        match self.format.shape {
             Shape::Build => closings,
-            _ => closings.max(self.reports.len()),
+            _ => closings.max(self.summaries.len()),
         }
     }
 
     /// Whether the run is seen to finish, through a view in which a failure would have shown.
     pub fn is_conclusive(&self, risks: Risks) -> bool {
-        if self.is_unfinished(risks) || self.has(Sign::Listed) {
+        if self.is_unfinished(risks) || self.has(LineKind::Listed) {
             return false;
         }
         let is_whole = self.view == View::Whole;
-        let ends = self.has(Sign::End) && self.sees_end() && (is_whole || !risks.coverage);
-        let closes = self.has(Sign::Success) || ends;
-        match self.row.shape {
+        let ends = self.has(LineKind::End) && self.sees_end() && (is_whole || !risks.coverage);
+        let closes = self.has(LineKind::Success) || ends;
+        match self.format.shape {
             Shape::Build => closes,
             Shape::Once | Shape::Wrapper
-                if self.reports.iter().any(|report| report.has_verdict) =>
+                if self.summaries.iter().any(|summary| summary.has_verdict) =>
             {
-                self.reports
+                self.summaries
                     .iter()
-                    .all(|report| self.is_trusted(report, risks))
+                    .all(|summary| self.is_trusted(summary, risks))
             }
-            Shape::Once if self.shows_red_files() => !self.reports.is_empty() && !risks.coverage,
+            Shape::Once if self.shows_red_files() => !self.summaries.is_empty() && !risks.coverage,
             Shape::Once | Shape::Wrapper => closes,
-            _ if self.reports.is_empty() => false,
+            _ if self.summaries.is_empty() => false,
             Shape::Units => {
                 let shows_red = matches!(
                     self.red_view,
                     View::Whole | View::Tail(_) | View::Sifted | View::SiftedTail(_)
                 ) && !matches!(self.view, View::Head(_));
-                let shows_kill = self.row.has(Sign::Start) && self.sees_end();
+                let shows_kill = self.format.has(LineKind::Start) && self.sees_end();
                 (is_whole || shows_red) && (shows_kill || !risks.killed)
             }
             Shape::LooseUnits => (is_whole || self.view == View::Sifted) && !risks.killed,
@@ -237,27 +244,27 @@ impl Scan {
 
     /// Whether a filter that dropped the count of test files would have kept a red file's own line.
     fn shows_red_files(&self) -> bool {
-        self.row.verdict_counts_files
+        self.format.verdict_counts_files
             && self.view == View::Sifted
             && matches!(self.red_view, View::Whole | View::Sifted)
     }
 
-    fn is_trusted(&self, report: &Report, risks: Risks) -> bool {
-        let row = self.row;
-        let coverage = risks.coverage && matches!(row.shape, Shape::Once);
-        report.is_decided()
+    fn is_trusted(&self, summary: &Summary, risks: Risks) -> bool {
+        let format = self.format;
+        let coverage = risks.coverage && matches!(format.shape, Shape::Once);
+        summary.is_decided()
             && match self.view {
                 View::Whole => true,
                 View::Tail(lines) => {
-                    let height = report.line_count + row.lines_below;
+                    let height = summary.line_count + format.lines_below;
                     let sees_above = lines.is_none_or(|lines| lines > height);
-                    sees_above || !(coverage || row.has(Sign::Listed))
+                    sees_above || !(coverage || format.has(LineKind::Listed))
                 }
                 View::Sifted => !coverage,
                 // Such a list of failures stands above the count of passes.
-                View::SiftedTail(_) => !coverage && !row.has(Sign::Listed),
+                View::SiftedTail(_) => !coverage && !format.has(LineKind::Listed),
                 View::Head(_) | View::SiftedHead(_) | View::Lossy => {
-                    !coverage && (row.telltales.is_empty() || row.verdict_counts_files)
+                    !coverage && (format.failure_lines.is_empty() || format.verdict_counts_files)
                 }
                 View::Nothing => false,
             }

@@ -18,9 +18,6 @@ const PREFIX: &str = concat!(
     r"|\[\d+\] )",
 );
 
-/// nx prefixes with a project's bare name, which anywhere else is too like `error: `.
-const NX_PREFIX: &str = r"^[a-z@][\w@./-]*:(?: |$)";
-
 /// `text` without colour codes and carriage-return overdraws.
 pub fn plain(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -73,7 +70,7 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub fn new(seen: &Seen, under_nx: bool) -> Self {
+    pub fn new(seen: &Seen, line_prefix: Option<&'static str>) -> Self {
         let start = seen.text.len().saturating_sub(MAX_BYTES);
         let start_cut = seen.start_cut || start > 0;
         let cleaned = plain(&seen.text[seen.text.ceil_char_boundary(start)..]);
@@ -85,7 +82,7 @@ impl Text {
             lines.remove(0);
         }
 
-        let prefix = Pattern::new(if under_nx { NX_PREFIX } else { PREFIX });
+        let prefix = Pattern::new(line_prefix.unwrap_or(PREFIX));
         let mut lines: Vec<(&str, &str)> = lines
             .into_iter()
             .map(|line| {

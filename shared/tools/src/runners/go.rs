@@ -1,33 +1,90 @@
-//! Which modules a Go command tests. A pattern never enters a nested module.
+//! Go's runners, and the modules that they test. A pattern never enters a nested module.
 
 use std::path::{Path, PathBuf};
 
-use super::Reading;
+use super::row::*;
 use crate::args::{Args, split};
 use crate::paths::{join, nearest, walk};
-use crate::{Action, Context, Word};
-use crate::{names, no_test};
+use crate::{Action, Context, Word, names, no_test};
 
-pub fn refine(reading: &mut Reading) -> Option<Action> {
+#[rustfmt::skip]
+const GO_TEST: Runner = Runner {
+    syntax: whole("-C -run -skip -list -bench -benchtime -fuzz -fuzztime -count -cpu -parallel -p -timeout -tags -shuffle -vet \
+        -coverprofile -covermode -coverpkg -cpuprofile -memprofile -ldflags -gcflags -mod -modfile -o -exec \
+        -blockprofile -mutexprofile -trace -outputdir -asmflags -overlay -pgo -toolexec --run --count --tags --timeout \
+        -f --format --junitfile --jsonfile --packages --max-fails"),
+    dry: "-c -n -list -count=0 -run=^$ --count=0 --run=^$ -h",
+    narrowing: "-run --run -test.run -skip -short -fuzz",
+    coverage: "",
+    dir: "-C",
+    env: "GOFLAGS",
+    refine: Some(go),
+    ..row("go test", "go test, richgo test", Some(Go), &[&GO])
+};
+
+#[rustfmt::skip]
+pub static RUNNERS: &[Runner] = &[
+    GO_TEST,
+    Runner { name: "gotestsum", commands: "gotestsum", formats: &[&GOTESTSUM], dry: "tool -list -c -h", watch: "--watch", ..GO_TEST },
+];
+
+#[rustfmt::skip]
+const GO: Format = Format {
+    name: "go",
+    shape: Shape::Units,
+    rules: &[
+        (Test, r"^ *--- (?:(?<passed>PASS)|(?<failed>FAIL)|(?<skipped>SKIP)): "),
+        (Verdict, r"^(?:ok|\?) +\t\S+\t.*\[(?<none>no test)(?: files|s to run)\]$"),
+        // Without `-v` go counts no tests, so a green package counts as one.
+        (Verdict, r"^(?<passed>ok) +\t\S+\t(?:\(cached\)|[\d.]+s)"),
+        (Verdict, r"^\t\S+\t\t(?<none>coverage): "),
+        // A package that exists is named by its import path.
+        (NEVER_STARTED, r"^FAIL\t\./\S* \[setup failed\]$"),
+        (Verdict, r"^(?<red>FAIL)\t\S+(?:\t[\d.]+s| \[\w+ failed\])"),
+        (Red, r"^FAIL$"),
+        (Fatal, r"^panic: .*(?:\[recovered|test timed out)"),
+        (NO_TESTS, r"^no packages to test$"),
+        (NEVER_STARTED, r"^(?:go: (?:cannot find main module|go\.mod file not found)|flag provided but not defined|no Go files in )"),
+    ],
+    failure_lines: &["FAIL"],
+    names: &[r"(?m)^ *--- FAIL: (\S+)"],
+    unit: Unit::After(r"(?m)^FAIL\t(\S+)"),
+    ..FORMAT
+};
+
+#[rustfmt::skip]
+const GOTESTSUM: Format = Format {
+    name: "gotestsum",
+    rules: &[
+        (Verdict, r"^DONE (?<list>\d+ tests?(?:, \d+ \w+)*) in [\dm.]+s$"),
+        (Fatal, r"^=== Errors$"),
+        (Fatal, r"^panic: .*(?:\[recovered|test timed out)"),
+        (Red, r"^=== FAIL: "),
+    ],
+    includes: &[&GO],
+    names: &[r"(?m)^=== FAIL: (\S+) (\S+) \("],
+    ..FORMAT
+};
+
+fn go(run: &mut RunnerCall) -> Option<Action> {
     // gotestsum hands what follows `--` to `go test`.
-    let passed_on = Args::parse(&reading.args.rest, reading.row.syntax);
-    if let Some(option) = passed_on.find(reading.row.dry) {
+    let passed_on = Args::parse(&run.args.rest, run.row.syntax);
+    if let Some(option) = passed_on.find(run.row.dry) {
         return Some(no_test(format!("with `{}`, no test runs", option.name)));
     }
-    reading.targeted |= passed_on.has(reading.row.narrowing);
-    let mut patterns = [reading.args.operands.clone(), passed_on.operands].concat();
+    run.targeted |= passed_on.has(run.row.narrowing);
+    let mut patterns = [run.args.operands.clone(), passed_on.operands].concat();
     patterns.extend(
-        reading
-            .args
+        run.args
             .values("--packages")
             .flat_map(|list| split(&list.text)),
     );
     if patterns.is_empty() {
-        let all = names::tool(&reading.call) == "gotestsum" && reading.args.rest.is_empty();
+        let all = names::tool(&run.call) == "gotestsum" && run.args.rest.is_empty();
         patterns.push(Word::literal(if all { "./..." } else { "." }));
     }
-    let context = reading.context;
-    let here = reading.call.dir.clone()?;
+    let context = run.context;
+    let here = run.call.dir.clone()?;
     let mut places = Vec::new();
     let mut whole = false;
     for pattern in &patterns {
@@ -45,10 +102,10 @@ pub fn refine(reading: &mut Reading) -> Option<Action> {
             module.as_ref().is_none_or(|module| module == dir)
                 && (recursive || is_only_suite(dir, context))
         });
-        places.push(reading.place(dir.unwrap_or_else(|| here.clone()), false));
+        places.push(run.place(dir.unwrap_or_else(|| here.clone()), false));
     }
-    reading.targeted |= !whole;
-    reading.places = Some(places);
+    run.targeted |= !whole;
+    run.places = Some(places);
     None
 }
 

@@ -1,18 +1,23 @@
 //! Reads a test runner's command line by its row.
 
-mod builds;
-mod cargo;
 mod go;
+mod javascript;
+mod jvm;
+mod native;
+mod others;
 mod python;
-mod table;
+mod row;
+mod ruby;
+mod rust;
 
 use std::path::{Path, PathBuf};
 
 use crate::output::Format;
 use sage_policy::{Language, Scope};
 
-pub(super) use table::RUNNERS;
-use table::{Operands, Reach, Runner};
+use row::{Covers, Operands};
+pub use row::{Detection, Runner};
+pub use {javascript::NODE, python::PYTEST, python::UNITTEST, ruby::MINITEST};
 
 use super::args::{Args, split};
 use super::names::{is_test_dir, listed};
@@ -20,13 +25,16 @@ use super::paths::{exists, expand, file_name, is_whole_suite, markers, nearest, 
 use super::{no_test, wrappers};
 use crate::{Action, Context, Invocation, Place, TestCall, Word};
 
+/// The options that stop any runner at a failure.
+pub const FAIL_FAST: &str = "--bail --fail-fast --failfast -failfast";
+
 /// A runner's command as it is being read. A row's `refine` may change it.
-pub struct Reading<'a> {
+pub struct RunnerCall<'a> {
     row: &'a Runner,
     call: Invocation,
     args: Args,
     context: &'a Context<'a>,
-    formats: &'static [Format],
+    formats: &'static [&'static Format],
     targeted: bool,
     status_is_true: bool,
     several_suites: bool,
@@ -34,8 +42,18 @@ pub struct Reading<'a> {
     places: Option<Vec<Place>>,
 }
 
+/// Every runner's row. Of two that know a command, the first decides.
+pub fn runners() -> impl Iterator<Item = &'static Runner> {
+    #[rustfmt::skip]
+    let tables = [
+        python::RUNNERS, javascript::RUNNERS, rust::RUNNERS, go::RUNNERS, jvm::RUNNERS, native::RUNNERS,
+        ruby::RUNNERS, others::RUNNERS,
+    ];
+    tables.into_iter().flatten()
+}
+
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
-    RUNNERS.iter().find_map(|row| {
+    runners().find_map(|row| {
         let mut args = Args::of(call, row.commands, row.syntax)?;
         for value in row
             .env
@@ -70,7 +88,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
     let mut variables = row.narrowing_env.split_ascii_whitespace();
     let narrowed_by_env =
         variables.any(|name| call.var(name).is_some_and(|it| !it.text.is_empty()));
-    let mut reading = Reading {
+    let mut run = RunnerCall {
         row,
         formats: row.formats,
         call: call.moved(&args, row.dir),
@@ -81,29 +99,27 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         args,
         context,
     };
-    if let Some(action) = row.refine.and_then(|refine| refine(&mut reading)) {
+    if let Some(action) = row.refine.and_then(|refine| refine(&mut run)) {
         return action;
     }
-    let places = reading
-        .places
-        .take()
-        .unwrap_or_else(|| reading.named_places());
+    let places = run.places.take().unwrap_or_else(|| run.named_places());
+    let scope = if run.targeted {
+        Scope::Targeted
+    } else {
+        Scope::Full
+    };
+    let passed_on = Args::parse(&run.args.rest, row.syntax);
+    let fails_fast = |args: &Args| args.has(FAIL_FAST) || args.has(row.fail_fast);
     Action::Test(TestCall {
-        formats: reading.formats.to_vec(),
-        scope: if reading.targeted {
-            Scope::Targeted
-        } else {
-            Scope::Full
-        },
-        places,
-        status_is_true: reading.status_is_true,
-        several_suites: reading.several_suites,
-        coverage: reading.args.has(row.coverage),
-        may_be_killed: false,
+        status_is_true: run.status_is_true,
+        several_suites: run.several_suites,
+        coverage: run.args.has(row.coverage),
+        fails_fast: fails_fast(&run.args) || fails_fast(&passed_on),
+        ..TestCall::new(run.formats, scope, places)
     })
 }
 
-impl Reading<'_> {
+impl RunnerCall<'_> {
     fn place(&self, path: impl Into<PathBuf>, descends: bool) -> Place {
         place(path, self.row.language, descends)
     }
@@ -149,10 +165,10 @@ impl Reading<'_> {
     }
 
     fn default_place(&mut self) -> Option<Place> {
-        match self.row.reach {
-            Reach::Project => Some(self.place(self.project()?, false)),
-            Reach::Tree => Some(self.place(self.project()?, true)),
-            Reach::Directory => {
+        match self.row.covers {
+            Covers::Project => Some(self.place(self.project()?, false)),
+            Covers::Tree => Some(self.place(self.project()?, true)),
+            Covers::Directory => {
                 let dir = self.call.dir.clone()?;
                 Some(self.place_of(&dir))
             }
@@ -209,15 +225,13 @@ impl Reading<'_> {
 }
 
 /// The language of the runner that reports in just these formats.
-pub fn language_of(formats: &[Format]) -> Option<Language> {
-    let mut rows = RUNNERS.iter().filter(|row| !row.formats.is_empty());
+pub fn language_of(formats: &[&'static Format]) -> Option<Language> {
+    let mut rows = runners().filter(|row| !row.formats.is_empty());
     rows.find(|row| row.formats == formats)?.language
 }
 
 /// Whether some runner takes options or a choice of tests from this variable.
 pub fn is_options_variable(name: &str) -> bool {
     name != "NODE_OPTIONS"
-        && RUNNERS
-            .iter()
-            .any(|row| listed(row.env, name) || listed(row.narrowing_env, name))
+        && runners().any(|row| listed(row.env, name) || listed(row.narrowing_env, name))
 }

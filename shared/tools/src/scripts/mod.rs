@@ -20,6 +20,7 @@ pub(super) use tasks::is_task;
 
 use super::names::{promises_all_tests, promises_tests};
 use super::paths::place;
+use crate::output::Format;
 use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind};
 use summary::{Ran, sum_up};
 
@@ -46,6 +47,10 @@ pub const SCRIPT_RUNNERS: &[(&str, &str)] = &[
     ),
     ("sh, bash, or a script's own path", "the shell script"),
 ];
+
+/// The formats of those that sum up their scripts' results.
+#[rustfmt::skip]
+pub const FORMATS: [&Format; 4] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX];
 
 const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
     packages::classify,
@@ -131,19 +136,16 @@ impl<'a> Script<'a> {
                 looks_like_tests: false,
             };
         }
-        Action::Test(TestCall {
-            formats: Vec::new(),
-            scope: if self.is_whole_suite() {
-                Scope::Full
-            } else {
-                Scope::Targeted
-            },
-            places: self.assumed.iter().cloned().collect(),
-            status_is_true: true,
-            several_suites: false,
-            coverage: false,
-            may_be_killed: false,
-        })
+        let scope = if self.is_whole_suite() {
+            Scope::Full
+        } else {
+            Scope::Targeted
+        };
+        Action::Test(TestCall::new(
+            &[],
+            scope,
+            self.assumed.iter().cloned().collect(),
+        ))
     }
 
     /// The project that owns this test script, if the `places` of its steps lie elsewhere.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::output::Format;
+use crate::output::LineKind::*;
+use crate::output::format::*;
 use sage_policy::Scope;
 
 use super::packages::{JAVASCRIPT, Request, select};
@@ -13,6 +14,35 @@ use crate::paths::{data, file_name, nearest, walk};
 use crate::workspaces::Package;
 use crate::{Action, Context, Invocation, Word};
 use crate::{no_test, unknown};
+
+#[rustfmt::skip]
+pub const TURBO: Format = Format {
+    name: "turbo",
+    shape: Shape::Wrapper,
+    rules: &[
+        (Verdict, r"^ *Tasks: +(?<passed>\d+) successful, (?<planned>\d+) total$"),
+        (Red, r"^Failed: +\S+#"),
+        (Red, r"ERROR +run failed"),
+        (NEVER_STARTED, r"Could not find task `"),
+    ],
+    ..FORMAT
+};
+
+#[rustfmt::skip]
+pub const NX: Format = Format {
+    name: "nx",
+    shape: Shape::Wrapper,
+    // A project's bare name, which under any other tool is too like `error: `.
+    line_prefix: Some(r"^[a-z@][\w@./-]*:(?: |$)"),
+    rules: &[
+        (Success, r"^[ >]*NX +Successfully ran targets? "),
+        (Red, r"^[ >]*NX +(?:Running targets? .* failed|Ran targets? )"),
+        (Red, r"^ *Failed tasks:$"),
+        (NO_TESTS, r"^[ >]*NX +No (?:tasks were run|projects with target)"),
+        (NEVER_STARTED, r"^[ >]*NX +Cannot find (?:project|configuration for task)"),
+    ],
+    ..FORMAT
+};
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let read = match tool(call) {
@@ -40,7 +70,7 @@ fn request<'a>(call: &'a Invocation, name: &'a str, arguments: &'a [Word]) -> Re
 }
 
 /// Marks a test run as one that a tool reports on in its own format.
-fn reported(mut action: Action, format: Option<Format>, narrowed: bool) -> Action {
+fn reported(mut action: Action, format: Option<&'static Format>, narrowed: bool) -> Action {
     if let Action::Test(test) = &mut action {
         test.formats.splice(..0, format);
         if narrowed {
@@ -95,7 +125,7 @@ fn turbo(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         )
     });
     let action = all_of("", actions);
-    let mut action = reported(action, is_turbo.then_some(Format::Turbo), by_change);
+    let mut action = reported(action, is_turbo.then_some(&TURBO), by_change);
     if let Action::Test(test) = &mut action {
         test.status_is_true &= !args.has("--no-bail");
     }
@@ -160,7 +190,7 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         }
     }
     let narrowed = args.first().starts_with("affected") || args.has("--test* --grep");
-    (!actions.is_empty()).then(|| reported(all_of("", actions), Some(Format::Nx), narrowed))
+    (!actions.is_empty()).then(|| reported(all_of("", actions), Some(&NX), narrowed))
 }
 
 fn run_all(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {

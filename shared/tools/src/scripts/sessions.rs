@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::output::Format;
+use crate::output::LineKind::*;
+use crate::output::format::*;
 use sage_policy::Language;
 use sage_policy::text::shell_word;
 use serde_json::Value;
@@ -13,6 +14,36 @@ use crate::names::{listed, promises_tests, tool};
 use crate::no_test;
 use crate::paths::{data, ini_value, nearest, strings};
 use crate::{Action, Context, Invocation, Word};
+
+#[rustfmt::skip]
+pub const TOX: Format = Format {
+    name: "tox",
+    shape: Shape::Wrapper,
+    rules: &[
+        (Success, r"^ *congratulations :\)"),
+        (Red, r"^ *evaluation failed :\("),
+        (Red, r"^ +\S+: FAIL code -?\d+"),
+        (NEVER_STARTED, r"^tox(?: \w+)?: error: "),
+        (NEVER_STARTED, r"provided environments not found in configuration file"),
+    ],
+    ..FORMAT
+};
+
+#[rustfmt::skip]
+pub const NOX: Format = Format {
+    name: "nox",
+    shape: Shape::Wrapper,
+    stream: Stream::Stderr,
+    rules: &[
+        (Success, r"^nox > Session .* was successful"),
+        (Success, r"^nox > \* .*: success"),
+        (Start, r"^nox > Running session "),
+        (Red, r"^nox > Session .* (?:failed|raised exception|aborted)"),
+        (Red, r"^nox > \* .*: (?:failed|aborted)"),
+        (NEVER_STARTED, r"^nox > (?:Sessions not found|Failed to load Noxfile|Error while collecting)"),
+    ],
+    ..FORMAT
+};
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let valued = "-e -s --session --sessions -c --conf -f --noxfile -m -k -t --tags -p --python -x --workdir --installpkg -db";
@@ -104,8 +135,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     });
     Some(match all_of("", actions) {
         Action::Test(mut test) => {
-            test.formats
-                .insert(0, if is_tox { Format::Tox } else { Format::Nox });
+            test.formats.insert(0, if is_tox { &TOX } else { &NOX });
             Action::Test(test)
         }
         Action::Quiet => no_test(format!("what {} was asked for runs no tests", tool(call))),

@@ -80,8 +80,6 @@ pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<Ran> {
         decides_status: step.decides_status,
         action: match step.does {
             Does::Tool(Action::Test(mut test)) => {
-                test.coverage |= step.manner.coverage;
-                test.may_be_killed |= step.manner.may_be_killed;
                 test.several_suites |= step.manner.repeated;
                 Action::Test(test)
             }
@@ -211,11 +209,8 @@ fn merge_tests(mut first: TestCall, second: TestCall) -> TestCall {
         || absorbs(&first, &second)
         || absorbs(&second, &first);
     first.scope = if full { Scope::Full } else { Scope::Targeted };
-    first.status_is_true &= second.status_is_true;
-    first.coverage |= second.coverage;
-    first.may_be_killed |= second.may_be_killed;
+    first.include(&second);
     first.several_suites = true;
-    add_new(&mut first.formats, second.formats);
     add_new(&mut first.places, second.places);
     first
 }

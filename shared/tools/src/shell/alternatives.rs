@@ -10,8 +10,7 @@ use sage_policy::Scope;
 use super::Reader;
 use super::channels::compose;
 use super::flow::Flow;
-use crate::add_new;
-use crate::{Action, Does, Step, TestCall};
+use crate::{Action, Does, Step};
 
 impl Reader<'_> {
     /// Walks a way that is taken in place of the steps from `first` on.
@@ -65,7 +64,7 @@ impl Reader<'_> {
             if let (Does::Tool(Action::Test(ours)), Does::Tool(Action::Test(theirs))) =
                 (&mut first.does, folded)
             {
-                add_new(&mut ours.formats, theirs.formats);
+                ours.include(&theirs);
             }
         }
     }
@@ -95,11 +94,8 @@ fn runs_the_same(a: &Step, b: &Step) -> bool {
         && a.call.env == b.call.env;
     let is_plain = |step: &Step| !step.manner.detached && !step.manner.recorded;
     // No formats stand for an unknown runner, which a list of known ones cannot take in.
-    let apart_from_runner = TestCall {
-        formats: ours.formats.clone(),
-        ..theirs.clone()
-    };
-    *ours == apart_from_runner
+    (ours.scope, &ours.places, ours.status_is_true)
+        == (theirs.scope, &theirs.places, theirs.status_is_true)
         && ours.formats.is_empty() == theirs.formats.is_empty()
         && a.call.dir == b.call.dir
         && (ours.scope == Scope::Full || picks_alike)

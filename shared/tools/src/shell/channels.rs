@@ -50,7 +50,7 @@ impl Filter {
         })
     }
 
-    fn view(&self, formats: Option<&[Format]>) -> View {
+    fn view(&self, formats: Option<&[&'static Format]>) -> View {
         match (self, formats) {
             (Self::Keeps(view), _) => *view,
             (Self::Grep(_), None) => View::Lossy,
@@ -100,7 +100,11 @@ impl Channels {
 
     /// Each channel that text written to `from` gets to, with how much of it arrives there.
     /// `formats` are those of the runner that wrote it, if one did.
-    pub fn reached(&self, from: Channel, formats: Option<&[Format]>) -> Vec<(Channel, View)> {
+    pub fn reached(
+        &self,
+        from: Channel,
+        formats: Option<&[&'static Format]>,
+    ) -> Vec<(Channel, View)> {
         let mut reached = vec![(from, View::Whole)];
         // Edges are in the order of the line, and text only ever moves forward along it.
         for (source, target, filter) in &self.edges {
@@ -112,7 +116,7 @@ impl Channels {
     }
 
     /// How much of what is written to `from` is in the line's output.
-    pub fn view(&self, from: Channel, formats: Option<&[Format]>) -> View {
+    pub fn view(&self, from: Channel, formats: Option<&[&'static Format]>) -> View {
         view_of(&self.reached(from, formats), Channel::OUTPUT).unwrap_or(View::Nothing)
     }
 

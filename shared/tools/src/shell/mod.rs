@@ -180,7 +180,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds a step, and returns its number.
-    fn push(&mut self, call: Invocation, typed: String, does: Does, flow: &Flow) -> usize {
+    fn push(&mut self, call: Invocation, typed: String, mut does: Does, flow: &Flow) -> usize {
+        if let Does::Tool(Action::Test(test)) = &mut does {
+            test.coverage |= self.manner.coverage;
+            test.may_be_killed |= self.manner.may_be_killed;
+            test.fails_fast |= crate::args::Args::parse(call.args(), crate::args::whole(""))
+                .has(crate::runners::FAIL_FAST);
+        }
         self.routes.push(self.streams);
         self.steps.push(Step {
             call,

@@ -285,7 +285,8 @@ fn a_line_past_a_limit_is_refused_before_it_is_parsed() {
 fn a_run_that_stops_at_its_first_failure_is_known_by_its_flags() {
     let fails_fast = |line: &Line| test(line).fails_fast();
     #[rustfmt::skip]
-    check(fails_fast, true, &["python -m unittest -f", "npx mocha -b", "rspec --fail-fast=2", "go test -failfast"]);
+    check(fails_fast, true, &["python -m unittest -f", "npx mocha -b", "rspec --fail-fast=2", "go test -failfast",
+        "python -m unittest -vf", "phpunit --stop-on-failure", "GOFLAGS=-failfast go test", "gotestsum -- -failfast"]);
     check(
         fails_fast,
         false,

@@ -1,6 +1,6 @@
 //! Scripts and targets, which are what their steps are.
 
-use super::check;
+use super::*;
 
 #[test]
 fn package_scripts() {
@@ -284,4 +284,36 @@ fn a_runner_in_an_unknown_directory_keeps_its_language() {
         "make test-web => full ./**
          make spec-all => full *:./**",
     );
+}
+
+#[test]
+fn what_is_asked_of_a_runner_holds_through_scripts() {
+    let files = Tree::of(&[
+        (
+            "Makefile",
+            "test:\n\ttimeout 9 coverage run -m unittest -f\nplain:\n\tpytest\n",
+        ),
+        (
+            "package.json",
+            r#"{/* as tools allow */ "scripts": {"test": "make test",}}"#,
+        ),
+        ("test.sh", "npm test"),
+    ]);
+    let context = context(&files, Path::new(ROOT));
+    for (line, expected) in [
+        ("make test", true),
+        ("npm test", true),
+        ("sh test.sh", true),
+        ("make plain", false),
+    ] {
+        let line = read_line(line, Path::new(ROOT), &context, &|_, _| None).unwrap();
+        let Does::Tool(Action::Test(test)) = &line.steps[0].does else {
+            panic!("{line:?}");
+        };
+        assert_eq!(
+            [test.fails_fast, test.may_be_killed, test.coverage],
+            [expected; 3],
+            "{line:?}"
+        );
+    }
 }

@@ -1,7 +1,6 @@
 //! Every file in `samples/` is a real capture, named `<runner>-<case>.txt`, whose first line is
 //! `$ COMMAND  # exit STATUS`. The case's name says what came of the run.
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use regex_lite::Regex;
@@ -10,22 +9,13 @@ use sage_policy::Outcome::{self, Failed, Passed, Unknown};
 use sage_policy::Scope;
 use sage_tools::output::{Format, Reading, Seen, Status, Suites, View, plain, read};
 
+/// The formats of those captures that are not named after their only format.
 #[rustfmt::skip]
-const RUNNERS: &[(&str, &[Format])] = {
-    use Format::*;
-    &[
-        ("bats", &[Bats]), ("bun", &[Bun]), ("cargo", &[Cargo]), ("ctest", &[Ctest]),
-        ("deno", &[Deno]), ("django", &[Unittest]), ("go", &[Go]), ("gotestsum", &[Gotestsum]),
-        ("gradle", &[Gradle]), ("jest", &[Jest]), ("maven", &[Maven]), ("meson", &[Meson]),
-        ("minitest", &[Minitest]), ("mix", &[ExUnit]), ("mocha", &[Mocha]), ("nextest", &[Nextest]),
-        ("node", &[Node]), ("nox", &[Nox, Pytest]), ("npm", &[Mocha]), ("nx", &[Nx, Mocha]),
-        ("phpunit", &[Phpunit]), ("playwright", &[Playwright]), ("pnpm", &[Mocha]),
-        ("pytest", &[Pytest]), ("rspec", &[Rspec]), ("tox", &[Tox, Pytest]),
-        ("turbo", &[Turbo, Mocha]), ("unittest", &[Unittest]), ("vitest", &[Vitest]),
-        ("yarn", &[Mocha]), ("zig", &[Zig]), ("ava", &[Ava]), ("jasmine", &[Jasmine]),
-        ("tape", &[Tape]), ("uvu", &[Uvu]), ("rails", &[Minitest]), ("zigbuild", &[Zig]),
-    ]
-};
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("django", "unittest"), ("mix", "exunit"), ("nox", "nox pytest"), ("npm", "mocha"), ("nx", "nx mocha"),
+    ("pnpm", "mocha"), ("rails", "minitest"), ("tox", "tox pytest"), ("turbo", "turbo mocha"), ("yarn", "mocha"),
+    ("zigbuild", "zig"),
+];
 
 /// The outcome of each case, or of a capture that differs from its case.
 #[rustfmt::skip]
@@ -73,7 +63,7 @@ const GREPS: &[&str] = &[
 
 struct Capture {
     name: String,
-    formats: &'static [Format],
+    formats: Vec<&'static Format>,
     command: String,
     status: i32,
     text: String,
@@ -96,9 +86,10 @@ fn captures() -> Vec<Capture> {
         let (header, text) = content.split_once('\n').unwrap();
         let (command, status) = header.rsplit_once("  # exit ").unwrap();
         let outcome = |key| OUTCOMES.iter().find(|row| is_among(row.1, key));
+        let other = OTHER_NAMES.iter().find(|row| row.0 == runner);
         Capture {
             name: name.to_owned(),
-            formats: RUNNERS.iter().find(|row| row.0 == runner).expect(name).1,
+            formats: crate::formats(other.map_or(runner, |row| row.1)),
             command: command.to_owned(),
             status: status.parse().unwrap(),
             text: text.to_owned(),
@@ -158,11 +149,11 @@ impl Capture {
         } else {
             Status::Hidden
         };
-        read(self.formats, &self.seen(&self.text, status, self.view()))
+        read(&self.formats, &self.seen(&self.text, status, self.view()))
     }
 
     /// The outcome behind a filter, with blank lines trimmed from the ends as hosts do.
-    fn through(&self, filter: &str, formats: &[Format]) -> Outcome {
+    fn through(&self, filter: &str, formats: &[&'static Format]) -> Outcome {
         let mut lines: Vec<&str> = self.text.lines().collect();
         let view = match filter.split_once(' ') {
             Some(("tail", count)) => {
@@ -228,7 +219,7 @@ fn each_is_judged_rightly_with_its_status_hidden() {
         } else {
             capture.outcome
         };
-        let outcome = capture.through("cat", capture.formats);
+        let outcome = capture.through("cat", &capture.formats);
         if outcome != expected {
             wrong.push((capture.name, outcome));
         }
@@ -264,7 +255,7 @@ fn passes(captures: impl Iterator<Item = Capture>) -> String {
     let list = |capture: Capture| {
         let passing = filters
             .iter()
-            .filter(|filter| capture.through(filter, capture.formats) == Passed);
+            .filter(|filter| capture.through(filter, &capture.formats) == Passed);
         let passing: Vec<&str> = passing.map(String::as_str).collect();
         (!passing.is_empty()).then(|| format!("{}: {}\n", capture.name, passing.join(", ")))
     };
@@ -289,7 +280,7 @@ fn no_length_of_tail_or_head_hides_a_failing_test() {
     for capture in unpiped().filter(|capture| capture.name.ends_with("-fail")) {
         for count in 1..=capture.text.lines().count() {
             for filter in [format!("tail -{count}"), format!("head -{count}")] {
-                let outcome = capture.through(&filter, capture.formats);
+                let outcome = capture.through(&filter, &capture.formats);
                 assert_ne!(outcome, Passed, "{} | {filter}", capture.name);
             }
         }
@@ -320,16 +311,22 @@ fn failures_are_named_only_if_all_have_names() {
 
 #[test]
 fn a_sampled_format_has_a_pass_a_failure_and_a_run_of_nothing() {
-    let names: BTreeSet<String> = captures().into_iter().map(|capture| capture.name).collect();
-    for (runner, formats) in RUNNERS
-        .iter()
-        .filter(|row| !is_among("npm pnpm turbo", row.0))
-    {
-        assert!(formats[0].sampled(), "{runner}");
-        for case in ["pass", "fail", "zero"] {
-            assert!(
-                names.contains(&format!("{runner}-{case}")),
-                "{runner}-{case}"
+    let captures = captures();
+    for format in Format::all() {
+        for case in [
+            "-pass",
+            "-fail",
+            if format.name == "turbo" {
+                "-nomatch"
+            } else {
+                "-zero"
+            },
+        ] {
+            let is_it = |it: &Capture| it.formats[0] == format && it.name.ends_with(case);
+            assert_eq!(
+                captures.iter().any(is_it),
+                format.sampled,
+                "{format:?}{case}"
             );
         }
     }
@@ -345,7 +342,7 @@ fn output_that_is_cut_short_or_damaged_never_passes() {
         let text = format!("\u{fffd}\n{}", capture.text);
         for seen in [cut, capture.seen(&text, Status::Hidden, View::Whole)] {
             assert_ne!(
-                read(capture.formats, &seen).outcome,
+                read(&capture.formats, &seen).outcome,
                 Passed,
                 "{}",
                 capture.name
@@ -369,7 +366,7 @@ fn line_ends_prefixes_and_other_steps_change_nothing() {
         );
         let judge = |text: &str| {
             read(
-                capture.formats,
+                &capture.formats,
                 &capture.seen(text, Status::Hidden, View::Whole),
             )
         };

@@ -4,7 +4,13 @@ mod captures;
 mod cases;
 
 use sage_policy::Scope;
-use sage_tools::output::{Seen, Status, Suites, View};
+use sage_tools::output::{Format, Seen, Status, Suites, View};
+
+/// The formats with these names.
+fn formats(names: &str) -> Vec<&'static Format> {
+    let named = |name| Format::named(name).expect(name);
+    names.split_whitespace().map(named).collect()
+}
 
 /// One full run, both of whose streams pass through `view`.
 fn seen(text: &str, status: Status, view: View) -> Seen<'_> {

@@ -43,7 +43,7 @@ const TOTAL: &[&str] = &[
 ];
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct Summary {
     /// The tests that are said to have passed, failed or been skipped.
     pub stated: Counts,
     /// How many there were in all, from a runner that does not say how many passed.
@@ -60,12 +60,12 @@ pub(crate) struct Report {
     pub has_verdict: bool,
     pub line_count: usize,
     pub last_line: usize,
-    /// The position in its row of the rule that `last_line` matched.
+    /// The position in its format of the rule that `last_line` matched.
     pub last_rule: usize,
 }
 
-impl Report {
-    /// Adds what one line says. The groups' names are listed at [`crate::output::table::Sign`].
+impl Summary {
+    /// Adds what one line says. The groups' names are listed at [`crate::output::format::LineKind`].
     pub fn add(&mut self, line: &Captures) {
         let group = |name| line.name(name).map(|found| found.as_str());
         let number = |name| group(name).map(|text| text.parse().unwrap_or(1));

@@ -1,10 +1,10 @@
 //! Lines of the programs around a runner: shells, make, package managers and coverage tools.
 
-use super::Sign::{BrokenPipe, End, Fatal, Red, Start, Trouble};
-use super::{INTERRUPTED, NEVER_STARTED, NO_TESTS, ROW, Row};
+use super::LineKind::{BrokenPipe, End, Fatal, Red, Start, Trouble};
+use super::format::{FORMAT, Format, INTERRUPTED, NEVER_STARTED, NO_TESTS};
 
 #[rustfmt::skip]
-pub(crate) static COMMON: Row = Row {
+pub(crate) const COMMON: Format = Format {
     rules: &[
         (Fatal, r"^ERROR: Coverage (?:for|failure)"),
         (Fatal, r"^FAIL Required test coverage"),
@@ -50,5 +50,5 @@ pub(crate) static COMMON: Row = Row {
         (Trouble, r"^(?:\w*(?:Error|Exception)\b|error\b|ERROR\b|FAIL|Failed\b|fatal:|Traceback |Segmentation fault|Killed|Terminated|Aborted)"),
         (Trouble, r"^(?:g?make(?:\[\d+\])?: \*\*\*|npm (?:error|ERR!)|\W*(?:ELIFECYCLE|ERR_PNPM))"),
     ],
-    ..ROW
+    ..FORMAT
 };
