@@ -1,18 +1,12 @@
 //! The bare command: detect, install, build, test, boot, report.
 
-mod json;
-mod progress;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_engine::Recorder;
-use sage_policy::text::one_line;
-use sage_runner::{Conclusion, Observer, Options, Phase, Recipe, Skipped, Step, Tested};
-
-use progress::Progress;
+use sage_runner::{Conclusion, Mode, Options, Phase};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -80,12 +74,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn main(args: Args) -> ExitCode {
-    let mut progress = Progress::new(args.json, args.quiet);
     let here = || std::env::current_dir().map(|dir| sage_runner::project_root(&dir));
     let root = match args.path.map_or_else(here, Ok) {
         Ok(root) => root,
         Err(error) => {
-            progress.warn(&format!("cannot find the current directory: {error}"));
+            eprintln!("sage-verify: cannot find the current directory: {error}");
             return ExitCode::from(2);
         }
     };
@@ -99,78 +92,23 @@ pub fn main(args: Args) -> ExitCode {
         ready_timeout: args.ready_timeout.unwrap_or(base.ready_timeout),
         ..base
     };
-    let mut plan = options.applied_to(&sage_runner::plan(&root));
-
-    let mut saved = None;
-    if args.save {
-        match sage_runner::save(&plan) {
-            Ok(path) => saved = Some(path),
-            Err(error) => plan.warnings.push(error.to_string()),
-        }
-    }
-    plan.warnings
-        .iter()
-        .for_each(|warning| progress.warn(warning));
-    progress.plan(&plan, &options, args.detect_only);
-    if let Some(path) = &saved {
-        progress.tell(&format!("saved {}", one_line(&path.to_string_lossy())));
-    }
-
-    let mut audience = Audience {
-        progress: &mut progress,
-        recorder: &mut recorder,
+    let mode = Mode {
+        detect_only: args.detect_only,
+        save: args.save,
+        json: args.json,
+        quiet: args.quiet,
     };
-    let report = (!args.detect_only).then(|| sage_runner::run(&plan, &options, &mut audience));
-    let conclusion = match &report {
-        Some(report) => report.conclusion,
-        None if plan.recipes.is_empty() => Conclusion::NothingToVerify,
-        None => Conclusion::Passed,
-    };
-    let found_none = conclusion == Conclusion::NothingToVerify || !plan.has_tests();
-    let looked = report.is_some() && options.asks_for(Phase::Test);
-    let note = (looked && found_none).then(|| recorder.found_no_tests());
-    let notes = Vec::from_iter(note.flatten());
-    match &report {
-        _ if args.json => json::print(&plan, report.as_ref(), conclusion, &notes),
-        Some(report) => progress.conclude(&plan, report, &notes),
-        None => {}
-    }
+    let conclusion = sage_runner::verify(
+        &root,
+        &options,
+        mode,
+        &mut recorder,
+        Recorder::found_no_tests,
+    );
     ExitCode::from(match conclusion {
         Conclusion::Passed => 0,
         Conclusion::Failed => 1,
         Conclusion::NothingToVerify => 3,
         Conclusion::Interrupted => 130,
     })
-}
-
-/// Steps go to the person, and test phases to the ledger.
-struct Audience<'a> {
-    progress: &'a mut Progress,
-    recorder: &'a mut Recorder,
-}
-
-impl Observer for Audience<'_> {
-    fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {
-        self.progress.step_starting(recipe, phase, command);
-    }
-
-    fn step_running(&mut self, tail: &dyn Fn() -> String) {
-        self.progress.step_running(tail);
-    }
-
-    fn step_finished(&mut self, step: &Step) {
-        self.progress.step_finished(step);
-    }
-
-    fn step_skipped(&mut self, skipped: &Skipped) {
-        self.progress.step_skipped(skipped);
-    }
-
-    fn tests_starting(&mut self, recipe: &Recipe) {
-        self.recorder.tests_starting(recipe);
-    }
-
-    fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
-        self.recorder.tests_finished(recipe, tested);
-    }
 }

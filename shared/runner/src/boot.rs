@@ -5,9 +5,11 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use sage_project::{Phase, Recipe};
+
 use crate::process::Pace;
 use crate::run::Runner;
-use crate::{Ending, Phase, Readiness, Recipe, capture};
+use crate::{Ending, Readiness, capture};
 
 /// How long a server may answer 500. Those that say they are not ready yet get all the time there is.
 const ERROR_GRACE: Duration = Duration::from_secs(2);

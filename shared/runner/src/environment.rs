@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sage_command::Files;
-use sage_project::{VENV_BIN, venv_in};
+use sage_project::{Disk, VENV_BIN, venv_in};
+use sage_tools::Files;
 
-use crate::{Disk, shell};
+use crate::shell;
 
 const SETTINGS: &[(&str, &str)] = &[
     // No prompts and no watch modes.
@@ -62,14 +62,15 @@ pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command
     command
 }
 
-/// The output directories that a project had before we ran anything in it.
-pub struct Litter {
+/// Keeps the output directories that a run makes out of `git status`.
+pub struct Artifacts {
     dir: PathBuf,
+    /// Those that the project had before we ran anything in it.
     theirs: Vec<PathBuf>,
     had_venv: bool,
 }
 
-impl Litter {
+impl Artifacts {
     pub fn before(dir: &Path) -> Self {
         // A build empties its directory, so those that we hid on an earlier run need it again.
         let is_ours = |output: &PathBuf| {

@@ -1,18 +1,24 @@
-//! Projects and their recipes, and the running of them.
+//! Starts commands: a plan's phases, a server, or one command whose output is passed through.
 //!
-//! Detection reads files and runs nothing. This crate knows nothing of git's objects or of the
-//! ledger: whoever records a run does so through an [`Observer`].
+//! This crate knows nothing of git's objects or of the ledger. Whoever records a run does so
+//! through an [`Observer`].
 
 mod boot;
+mod console;
 mod environment;
+mod json;
 mod outside;
 mod process;
+mod relay;
 mod report;
 mod run;
 mod tested;
+mod verify;
 
 pub use process::{Captured, capture, shell};
+pub use relay::{Relayed, relay};
 pub use report::{Conclusion, Ending, Readiness, Report, Skipped, Step};
 pub use run::{Observer, Options, run, run_tests};
 pub use sage_project::*;
 pub use tested::Tested;
+pub use verify::{Mode, verify};

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use sage_policy::{Counts, Doubt, RepoPath};
-
-use crate::Phase;
+use sage_policy::{Counts, RepoPath, UnknownReason};
+use sage_project::Phase;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
@@ -76,7 +75,7 @@ pub enum Ending {
     /// The runner reported failures and exited 0.
     RedSummary,
     /// A test command that neither passed nor failed.
-    Unproven(Doubt),
+    Unproven(UnknownReason),
     TimedOut(Duration),
     Interrupted,
     CannotStart(String),
@@ -95,7 +94,9 @@ impl Ending {
     pub fn is_empty(&self) -> bool {
         matches!(
             self,
-            Self::Unproven(Doubt::NoTests | Doubt::AllSkipped | Doubt::Hidden)
+            Self::Unproven(
+                UnknownReason::NoTests | UnknownReason::AllSkipped | UnknownReason::Hidden
+            )
         )
     }
 
@@ -110,10 +111,12 @@ impl fmt::Display for Ending {
             Self::Passed => write!(f, "passed"),
             Self::Failed(code) => write!(f, "failed with exit status {code}"),
             Self::RedSummary => write!(f, "tests failed, though the exit status is 0"),
-            Self::Unproven(Doubt::NoTests) => write!(f, "no test ran"),
-            Self::Unproven(Doubt::AllSkipped) => write!(f, "every test was skipped"),
-            Self::Unproven(Doubt::NeverStarted) => write!(f, "the test runner could not start"),
-            Self::Unproven(Doubt::Interrupted) => write!(f, "the tests were cut short"),
+            Self::Unproven(UnknownReason::NoTests) => write!(f, "no test ran"),
+            Self::Unproven(UnknownReason::AllSkipped) => write!(f, "every test was skipped"),
+            Self::Unproven(UnknownReason::NeverStarted) => {
+                write!(f, "the test runner could not start")
+            }
+            Self::Unproven(UnknownReason::Interrupted) => write!(f, "the tests were cut short"),
             Self::Unproven(_) => write!(f, "the command hides whether its tests passed"),
             Self::TimedOut(limit) => write!(f, "timed out after {limit:?}"),
             Self::Interrupted => write!(f, "interrupted"),

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use sage_output::Reading;
-use sage_policy::{Doubt, Outcome, RepoPath};
-use sage_project::work_tree;
+use sage_policy::{Outcome, RepoPath, UnknownReason};
+use sage_project::{Phase, Plan, Recipe, work_tree};
+use sage_tools::output::Reading;
 
-use crate::environment::{self, Litter};
+use crate::environment::{self, Artifacts};
 use crate::process::{Interrupts, Job, Output, Pace};
-use crate::{Conclusion, Ending, Phase, Plan, Recipe, Report, Skipped, Step, Tested};
+use crate::{Conclusion, Ending, Report, Skipped, Step, Tested};
 use crate::{boot, outside, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Options {
     }
 }
 
-/// Is told of a run while it happens.
+/// Follows a run while it happens.
 #[allow(unused_variables)]
 pub trait Observer {
     fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {}
@@ -83,11 +83,11 @@ pub trait Observer {
 }
 
 /// Runs each phase for every recipe. A failure ends its own recipe, and those that build on it.
-pub fn run(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> Report {
+pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) -> Report {
     run_phases(
         plan,
         options,
-        observer,
+        observers,
         &|runner, recipe, phase| match phase {
             Phase::Start => boot::boot(runner, recipe),
             Phase::Test => runner.test(recipe),
@@ -102,7 +102,7 @@ pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) ->
         phases: vec![Phase::Test],
         ..options.clone()
     };
-    run_phases(plan, &options, observer, &|runner, recipe, _| {
+    run_phases(plan, &options, &mut [observer], &|runner, recipe, _| {
         runner.test(recipe)
     })
 }
@@ -113,20 +113,20 @@ type RunPhase = dyn Fn(&mut Runner, &Recipe, Phase) -> bool;
 fn run_phases(
     plan: &Plan,
     options: &Options,
-    observer: &mut dyn Observer,
+    observers: &mut [&mut dyn Observer],
     run_phase: &RunPhase,
 ) -> Report {
     let plan = &options.applied_to(plan);
-    let litter = plan
+    let artifacts = plan
         .recipes
         .iter()
-        .map(|recipe| Litter::before(&recipe.dir.on_disk(&plan.root)));
+        .map(|recipe| Artifacts::before(&recipe.dir.on_disk(&plan.root)));
     let mut runner = Runner {
         plan,
         options,
-        observer,
+        observers: observers.iter_mut().map(|it| &mut **it as _).collect(),
         interrupts: Interrupts::catch(),
-        litter: litter.collect(),
+        artifacts: artifacts.collect(),
         steps: Vec::new(),
         skipped: Vec::new(),
         found_empty_suite: false,
@@ -136,13 +136,13 @@ fn run_phases(
         for (at, recipe) in plan.recipes.iter().enumerate() {
             if ended[at]
                 || !options.includes(recipe, phase)
-                || runner.interrupts.came()
+                || runner.interrupts.last().is_some()
                 || run_phase(&mut runner, recipe, phase)
             {
                 continue;
             }
             if phase == Phase::Bootstrap {
-                runner.litter[at].drop_new_venv();
+                runner.artifacts[at].drop_new_venv();
             }
             for (other, ended) in plan.recipes.iter().zip(&mut ended) {
                 let builds_on_it = phase < Phase::Test
@@ -159,10 +159,10 @@ fn run_phases(
 pub(crate) struct Runner<'a> {
     plan: &'a Plan,
     pub options: &'a Options,
-    observer: &'a mut dyn Observer,
+    observers: Vec<&'a mut dyn Observer>,
     interrupts: Interrupts,
     /// One for each recipe.
-    litter: Vec<Litter>,
+    artifacts: Vec<Artifacts>,
     steps: Vec<Step>,
     skipped: Vec<Skipped>,
     found_empty_suite: bool,
@@ -183,7 +183,7 @@ impl Runner<'_> {
                     command: line.clone(),
                     reason,
                 };
-                self.observer.step_skipped(&skipped);
+                self.notify(|it| it.step_skipped(&skipped));
                 self.skipped.push(skipped);
                 return true;
             }
@@ -193,7 +193,7 @@ impl Runner<'_> {
     }
 
     fn test(&mut self, recipe: &Recipe) -> bool {
-        self.observer.tests_starting(recipe);
+        self.notify(|it| it.tests_starting(recipe));
         let pace = Pace::start();
         let (mut command, mut tail) = (recipe.test.join(" && "), String::new());
         let mut reading: Option<Reading> = None;
@@ -206,8 +206,8 @@ impl Runner<'_> {
                     step.ending = tested::ending(&read, code);
                     read
                 }
-                (None, Some(_)) => tested::unknown(Doubt::Interrupted),
-                (_, None) => tested::unknown(Doubt::NeverStarted),
+                (None, Some(_)) => tested::unknown(UnknownReason::Interrupted),
+                (_, None) => tested::unknown(UnknownReason::NeverStarted),
             };
             step.counts = read.counts;
             tail.clone_from(&step.tail);
@@ -222,18 +222,16 @@ impl Runner<'_> {
             });
             self.finish(step)
         });
-        let reading = reading.unwrap_or(tested::unknown(Doubt::NoTests));
+        let reading = reading.unwrap_or(tested::unknown(UnknownReason::NoTests));
         self.found_empty_suite |= goes_on && reading.outcome != Outcome::Passed;
         let places = self.plan.places(recipe);
-        self.observer.tests_finished(
-            recipe,
-            &Tested {
-                command,
-                reading,
-                tail,
-                places,
-            },
-        );
+        let tested = Tested {
+            command,
+            reading,
+            tail,
+            places,
+        };
+        self.notify(|it| it.tests_finished(recipe, &tested));
         goes_on
     }
 
@@ -259,6 +257,10 @@ impl Runner<'_> {
         (step, output)
     }
 
+    fn notify(&mut self, tell: impl Fn(&mut dyn Observer)) {
+        self.observers.iter_mut().for_each(|it| tell(*it));
+    }
+
     fn dir(&self, recipe: &Recipe) -> PathBuf {
         recipe.dir.on_disk(&self.plan.root)
     }
@@ -273,7 +275,7 @@ impl Runner<'_> {
     }
 
     pub fn begin(&mut self, recipe: &Recipe, phase: Phase, line: &str) -> Step {
-        self.observer.step_starting(recipe, phase, line);
+        self.notify(|it| it.step_starting(recipe, phase, line));
         Step {
             recipe: recipe.name.clone(),
             dir: recipe.dir.clone(),
@@ -312,14 +314,14 @@ impl Runner<'_> {
             }
         };
         step.ending = loop {
-            if self.interrupts.came() {
+            if self.interrupts.last().is_some() {
                 break Ending::Interrupted;
             }
             step.exit_code = job.exit_code();
             if let Some(ending) = judge(step.exit_code) {
                 break ending;
             }
-            self.observer.step_running(&|| job.output.tail());
+            self.notify(|it| it.step_running(&|| job.output.tail()));
             pace.pause();
         };
         step.duration = pace.elapsed();
@@ -330,11 +332,11 @@ impl Runner<'_> {
 
     /// Tells whether the step's recipe may go on.
     pub fn finish(&mut self, step: Step) -> bool {
-        let recipes = self.plan.recipes.iter().zip(&self.litter);
+        let recipes = self.plan.recipes.iter().zip(&self.artifacts);
         recipes
             .filter(|(recipe, _)| recipe.dir.is_in(&step.dir))
-            .for_each(|(_, litter)| litter.hide());
-        self.observer.step_finished(&step);
+            .for_each(|(_, artifacts)| artifacts.hide());
+        self.notify(|it| it.step_finished(&step));
         let goes_on = !step.ending.is_failure();
         self.steps.push(step);
         goes_on
@@ -342,7 +344,7 @@ impl Runner<'_> {
 
     fn report(self) -> Report {
         let proves = |step: &Step| step.phase >= Phase::Test || !self.options.asks_for(Phase::Test);
-        let conclusion = if self.interrupts.came() {
+        let conclusion = if self.interrupts.last().is_some() {
             Conclusion::Interrupted
         } else if self.steps.iter().any(|step| step.ending.is_failure()) {
             Conclusion::Failed

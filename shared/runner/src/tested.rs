@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use sage_command::{Action, Context, Does, Place};
-use sage_output::{Reading, Seen, Status, Suites, View};
-use sage_policy::{Counts, Doubt, Outcome, Scope};
+use sage_policy::{Counts, Outcome, Scope, UnknownReason};
+use sage_project::Disk;
+use sage_tools::output::{Reading, Seen, Status, Suites, View};
+use sage_tools::{Action, Context, Does, Place};
 
+use crate::Ending;
 use crate::process::Output;
-use crate::{Disk, Ending};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tested {
@@ -30,7 +31,7 @@ pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) 
         home: None,
         depth: 0,
     };
-    let line = sage_command::read_script(command, Some(dir), false, &context);
+    let line = sage_tools::read_script(command, Some(dir), false, &context);
     let calls = line.steps.iter().filter_map(|step| match &step.does {
         Does::Tool(Action::Test(call)) => Some((step, call)),
         _ => None,
@@ -64,12 +65,12 @@ pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) 
             .any(|(step, call)| step.manner.may_be_killed || call.may_be_killed),
         coverage: calls.iter().any(|(_, call)| call.coverage),
     };
-    sage_output::read(&formats, &seen)
+    sage_tools::output::read(&formats, &seen)
 }
 
-pub fn unknown(doubt: Doubt) -> Reading {
+pub fn unknown(reason: UnknownReason) -> Reading {
     Reading {
-        outcome: Outcome::Unknown(doubt),
+        outcome: Outcome::Unknown(reason),
         counts: None,
         failing: Vec::new(),
         stopped_early: false,
@@ -81,7 +82,7 @@ pub fn ending(reading: &Reading, code: i32) -> Ending {
         Outcome::Passed => Ending::Passed,
         Outcome::Failed if code == 0 => Ending::RedSummary,
         Outcome::Failed => Ending::Failed(code),
-        Outcome::Unknown(doubt) => Ending::Unproven(doubt),
+        Outcome::Unknown(reason) => Ending::Unproven(reason),
     }
 }
 
@@ -94,8 +95,8 @@ pub fn join(so_far: Reading, next: Reading) -> Reading {
     };
     match next.outcome {
         // A command with no test in it takes nothing from those that had some.
-        Outcome::Unknown(Doubt::NoTests | Doubt::AllSkipped) => so_far,
-        _ if so_far.outcome == Outcome::Unknown(Doubt::Hidden)
+        Outcome::Unknown(UnknownReason::NoTests | UnknownReason::AllSkipped) => so_far,
+        _ if so_far.outcome == Outcome::Unknown(UnknownReason::Hidden)
             && next.outcome == Outcome::Passed =>
         {
             so_far

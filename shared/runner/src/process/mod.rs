@@ -1,5 +1,6 @@
 //! Child processes that can be ended with all their descendants.
 
+mod interrupts;
 mod output;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -10,9 +11,11 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use interrupts::Interrupts;
 pub use output::Output;
+use output::Reader;
 use system::Tree;
-pub use system::{Interrupts, shell};
+pub use system::{exit_code, own_streams, shell};
 
 /// Paces a loop that polls: eagerly at first, so that a quick command is not kept waiting.
 pub struct Pace(Instant);
@@ -36,6 +39,7 @@ impl Pace {
 /// A running command whose two streams are collected as one.
 pub struct Job {
     tree: Tree,
+    reader: Reader,
     pub output: Output,
 }
 
@@ -46,21 +50,24 @@ impl Job {
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer);
+        let output = Output::default();
         Ok(Self {
             tree: Tree::spawn(command)?,
-            output: Output::drain(reader)?,
+            reader: output.follow(reader, io::sink())?,
+            output,
         })
     }
 
     /// The exit code, once the command itself has ended. A signal counts as it does in a shell.
     pub fn exit_code(&mut self) -> Option<i32> {
-        self.tree.status().map(system::code)
+        self.tree.status().map(exit_code)
     }
 
     /// Ends whatever is left of it, and gives its output.
     pub fn end(self) -> Output {
         drop(self.tree);
-        self.output.finish()
+        self.reader.finish();
+        self.output
     }
 }
 
@@ -80,8 +87,8 @@ pub fn capture(
     stdin: Option<Vec<u8>>,
     timeout: Duration,
 ) -> io::Result<Captured> {
-    let (stdout, stdout_writer) = io::pipe()?;
-    let (stderr, stderr_writer) = io::pipe()?;
+    let (stdout_reader, stdout_writer) = io::pipe()?;
+    let (stderr_reader, stderr_writer) = io::pipe()?;
     command
         .stdin(Stdio::null())
         .stdout(stdout_writer)
@@ -93,7 +100,11 @@ pub fn capture(
         thread::Builder::new().spawn(move || drop(writer.write_all(&bytes)))?;
     }
     let mut tree = Tree::spawn(command)?;
-    let (stdout, stderr) = (Output::drain(stdout)?, Output::drain(stderr)?);
+    let (stdout, stderr) = (Output::default(), Output::default());
+    let readers = [
+        stdout.follow(stdout_reader, io::sink())?,
+        stderr.follow(stderr_reader, io::sink())?,
+    ];
 
     let pace = Pace::start();
     let status = loop {
@@ -103,10 +114,11 @@ pub fn capture(
         }
     };
     drop(tree);
+    drop(readers.map(Reader::finish));
     Ok(Captured {
         status: status.and_then(|status| status.code()),
         timed_out: status.is_none(),
-        stdout: stdout.finish().text(),
-        stderr: stderr.finish().text(),
+        stdout: stdout.text(),
+        stderr: stderr.text(),
     })
 }

@@ -1,61 +1,63 @@
-//! Reads a pipe as fast as it fills, and keeps the end.
+//! Reads a command's pipes as fast as they fill, and keeps the end of what came through.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind, PipeReader, Read};
-use std::sync::mpsc::{self, Receiver};
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use sage_policy::text::printable;
 
+use super::system::is_readable;
+
+/// This is also the most that a pipe can hold.
 const KEPT_BYTES: usize = 1 << 20;
 const TAIL_BYTES: usize = 6000;
 const TAIL_LINES: usize = 40;
+/// How often the reader of a silent pipe looks whether it should stop.
+const POLL: Duration = Duration::from_millis(20);
 
-/// How long to wait for a pipe that a process outside the tree still holds open.
-const LINGER: Duration = Duration::from_secs(1);
-
-pub struct Output {
-    kept: Arc<Mutex<VecDeque<u8>>>,
-    /// Disconnects when the pipe has ended.
-    reading: Receiver<()>,
-}
+/// The last mebibyte from one or more pipes.
+#[derive(Clone, Default)]
+pub struct Output(Arc<Mutex<VecDeque<u8>>>);
 
 impl Output {
-    pub fn drain(mut pipe: PipeReader) -> io::Result<Self> {
-        let (done, reading) = mpsc::channel();
-        let output = Self {
-            kept: Arc::default(),
-            reading,
-        };
-        let kept = Arc::clone(&output.kept);
-        thread::Builder::new().spawn(move || {
-            let _done = done;
-            let mut chunk = vec![0; 1 << 16];
-            loop {
+    /// Reads `pipe` into this on a thread of its own, and passes each piece on to `copy`. Reading
+    /// goes on after `copy` has closed, so `| head` does not end the command.
+    pub fn follow(
+        &self,
+        mut pipe: PipeReader,
+        mut copy: impl Write + Send + 'static,
+    ) -> io::Result<Reader> {
+        let (output, stop) = (self.clone(), Arc::<AtomicBool>::default());
+        let is_stopped = Arc::clone(&stop);
+        let thread = thread::Builder::new().spawn(move || {
+            let (mut chunk, mut since_stop) = (vec![0; 1 << 16], 0);
+            while since_stop <= KEPT_BYTES {
+                let stopped = is_stopped.load(Ordering::Acquire);
+                match is_readable(&pipe, if stopped { Duration::ZERO } else { POLL }) {
+                    true => {}
+                    false if stopped => break,
+                    false => continue,
+                }
                 let length = match pipe.read(&mut chunk) {
                     Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                    Ok(0) | Err(_) => return,
+                    Ok(0) | Err(_) => return None,
                     Ok(length) => length,
                 };
-                let mut kept = lock(&kept);
-                let excess = (kept.len() + length).saturating_sub(KEPT_BYTES);
-                kept.drain(..excess);
-                kept.extend(&chunk[..length]);
+                output.push(&chunk[..length]);
+                let _ = write_patiently(&mut copy, &chunk[..length]);
+                since_stop += if stopped { length } else { 0 };
             }
+            Some(pipe)
         })?;
-        Ok(output)
+        Ok(Reader { thread, stop })
     }
 
-    /// Waits for the last of it.
-    pub fn finish(self) -> Self {
-        let _ = self.reading.recv_timeout(LINGER);
-        self
-    }
-
+    /// Whether its start was dropped.
     pub fn is_cut(&self) -> bool {
-        lock(&self.kept).len() == KEPT_BYTES
+        self.bytes().len() == KEPT_BYTES
     }
 
     pub fn text(&self) -> String {
@@ -64,21 +66,53 @@ impl Output {
 
     /// The last lines, as they would stand on a terminal, and safe to print on one.
     pub fn tail(&self) -> String {
-        let text = sage_output::plain(&self.last(TAIL_BYTES));
+        let text = sage_tools::output::plain(&self.last(TAIL_BYTES));
         let lines: Vec<_> = text.trim_end().lines().collect();
         printable(&lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n"))
     }
 
+    fn push(&self, chunk: &[u8]) {
+        let mut kept = self.bytes();
+        let excess = (kept.len() + chunk.len()).saturating_sub(KEPT_BYTES);
+        kept.drain(..excess);
+        kept.extend(chunk);
+    }
+
     fn last(&self, length: usize) -> String {
-        let kept = lock(&self.kept);
-        let bytes: Vec<_> = kept
-            .range(kept.len().saturating_sub(length)..)
-            .copied()
-            .collect();
-        String::from_utf8_lossy(&bytes).into_owned()
+        let kept = self.bytes();
+        let last = kept.range(kept.len().saturating_sub(length)..);
+        String::from_utf8_lossy(&last.copied().collect::<Vec<_>>()).into_owned()
+    }
+
+    fn bytes(&self) -> MutexGuard<'_, VecDeque<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// `write_all`, also for a stream that another process has made non-blocking, as Node does.
+fn write_patiently(to: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match to.write(bytes) {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
+            Ok(length) => bytes = &bytes[length..],
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == ErrorKind::WouldBlock => thread::sleep(POLL),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// The thread that reads one pipe.
+pub struct Reader {
+    thread: JoinHandle<Option<PipeReader>>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Reader {
+    /// Reads what the pipe holds by now. Returns the pipe if some process still has it open.
+    pub fn finish(self) -> Option<PipeReader> {
+        self.stop.store(true, Ordering::Release);
+        self.thread.join().ok()?
+    }
 }

@@ -1,10 +1,12 @@
 //! Process trees on POSIX systems.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use libc::{c_int, pid_t};
@@ -24,7 +26,8 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
-pub fn code(status: ExitStatus) -> i32 {
+/// The exit code, or as in a shell 128 and the signal's number.
+pub fn exit_code(status: ExitStatus) -> i32 {
     status
         .code()
         .unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
@@ -202,46 +205,35 @@ fn has_mark(id: pid_t, mark: &str) -> bool {
     variables.any(|variable| variable.strip_suffix(b"=1") == Some(mark.as_bytes()))
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// While it lives, Ctrl-C and its like are noted, so that the run can tear down before it ends.
-pub struct Interrupts(Vec<(c_int, libc::sighandler_t)>);
-
-impl Interrupts {
-    pub fn catch() -> Self {
-        extern "C" fn note(_: c_int) {
-            INTERRUPTED.store(true, Ordering::Relaxed);
+/// The signals that ask us to end, without those that our parent has us ignore, as `nohup` does.
+pub fn ending_signals() -> impl Iterator<Item = c_int> {
+    let is_heeded = |signal: &c_int| {
+        // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(*signal, std::ptr::null(), &mut action);
+            action.sa_sigaction != libc::SIG_IGN
         }
-        let catch = |signal| {
-            let before = handle(signal, note as extern "C" fn(c_int) as libc::sighandler_t);
-            // `nohup` asks for this.
-            if signal == libc::SIGHUP && before == libc::SIG_IGN {
-                handle(signal, before);
-            }
-            (signal, before)
-        };
-        Self(
-            [libc::SIGINT, libc::SIGTERM, libc::SIGHUP]
-                .map(catch)
-                .into(),
-        )
-    }
-
-    pub fn came(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
-    }
+    };
+    let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+    signals.into_iter().filter(is_heeded)
 }
 
-impl Drop for Interrupts {
-    fn drop(&mut self) {
-        for (signal, before) in &self.0 {
-            handle(*signal, *before);
-        }
-    }
+/// Whether a read would return at once, after waiting for that for at most `limit`.
+pub fn is_readable(pipe: &PipeReader, limit: Duration) -> bool {
+    let mut asked = libc::pollfd {
+        fd: pipe.as_raw_fd(),
+        events: libc::POLLIN,
+        revents: 0,
+    };
+    let millis = limit.as_millis().try_into().unwrap_or(c_int::MAX);
+    // SAFETY: the pointer is to the one `pollfd` that the call is told of.
+    unsafe { libc::poll(&mut asked, 1, millis) > 0 }
 }
 
-/// Sets a signal's handler, and returns the one before it.
-fn handle(signal: c_int, handler: libc::sighandler_t) -> libc::sighandler_t {
-    // SAFETY: the handler is either one that was there before, or one that only sets an atomic.
-    unsafe { libc::signal(signal, handler) }
+/// Our standard output and standard error, with no buffer.
+pub fn own_streams() -> io::Result<(File, File)> {
+    let stdout = io::stdout().as_fd().try_clone_to_owned()?;
+    let stderr = io::stderr().as_fd().try_clone_to_owned()?;
+    Ok((stdout.into(), stderr.into()))
 }

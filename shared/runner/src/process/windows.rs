@@ -1,11 +1,16 @@
 //! Process trees on Windows, where a job object holds them.
 
-use std::io;
+use std::ffi::c_int;
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ptr::null_mut;
+use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 
 /// `line` as a command of the system's shell.
 pub fn shell(line: &str) -> Command {
@@ -16,7 +21,7 @@ pub fn shell(line: &str) -> Command {
     command
 }
 
-pub fn code(status: ExitStatus) -> i32 {
+pub fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
@@ -41,34 +46,26 @@ impl Drop for Tree {
     }
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    safe fn SetConsoleCtrlHandler(handler: extern "system" fn(u32) -> i32, add: i32) -> i32;
+pub fn ending_signals() -> impl Iterator<Item = c_int> {
+    signal_hook::consts::TERM_SIGNALS.iter().copied()
 }
 
-extern "system" fn note(_: u32) -> i32 {
-    INTERRUPTED.store(true, Ordering::Relaxed);
-    1
+/// Whether a read would return at once. If not, it has waited for `limit`.
+pub fn is_readable(pipe: &PipeReader, limit: Duration) -> bool {
+    let (handle, mut waiting) = (pipe.as_raw_handle(), 0);
+    // SAFETY: the handle is open, and the call allows each pointer that is null here to be so.
+    let is_open =
+        unsafe { PeekNamedPipe(handle, null_mut(), 0, null_mut(), &mut waiting, null_mut()) != 0 };
+    let is_silent = is_open && waiting == 0;
+    if is_silent {
+        std::thread::sleep(limit);
+    }
+    !is_silent
 }
 
-/// While it lives, Ctrl-C is noted, so that the run can tear down before it ends.
-pub struct Interrupts;
-
-impl Interrupts {
-    pub fn catch() -> Self {
-        SetConsoleCtrlHandler(note, 1);
-        Self
-    }
-
-    pub fn came(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
-    }
-}
-
-impl Drop for Interrupts {
-    fn drop(&mut self) {
-        SetConsoleCtrlHandler(note, 0);
-    }
+/// Our standard output and standard error, with no buffer.
+pub fn own_streams() -> io::Result<(File, File)> {
+    let stdout = io::stdout().as_handle().try_clone_to_owned()?;
+    let stderr = io::stderr().as_handle().try_clone_to_owned()?;
+    Ok((stdout.into(), stderr.into()))
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use sage_policy::{Doubt, Language, Outcome};
+use sage_policy::{Language, Outcome, UnknownReason};
 use sage_runner::{
     Conclusion, Observer, Options, Phase, Recipe, Report, Tested, capture, plan, run, shell,
 };
@@ -21,7 +21,7 @@ fn play(recipes: &str, files: &[&str], options: &Options) -> (Report, Vec<Tested
     let manifest = format!(r#".sage/environment.json: {{"recipes": [{recipes}]}}"#);
     let root = tree(&[files, &[&manifest]].concat());
     let mut seen = Seen::default();
-    let report = run(&plan(root.path()), options, &mut seen);
+    let report = run(&plan(root.path()), options, &mut [&mut seen]);
     for place in seen.0.iter_mut().flat_map(|tested| &mut tested.places) {
         place.path = place.path.strip_prefix(root.path()).unwrap().into();
     }
@@ -40,8 +40,12 @@ fn outcomes() {
             Outcome::Failed,
             Failed,
         ),
-        (r#""no-such-runner""#, Unknown(Doubt::NeverStarted), Failed),
-        (empty, Unknown(Doubt::NoTests), NothingToVerify),
+        (
+            r#""no-such-runner""#,
+            Unknown(UnknownReason::NeverStarted),
+            Failed,
+        ),
+        (empty, Unknown(UnknownReason::NoTests), NothingToVerify),
         (&format!(r#"{empty}, "true""#), Outcome::Passed, Passed),
         (
             r#""test $CI = true && ! read line && test -z \"$HOME\"""#,
@@ -133,11 +137,7 @@ fn no_install_goes_through_a_link() {
         let manifest = format!(r#".sage/environment.json: {{"recipe": {recipe}}}"#);
         let (root, theirs) = (tree(&[&manifest, "packages/web/a"]), tree(&[]));
         std::os::unix::fs::symlink(theirs.path(), root.path().join(link)).unwrap();
-        let report = run(
-            &plan(root.path()),
-            &Options::default(),
-            &mut Seen::default(),
-        );
+        let report = run(&plan(root.path()), &Options::default(), &mut []);
         assert_eq!(root.path().join("ran").exists(), !is_left_out, "{install}");
         let names_link = report.skipped.iter().any(|it| it.reason.starts_with(link));
         assert_eq!(names_link, is_left_out, "{install}");

@@ -6,22 +6,22 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use sage_policy::text::one_line;
-use sage_runner::{
-    Conclusion, Ending, Observer, Options, Phase, Plan, Recipe, Report, Skipped, Source, Step,
-};
+use sage_project::{Phase, Plan, Recipe, Source};
+
+use crate::{Conclusion, Ending, Observer, Options, Report, Skipped, Step};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 
-pub struct Progress {
+pub struct Console {
     /// Under `--json` standard output is the object's, and all else goes to standard error.
     to_stderr: bool,
     quiet: bool,
     live: Option<ProgressBar>,
 }
 
-impl Progress {
+impl Console {
     pub fn new(to_stderr: bool, quiet: bool) -> Self {
         Self {
             to_stderr,
@@ -156,7 +156,7 @@ fn label(phase: Phase, dir: &sage_policy::RepoPath, command: &str) -> String {
     format!("{phase}{place}: {}", one_line(command))
 }
 
-impl Observer for Progress {
+impl Observer for Console {
     fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {
         if self.quiet {
             return;

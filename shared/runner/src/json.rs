@@ -2,8 +2,10 @@
 
 use std::io::Write;
 
-use sage_runner::{Conclusion, Ending, Plan, Report, Step};
+use sage_project::Plan;
 use serde_json::{Value, json};
+
+use crate::{Conclusion, Ending, Report, Step};
 
 /// There is no report under `--detect-only`.
 pub fn print(plan: &Plan, report: Option<&Report>, conclusion: Conclusion, notes: &[String]) {

@@ -1,0 +1,58 @@
+//! The whole of `sage-verify`: find the plan, show it, run it and report.
+
+use std::path::Path;
+
+use sage_policy::text::one_line;
+use sage_project::Phase;
+
+use crate::console::Console;
+use crate::{Conclusion, Observer, Options, json, run};
+
+/// What to do with the plan, and how to show it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode {
+    pub detect_only: bool,
+    pub save: bool,
+    pub json: bool,
+    pub quiet: bool,
+}
+
+/// `found_no_tests` is called if the tests were asked for and none ran, and may give a note.
+pub fn verify<O: Observer>(
+    root: &Path,
+    options: &Options,
+    mode: Mode,
+    recorder: &mut O,
+    found_no_tests: impl FnOnce(&O) -> Option<String>,
+) -> Conclusion {
+    let mut console = Console::new(mode.json, mode.quiet);
+    let mut plan = options.applied_to(&sage_project::plan(root));
+    let saved = mode.save.then(|| sage_project::save(&plan));
+    if let Some(Err(error)) = &saved {
+        plan.warnings.push(error.to_string());
+    }
+    for warning in &plan.warnings {
+        console.warn(warning);
+    }
+    console.plan(&plan, options, mode.detect_only);
+    if let Some(Ok(path)) = &saved {
+        console.tell(&format!("saved {}", one_line(&path.to_string_lossy())));
+    }
+
+    let report = (!mode.detect_only).then(|| run(&plan, options, &mut [&mut console, recorder]));
+    let conclusion = match &report {
+        Some(report) => report.conclusion,
+        None if plan.recipes.is_empty() => Conclusion::NothingToVerify,
+        None => Conclusion::Passed,
+    };
+    let looked = report.is_some() && options.asks_for(Phase::Test);
+    let found_none = conclusion == Conclusion::NothingToVerify || !plan.has_tests();
+    let note = (looked && found_none).then(|| found_no_tests(recorder));
+    let notes = Vec::from_iter(note.flatten());
+    match &report {
+        _ if mode.json => json::print(&plan, report.as_ref(), conclusion, &notes),
+        Some(report) => console.conclude(&plan, report, &notes),
+        None => {}
+    }
+    conclusion
+}
