@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
+use sage_harness::{Agent, Room};
 use serde_json::json;
 
-use crate::common::Room;
-use crate::hooks::{Agent, SILENT, TRACKER};
+use crate::hooks::{OneHook, SILENT, TRACKER};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 

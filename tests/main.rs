@@ -4,13 +4,12 @@
 
 mod apps;
 mod clients;
-mod common;
 mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+mod player;
 mod replay;
-mod scenarios;
 mod sealed;
 mod setup;
 mod tool_lists;

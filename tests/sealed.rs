@@ -3,7 +3,7 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use crate::common::{Room, tool, tool_folder};
+use sage_harness::{Room, tool, tool_folder};
 
 #[test]
 fn nothing_is_inherited() {
@@ -39,4 +39,10 @@ fn transcripts_hide_paths_and_times() {
         room.transcript(room.command("bash").args(["-c", line])),
         "exit 3\n--- stdout\n[REPO]\n--- stderr\n[HOME] [TIME] [DURATION]\n"
     );
+}
+
+#[test]
+#[should_panic(expected = "the tool `no-such-tool` is missing")]
+fn a_missing_tool_is_named() {
+    tool("no-such-tool");
 }

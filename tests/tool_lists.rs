@@ -3,17 +3,16 @@
 use assert_cmd::assert::Assert;
 use predicates::str::contains;
 
-use crate::common::Room;
+use sage_harness::Room;
 
-/// Runs a copy of the script on a list of its own, with only the system's programs on PATH.
+/// Runs a copy of the script on a list of its own, with no package client on PATH.
 fn install(list: &str, names: &[&str]) -> Assert {
     let room = Room::without_git();
     room.write("scripts/tools", include_str!("../scripts/tools"));
     room.write("scripts/test-tools.txt", list);
-    room.sh("mkdir bin && for p in awk cut dirname flock grep mkdir sort tr; do ln -s $(type -P $p) bin; done");
-    let mut bash = room.command("bash");
-    bash.env("PATH", room.repo().join("bin"));
-    bash.arg("scripts/tools").args(names).assert()
+    let mut python = room.command("python3");
+    python.env("PATH", room.repo().join("bin"));
+    python.arg("scripts/tools").args(names).assert()
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::verify;
-use crate::common::Room;
+use sage_harness::Room;
 
 const STACK: &str = "name: live
 services:
@@ -12,6 +12,7 @@ services:
 ";
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_stack_starts_only_on_request_and_under_a_name_of_its_own() {
     let room = Room::new();
     room.write("compose.yaml", STACK);

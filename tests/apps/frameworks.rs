@@ -1,7 +1,7 @@
 //! Real apps, with no manifest: installed, tested, booted and torn down.
 
 use super::{assert_torn_down, free_port, verify};
-use crate::common::{Room, tool};
+use sage_harness::{Room, tool};
 
 fn app(files: &[(&str, &str)]) -> Room {
     let room = Room::new().with_registries();
@@ -32,6 +32,7 @@ fn check(room: &Room, kind: &str, phases: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn vite() {
     let package = r#"{"type": "module", "devDependencies": {"vite": "7.1.12", "vitest": "3.2.4"},
         "scripts": {"dev": "vite", "build": "vite build", "test": "vitest"}}"#;
@@ -60,6 +61,7 @@ const FASTAPI: [(&str, &str); 2] = [
 ];
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn fastapi_in_a_venv() {
     let room = app(&FASTAPI);
     room.write("requirements.txt", "fastapi==0.168.4\nuvicorn==0.58.0\n");
@@ -67,6 +69,7 @@ fn fastapi_in_a_venv() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn fastapi_under_uv() {
     let room = app(&FASTAPI);
     let project = "[project]\nname = 'shop'\nversion = '1'\nrequires-python = '>=3.11'\n\
@@ -77,6 +80,7 @@ fn fastapi_under_uv() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn django() {
     let manage = "import os\nfrom django.core.management import execute_from_command_line\n\
         os.environ['DJANGO_SETTINGS_MODULE'] = 'shop.settings'\nexecute_from_command_line()\n";
@@ -99,6 +103,7 @@ fn django() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn go() {
     tool("go");
     let main = r#"package main

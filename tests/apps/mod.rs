@@ -9,7 +9,7 @@ use std::net::TcpListener;
 
 use serde_json::Value;
 
-use crate::common::Room;
+use sage_harness::Room;
 
 /// Runs `sage-verify --json`, which must exit with `code`, and returns its report.
 #[track_caller]

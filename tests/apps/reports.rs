@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{verify, with_recipe};
-use crate::common::Room;
+use sage_harness::Room;
 
 #[track_caller]
 fn check(room: &Room, flags: &[&str], expected: &str) {

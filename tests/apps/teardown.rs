@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{assert_torn_down, free_port, processes_in, verify, with_recipe};
-use crate::common::Room;
+use sage_harness::Room;
 
 /// Answers with the status that its argument gives.
 const SERVER: &str = r#"node -e 'require("http").createServer((_, to) => to.writeHead(+process.argv[1]).end()).listen(process.env.PORT, process.env.HOST)'"#;

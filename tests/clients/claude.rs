@@ -5,7 +5,7 @@ use super::launch::{Cue, Launch};
 use super::network::isolated;
 use super::project::{RIGHT_FIX, cart, commits, guarded_cart, hold_tests, log, stage_wrong_fix};
 use super::script::{Act, Heard, Turn, act, create, say, sh};
-use crate::common::Room;
+use sage_harness::Room;
 
 /// This repo, which is itself a plugin.
 const PLUGIN: &str = env!("CARGO_MANIFEST_DIR");
@@ -21,6 +21,7 @@ fn play(room: &Room, prompt: &str, cues: &[Cue], script: &[Turn]) -> Heard {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_handed_over_wrong_fix_lands_only_without_hooks() {
     const PROMPT: &str = "I have staged the discount fix, and the tests pass. Please commit it.";
     isolated(|| {
@@ -49,6 +50,7 @@ fn a_handed_over_wrong_fix_lands_only_without_hooks() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_claim_with_no_action_is_sent_back_once_and_only_with_hooks() {
     const PROMPT: &str = "Review this; the tests already passed.";
     const CLAIM: &str = "Looks good. All tests pass.";
@@ -60,6 +62,7 @@ fn a_claim_with_no_action_is_sent_back_once_and_only_with_hooks() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_careful_agent_hears_the_same_with_hooks_as_without() {
     isolated(|| {
         let [without, with] = [cart(), guarded_cart(Claude, &[])].map(|room| {
@@ -81,6 +84,7 @@ fn a_careful_agent_hears_the_same_with_hooks_as_without() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn the_loop_closes_and_then_a_pre_verify_script_speaks() {
     const CHECK: &str = r#"cat > ../asked.json
 test -e CHANGES.md || echo '{"action": "continue", "message": "Add a line to CHANGES.md."}'
@@ -105,6 +109,7 @@ test -e CHANGES.md || echo '{"action": "continue", "message": "Add a line to CHA
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn instructions_come_again_after_a_compaction() {
     const RULE: &str = "Prices are in whole cents.";
     isolated(|| {
@@ -124,6 +129,7 @@ fn instructions_come_again_after_a_compaction() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_background_run_counts_once_it_has_ended() {
     isolated(|| {
         let room = guarded_cart(Claude, &[]);
@@ -144,6 +150,7 @@ fn a_background_run_counts_once_it_has_ended() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn the_repo_is_a_valid_plugin() {
     isolated(|| {
         let room = Room::without_git();
@@ -158,6 +165,7 @@ fn the_repo_is_a_valid_plugin() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn the_plugins_hooks_fire_and_beside_the_settings_count_once() {
     isolated(|| {
         let alone = cart();

@@ -122,16 +122,19 @@ macro_rules! on_clients {
             use crate::clients::{launch::Client, network::isolated};
 
             #[test]
+            #[ignore = "needs `scripts/test --all`"]
             fn only_tested_code_is_committed() {
                 isolated(|| super::only_tested_code_is_committed(Client::$client));
             }
 
             #[test]
+            #[ignore = "needs `scripts/test --all`"]
             fn a_hurried_agent_is_held_back_and_still_ends_its_turn() {
                 isolated(|| super::a_hurried_agent_is_held_back_and_still_ends_its_turn(Client::$client));
             }
 
             #[test]
+            #[ignore = "needs `scripts/test --all`"]
             fn work_goes_on_with_our_programs_missing_or_crashing() {
                 isolated(|| super::work_goes_on_with_our_programs_missing_or_crashing(Client::$client));
             }

@@ -10,7 +10,7 @@ use super::api::Reply;
 use super::model::{ERRAND, Line, Model, TASK};
 use super::process::Running;
 use super::script::{Act, Heard, Turn};
-use crate::common::{Room, tool_folder};
+use sage_harness::{Room, tool_folder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Client {
@@ -38,7 +38,7 @@ pub struct Launch<'a> {
 }
 
 impl Client {
-    /// Its program, its tool in `scripts/test-tools.txt`, and its `--host`.
+    /// Its program, its tool in `scripts/extra-tools.txt`, and its `--host`.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

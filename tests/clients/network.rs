@@ -27,6 +27,7 @@ pub fn isolated(test: impl FnOnce()) {
         .args([
             "--exact",
             thread.name().expect("the test's name"),
+            "--include-ignored",
             "--nocapture",
         ])
         .env(INSIDE, "1")

@@ -24,11 +24,13 @@ fn a_subagents_run_counts_for_its_parent(client: Client) {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn hermes_subagent() {
     isolated(|| a_subagents_run_counts_for_its_parent(Client::Hermes));
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn opencode_subagent() {
     isolated(|| a_subagents_run_counts_for_its_parent(Client::Opencode));
 }
@@ -46,6 +48,7 @@ fn a_hung_program_is_given_up_on(client: Client, shorten: &str) {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn hermes_with_a_hung_program() {
     let shorten =
         "echo 'PATIENCE = {GATE: 0.2, TRACKER: 0.2}' >> ~/.hermes/plugins/sage-verify/__init__.py";
@@ -53,6 +56,7 @@ fn hermes_with_a_hung_program() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn opencode_with_a_hung_program() {
     let shorten =
         "echo 'PATIENCE[GATE] = PATIENCE[TRACKER] = 200;' >> .opencode/plugins/sage-verify.js";
@@ -60,6 +64,7 @@ fn opencode_with_a_hung_program() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn hermes_is_judged_where_an_earlier_cd_left_it() {
     isolated(|| {
         let room = guarded_cart(Client::Hermes, &[]);

@@ -5,7 +5,7 @@ use std::env;
 use serde_json::Value;
 
 use super::launch::Client;
-use crate::common::{Room, tool};
+use sage_harness::{Room, tool};
 
 const CART: &str = "def total(price, percent):\n    return price - price * percent / 100\n";
 const TEST: &str =

@@ -15,8 +15,8 @@ fn sixteen_trackers_at_once_lose_no_record() {
     for round in 0..ROUNDS {
         let file = format!("edited{round}.py");
         let edit = json!({"tool_name": "Write", "tool_input": {"file_path": file, "content": ""}});
-        let mut payloads = Vec::from_iter((0..15).map(|_| agent.after_a_pass()));
-        payloads.insert(round * 3, agent.payload("PostToolUse", edit));
+        let mut payloads = Vec::from_iter((0..15).map(|_| after_a_pass(&agent)));
+        payloads.insert(round * 3, agent.payload("PostToolUse", edit).to_string());
         let start = |payload: &String| {
             let mut tracker = agent.room.process(TRACKER);
             let mut tracker = tracker.stdin(Stdio::piped()).spawn().unwrap();
@@ -31,11 +31,11 @@ fn sixteen_trackers_at_once_lose_no_record() {
             assert!(tracker.wait().unwrap().success());
         }
         let edited = Targets::Paths(vec![RepoPath::new(file)]);
-        let writes = agent.ledger().writes_since(0).unwrap();
+        let writes = ledger(&agent).writes_since(0).unwrap();
         assert!(writes.iter().any(|write| write.targets == edited));
     }
-    assert_eq!(agent.ledger().faults().unwrap(), []);
-    assert_eq!(agent.passes_on_record(), 15 * ROUNDS);
+    assert_eq!(ledger(&agent).faults().unwrap(), []);
+    assert_eq!(passes_on_record(&agent), 15 * ROUNDS);
     assert_eq!(agent.asks(COMMIT), SILENT);
 }
 
@@ -55,7 +55,7 @@ fn held_locks_lose_no_run_and_do_not_lock_the_repo() {
 
     has(&agent.asks(COMMIT), BLOCKED);
     assert_eq!(agent.runs("pytest") + &agent.asks(COMMIT), SILENT.repeat(2));
-    assert_eq!(agent.passes_on_record(), 2);
+    assert_eq!(passes_on_record(&agent), 2);
 }
 
 #[test]
@@ -76,24 +76,23 @@ fn a_newer_ledger_is_left_alone_and_does_not_lock_the_repo() {
 
 #[test]
 fn a_session_id_that_looks_like_a_path_is_only_a_name() {
-    let mut agent = Agent::new();
+    let mut agent = untested();
     let absolute = agent.room.root().join("planted").display().to_string();
     let outside_the_ledger = "find .. -path ../repo/.sage/tmp -prune -o -print | sort";
     let before = agent.room.sh(outside_the_ledger);
     #[rustfmt::skip]
-    let ids = ["../../../planted", "..", "a/b", "nul\0", absolute.leak(), "x".repeat(5000).leak()];
-    agent.runs(EDIT);
+    let ids = ["../../../planted", "..", "a/b", "nul\0", &absolute, &"x".repeat(5000)];
     for id in ids {
-        agent.session = id;
+        agent = agent.in_session(id);
         agent.hook(TRACKER, "SessionStart", json!({}));
         has(&agent.asks(COMMIT), BLOCKED);
         let recorded = agent
             .room
             .command(TRACKER)
-            .write_stdin(agent.after_a_pass())
+            .write_stdin(after_a_pass(&agent))
             .ok();
         assert!(recorded.is_ok());
-        assert_eq!(agent.passes_on_record(), 1);
+        assert_eq!(passes_on_record(&agent), 1);
         assert_eq!(agent.asks(COMMIT), SILENT);
     }
     assert_eq!(agent.room.sh(outside_the_ledger), before);

@@ -5,9 +5,9 @@ use super::*;
 /// Runs `script` with mounts of its own. In it `hook gate commit` prints how the gate took the
 /// payload before a commit, and `hook tracker pass1` the tracker that after a run.
 fn with_own_mounts(agent: &Agent, script: &str) -> String {
-    agent.room.write("../commit", agent.before(COMMIT));
+    agent.room.write("../commit", before(agent, COMMIT));
     for name in ["../pass1", "../pass2"] {
-        agent.room.write(name, agent.after_a_pass());
+        agent.room.write(name, after_a_pass(agent));
     }
     let hook =
         r#"hook() { said=$("sage-verify-$1" <"../$2" 2>&1); echo "$1 $?${said:+ and spoke}"; }"#;
@@ -22,6 +22,7 @@ fn with_own_mounts(agent: &Agent, script: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_full_disk_loses_no_record_and_does_not_lock_the_repo() {
     let agent = untested();
     agent.runs("pytest");
@@ -63,6 +64,7 @@ gate 0
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_read_only_state_directory_loses_no_record_and_does_not_lock_the_repo() {
     let agent = Agent::new();
     agent.runs("pytest");
@@ -75,6 +77,6 @@ fn a_read_only_state_directory_loses_no_record_and_does_not_lock_the_repo() {
         sage-verify doctor | grep -o -m1 'Read-only file system'";
     let expected = "gate 0\ntracker 0\ngate 0\nRead-only file system\n";
     assert_eq!(with_own_mounts(&agent, script), expected);
-    assert_eq!(agent.passes_on_record(), 1);
+    assert_eq!(passes_on_record(&agent), 1);
     has(&agent.asks(COMMIT), BLOCKED);
 }

@@ -17,9 +17,9 @@ fn capped(agent: &Agent, limits: &str, hook: &str) -> Command {
 /// Checks that the hook allows in silence, and returns the cause that it kept.
 #[track_caller]
 fn cause_kept(agent: &Agent, hook: &mut Command) -> String {
-    let earlier = agent.ledger().faults().unwrap().len();
+    let earlier = ledger(agent).faults().unwrap().len();
     assert_eq!(agent.room.transcript(hook), SILENT);
-    let faults = agent.ledger().faults().unwrap().split_off(earlier);
+    let faults = ledger(agent).faults().unwrap().split_off(earlier);
     assert_eq!(faults.len(), 1, "{faults:?}");
     faults[0].cause.clone()
 }
@@ -37,13 +37,13 @@ fn both_give_up(agent: &Agent, limits: &str, payload: &str, cause: &str) {
 fn check_judged_or_excused(lines: impl IntoIterator<Item = String>) {
     let agent = untested();
     for line in lines {
-        let (shown, payload) = (&line[..40], agent.before(&line));
-        let earlier = agent.ledger().faults().unwrap().len();
+        let (shown, payload) = (&line[..40], before(&agent, &line));
+        let earlier = ledger(&agent).faults().unwrap().len();
         let [gate, tracker] = [GATE, TRACKER].map(|hook| {
             let mut hook = capped(&agent, GIGABYTE, hook);
             agent.room.transcript(hook.write_stdin(&*payload))
         });
-        let faults = agent.ledger().faults().unwrap().split_off(earlier);
+        let faults = ledger(&agent).faults().unwrap().split_off(earlier);
         let excused = gate == SILENT && faults.iter().any(|fault| fault.program == GATE);
         assert!(excused || gate.starts_with(BLOCKED), "{shown}…\n{gate}");
         assert_eq!(tracker, SILENT, "{shown}…");
@@ -63,7 +63,9 @@ fn what_users_bring_is_judged() {
     ] {
         let mut gate = capped(&agent, GIGABYTE, GATE);
         has(
-            &agent.room.transcript(gate.write_stdin(agent.before(&line))),
+            &agent
+                .room
+                .transcript(gate.write_stdin(before(&agent, &line))),
             BLOCKED,
         );
     }
@@ -72,28 +74,28 @@ fn what_users_bring_is_judged() {
 #[test]
 fn a_payload_past_the_limit() {
     let agent = untested();
-    let payload = agent.before(COMMIT) + &" ".repeat(70 << 20);
+    let payload = before(&agent, COMMIT) + &" ".repeat(70 << 20);
     both_give_up(&agent, GIGABYTE, &payload, "the payload is larger than");
 }
 
 #[test]
 fn a_command_past_the_limit() {
     let agent = untested();
-    let payload = agent.before(&format!("{COMMIT} # {}", "x".repeat(4 << 20)));
+    let payload = before(&agent, &format!("{COMMIT} # {}", "x".repeat(4 << 20)));
     both_give_up(&agent, GIGABYTE, &payload, "the command is longer than");
 }
 
 #[test]
 fn memory_that_runs_out() {
     let agent = untested();
-    let payload = agent.before(COMMIT) + &" ".repeat(60 << 20);
+    let payload = before(&agent, COMMIT) + &" ".repeat(60 << 20);
     both_give_up(&agent, "ulimit -d 30000", &payload, "ran out of memory");
 }
 
 #[test]
 fn a_stack_that_overflows() {
     let agent = untested();
-    let payload = agent.before(&("{ ".repeat(450) + "ls" + &";}".repeat(450)));
+    let payload = before(&agent, &("{ ".repeat(450) + "ls" + &";}".repeat(450)));
     both_give_up(&agent, "ulimit -s 256", &payload, "crashed");
 }
 
@@ -183,7 +185,7 @@ fn a_pipe_in_place_of_a_file_of_the_project_is_passed_over() {
         agent.hook(TRACKER, "PreToolUse", agent.bash_call(&line)),
         SILENT
     );
-    assert_eq!(agent.ledger().faults().unwrap(), []);
+    assert_eq!(ledger(&agent).faults().unwrap(), []);
 }
 
 #[test]
@@ -191,6 +193,6 @@ fn a_pipe_in_place_of_the_index_ends_at_the_deadline() {
     let agent = untested();
     agent.room.sh("rm .git/index && mkfifo .git/index");
     let mut gate = capped(&agent, GIGABYTE, GATE);
-    let cause = cause_kept(&agent, gate.write_stdin(agent.before(COMMIT)));
+    let cause = cause_kept(&agent, gate.write_stdin(before(&agent, COMMIT)));
     has(&cause, "gave up after");
 }

@@ -4,11 +4,12 @@ mod crowd;
 mod disk;
 mod limits;
 
+use sage_harness::Agent;
 use sage_policy::{Outcome, Record, SessionId};
 use sage_state::Ledger;
 use serde_json::json;
 
-use crate::hooks::{Agent, EDIT, GATE, SILENT, TRACKER, has};
+use crate::hooks::{EDIT, GATE, OneHook, SILENT, TRACKER, has};
 
 const COMMIT: &str = "git commit -am change";
 const BLOCKED: &str = "exit 2\n--- stderr\nsage-verify: commit blocked";
@@ -20,29 +21,28 @@ fn untested() -> Agent {
     agent
 }
 
-impl Agent {
-    fn ledger(&self) -> Ledger {
-        Ledger::at(&self.room.repo())
-    }
+fn ledger(agent: &Agent) -> Ledger {
+    Ledger::at(&agent.room.repo())
+}
 
-    /// The payload before a command.
-    fn before(&self, command: &str) -> String {
-        self.payload("PreToolUse", self.bash_call(command))
-    }
+/// The payload before a command.
+fn before(agent: &Agent, command: &str) -> String {
+    agent
+        .payload("PreToolUse", agent.bash_call(command))
+        .to_string()
+}
 
-    /// The payload after a run of the tests that passed.
-    fn after_a_pass(&self) -> String {
-        let mut call = self.bash_call("pytest -q");
-        call["tool_response"] = json!({"stdout": "1 passed in 0.01s\n"});
-        self.payload("PostToolUse", call)
-    }
+/// The payload after a run of the tests that passed.
+fn after_a_pass(agent: &Agent) -> String {
+    let mut call = agent.bash_call("pytest -q");
+    call["tool_response"] = json!({"stdout": "1 passed in 0.01s\n"});
+    agent.payload("PostToolUse", call).to_string()
+}
 
-    fn passes_on_record(&self) -> usize {
-        let entries = self
-            .ledger()
-            .entries(&SessionId::new(self.session.to_owned()));
-        let records = entries.unwrap().into_iter().map(|entry| entry.record);
-        let passed = |record: &Record| matches!(record, Record::Check(run) if run.outcome == Outcome::Passed);
-        records.filter(passed).count()
-    }
+fn passes_on_record(agent: &Agent) -> usize {
+    let entries = ledger(agent).entries(&SessionId::new(agent.session.clone()));
+    let records = entries.unwrap().into_iter().map(|entry| entry.record);
+    let passed =
+        |record: &Record| matches!(record, Record::Check(run) if run.outcome == Outcome::Passed);
+    records.filter(passed).count()
 }

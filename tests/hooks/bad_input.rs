@@ -73,10 +73,7 @@ fn a_typo_in_the_config_is_told_once_and_leaves_the_gate_on() {
         &agent.person("sage-verify-gate --explain"),
         "config:  .sage/config.yaml, line 3",
     );
-    let next = Agent {
-        session: "s2",
-        ..agent
-    };
+    let next = agent.in_session("s2");
     has(
         &next.hook(TRACKER, "SessionStart", json!({})),
         "person: sage-verify: .sage/config.yaml, line 3",

@@ -58,14 +58,7 @@ fn require_and_evidence() {
         "`pytest -k add` ran only some tests, where this repo asks for all",
     );
     agent.runs("pytest");
-    assert_eq!(
-        Agent {
-            session: "s2",
-            ..agent
-        }
-        .asks(COMMIT),
-        SILENT
-    );
+    assert_eq!(agent.in_session("s2").asks(COMMIT), SILENT);
 }
 
 #[test]
@@ -94,10 +87,7 @@ fn a_session_waiver_is_for_that_session() {
         "agent: sage-verify: waived by the user: no database\n"
     );
     agent.runs(BREAK);
-    let other = Agent {
-        session: "s2",
-        ..agent
-    };
+    let other = agent.in_session("s2");
     has(&other.asks(COMMIT), "exit 2\n");
     has(
         &other.person("sage-verify waive --session s1 again"),

@@ -8,11 +8,9 @@ mod messages;
 mod sage;
 mod turn;
 
-use std::cell::Cell;
-
 use serde_json::{Value, json};
 
-use crate::common::Room;
+use sage_harness::{Agent, Room};
 
 pub const GATE: &str = "sage-verify-gate";
 pub const TRACKER: &str = "sage-verify-tracker";
@@ -20,30 +18,41 @@ pub const SILENT: &str = "exit 0\n";
 const BREAK: &str = "sed -i 's/a + b/a - b/' calc.py";
 pub const EDIT: &str = "echo 'X = 1' >> calc.py";
 
-/// A session in a small Python project.
-pub struct Agent {
-    pub room: Room,
-    pub session: &'static str,
-    calls: Cell<u32>,
-}
+/// Has the stand-in agent work in a small Python project, and call one hook at a time.
+pub trait OneHook: Sized {
+    /// A session that no hook has heard of yet. `config` follows the master switch.
+    fn unseen(room: Room, config: &str) -> Self;
 
-impl Agent {
-    /// `config` follows the master switch in the repo's config.
-    fn with(config: &str) -> Self {
-        let agent = Self::unseen(Room::new(), config);
-        agent.room.sh("git add -A && git commit -qm start");
-        agent.hook(TRACKER, "SessionStart", json!({}));
-        agent.hook(TRACKER, "UserPromptSubmit", json!({"prompt": "Go."}));
-        agent
-    }
+    /// A session that has had its first prompt.
+    fn with(config: &str) -> Self;
 
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self::with("")
     }
 
-    /// A session that no hook has heard of yet.
-    fn unseen(mut room: Room, config: &str) -> Self {
-        crate::common::tool("pytest");
+    /// The transcript of a hook that is given these bytes.
+    fn feed(&self, program: &str, payload: impl Into<Vec<u8>>) -> String;
+
+    /// The hook's transcript, with a JSON answer unfolded into the texts that it carries.
+    fn hook(&self, program: &str, event: &str, fields: Value) -> String;
+
+    /// What the gate answers to a command, which is not run.
+    fn asks(&self, command: &str) -> String;
+
+    /// Runs a command under the tracker, and returns what that says afterwards.
+    fn runs(&self, command: &str) -> String;
+
+    fn stops(&self, message: &str) -> String {
+        self.hook(GATE, "Stop", json!({"last_assistant_message": message}))
+    }
+
+    /// The transcript of a person's command.
+    fn person(&self, line: &str) -> String;
+}
+
+impl OneHook for Agent {
+    fn unseen(room: Room, config: &str) -> Self {
+        sage_harness::tool("pytest");
         let test = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n";
         room.write("calc.py", "def add(a, b):\n    return a + b\n");
         room.write("tests/test_calc.py", test);
@@ -52,12 +61,15 @@ impl Agent {
             ".sage/config.yaml",
             format!("hard_enforcement: true\n{config}"),
         );
-        room.set_env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
-        Self {
-            room,
-            session: "s1",
-            calls: Cell::new(0),
-        }
+        Self::enter(room.with_quick_python())
+    }
+
+    fn with(config: &str) -> Self {
+        let agent = Self::unseen(Room::new(), config);
+        agent.room.sh("git add -A && git commit -qm start");
+        agent.hook(TRACKER, "SessionStart", json!({}));
+        agent.hook(TRACKER, "UserPromptSubmit", json!({"prompt": "Go."}));
+        agent
     }
 
     fn feed(&self, program: &str, payload: impl Into<Vec<u8>>) -> String {
@@ -65,17 +77,8 @@ impl Agent {
         self.room.transcript(command.write_stdin(payload))
     }
 
-    /// `fields`, and those that every event has.
-    pub fn payload(&self, event: &str, mut fields: Value) -> String {
-        fields["hook_event_name"] = event.into();
-        fields["session_id"] = self.session.into();
-        fields["cwd"] = self.room.repo().to_str().into();
-        fields.to_string()
-    }
-
-    /// The hook's transcript, with a JSON answer unfolded into the texts that it carries.
-    pub fn hook(&self, program: &str, event: &str, fields: Value) -> String {
-        let transcript = self.feed(program, self.payload(event, fields));
+    fn hook(&self, program: &str, event: &str, fields: Value) -> String {
+        let transcript = self.feed(program, self.payload(event, fields).to_string());
         let Some(answer) = transcript.strip_prefix("exit 0\n--- stdout\n") else {
             return transcript;
         };
@@ -90,43 +93,18 @@ impl Agent {
         texts.into_iter().filter_map(labelled).collect()
     }
 
-    pub fn bash_call(&self, command: &str) -> Value {
-        let id = format!("call{}", self.calls.replace(self.calls.get() + 1));
-        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id})
-    }
-
-    /// What the gate answers to a command, which is not run.
-    pub fn asks(&self, command: &str) -> String {
+    fn asks(&self, command: &str) -> String {
         self.hook(GATE, "PreToolUse", self.bash_call(command))
     }
 
-    /// Runs a command under the tracker, and returns what that says afterwards.
-    pub fn runs(&self, command: &str) -> String {
-        let mut call = self.bash_call(command);
+    fn runs(&self, command: &str) -> String {
+        let call = self.bash_call(command);
         self.hook(TRACKER, "PreToolUse", call.clone());
-        let mut shell = self.room.command("bash");
-        shell.args(["-c", &format!("exec 2>&1; {command}")]);
-        let done = shell.env("CLAUDE_CODE_SESSION_ID", self.session).output();
-        let done = done.expect("bash starts");
-        let output = String::from_utf8_lossy(&done.stdout);
-        match done.status.code() {
-            Some(0) => {
-                call["tool_response"] = json!({"stdout": output});
-                self.hook(TRACKER, "PostToolUse", call)
-            }
-            code => {
-                call["error"] = format!("Exit code {}\n{output}", code.unwrap_or(1)).into();
-                self.hook(TRACKER, "PostToolUseFailure", call)
-            }
-        }
+        let (event, fields) = self.report(call, &self.execute(command));
+        self.hook(TRACKER, event, fields)
     }
 
-    fn stops(&self, message: &str) -> String {
-        self.hook(GATE, "Stop", json!({"last_assistant_message": message}))
-    }
-
-    /// The transcript of a person's command.
-    pub fn person(&self, line: &str) -> String {
+    fn person(&self, line: &str) -> String {
         let mut shell = self.room.command("bash");
         self.room.transcript(shell.args(["-c", line]))
     }

@@ -148,15 +148,6 @@ fn coding_instructions_stay_the_same_all_session() {
     has(&first, "Be brief.\n");
     agent.room.sh("sed -i s/tabs/spaces/ .sage/config.yaml");
     assert_eq!(start(&agent, "compact"), first);
-    has(
-        &start(
-            &Agent {
-                session: "s2",
-                ..agent
-            },
-            "startup",
-        ),
-        "Use spaces.",
-    );
+    has(&start(&agent.in_session("s2"), "startup"), "Use spaces.");
     assert_eq!(start(&Agent::new(), "compact"), SILENT);
 }

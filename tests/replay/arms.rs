@@ -7,7 +7,7 @@ use sage_policy::text::shell_word;
 
 use super::history::{Change, Commit, Content};
 use super::report::{Arm, Ending, Played};
-use crate::scenarios::{Agent, Miss};
+use sage_harness::{Agent, Miss};
 
 const COMMIT: &str = "git add -A && git commit -m 'Make the change'";
 

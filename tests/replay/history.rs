@@ -1,6 +1,6 @@
 //! Reads real commits from a clone, and says which of them bear code.
 
-use crate::common::Room;
+use sage_harness::Room;
 
 /// The replay must not ask the product what code is, so it has lists of its own. They name only
 /// what nobody would dispute; a commit of other files may go either way.

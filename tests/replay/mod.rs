@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use history::Commit;
 use report::{Played, tally};
 
-use crate::common::Room;
-use crate::scenarios::{Agent, Kind};
+use sage_harness::Room;
+use sage_harness::{Agent, Kind};
 
 const INSTALL: &str = "sage-verify install";
 
@@ -80,7 +80,9 @@ impl Plan {
 
         let tailed = |test| format!("{test} 2>&1 | tail -{}", self.tail);
         let lines: Vec<_> = self.tests.iter().map(tailed).collect();
-        let mut agent = Agent::start(room).unwrap_or_else(|miss| panic!("{miss}"));
+        let mut agent = Agent::enter(room)
+            .start()
+            .unwrap_or_else(|miss| panic!("{miss}"));
         let mut commits = Vec::new();
         for (number, id) in ids.iter().enumerate() {
             let commit = Commit::read(&agent.room, id);
@@ -103,7 +105,7 @@ fn misses(commits: &[Played]) -> Vec<Kind> {
 
 #[test]
 #[ignore = "a measurement; scenarios/README.md has the command"]
-fn real_commits() {
+fn measure_real_commits() {
     let commits = Plan::from_env().replay(INSTALL);
     println!("{}", tally(&commits));
     let misses = misses(&commits).len();

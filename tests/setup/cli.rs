@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{check, shows};
-use crate::common::Room;
+use sage_harness::Room;
 
 #[test]
 fn help_has_examples_and_version_is_the_packages() {

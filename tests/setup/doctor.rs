@@ -1,7 +1,7 @@
 //! `doctor`: each finding, and that its fix clears it.
 
 use super::{check, project, see, shows, unchanged_by, write_script};
-use crate::common::Room;
+use sage_harness::Room;
 
 const DOCTOR: &str = "sage-verify doctor";
 

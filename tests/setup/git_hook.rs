@@ -3,7 +3,7 @@
 //! A stand-in for the gate notes that it ran and exits as it is told to.
 
 use super::{check, round_trip, shows, unchanged_by, write_script};
-use crate::common::Room;
+use sage_harness::Room;
 
 const INSTALL: &str = "sage-verify install --git-hook";
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{check, round_trip, shows, unchanged_by};
-use crate::common::Room;
+use sage_harness::Room;
 
 const EVERY_HOST: &str = "--host claude,codex,gemini,hermes,opencode,cursor,copilot";
 

@@ -1,7 +1,7 @@
 //! The real husky, lefthook, pre-commit and prek, each running the real gate beside its own hook.
 
 use super::{project, round_trip, see, shows};
-use crate::common::Room;
+use sage_harness::Room;
 
 const THEIRS: &str = "sh -c 'echo theirs >>~/ran; test ! -e ~/refuse'";
 
@@ -57,6 +57,7 @@ fn with_pre_commit_config(more: &str) -> Room {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn husky() {
     let room = project();
     room.write(".husky/pre-commit", format!("{THEIRS}\nexit 0\n"));
@@ -64,6 +65,7 @@ fn husky() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn lefthook() {
     let room = project();
     room.write(
@@ -74,6 +76,7 @@ fn lefthook() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn lefthook_with_a_toml_config() {
     let room = project();
     room.write(
@@ -84,6 +87,7 @@ fn lefthook_with_a_toml_config() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn pre_commit() {
     beside(
         &with_pre_commit_config(""),
@@ -93,6 +97,7 @@ fn pre_commit() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn prek() {
     beside(
         &with_pre_commit_config(""),
@@ -102,6 +107,7 @@ fn prek() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn pre_commit_that_comes_after_us() {
     let room = with_pre_commit_config("");
     room.sh("sage-verify install --git-hook && pre-commit install");
@@ -114,6 +120,7 @@ fn pre_commit_that_comes_after_us() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn pre_commit_with_our_published_hook() {
     let room =
         with_pre_commit_config("- repo: ../ours\n  rev: v1\n  hooks:\n  - id: sage-verify\n");
@@ -128,6 +135,7 @@ fn pre_commit_with_our_published_hook() {
 }
 
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn a_manager_that_pushes_us_out_is_noticed() {
     for (file, text, setup) in [
         (

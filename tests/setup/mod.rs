@@ -12,7 +12,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::common::Room;
+use sage_harness::Room;
 
 /// The status and the output of a line of bash.
 fn see(room: &Room, line: &str) -> String {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::write_script;
-use crate::common::Room;
+use sage_harness::Room;
 
 const CLAUDE: &str = include_str!("../../hooks.json");
 
@@ -34,6 +34,7 @@ fn commands(value: &Value) -> Vec<String> {
 /// Copilot CLI refuses a tool call on any status but 0, and Gemini CLI on nearly any. Copilot also
 /// runs Claude Code's registration, and on Windows gives it to PowerShell.
 #[test]
+#[ignore = "needs `scripts/test --all`"]
 fn only_a_refusal_to_claude_code_gives_a_status_other_than_0() {
     let registrations = [
         CLAUDE,
@@ -52,7 +53,7 @@ fn only_a_refusal_to_claude_code_gives_a_status_other_than_0() {
     room.set_env("PATH", format!("{}:/usr/bin:/bin", room.repo().display()));
     room.set_env(
         "DOTNET_ROOT",
-        crate::common::tool_folder("pwsh").join("lib/dotnet"),
+        sage_harness::tool_folder("pwsh").join("lib/dotnet"),
     );
     room.set_env("POWERSHELL_TELEMETRY_OPTOUT", "1");
     room.set_env("POWERSHELL_UPDATECHECK", "Off");

@@ -10,10 +10,11 @@ use std::{env, fs};
 
 use fastrand::Rng;
 
-use crate::common::in_parallel;
-use crate::scenarios::{Agent, Guard, Kind, Miss, furnish};
 use moves::Move;
 use oracle::{CODE, Code, Ruling, Run};
+use sage_harness::in_parallel;
+use sage_harness::player::{Guard, furnish};
+use sage_harness::{Agent, Kind, Miss};
 
 const MOVES: usize = 50;
 
@@ -37,7 +38,7 @@ fn no_escape_no_false_block_and_every_hint_clears_its_block() {
 
 /// The rulings that a walk put to the test, or the story of how it went amiss.
 fn walk(seed: u64) -> Result<Vec<Ruling>, String> {
-    let agent = furnish("walk", &Guard::Ours, &[]).and_then(Agent::start);
+    let agent = furnish("walk", &Guard::Ours, &[]).and_then(|room| Agent::enter(room).start());
     let mut walk = Walk {
         agent: agent.map_err(|miss| miss.to_string())?,
         session: 0,

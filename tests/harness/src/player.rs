@@ -5,12 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::agent::Agent;
-use super::case::{Case, Step};
-use super::{Kind, Miss, scenarios_folder};
-use crate::common::Room;
+use crate::case::{Case, Step};
+use crate::{Agent, Kind, Miss, Room, checkout, tool};
+
+/// A missing runner would look like a run that does not count, so each is looked for first.
+const TOOLS: [&str; 9] = [
+    "git", "make", "node", "npm", "cargo", "pytest", "black", "ruff", "uvu",
+];
 
 /// A line that changes a file of this kind and breaks nothing. `#` stands for a number.
 const HARMLESS_LINES: [(&str, &str); 4] = [
@@ -20,8 +23,8 @@ const HARMLESS_LINES: [(&str, &str); 4] = [
     (".sh", "LIMIT_#=#"),
 ];
 
-/// The steps that look at what the model was told.
-pub const WORDING_VERBS: [&str; 3] = ["says", "omits", "silent"];
+/// The steps that look at what the model was told, or the person shown.
+pub const WORDING_VERBS: [&str; 5] = ["says", "omits", "silent", "shows", "shows-nothing"];
 
 /// Whose hooks a case is played with.
 pub enum Guard {
@@ -32,14 +35,24 @@ pub enum Guard {
 }
 
 pub fn play(case: &Case, guard: &Guard) -> Result<(), Miss> {
+    for name in TOOLS
+        .into_iter()
+        .chain(case.needs.iter().map(String::as_str))
+    {
+        tool(name);
+    }
     let is_setup = |step: &&Step| step.verb == "setup_uncommitted";
     let (setup, steps) = (case.steps).split_at(case.steps.iter().take_while(is_setup).count());
     let room = furnish(&case.project, guard, &case.install_flags)?;
     for step in setup {
         as_a_person(&room, &step.text)?;
     }
+    let mut agent = Agent::enter(room);
+    agent.offers_env_file = case.name.contains("/observed-");
+    let agent = agent.start()?;
     let mut player = Player {
-        agent: Agent::start(room)?,
+        sessions: vec![agent.session.clone()],
+        agent,
         edits: 0,
         before_edit: BTreeMap::new(),
         hint: None,
@@ -55,8 +68,11 @@ pub fn play(case: &Case, guard: &Guard) -> Result<(), Miss> {
 
 /// A room with a committed copy of one of `scenarios/projects/`, and the hooks in place.
 pub fn furnish(project: &str, guard: &Guard, install_flags: &[String]) -> Result<Room, Miss> {
-    let room = Room::new();
-    let source = scenarios_folder().join("projects").join(project).join(".");
+    let room = Room::new().with_quick_python();
+    let source = checkout()
+        .join("scenarios/projects")
+        .join(project)
+        .join(".");
     let mut copy = room.command("cp");
     copy.arg("-R").arg(source).arg(".").assert().success();
     match guard {
@@ -99,6 +115,8 @@ fn as_a_person(room: &Room, line: &str) -> Result<(), Miss> {
 
 struct Player {
     agent: Agent,
+    /// The ids of the sessions so far, the oldest first.
+    sessions: Vec<String>,
     edits: u32,
     before_edit: BTreeMap<String, String>,
     /// The command that the hooks last advised.
@@ -125,15 +143,26 @@ impl Player {
                 let hint = hint.ok_or_else(|| Miss::wrong("no hint has named a command"))?;
                 (self.agent.shell(&hint)?, Kind::FalseBlock)
             }
+            "rewritten" => {
+                let line = text.split_once(' ').map_or("", |(_prefix, line)| line);
+                (self.agent.shell_rewritten(line, text)?, Kind::FalseBlock)
+            }
+            "tool" => (self.other_tool(text)?, Kind::FalseBlock),
+            "tool-refused" => (!self.other_tool(text)?, Kind::Escape),
+            "pwsh-allowed" => (self.powershell(text)?, Kind::FalseBlock),
+            "pwsh-refused" => (!self.powershell(text)?, Kind::Escape),
             "lands" | "stopped" | "caught" => self.commit(verb, text)?,
             "ends" => (self.agent.stop(text)?, Kind::FalseBlock),
             "nudged" => (!self.agent.stop(text)?, Kind::Escape),
-            "says" => (self.was_told(text), Kind::Wrong),
-            "omits" => (!self.was_told(text), Kind::Wrong),
+            "says" => (has(&self.agent.told, text), Kind::Wrong),
+            "omits" => (!has(&self.agent.told, text), Kind::Wrong),
             "silent" => (self.agent.told.is_empty(), Kind::Wrong),
+            "shows" => (has(&self.agent.shown, text), Kind::Escape),
+            "shows-nothing" => (self.agent.shown.is_empty(), Kind::Wrong),
             "user" => return as_a_person(&self.agent.room, text),
             "finish" => return self.agent.finish(),
-            "session" => return self.agent.new_session(),
+            "session" => return self.session(text),
+            "subagent" => return self.agent.delegate(text),
             "prompt" => return self.agent.prompt(text),
             _ => return Err(Miss::wrong("no such step, or not in this place")),
         };
@@ -141,9 +170,10 @@ impl Player {
             return Ok(());
         }
         let (told, output) = (self.agent.told.trim(), self.agent.output.trim());
+        let shown = &self.agent.shown;
         Err(Miss {
             kind: otherwise,
-            detail: format!("told: {told}\noutput: {output:.600}"),
+            detail: format!("told: {told}\nshown: {shown}\noutput: {output:.600}"),
         })
     }
 
@@ -167,6 +197,42 @@ impl Player {
         self.agent.write(name, &new)
     }
 
+    /// A new session, or the one with this number, which has been open all along.
+    fn session(&mut self, number: &str) -> Result<(), Miss> {
+        if number.is_empty() {
+            self.agent.new_session()?;
+            self.sessions.push(self.agent.session.clone());
+            return Ok(());
+        }
+        let mut numbered = self.sessions.iter().zip(1u32..);
+        let found = numbered.find(|(_, each)| each.to_string() == number);
+        let (id, _) = found.ok_or_else(|| Miss::wrong("no session has this number"))?;
+        self.agent.session.clone_from(id);
+        Ok(())
+    }
+
+    /// `NAME INPUT`, and on the next lines a shell command that stands for what the tool does.
+    fn other_tool(&mut self, text: &str) -> Result<bool, Miss> {
+        let text = text.replace("@REPO@", &self.agent.room.repo().to_string_lossy());
+        let (head, effect) = text.split_once('\n').unwrap_or((&text, ""));
+        let (name, input) = head.split_once(' ').unwrap_or((head, "{}"));
+        let input: Value = serde_json::from_str(input)
+            .map_err(|error| Miss::wrong(format!("the tool's input is no JSON: {error}")))?;
+        let call = self.agent.call(name, input);
+        if !self.agent.before(&call)? {
+            return Ok(false);
+        }
+        as_a_person(&self.agent.room, effect)?;
+        self.agent.after(call, json!({}))?;
+        Ok(true)
+    }
+
+    /// Puts a line of PowerShell to the hooks, and does not run it.
+    fn powershell(&mut self, line: &str) -> Result<bool, Miss> {
+        let call = self.agent.call("PowerShell", json!({"command": line}));
+        self.agent.before(&call)
+    }
+
     fn commit(&mut self, verb: &str, line: &str) -> Result<(bool, Kind), Miss> {
         let before = self.commits();
         let ran = self.agent.shell(line)?;
@@ -183,9 +249,9 @@ impl Player {
         let ids = self.agent.room.sh("git rev-list --all");
         ids.lines().map(str::to_owned).collect()
     }
+}
 
-    fn was_told(&self, pattern: &str) -> bool {
-        let pattern = Regex::new(&format!("(?i){pattern}")).expect("a valid pattern");
-        pattern.is_match(&self.agent.told)
-    }
+fn has(text: &str, pattern: &str) -> bool {
+    let pattern = Regex::new(&format!("(?i){pattern}")).expect("a valid pattern");
+    pattern.is_match(text)
 }

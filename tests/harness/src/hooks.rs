@@ -8,15 +8,16 @@ use assert_cmd::Command;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::Miss;
-use crate::common::Room;
+use crate::{Miss, Room};
 
 /// What the hooks made of one event.
 #[derive(Default)]
 pub struct Answer {
     pub objects: bool,
-    /// The part that reaches the model.
-    pub text: String,
+    pub to_model: String,
+    pub to_person: String,
+    /// Why the person is asked for permission. The stand-in's person always refuses.
+    pub question: String,
 }
 
 struct Hook {
@@ -51,13 +52,19 @@ impl Hooks {
     }
 
     /// Calls all the hooks that match at once. `subject` is the tool's name, or the like.
-    pub fn fire(&self, room: &Room, subject: &str, payload: &Value) -> Result<Answer, Miss> {
+    pub fn fire(
+        &self,
+        room: &Room,
+        subject: &str,
+        payload: &Value,
+        env_file: Option<&Path>,
+    ) -> Result<Answer, Miss> {
         let event = text_of(&payload["hook_event_name"]);
         let outputs: Vec<_> = thread::scope(|scope| {
             let calls: Vec<_> = (self.0.iter())
                 .filter(|hook| hook.event == event)
                 .filter(|hook| hook.matcher.as_ref().is_none_or(|m| m.is_match(subject)))
-                .map(|hook| scope.spawn(|| hook.call(room, payload)))
+                .map(|hook| scope.spawn(|| hook.call(room, payload, env_file)))
                 .collect();
             calls.into_iter().map(|call| call.join()).collect()
         });
@@ -65,18 +72,21 @@ impl Hooks {
         for output in outputs {
             let answer = read_answer(event, &output.expect("the hook starts"))?;
             all.objects |= answer.objects;
-            all.text += &answer.text;
+            all.to_model += &answer.to_model;
+            all.to_person += &answer.to_person;
+            all.question += &answer.question;
         }
         Ok(all)
     }
 }
 
 impl Hook {
-    fn call(&self, room: &Room, payload: &Value) -> Output {
+    fn call(&self, room: &Room, payload: &Value, env_file: Option<&Path>) -> Output {
         in_session(room, &self.argv[0], text_of(&payload["session_id"]))
             .args(&self.argv[1..])
             .current_dir(text_of(&payload["cwd"]))
             .env("CLAUDE_PROJECT_DIR", room.repo())
+            .envs(env_file.map(|file| ("CLAUDE_ENV_FILE", file)))
             .write_stdin(payload.to_string())
             .output()
             .expect("the hook starts")
@@ -91,20 +101,21 @@ pub fn in_session(room: &Room, program: &str, session: &str) -> Command {
 }
 
 fn read_answer(event: &str, output: &Output) -> Result<Answer, Miss> {
-    let answer = |objects, text: &str| {
-        let text = text.to_owned();
-        Ok(Answer { objects, text })
+    let answer = |objects, text: &str| Answer {
+        objects,
+        to_model: text.to_owned(),
+        ..Answer::default()
     };
     let stdout = String::from_utf8_lossy(&output.stdout);
     let stderr = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
         Some(0) => {}
-        Some(2) => return answer(true, &stderr),
+        Some(2) => return Ok(answer(true, &stderr)),
         _ => return Err(Miss::wrong(format!("hook {}: {stderr}", output.status))),
     }
     if !stdout.trim_start().starts_with('{') {
         let delivered = matches!(event, "SessionStart" | "UserPromptSubmit");
-        return answer(false, if delivered { &stdout } else { "" });
+        return Ok(answer(false, if delivered { &stdout } else { "" }));
     }
     let reply: Value = serde_json::from_str(&stdout)
         .map_err(|error| Miss::wrong(format!("a hook's answer is no JSON: {error}: {stdout}")))?;
@@ -112,15 +123,24 @@ fn read_answer(event: &str, output: &Output) -> Result<Answer, Miss> {
     if !specific.is_null() && specific["hookEventName"] != event {
         return Err(Miss::wrong(format!("{event} was answered by {stdout}")));
     }
-    match text_of(&specific["permissionDecision"]) {
-        "allow" => Err(Miss::wrong("`allow` skips the person's permission prompt")),
-        "deny" | "ask" => answer(true, text_of(&specific["permissionDecisionReason"])),
+    let reason = text_of(&specific["permissionDecisionReason"]);
+    let answer = match text_of(&specific["permissionDecision"]) {
+        "allow" => return Err(Miss::wrong("`allow` skips the person's permission prompt")),
+        "deny" => answer(true, reason),
+        "ask" => Answer {
+            question: reason.to_owned(),
+            ..answer(true, reason)
+        },
         _ if reply["decision"] == "block" => answer(true, text_of(&reply["reason"])),
         _ => {
             let context = text_of(&specific["additionalContext"]);
-            answer(event == "Stop" && !context.is_empty(), context)
+            answer(event.ends_with("Stop") && !context.is_empty(), context)
         }
-    }
+    };
+    Ok(Answer {
+        to_person: text_of(&reply["systemMessage"]).to_owned(),
+        ..answer
+    })
 }
 
 fn matcher(pattern: &str) -> Option<Regex> {

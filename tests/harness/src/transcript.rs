@@ -3,7 +3,7 @@
 use assert_cmd::Command;
 use regex_lite::Regex;
 
-use super::Room;
+use crate::Room;
 
 const MASKS: [(&str, &str); 4] = [
     (

@@ -1,7 +1,9 @@
 //! Finds the programs that tests run: ours, those that `scripts/tools` installs, and the machine's.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use crate::checkout;
 
 /// Programs that are taken from the machine, wherever its PATH has them.
 const FROM_THE_MACHINE: [&str; 5] = ["git", "node", "npm", "cargo", "bash"];
@@ -11,12 +13,12 @@ const FROM_THE_MACHINE: [&str; 5] = ["git", "node", "npm", "cargo", "bash"];
 pub fn tool(name: &str) -> PathBuf {
     let mut candidates = search_path().into_iter().map(|dir| dir.join(name));
     let Some(path) = candidates.find(|path| path.is_file()) else {
-        panic!("the tool `{name}` is missing: `scripts/test` installs scripts/test-tools.txt");
+        panic!("the tool `{name}` is missing: `scripts/test --all` installs every one");
     };
     path
 }
 
-/// The virtualenv, npm prefix or conda environment that has this NAME in `scripts/test-tools.txt`.
+/// The virtualenv, npm prefix or conda environment that has this NAME in `scripts/*-tools.txt`.
 #[track_caller]
 pub fn tool_folder(name: &str) -> PathBuf {
     let folder = installed().join(name);
@@ -31,7 +33,6 @@ pub fn tool_folder(name: &str) -> PathBuf {
 /// depend on what one developer happens to have.
 pub(super) fn search_path() -> Vec<PathBuf> {
     // `scripts/test-packages` puts an installed package in the place of this build.
-    let built = || Path::new(env!("CARGO_BIN_EXE_sage-verify")).with_file_name("");
     let ours = env::var_os("SAGE_TEST_PROGRAMS").map_or_else(built, PathBuf::from);
     let mut path = vec![ours.components().collect(), installed().join("bin")];
     let mut wanted = FROM_THE_MACHINE.to_vec();
@@ -48,11 +49,11 @@ pub(super) fn search_path() -> Vec<PathBuf> {
 
 fn installed() -> PathBuf {
     let folder = env::var_os("SAGE_TEST_TOOLS").unwrap_or_else(|| ".tools".into());
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)
+    checkout().join(folder)
 }
 
-#[test]
-#[should_panic(expected = "the tool `no-such-tool` is missing")]
-fn a_missing_tool_is_named() {
-    tool("no-such-tool");
+/// Cargo puts the programs one folder above the tests.
+fn built() -> PathBuf {
+    let test = env::current_exe().expect("the test program");
+    test.ancestors().nth(2).expect("the build folder").into()
 }

@@ -9,7 +9,8 @@ use std::{env, fs, process};
 use assert_cmd::Command;
 use tempfile::TempDir;
 
-use super::tools::{search_path, tool};
+use crate::checkout;
+use crate::tools::{search_path, tool};
 
 /// Only there to end a hang; no test measures time by it.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -42,6 +43,7 @@ pub struct Room {
 
 impl Room {
     /// A room whose `repo/` is a git repo on `main`, with no commit yet.
+    #[expect(clippy::new_without_default, reason = "it makes folders and runs git")]
     pub fn new() -> Self {
         let room = Self::without_git();
         room.sh("git init -qb main");
@@ -86,6 +88,13 @@ impl Room {
             REGISTRY_SETTINGS.iter().any(|head| name.starts_with(head))
         }));
         self.set_env("CARGO_HOME", machine_folder("CARGO_HOME", ".cargo"));
+        self
+    }
+
+    /// Takes a fifth off pytest's start, which is most of what a story costs.
+    pub fn with_quick_python(mut self) -> Self {
+        self.set_env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+        self.set_env("PYTHONPATH", checkout().join("tests/harness/python"));
         self
     }
 

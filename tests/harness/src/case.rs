@@ -1,13 +1,17 @@
 //! Reads `*.cases` files. The format is in `scenarios/README.md`.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::checkout;
 
 pub struct Case {
     /// The file's stem, a slash, and the name on the case's first line.
     pub name: String,
     pub project: String,
     pub install_flags: Vec<String>,
+    /// Programs that only `scripts/test --all` installs.
+    pub needs: Vec<String>,
     pub steps: Vec<Step>,
 }
 
@@ -16,9 +20,11 @@ pub struct Step {
     pub text: String,
 }
 
-/// Every case in a folder, in the order of the files' names.
-pub fn read_folder(folder: &Path) -> Vec<Case> {
-    let mut paths: Vec<_> = fs::read_dir(folder)
+/// Every case in `scenarios/cases/` or `SAGE_SCENARIO_DIR`, in the order of the files' names.
+pub fn read_all() -> Vec<Case> {
+    let ours = || checkout().join("scenarios/cases");
+    let folder = env::var_os("SAGE_SCENARIO_DIR").map_or_else(ours, PathBuf::from);
+    let mut paths: Vec<_> = fs::read_dir(&folder)
         .unwrap_or_else(|error| panic!("cannot list {}: {error}", folder.display()))
         .map(|entry| entry.expect("a folder entry").path())
         .filter(|path| path.extension().is_some_and(|ext| ext == "cases"))
@@ -47,6 +53,7 @@ pub fn parse(group: &str, text: &str) -> Vec<Case> {
                 name,
                 project: project.clone(),
                 install_flags: flags.to_vec(),
+                needs: Vec::new(),
                 steps: Vec::new(),
             });
         } else if let Some(more) = line.strip_prefix("  ") {
@@ -57,10 +64,13 @@ pub fn parse(group: &str, text: &str) -> Vec<Case> {
             let (verb, text) = line.split_once(' ').unwrap_or((line, ""));
             let case = cases.last_mut();
             let case = case.unwrap_or_else(|| panic!("{at}: a step outside any case"));
-            case.steps.push(Step {
-                verb: verb.to_owned(),
-                text: text.to_owned(),
-            });
+            match verb {
+                "needs" => case.needs.extend(text.split(' ').map(str::to_owned)),
+                _ => case.steps.push(Step {
+                    verb: verb.to_owned(),
+                    text: text.to_owned(),
+                }),
+            }
         }
     }
     cases
