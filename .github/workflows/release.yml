@@ -45,8 +45,26 @@ jobs:
             dist/*.whl
           if-no-files-found: error
 
+  test-packages:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "20"
+      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      # The client runs in a network namespace of its own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: scripts/test-packages
+
   publish:
-    needs: package
+    needs: [package, test-packages]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
