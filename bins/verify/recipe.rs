@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_engine::Recorder;
-use sage_runner::{Conclusion, Mode, Options, Phase};
+use sage_exec::{Conclusion, Mode, Options};
+use sage_project::Phase;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -74,7 +75,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn main(args: Args) -> ExitCode {
-    let here = || std::env::current_dir().map(|dir| sage_runner::project_root(&dir));
+    let here = || std::env::current_dir().map(|dir| sage_project::project_root(&dir));
     let root = match args.path.map_or_else(here, Ok) {
         Ok(root) => root,
         Err(error) => {
@@ -98,7 +99,7 @@ pub fn main(args: Args) -> ExitCode {
         json: args.json,
         quiet: args.quiet,
     };
-    let conclusion = sage_runner::verify(
+    let conclusion = sage_exec::verify(
         &root,
         &options,
         mode,

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use sage_engine::WrappedRun;
+use sage_exec::Relayed;
 use sage_host::Finished;
 use sage_policy::text::{one_line, shell_word};
-use sage_runner::Relayed;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> ExitCode {
     let words: Vec<_> = args.command.iter().map(|w| w.to_string_lossy()).collect();
     let line: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
     let recording = WrappedRun::begin(&line.join(" "), Path::new("."));
-    let ended = sage_runner::relay(&args.command).unwrap_or_else(|error| {
+    let ended = sage_exec::relay(&args.command).unwrap_or_else(|error| {
         let program = one_line(&words[0]);
         let _ = writeln!(io::stderr(), "sage-verify: cannot run {program}: {error}");
         Relayed::not_started(&error)

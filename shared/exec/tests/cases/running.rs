@@ -1,9 +1,8 @@
 use std::time::Duration;
 
+use sage_exec::{Conclusion, Observer, Options, Report, Tested, capture, run, shell};
 use sage_policy::{Language, Outcome, UnknownReason};
-use sage_runner::{
-    Conclusion, Observer, Options, Phase, Recipe, Report, Tested, capture, plan, run, shell,
-};
+use sage_project::{Phase, Recipe, plan};
 
 use crate::tree;
 
