@@ -61,11 +61,13 @@ impl Format {
     /// Every known format, once.
     pub fn all() -> Vec<&'static Self> {
         let mut all = Vec::new();
-        let of_runners = crate::runners().flat_map(|format| format.formats);
-        crate::add_new(
-            &mut all,
-            of_runners.chain(&crate::scripts::FORMATS).copied(),
-        );
+        let of_runners = crate::runners().flat_map(|runner| runner.formats);
+        for format in of_runners.chain(&crate::scripts::FORMATS) {
+            crate::add_new(
+                &mut all,
+                [format].into_iter().chain(format.includes).copied(),
+            );
+        }
         all
     }
 
