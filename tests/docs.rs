@@ -23,7 +23,9 @@ fn readme() -> PathBuf {
 fn pages() -> Vec<PathBuf> {
     let manual = fs::read_dir(Path::new(ROOT).join("docs")).expect("the manual");
     let manual = manual.map(|entry| entry.expect("a page").path());
-    manual.chain([readme()]).collect()
+    manual
+        .chain([readme(), Path::new(ROOT).join("CONTRIBUTING.md")])
+        .collect()
 }
 
 /// A page's prose, and its fenced blocks with their language on the first line.
