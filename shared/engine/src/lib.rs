@@ -1,20 +1,21 @@
-//! Gathers the facts that the rules need, and records what happens.
+//! Gathers the facts that the rules need, and carries their answers out.
 //!
-//! [`gate`] judges events and [`track`] records them. Neither holds a rule about evidence: those
-//! are in `sage-policy`, which sees a repo through [`view`].
+//! [`gate`] asks `sage-policy` for verdicts and [`track`] records what happens. Neither holds a
+//! rule, and neither can change a verdict.
 
-mod effect;
 mod error;
-mod evidence;
+mod facts;
 pub mod gate;
 pub mod hook;
+mod lines;
 mod log;
-mod no_tests;
 mod pre_commit;
+mod problems;
 mod recorder;
+mod repo_view;
 mod snapshots;
+mod steps;
 pub mod track;
-mod view;
 mod waive;
 mod workspace;
 

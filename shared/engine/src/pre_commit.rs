@@ -3,52 +3,51 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sage_command::{Files, Step};
+use sage_command::Files;
 use sage_git::hook_script::{SET_ASIDE, our_lines};
+use sage_policy::CheckCommand;
 use sage_runner::Disk;
 
-use crate::Workspace;
+use crate::{Workspace, lines, steps};
 
 /// The hook that git runs, and where we and the pre-commit framework keep one that was there.
 const NAMES: &[&str] = &["pre-commit", SET_ASIDE, "pre-commit.legacy"];
 
-impl Workspace {
-    /// The scripts that a commit runs, each with whether its shell stops at the first failure.
-    pub(crate) fn pre_commit_scripts(&self) -> Vec<(PathBuf, bool)> {
-        let Some(hooks) = self.repo().ok().and_then(|repo| repo.hooks_dir().ok()) else {
-            return Vec::new();
-        };
-        let installed = NAMES.iter().map(|name| hooks.path.join(name));
-        let mut scripts: Vec<_> = installed.filter(|path| is_executable(path)).collect();
-        // Husky's stub runs the script of the same name above it, under `sh -e`.
-        if hooks.path.ends_with(".husky/_") && scripts.pop().is_some() {
-            return vec![(hooks.path.with_file_name(NAMES[0]), true)];
-        }
-        scripts.into_iter().map(|path| (path, false)).collect()
+/// The scripts that a commit runs, each with whether its shell stops at the first failure.
+pub fn scripts(workspace: &Workspace) -> Vec<(PathBuf, bool)> {
+    let Some(hooks) = workspace.repo().ok().and_then(|repo| repo.hooks_dir().ok()) else {
+        return Vec::new();
+    };
+    let installed = NAMES.iter().map(|name| hooks.path.join(name));
+    let mut scripts: Vec<_> = installed.filter(|path| is_executable(path)).collect();
+    // Husky's stub runs the script of the same name above it, under `sh -e`.
+    if hooks.path.ends_with(".husky/_") && scripts.pop().is_some() {
+        return vec![(hooks.path.with_file_name(NAMES[0]), true)];
     }
+    scripts.into_iter().map(|path| (path, false)).collect()
+}
 
-    /// The test steps without whose passing those scripts refuse the commit.
-    pub(crate) fn pre_commit_tests(&self) -> Vec<Step> {
-        let mut tests = Vec::new();
-        for (path, errexit) in self.pre_commit_scripts() {
-            let mut text = Disk.read(&path).unwrap_or_default();
-            // Our lines run the rest of the script and pass its failure on.
-            text.replace_range(our_lines(&text).unwrap_or_default(), "");
-            let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
-            let words: Vec<_> = shebang.unwrap_or("sh").split_whitespace().collect();
-            if !words.iter().any(|word| word.ends_with("sh")) {
-                continue;
-            }
-            let is_errexit = |word: &&str| word.starts_with('-') && word.contains('e');
-            let errexit = errexit || words.iter().any(is_errexit);
-            let line = self.with_context(|context| {
-                sage_command::read_script(&text, Some(&self.root), errexit, context)
-            });
-            let steps = line.steps.into_iter();
-            tests.extend(steps.filter(|step| step.decides_status && step.proves_tests()));
+/// The tests without whose passing those scripts refuse the commit.
+pub fn tests(workspace: &Workspace) -> Vec<CheckCommand> {
+    let mut tests = Vec::new();
+    for (path, errexit) in scripts(workspace) {
+        let mut text = Disk.read(&path).unwrap_or_default();
+        // Our lines run the rest of the script and pass its failure on.
+        text.replace_range(our_lines(&text).unwrap_or_default(), "");
+        let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
+        let words: Vec<_> = shebang.unwrap_or("sh").split_whitespace().collect();
+        if !words.iter().any(|word| word.ends_with("sh")) {
+            continue;
         }
-        tests
+        let is_errexit = |word: &&str| word.starts_with('-') && word.contains('e');
+        let errexit = errexit || words.iter().any(is_errexit);
+        let line = lines::with_context(workspace, |context| {
+            sage_command::read_script(&text, Some(&workspace.root), errexit, context)
+        });
+        let deciding = line.steps.iter().filter(|step| step.decides_status);
+        tests.extend(deciding.filter_map(|step| steps::proved_by(workspace, step)));
     }
+    tests
 }
 
 fn is_executable(path: &Path) -> bool {

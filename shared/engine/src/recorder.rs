@@ -1,18 +1,18 @@
 //! Records the runs that `sage-verify` makes itself. A fault here never changes their outcome.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use sage_command::{Action, Does, Line};
 use sage_host::Finished;
-use sage_policy::{Call, Check, Millis, Record, RepoPath, Scope, Snapshot};
+use sage_policy::{
+    CheckCommand, CheckKind, Millis, Record, RepoPath, Scope, Snapshot, Source, Tests,
+};
 use sage_runner::{Observer, Options, Recipe, Tested};
-use sage_state::now;
+use sage_state::{Call, now};
 
-use crate::no_tests::Tests;
-use crate::track::{Ended, others_writes, take_reading};
-use crate::view::View;
-use crate::{Result, Workspace};
+use crate::facts::Gathered;
+use crate::track::{Ended, as_read, call, others_writes};
+use crate::{Result, Workspace, lines, snapshots, steps};
 
 /// Records a recipe's test phases for the calling session.
 pub struct Recorder {
@@ -48,11 +48,7 @@ impl Recorder {
     /// Notes that there is nothing to run, if that holds of the whole repo, and says what follows.
     pub fn found_no_tests(&self) -> Option<String> {
         let workspace = &Some(self.workspace.reopened()).filter(Workspace::is_on)?;
-        let note = match workspace
-            .history()
-            .ok()?
-            .tests_in(&View::of(workspace).ok()?)
-        {
+        let note = match Gathered::of(workspace).ok()?.ask(sage_policy::tests_in) {
             Tests::Runnable => return None,
             Tests::None => {
                 workspace.record(None, Record::NothingToRun).ok()?;
@@ -67,23 +63,17 @@ impl Recorder {
 
     fn record(&mut self, recipe_dir: &Path, tested: &Tested) -> Result<()> {
         let workspace = self.workspace.reopened();
-        let mut run = Check {
-            kind: sage_policy::CheckKind::Test,
-            source: sage_policy::Source::Observed,
+        let command = CheckCommand {
+            kind: CheckKind::Test,
             command: tested.command.clone(),
             dir: workspace.path(recipe_dir).unwrap_or_default(),
-            reach: workspace.reach_of(&tested.places),
+            reach: steps::reach(&workspace, &tested.places),
             scope: Scope::Full,
-            outcome: tested.reading.outcome,
-            counts: None,
-            failing: Vec::new(),
-            snapshot: None,
-            untested: BTreeSet::new(),
         };
-        take_reading(&mut run, tested.reading.clone());
+        let mut run = as_read(command, tested.reading.clone(), Source::Observed);
         if let Some((began, before)) = self.before.take() {
-            let changes = workspace.changes_since(&before)?;
-            let others = others_writes(&workspace, "", began);
+            let changes = snapshots::changes_since(&workspace, &before)?;
+            let others = others_writes(&workspace, None, began);
             let by_others = |path: &&RepoPath| others.iter().any(|write| write.includes(path));
             run.untested = changes.keys().filter(by_others).cloned().collect();
             run.snapshot = Some((*workspace.snapshot()?).clone());
@@ -122,19 +112,13 @@ impl WrappedRun {
         let dir = crate::workspace::resolve(&std::path::absolute(dir).ok()?);
         let workspace =
             Some(Workspace::at(&dir, sage_host::session_from_env())).filter(Workspace::is_on)?;
-        let line = workspace.read_line(command, &dir).ok()?;
+        let line = lines::read(&workspace, command, &dir).ok()?;
         let tests = line.steps.iter().any(sage_command::Step::is_test);
         let before = tests.then(|| workspace.snapshot().ok()).flatten();
         let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
         let call = Call {
-            id: String::new(),
-            session: workspace.session_id(),
-            at: now(),
-            command: command.to_owned(),
-            dir,
             before: before.into_iter().collect(),
-            reflogs: Vec::new(),
-            background: None,
+            ..call::new(&workspace, None, command, &dir)
         };
         Some(Self {
             workspace,
@@ -153,12 +137,10 @@ impl WrappedRun {
             let why = why.unwrap_or("it is not a known test command");
             return vec![format!("sage-verify: no test run was recorded: {why}")];
         }
+        let workspace = self.workspace.reopened();
         let ended = Ended {
-            workspace: &self.workspace.reopened(),
-            call: &self.call,
-            key: None,
-            line: &self.line,
-            finished,
+            source: Source::Observed,
+            ..Ended::new(&workspace, &self.call, &self.line, finished)
         };
         let failed = |error| vec![format!("sage-verify: the run was not recorded: {error}")];
         ended.record_runs().unwrap_or_else(failed)

@@ -4,39 +4,37 @@ use sage_policy::{Change, Diff, Snapshot, TreeId};
 
 use crate::{Result, Workspace};
 
-impl Workspace {
-    /// The same content, as its differences from another tree.
-    pub(crate) fn rebase(&self, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
-        if snapshot.head != *head {
-            for (path, Change { old, new }) in self.repo()?.diff(head, &snapshot.head)? {
-                if *snapshot.changes.entry(path.clone()).or_insert(new) == old {
-                    snapshot.changes.remove(&path);
-                }
+/// The same content, as its differences from another tree.
+pub fn rebase(workspace: &Workspace, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
+    if snapshot.head != *head {
+        for (path, Change { old, new }) in workspace.repo()?.diff(head, &snapshot.head)? {
+            if *snapshot.changes.entry(path.clone()).or_insert(new) == old {
+                snapshot.changes.remove(&path);
             }
-            snapshot.head = head.clone();
         }
-        Ok(snapshot)
+        snapshot.head = head.clone();
     }
+    Ok(snapshot)
+}
 
-    /// How the work tree has changed since it was as in `before`.
-    pub(crate) fn changes_since(&self, before: &Snapshot) -> Result<Diff> {
-        let (repo, after) = (self.repo()?, self.snapshot()?);
-        let committed = match before.head == after.head {
-            true => Diff::new(),
-            false => repo.diff(&before.head, &after.head)?,
-        };
-        let content = |snapshot: &Snapshot, path| match snapshot.changes.get(path) {
-            Some(content) => Ok(content.clone()),
-            None => repo.content(&snapshot.head, path),
-        };
-        let mut changes = Diff::new();
-        let dirty = before.changes.keys().chain(after.changes.keys());
-        for path in dirty.chain(committed.keys()) {
-            let (old, new) = (content(before, path)?, content(&after, path)?);
-            if old != new {
-                changes.insert(path.clone(), Change { old, new });
-            }
+/// How the work tree has changed since it was as in `before`.
+pub fn changes_since(workspace: &Workspace, before: &Snapshot) -> Result<Diff> {
+    let (repo, after) = (workspace.repo()?, workspace.snapshot()?);
+    let committed = match before.head == after.head {
+        true => Diff::new(),
+        false => repo.diff(&before.head, &after.head)?,
+    };
+    let content = |snapshot: &Snapshot, path| match snapshot.changes.get(path) {
+        Some(content) => Ok(content.clone()),
+        None => repo.content(&snapshot.head, path),
+    };
+    let mut changes = Diff::new();
+    let dirty = before.changes.keys().chain(after.changes.keys());
+    for path in dirty.chain(committed.keys()) {
+        let (old, new) = (content(before, path)?, content(&after, path)?);
+        if old != new {
+            changes.insert(path.clone(), Change { old, new });
         }
-        Ok(changes)
     }
+    Ok(changes)
 }

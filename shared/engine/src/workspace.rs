@@ -1,17 +1,15 @@
 //! A work tree with its config and its ledger, as one session sees it.
 
 use std::cell::{OnceCell, RefCell};
-use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use sage_command::{Context, Line};
 use sage_config::{Config, Loaded};
 use sage_git::{Location, Repo};
+use sage_host::Event;
 use sage_policy::{Entry, Record, RepoPath, SessionId, ShellDir, Snapshot};
-use sage_runner::Disk;
-use sage_state::{Ledger, Session, digest, now};
+use sage_state::{Ledger, Session, now};
 
 use crate::{Error, Result, hook};
 
@@ -30,11 +28,6 @@ pub struct Workspace {
     loaded: OnceCell<Loaded>,
     repo: OnceCell<Repo>,
     snapshot: RefCell<Option<Rc<Snapshot>>>,
-}
-
-/// The session of a payload that names none.
-pub(crate) fn unnamed() -> SessionId {
-    SessionId::Unnamed
 }
 
 /// The session that a person means: the one given, the host's, or else the latest.
@@ -80,13 +73,34 @@ impl Workspace {
         }
     }
 
+    /// The directory of an event, and the workspace that its session has there.
+    pub(crate) fn of_event(event: &Event) -> (&Path, Self) {
+        let dir = event.dir.as_deref().unwrap_or(Path::new("."));
+        let session = event.session.clone().unwrap_or(SessionId::Unnamed);
+        (dir, Self::at(dir, Some(session)))
+    }
+
+    /// The same session's workspace at `dir`, unless that is this one.
+    pub(crate) fn other_at(&self, dir: &Path) -> Option<Self> {
+        (!self.holds(dir)).then(|| Self {
+            read_only: self.read_only,
+            ..Self::at(dir, self.session.clone())
+        })
+    }
+
+    /// This work tree's value, of a list that has one for each.
+    pub(crate) fn own_of<'l, T>(&self, list: &'l [(PathBuf, T)]) -> Option<&'l T> {
+        let own = list.iter().find(|(root, _)| *root == self.root);
+        own.map(|(_, value)| value)
+    }
+
     pub fn main_root(&self) -> &Path {
         let location = self.location.as_ref();
         location.map_or(&self.root, |location| &location.main_work_tree)
     }
 
     pub(crate) fn session_id(&self) -> SessionId {
-        self.session.clone().unwrap_or_else(unnamed)
+        self.session.clone().unwrap_or(SessionId::Unnamed)
     }
 
     /// The session as it was when first asked for. Damage and absence are a fresh one.
@@ -131,42 +145,11 @@ impl Workspace {
         self.is_on() && self.config().verify_gate
     }
 
-    /// What is wrong with the config.
-    pub(crate) fn problems(&self) -> Vec<String> {
-        let loaded = self.loaded();
-        let untrusted = (loaded.untrusted && self.is_on()).then(|| {
-            "`pre_verify` and `recover: run` in this repo's config take effect only after you run \
-             `sage-verify trust`"
-                .to_owned()
-        });
-        let problems = loaded.problems.iter().map(ToString::to_string);
-        problems.chain(untrusted).collect()
-    }
-
-    /// The problems that the person has not been told of in this session, as one message.
-    pub(crate) fn news_for_person(&self) -> Option<String> {
-        let key = |problem: &String| digest(problem.as_bytes());
-        let mut news = self.problems();
-        news.retain(|problem| !self.state().reported.contains(&key(problem)));
-        if news.is_empty() {
-            return None;
-        }
-        // A user's own broken config must not leave a ledger in every directory.
-        if self.is_on() || self.loaded().text.is_some() {
-            let _ = self.update(|session| {
-                news.retain(|problem| !session.reported.contains(&key(problem)));
-                session.reported.extend(news.iter().map(key));
-            });
-        }
-        let lines: Vec<_> = news.iter().map(|n| format!("sage-verify: {n}")).collect();
-        (!lines.is_empty()).then(|| lines.join("\n"))
-    }
-
     pub(crate) fn repo(&self) -> Result<&Repo> {
         if let Some(repo) = self.repo.get() {
             return Ok(repo);
         }
-        hook::allow(GIT_DEADLINE);
+        hook::extend_deadline(GIT_DEADLINE);
         let repo = self.open_repo()?;
         Ok(self.repo.get_or_init(|| repo))
     }
@@ -195,6 +178,13 @@ impl Workspace {
         RepoPath::within(&self.root, path).or_else(|| RepoPath::within(&self.root, &resolve(path)))
     }
 
+    /// Those of `paths` that lie in the work tree.
+    pub(crate) fn paths(&self, paths: &[PathBuf]) -> Vec<RepoPath> {
+        let inside = paths.iter().filter_map(|path| self.path(path));
+        let in_work_tree = |path: &RepoPath| path.parts().next() != Some(".git");
+        inside.filter(in_work_tree).collect()
+    }
+
     /// Whether `dir` lies in this work tree, and not in another that is nested in it.
     pub(crate) fn holds(&self, dir: &Path) -> bool {
         dir == self.root
@@ -213,6 +203,7 @@ impl Workspace {
 
     /// Adds a record, and tells whether it was new.
     pub(crate) fn record(&self, key: Option<String>, record: Record) -> Result<bool> {
+        ::log::debug!("record: {record:?}");
         Ok(self.ledger.append(&Entry {
             at: now(),
             session: self.session.clone(),
@@ -220,56 +211,4 @@ impl Workspace {
             record,
         })?)
     }
-
-    /// Reads a line with the commands that the config and the manifest declare.
-    pub(crate) fn read_line(&self, text: &str, dir: &Path) -> Result<Line> {
-        self.with_context(|context| read_line(text, dir, context))
-    }
-
-    /// Reads a line without opening the config, which is enough to find commits and writers.
-    pub(crate) fn skim_line(&self, text: &str, dir: &Path) -> Result<Line> {
-        let home = env::home_dir();
-        read_line(text, dir, &self.context(home.as_deref()))
-    }
-
-    pub(crate) fn with_context<T>(&self, read: impl FnOnce(&Context) -> T) -> T {
-        let mut test_commands = self.config().test_commands.clone();
-        for recipe in sage_runner::manifest(&self.root).unwrap_or_default() {
-            let dir = sage_policy::text::shell_word(recipe.dir.as_str());
-            test_commands.extend(
-                recipe
-                    .test
-                    .into_iter()
-                    .map(|test| match recipe.dir.is_root() {
-                        true => test,
-                        false => format!("cd {dir} && {test}"),
-                    }),
-            );
-        }
-        let home = env::home_dir();
-        read(&Context {
-            test_commands: &test_commands,
-            formatters: &self.config().formatters,
-            ..self.context(home.as_deref())
-        })
-    }
-
-    fn context<'a>(&'a self, home: Option<&'a Path>) -> Context<'a> {
-        Context {
-            files: &Disk,
-            test_commands: &[],
-            formatters: &[],
-            root: Some(&self.root),
-            home,
-            depth: 0,
-        }
-    }
-}
-
-fn read_line(text: &str, dir: &Path, context: &Context) -> Result<Line> {
-    let alias = |at: Option<&Path>, name: &str| {
-        let location = sage_git::locate(at.unwrap_or(dir))?;
-        Repo::open(&location, None).ok()?.alias(name)
-    };
-    Ok(sage_command::read_line(text, dir, context, &alias)?)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sage_policy::{Background, SessionId};
+use sage_policy::SessionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Host {
@@ -94,6 +94,15 @@ pub enum Ending {
     Background(Background),
     /// It was blocked or refused, and never ran.
     NotRun,
+}
+
+/// Where a call went on after the host returned from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Background {
+    /// The host's name for the task.
+    pub task: Option<String>,
+    /// The file that its output goes to.
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

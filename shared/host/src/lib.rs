@@ -15,7 +15,8 @@ mod settings;
 
 pub use environment::{SESSION_VARIABLES, agent_in_env, session_from_env};
 pub use event::{
-    Answer, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply, Say, Tool, ToolCall,
+    Answer, Background, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply, Say, Tool,
+    ToolCall,
 };
 pub use hosts::claude::background_result;
 pub use received::{Error, Received, Role, read};

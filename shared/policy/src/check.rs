@@ -77,9 +77,14 @@ impl CheckCommand {
 }
 
 impl Check {
+    /// Whether this runs all the tests of `other`, given that both are of one project.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.scope == Scope::Full || self.repeats(other)
+    }
+
     /// Whether this runs the same tests as `other`, in the same place. A wrapper in front makes no
     /// difference, and neither do options that only change how much is printed.
-    pub fn repeats(&self, other: &Self) -> bool {
+    fn repeats(&self, other: &Self) -> bool {
         const VERBOSITY: &[&str] = &["-q", "-qq", "-s", "-v", "-vv", "--quiet", "--verbose"];
         let matters = |word: &&str| !VERBOSITY.contains(word) && !word.starts_with("--tb=");
         let (ours, theirs) = (self.command.rsplit(' '), other.command.rsplit(' '));

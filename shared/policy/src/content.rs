@@ -23,11 +23,23 @@ pub struct TreeId(pub String);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CommitId(pub String);
 
+impl CommitId {
+    pub fn short(&self) -> &str {
+        self.0.get(..9).unwrap_or(&self.0)
+    }
+}
+
 /// What stands at a path. The executable bit is no part of it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Content {
     Blob(BlobId),
     Absent,
+}
+
+impl Content {
+    pub fn is_unseen(&self) -> bool {
+        *self == Self::Blob(BlobId::unseen())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,46 +1,56 @@
-//! The types, the rules, and the verdict with its text.
+//! Every rule, and the text of its verdict.
+//!
+//! [`judge`] takes a commit, a range of commits or the end of a turn, with the [`Facts`], and gives
+//! a [`Verdict`] that no other crate can change. [`FinishedLine`] says what a line is evidence of,
+//! and [`Tampering`] what the guard answers.
 //!
 //! This crate sees no disk, clock or environment, and depends on no other crate of the workspace.
 
-mod backing;
 mod check;
 mod claim;
 mod class;
-mod compare;
 mod content;
-mod failures;
+mod facts;
+mod history;
+mod judge;
 mod language;
-mod nudge;
+mod messages;
 mod path;
 mod record;
-mod rule;
+mod repo;
+mod rules;
 mod staging;
+mod step;
 #[cfg(test)]
 mod tests;
 pub mod text;
 mod verdict;
-mod why_not;
-mod wording;
-mod world;
 
 pub use UnknownReason as Doubt;
-pub use backing::backs_claim;
 pub use check::{
     Check, CheckCommand, CheckKind, Counts, Outcome, Reach, Scope, Source, UnknownReason,
 };
 pub use claim::{Claim, Message, claims_tests_pass, read_message};
-pub use class::{Class, Classed, classify};
+pub use class::{Class, Classed, TestDir, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
+pub use facts::{Facts, SageState, Settings, Tracker};
+pub use history::{History, Viewpoint};
+pub use judge::{Subject, judge};
 pub use language::{Language, Project};
-pub use nudge::Nudge;
+pub use messages::{NudgeStyle, ShellDir};
 pub use path::{RepoPath, Targets};
 pub use record::{
-    Background, Call, Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver,
-    WaiverScope, Write,
+    Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write,
 };
-pub use rule::{Evidence, judge};
+pub use repo::{RepoFacts, TestCommand, TestFiles};
+pub use rules::commit::{Commit, Planned};
+pub use rules::guard::{Objection, Tampering};
+pub use rules::no_tests::{Tests, tests_in};
+pub use rules::range::Range;
+pub use rules::recording::FinishedLine;
+pub use rules::turn::{Nudges, TurnEnd};
+pub use rules::why_not::why_not;
 pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};
-pub use verdict::{Basis, Cause, Failure, Gap, Note, PathVerdict, Verdict};
-pub use why_not::why_not;
-pub use wording::{ShellDir, quoted, some_of};
-pub use world::{TestCommand, World};
+pub use step::{CommitLine, Effect, Step, StepKind};
+pub use text::{quoted, some_of};
+pub use verdict::{Basis, Cause, Failure, Gap, Note, Nudge, PathVerdict, Verdict};

@@ -1,7 +1,5 @@
 //! What the ledger keeps. The stored form of these types belongs to `sage-state`.
 
-use std::path::PathBuf;
-
 use crate::{Change, Check, CommitId, Diff, RepoPath, Snapshot, Targets};
 
 /// Milliseconds since the Unix epoch.
@@ -125,31 +123,6 @@ pub struct Write {
     pub targets: Targets,
     /// Whether it is known to write: an edit tool or `sed -i`, and not just any program.
     pub known: bool,
-}
-
-/// A shell call that has begun, and whose end has not been seen.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub id: String,
-    pub session: SessionId,
-    pub at: Millis,
-    pub command: String,
-    /// Where the line starts.
-    pub dir: PathBuf,
-    /// Each work tree that the line tests or formats, with its content before the call.
-    pub before: Vec<(PathBuf, Snapshot)>,
-    /// Each work tree that the line visits, with how far its HEAD's reflog went before the call.
-    pub reflogs: Vec<(PathBuf, u64)>,
-    pub background: Option<Background>,
-}
-
-/// Where a call went on after the host returned from it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Background {
-    /// The host's name for the task.
-    pub task: Option<String>,
-    /// The file that its output goes to.
-    pub output: Option<PathBuf>,
 }
 
 /// Why a hook failed open.

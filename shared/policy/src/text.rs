@@ -1,5 +1,7 @@
 //! Keeps users' text from turning into control codes or shell syntax.
 
+use std::fmt::Display;
+
 /// `text` with control characters escaped, apart from newlines and tabs.
 pub fn printable(text: &str) -> String {
     escape(text, &['\n', '\t'])
@@ -35,3 +37,30 @@ pub fn shell_word(word: &str) -> String {
 
 /// Stands for a secret in a recorded command line. A plain word, where `***` would be a glob.
 pub const MASK: &str = "REDACTED";
+
+/// A few of `items`, and how many more there are.
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    const MAX_NAMES: usize = 8;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(MAX_NAMES);
+    let shown: Vec<_> = shown.map(|item| one_line(&item.to_string())).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// A command, for the middle of a sentence.
+pub fn quoted(command: &str) -> String {
+    format!("`{}`", one_line(command))
+}
+
+/// 32 hex digits that tell texts apart, the same in every version: they name the ledger's files.
+///
+/// This is 128-bit FNV-1a, which is no defence against someone who looks for a collision.
+pub fn digest(bytes: &[u8]) -> String {
+    const OFFSET: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+    const PRIME: u128 = (1 << 88) + 0x13b;
+    let mix = |hash: u128, byte: &u8| (hash ^ u128::from(*byte)).wrapping_mul(PRIME);
+    format!("{:032x}", bytes.iter().fold(OFFSET, mix))
+}

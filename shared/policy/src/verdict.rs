@@ -2,14 +2,17 @@
 
 use crate::{Change, Check, Classed, Project, RepoPath, TestCommand, UnknownReason};
 
+/// Other crates can read it and have it worded, and cannot change it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
-    pub paths: Vec<PathVerdict>,
+    pub(crate) paths: Vec<PathVerdict>,
     /// One for each project that lacks evidence.
-    pub gaps: Vec<Gap>,
+    pub(crate) gaps: Vec<Gap>,
     /// A step of the line that changes code ahead of the commit, so that no earlier run can help.
-    pub writer: Option<String>,
-    pub notes: Vec<Note>,
+    pub(crate) writer: Option<String>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) nudge: Option<Nudge>,
+    pub(crate) pre_verify: Vec<RepoPath>,
 }
 
 impl Verdict {
@@ -17,14 +20,76 @@ impl Verdict {
         !self.gaps.is_empty()
     }
 
-    /// This verdict for a reader whose commands no tracker sees.
-    #[must_use]
-    pub fn untracked(mut self) -> Self {
-        for gap in self.gaps.iter_mut().filter(|gap| !gap.commands.is_empty()) {
-            gap.commands = vec![TestCommand::recipe()];
+    pub fn paths(&self) -> &[PathVerdict] {
+        &self.paths
+    }
+
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Why the agent is sent back at the end of its turn.
+    pub fn nudge(&self) -> Option<&Nudge> {
+        self.nudge.as_ref()
+    }
+
+    /// The turn's edits that the user's `pre_verify` commands are to be asked about.
+    pub fn for_pre_verify(&self) -> &[RepoPath] {
+        &self.pre_verify
+    }
+
+    /// Whether running the tests on the work tree as it is could give a project its evidence.
+    pub fn is_runnable(&self) -> bool {
+        (self.gaps.iter()).any(|gap| gap.unstaged.is_empty() && !gap.commands.is_empty())
+    }
+
+    /// Whether nothing but a test run is missing, so that a hook may as well make it.
+    pub fn only_lacks_a_run(&self) -> bool {
+        let is_running = |note: &Note| matches!(note, Note::StillRunning { .. });
+        self.is_runnable()
+            && self.writer.is_none()
+            && !self.has_failure()
+            && !self.notes.iter().any(is_running)
+    }
+
+    pub(crate) fn has_failure(&self) -> bool {
+        (self.gaps.iter()).any(|gap| matches!(gap.cause, Cause::Failed(_)))
+    }
+
+    pub(crate) fn advises_a_run(&self) -> bool {
+        self.gaps.iter().any(|gap| !gap.commands.is_empty())
+    }
+
+    pub(crate) fn unstaged(&self) -> impl Iterator<Item = &RepoPath> {
+        self.gaps.iter().flat_map(|gap| &gap.unstaged)
+    }
+
+    /// The same paths, allowed with a note that says why they are untested.
+    pub(crate) fn let_through(mut self, why: Note) -> Self {
+        self.gaps.clear();
+        self.notes.push(why);
+        let paths = self.paths.iter_mut();
+        for path in paths.filter(|path| path.basis == Basis::Missing) {
+            path.basis = Basis::NothingToRun;
         }
         self
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Nudge {
+    /// The turn's edits lack a run: the verdict's gaps say how.
+    Untested {
+        /// A digest of the edits.
+        content: String,
+        /// Whether the message also says that the tests pass.
+        claimed: bool,
+    },
+    /// The message says that the tests pass, and no run bears that out.
+    Claim {
+        last_run: Option<Box<Check>>,
+        commands: Vec<TestCommand>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +156,7 @@ pub enum Cause {
         command: String,
     },
     Failed(Failure),
-    /// [`Verdict::writer`] has yet to write the content.
+    /// A step of the line has yet to write the content.
     Unwritten,
 }
 
@@ -114,6 +179,11 @@ impl Failure {
 pub enum Note {
     /// Tested files that the commit leaves out.
     LeftOut(Vec<RepoPath>),
+    /// A person has staged only a part of these files, and the tests saw them whole.
+    PartlyStaged(Vec<RepoPath>),
+    CouldNotStart {
+        command: String,
+    },
     OldFailures(Vec<String>),
     /// A targeted pass was enough, although this full run was red.
     FullRunWasRed {

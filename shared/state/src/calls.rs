@@ -3,45 +3,70 @@
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sage_policy::{Call, Millis, SessionId};
+use sage_policy::{Millis, SessionId, Snapshot};
 
 use crate::error::At;
 use crate::prune::{DAY, HOUR};
 use crate::{Ledger, Result, digest, disk, stored};
 
+/// A shell call that has begun, and whose end has not been seen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub id: String,
+    pub session: SessionId,
+    pub at: Millis,
+    pub command: String,
+    /// Where the line starts.
+    pub dir: PathBuf,
+    /// Each work tree that the line tests or formats, with its content before the call.
+    pub before: Vec<(PathBuf, Snapshot)>,
+    /// Each work tree that the line visits, with how far its HEAD's reflog went before the call.
+    pub reflogs: Vec<(PathBuf, u64)>,
+    pub background: Option<Background>,
+}
+
+/// Where a call went on after the host returned from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Background {
+    /// The host's name for the task.
+    pub task: Option<String>,
+    /// The file that its output goes to.
+    pub output: Option<PathBuf>,
+}
+
 /// A directory of calls, and how long one is listed there. A refused call never reports its end.
-struct Shelf {
+struct Folder {
     dir: &'static str,
     listed_for: Millis,
 }
 
-const IN_FLIGHT: Shelf = Shelf {
+const IN_FLIGHT: Folder = Folder {
     dir: "calls",
     listed_for: HOUR,
 };
 
 /// Apart from the others, so that looking for these on every call reads nothing else.
-const BACKGROUND: Shelf = Shelf {
+const BACKGROUND: Folder = Folder {
     dir: "background",
     listed_for: DAY,
 };
 
 /// How long a call can still be taken: a permission prompt may wait over a weekend.
 const KEPT_FOR: Millis = 3 * DAY;
-const KEPT_ON_A_SHELF: usize = 100;
+const KEPT_IN_A_FOLDER: usize = 100;
 
 impl Ledger {
     /// Replaces a call of the same session and id. Its command's secrets are masked.
     pub fn begin_call(&self, call: &Call) -> Result<()> {
         let bytes = stored::encode(&stored::Call::from(call))?;
-        let (shelf, other) = match call.background {
+        let (folder, other) = match call.background {
             Some(_) => (BACKGROUND, IN_FLIGHT),
             None => (IN_FLIGHT, BACKGROUND),
         };
         let session = self.writable_session(&call.session)?;
-        let (dir, other) = (session.join(shelf.dir), session.join(other.dir));
+        let (dir, other) = (session.join(folder.dir), session.join(other.dir));
         disk::make_dir(&dir).at(&dir)?;
         let name = file_name(&call.id);
         let path = dir.join(&name);
@@ -62,8 +87,8 @@ impl Ledger {
         let Some(session) = self.readable_session(session)? else {
             return Ok(None);
         };
-        let shelves = [IN_FLIGHT, BACKGROUND].map(|shelf| session.join(shelf.dir));
-        let dirs = shelves.iter().filter(|dir| disk::is_dir(dir));
+        let folders = [IN_FLIGHT, BACKGROUND].map(|folder| session.join(folder.dir));
+        let dirs = folders.iter().filter(|dir| disk::is_dir(dir));
         let mut found = dirs.filter_map(|dir| read(&dir.join(file_name(id))).transpose());
         found.next().transpose()
     }
@@ -73,9 +98,9 @@ impl Ledger {
         let Some(session) = self.readable_session(session)? else {
             return Ok(None);
         };
-        let shelves = [IN_FLIGHT, BACKGROUND].map(|shelf| session.join(shelf.dir));
+        let folders = [IN_FLIGHT, BACKGROUND].map(|folder| session.join(folder.dir));
         let mut taken = None;
-        for dir in shelves.iter().filter(|dir| disk::is_dir(dir)) {
+        for dir in folders.iter().filter(|dir| disk::is_dir(dir)) {
             let path = dir.join(file_name(id));
             if let Some(call) = read(&path)? {
                 match fs::remove_file(&path) {
@@ -97,14 +122,14 @@ impl Ledger {
         self.calls_on(session, &[BACKGROUND])
     }
 
-    fn calls_on(&self, session: &SessionId, shelves: &[Shelf]) -> Result<Vec<Call>> {
+    fn calls_on(&self, session: &SessionId, folders: &[Folder]) -> Result<Vec<Call>> {
         let Some(session) = self.readable_session(session)? else {
             return Ok(Vec::new());
         };
         let mut calls = Vec::new();
-        for shelf in shelves {
-            let oldest = crate::now().saturating_sub(shelf.listed_for);
-            for (path, file) in disk::list(&session.join(shelf.dir)) {
+        for folder in folders {
+            let oldest = crate::now().saturating_sub(folder.listed_for);
+            for (path, file) in disk::list(&session.join(folder.dir)) {
                 let is_call = path.extension().is_some_and(|ending| ending == "json");
                 if is_call && disk::modified(&file) >= oldest {
                     calls.extend(read(&path)?);
@@ -118,11 +143,11 @@ impl Ledger {
 
 /// Removes the calls of a session that are too old, or too many.
 pub(crate) fn sweep(session: &Path, now: Millis) {
-    for shelf in [IN_FLIGHT, BACKGROUND] {
-        let mut files: Vec<_> = disk::list(&session.join(shelf.dir)).collect();
+    for folder in [IN_FLIGHT, BACKGROUND] {
+        let mut files: Vec<_> = disk::list(&session.join(folder.dir)).collect();
         files.sort_by_key(|(_, file)| Reverse(file.modified().ok()));
         for (newer, (path, file)) in files.iter().enumerate() {
-            if newer >= KEPT_ON_A_SHELF || now.saturating_sub(disk::modified(file)) > KEPT_FOR {
+            if newer >= KEPT_IN_A_FOLDER || now.saturating_sub(disk::modified(file)) > KEPT_FOR {
                 disk::remove(path);
             }
         }

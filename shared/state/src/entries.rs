@@ -6,7 +6,7 @@ use sage_policy::{Entry, Record, SessionId};
 
 use crate::journal::{self, Journal};
 use crate::lock::{Lock, PATIENCE};
-use crate::{Glance, Ledger, Result, stored};
+use crate::{Ledger, Result, stored};
 
 pub const SHARED: &str = "shared";
 
@@ -60,20 +60,12 @@ impl Ledger {
 
     /// Oldest first.
     pub fn entries(&self, session: &SessionId) -> Result<Vec<Entry>> {
-        Ok(self.unread_entries(session)?.decode(|_| true))
-    }
-
-    pub fn unread_entries(&self, session: &SessionId) -> Result<Unread> {
-        Unread::at(self.readable_session(session)?)
+        read(self.readable_session(session)?)
     }
 
     /// The recent evidence and waivers of all sessions, and what was done outside any. Oldest first.
     pub fn shared(&self) -> Result<Vec<Entry>> {
-        Ok(self.unread_shared()?.decode(|_| true))
-    }
-
-    pub fn unread_shared(&self) -> Result<Unread> {
-        Unread::at(self.readable(&[SHARED])?)
+        read(self.readable(&[SHARED])?)
     }
 }
 
@@ -106,49 +98,20 @@ fn append(dir: &Path, kind: Kind, key: Option<&str>, line: &[u8]) -> Result<bool
     Ok(true)
 }
 
-/// Entries that have been read from disk and not yet decoded, which is what takes the time.
-#[derive(Default)]
-pub struct Unread {
-    /// The two generations of each of [`JOURNALS`].
-    journals: [[Vec<u8>; 2]; 3],
-}
-
-impl Unread {
-    fn at(dir: Option<PathBuf>) -> Result<Self> {
-        let mut unread = Self::default();
-        if let Some(dir) = dir {
-            for ((_, name), bytes) in JOURNALS.iter().zip(&mut unread.journals) {
-                *bytes = Journal::new(&dir, name).bytes()?;
-            }
+/// The journals in `dir`, merged by time. Each keeps its own order, even if the clock was set back.
+fn read(dir: Option<PathBuf>) -> Result<Vec<Entry>> {
+    let Some(dir) = dir else {
+        return Ok(Vec::new());
+    };
+    let mut entries = Vec::new();
+    for (_, name) in JOURNALS {
+        let mut latest = 0;
+        for stored in Journal::new(&dir, name).records::<stored::Entry>()? {
+            let entry = Entry::from(stored);
+            latest = latest.max(entry.at);
+            entries.push((latest, entry));
         }
-        Ok(unread)
     }
-
-    /// The entries that are `wanted`, merged by time. Each journal keeps its own order, even if
-    /// the clock was set back.
-    pub fn decode(&self, wanted: impl Fn(Glance) -> bool) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for generations in &self.journals {
-            let mut latest = 0;
-            let lines = generations.iter().flat_map(|bytes| journal::lines(bytes));
-            for entry in lines.filter(|line| wanted(Glance(line))).filter_map(decode) {
-                latest = latest.max(entry.at);
-                entries.push((latest, entry));
-            }
-        }
-        entries.sort_by_key(|(latest, _)| *latest);
-        entries.into_iter().map(|(_, entry)| entry).collect()
-    }
-
-    /// The runs, newest first, each decoded only when it is asked for.
-    pub fn newest_runs(&self) -> impl Iterator<Item = Entry> {
-        let generations = self.journals[Kind::Evidence as usize].iter().rev();
-        let lines = generations.flat_map(|bytes| bytes.rsplit(|&byte| byte == b'\n'));
-        let entries = lines.filter_map(decode);
-        entries.filter(|entry| matches!(entry.record, Record::Check(_)))
-    }
-}
-
-fn decode(line: &[u8]) -> Option<Entry> {
-    stored::decode::<stored::Entry>(line).map(Entry::from)
+    entries.sort_by_key(|(latest, _)| *latest);
+    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
 }

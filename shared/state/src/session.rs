@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Millis, SessionId, Snapshot};
+use sage_policy::{Millis, Nudges, SessionId, Snapshot};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -32,7 +32,8 @@ pub struct Session {
 /// The gate's allow for the call in flight, which the git hook honours.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allowance {
-    pub call: String,
+    /// The host's id for the call, if it has one.
+    pub call: Option<String>,
     pub work_tree: PathBuf,
     pub at: Millis,
 }
@@ -43,11 +44,7 @@ pub struct Turn {
     pub began: Millis,
     /// Each work tree, with its content when the turn began.
     pub start: Vec<(PathBuf, Snapshot)>,
-    pub nudges: u32,
-    pub claim_nudged: bool,
-    pub pre_verify_nudges: u32,
-    /// Digests of the contents that have had their nudge.
-    pub nudged_contents: Vec<String>,
+    pub nudges: Nudges,
     pub last_nudge: Option<String>,
     /// What tells a doubled end of turn from a new one, and when it came.
     pub last_stop: Option<(String, Millis)>,

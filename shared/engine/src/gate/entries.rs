@@ -13,7 +13,7 @@ pub struct Entries {
 impl Entries {
     pub fn of(text: &str) -> Self {
         let mut entries = Self::default();
-        match serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}')) {
+        match serde_json::from_str::<serde_json::Value>(text) {
             Ok(settings) => {
                 entries.all_disabled = settings["disableAllHooks"] == true;
                 entries.collect("", &settings["hooks"]);

@@ -7,11 +7,11 @@ use sage_policy::text::one_line;
 use sage_policy::{Basis, Check, Outcome, PathVerdict, Scope, Verdict, quoted, some_of};
 use serde::Serialize;
 
-use super::commit::{other_workspace, pending, verdict};
-use super::pending::commits;
-use crate::view::View;
+use super::planned::{PlannedCommit, commits};
+use crate::facts::Gathered;
+use crate::repo_view::RepoView;
 use crate::workspace::resolve;
-use crate::{Result, Workspace, session_or_latest};
+use crate::{Result, Workspace, lines, problems, session_or_latest};
 
 /// Its fields are what `--json` prints, and so a promise.
 #[derive(Debug, Default, Serialize)]
@@ -65,12 +65,12 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
             .map(|session| session.as_str().to_owned()),
         verdict: "allow",
         reason: "this command makes no commit".to_owned(),
-        config_problems: home.problems(),
+        config_problems: problems::all(&home),
         ..Explanation::default()
     };
-    let line = home.read_line(command, &dir)?;
+    let line = lines::read(&home, command, &dir)?;
     for (index, commit_dir) in commits(&line, &dir) {
-        let other = other_workspace(&home, commit_dir);
+        let other = home.other_at(commit_dir);
         let workspace = other.as_ref().unwrap_or(&home);
         if !workspace.gates_commits() {
             let switch = if workspace.is_on() {
@@ -84,7 +84,7 @@ pub fn explain(command: &str, session: Option<String>) -> Result<Explanation> {
                 .extend(workspace.expect_repo().err().map(|error| error.to_string()));
             continue;
         }
-        let verdict = verdict(&pending(workspace, &line, index))?;
+        let verdict = PlannedCommit::new(workspace, &line, index).verdict()?;
         explanation.describe(workspace, &verdict, &dir)?;
         if verdict.blocks() {
             break;
@@ -103,14 +103,14 @@ impl Explanation {
     }
 
     fn describe(&mut self, workspace: &Workspace, verdict: &Verdict, dir: &Path) -> Result<()> {
-        self.paths = verdict.paths.iter().map(PathLine::of).collect();
-        self.notes = verdict.notes.iter().map(ToString::to_string).collect();
+        self.paths = verdict.paths().iter().map(PathLine::of).collect();
+        self.notes = verdict.notes().iter().map(ToString::to_string).collect();
         if verdict.blocks() {
             self.verdict = "block";
             self.reason = verdict.reason();
             self.next_step = Some(verdict.next_step(&workspace.seen_from(dir)));
         } else if verdict
-            .paths
+            .paths()
             .iter()
             .all(|path| path.basis == Basis::NotCode)
         {
@@ -119,15 +119,16 @@ impl Explanation {
         } else {
             self.reason = "all the code that it changes has its evidence".to_owned();
         }
-        let (history, view) = (workspace.history()?, View::of(workspace)?);
-        let evidence = history.evidence(workspace);
-        let ours = history.runs().map(|(at, run)| {
-            let why_not = sage_policy::why_not(&view, verdict, run, &evidence);
-            (at, RunLine::of(run, why_not))
+        let facts = Gathered::of(workspace)?;
+        let ours = facts.history.ours().filter_map(|entry| {
+            let run = entry.test_run()?;
+            let why_not = facts.ask(|facts| sage_policy::why_not(verdict, run, facts));
+            Some((entry.at, RunLine::of(run, why_not)))
         });
-        let others = history.other_runs();
-        let others =
-            others.map(|(at, run)| (at, RunLine::of(run, Some("it is another session's".into()))));
+        let others = facts.history.others().filter_map(|entry| {
+            let why_not = "it is another session's".to_owned();
+            Some((entry.at, RunLine::of(entry.test_run()?, Some(why_not))))
+        });
         let mut runs: Vec<_> = ours.chain(others).collect();
         runs.sort_by_key(|(at, _)| *at);
         let older = runs.len().saturating_sub(MAX_RUNS);
@@ -138,11 +139,11 @@ impl Explanation {
 
 /// A plain `git commit` is allowed when nothing is staged, which may not be what was asked.
 fn unstaged_code(workspace: &Workspace) -> Option<String> {
-    let (view, now) = (View::of(workspace).ok()?, workspace.snapshot().ok()?);
+    let (view, now) = (RepoView::of(workspace).ok()?, workspace.snapshot().ok()?);
     let mut code = now
         .changes
         .keys()
-        .filter(|path| view.world().is_code(path))
+        .filter(|path| view.facts().is_code(path))
         .peekable();
     code.peek()?;
     Some(format!(

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use sage_config::GitHook;
 use sage_host::Answer;
-use sage_policy::{Diff, Millis, Record, Verdict, World, quoted, some_of};
+use sage_policy::{Commit, Diff, Millis, Record, Subject, Verdict};
 use sage_state::now;
 
-use super::recover::{self, Recovered};
-use crate::track::{self, passed_run};
-use crate::view::View;
-use crate::{Result, Workspace};
+use super::recover;
+use crate::facts::Gathered;
+use crate::{Result, Workspace, problems, track};
 
 /// Nothing but the person's patience limits a git hook.
 const TESTS_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
@@ -22,7 +21,7 @@ const ALLOWANCE_LASTS: Millis = 3_600_000;
 pub fn git_hook() -> Result<Answer> {
     let dir = env::current_dir()?;
     let workspace = Workspace::at(&dir, sage_host::session_from_env());
-    let mut told: Vec<_> = workspace.problems();
+    let mut told = problems::all(&workspace);
     let blocked = match workspace.gates_commits() && !is_allowed_in_flight(&workspace) {
         true => decide(&workspace, &mut told)?,
         false => None,
@@ -38,13 +37,10 @@ pub fn git_hook() -> Result<Answer> {
 fn is_allowed_in_flight(workspace: &Workspace) -> bool {
     workspace.state().allowed.as_ref().is_some_and(|allowed| {
         // The call was refused after all, or has ended, unless the tracker still has it.
-        let in_flight = || match workspace
-            .ledger
-            .call(&workspace.session_id(), &allowed.call)
-        {
-            Ok(None) => allowed.call.is_empty() || !workspace.state().tracked,
-            _ => true,
-        };
+        let is_gone =
+            |id: &String| matches!(workspace.ledger.call(&workspace.session_id(), id), Ok(None));
+        let in_flight =
+            || !workspace.state().tracked || !allowed.call.as_ref().is_some_and(is_gone);
         allowed.work_tree == workspace.root && now() < allowed.at + ALLOWANCE_LASTS && in_flight()
     })
 }
@@ -53,41 +49,23 @@ fn is_allowed_in_flight(workspace: &Workspace) -> bool {
 fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String>> {
     let index = env::var_os("GIT_INDEX_FILE").map(PathBuf::from);
     let index = index.map(std::path::absolute).transpose()?;
-    let mut changes = workspace.repo()?.staged(index.as_deref())?;
+    let changes = workspace.repo()?.staged(index.as_deref())?;
     if workspace.session.is_some() {
         track::settle(workspace)?;
     }
-    let mut verdict = judge(workspace, &changes)?;
-    if verdict.blocks() && !sage_host::agent_in_env() {
-        // A person who stages part of a file knows it, and tests can only see the work tree.
-        let partly: Vec<_> = verdict.gaps.iter().flat_map(|gap| &gap.unstaged).collect();
-        if !partly.is_empty() {
-            told.push(format!(
-                "only a part of {} is staged; the tests see the whole of the work tree",
-                some_of(&partly)
-            ));
-            changes = View::of(workspace)?.world().as_in_work_tree(&changes);
-            verdict = judge(workspace, &changes)?;
-        }
-    }
-    let mut recovered = Recovered::default();
-    let runnable = |gap: &sage_policy::Gap| gap.unstaged.is_empty() && !gap.commands.is_empty();
-    if workspace.config().git_hook == GitHook::Run && verdict.gaps.iter().any(runnable) {
+    let mut verdict = verdict_on(workspace, &changes, None)?;
+    let mut failure_tail = None;
+    if workspace.config().git_hook == GitHook::Run && verdict.is_runnable() {
         eprintln!("sage-verify: running the tests, since {}", verdict.reason());
-        recovered = recover::run_tests(workspace, &verdict, TESTS_TIMEOUT);
-        verdict = judge(&workspace.reopened(), &changes)?;
+        let recovered = recover::run_tests(workspace, &verdict, TESTS_TIMEOUT);
+        failure_tail = recovered.failure_tail;
+        let not_started = recovered.not_started.filter(|_| failure_tail.is_none());
+        verdict = verdict_on(&workspace.reopened(), &changes, not_started.as_deref())?;
     }
     let command = "git commit".to_owned();
     if !verdict.blocks() {
         let _ = workspace.record(None, Record::Allowed { command });
-        told.extend(verdict.notes.iter().map(ToString::to_string));
-        return Ok(None);
-    }
-    if let (Some(command), None) = (&recovered.not_started, &recovered.failure_tail) {
-        let command = quoted(command);
-        told.push(format!(
-            "{command} could not start, so this commit is untested"
-        ));
+        told.extend(verdict.notes().iter().map(ToString::to_string));
         return Ok(None);
     }
     workspace.ledger.check_writable()?;
@@ -96,26 +74,15 @@ fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String
         reason: verdict.reason(),
     };
     workspace.record(None, blocked)?;
-    let at = workspace.seen_from(&workspace.root);
-    let message = match sage_host::agent_in_env() && workspace.state().tracked {
-        true => verdict.block_message(&at),
-        false => verdict.untracked().block_message(&at),
-    };
-    let tail = recovered.failure_tail.map(|tail| tail + "\n");
+    let message = verdict.block_message(&workspace.seen_from(&workspace.root));
+    let tail = failure_tail.map(|tail| tail + "\n");
     Ok(Some(tail.unwrap_or_default() + &message))
 }
 
-/// Git runs this hook only when hooks are not skipped, and so the repo's own script too.
-fn judge(workspace: &Workspace, changes: &Diff) -> Result<Verdict> {
-    let (view, history) = (View::of(workspace)?, workspace.history()?);
-    let verdict = history.judge(&view, changes, &[]);
-    if !verdict.blocks() {
-        return Ok(verdict);
-    }
-    let work_tree = view.work_tree().map(|snapshot| (*snapshot).clone());
-    let tests = workspace.pre_commit_tests();
-    let assumed = tests
-        .iter()
-        .filter_map(|step| passed_run(workspace, step, work_tree.clone()));
-    Ok(history.judge(&view, changes, &assumed.collect::<Vec<_>>()))
+fn verdict_on(workspace: &Workspace, changes: &Diff, not_started: Option<&str>) -> Result<Verdict> {
+    Gathered::of(workspace)?.judge(&Subject::Commit(Commit::Staged {
+        changes,
+        by_agent: sage_host::agent_in_env(),
+        not_started,
+    }))
 }

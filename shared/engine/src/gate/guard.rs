@@ -1,18 +1,18 @@
-//! Keeps an agent from switching off, or writing to, what checks it.
+//! Finds out what a tool call would do to our own files, for the guard.
 
 use std::path::{Component, Path, PathBuf};
 
 use sage_command::git::GitAction;
 use sage_command::{Action, Does, Files, Line, Own, Step, Written};
-use sage_host::{Edit, FileEdit, Say};
-use sage_policy::RepoPath;
+use sage_host::{Edit, FileEdit};
 use sage_policy::text::one_line;
+use sage_policy::{Objection, RepoPath, Tampering};
 use sage_runner::Disk;
 
 use super::entries::{Entries, OURS};
 use super::mentions::points_at;
-use crate::Workspace;
-use crate::effect::moved_paths;
+use crate::steps::moved_paths;
+use crate::{Workspace, pre_commit};
 
 const LEDGER: &str = ".sage/tmp";
 const PERMISSIONS: &[&str] = &["chattr", "chmod", "chown"];
@@ -58,7 +58,7 @@ fn watched(path: &Path) -> Option<Watched> {
     }
 }
 
-pub fn edit(home: &Workspace, dir: &Path, edit: &FileEdit) -> Option<Say> {
+pub fn edit(home: &Workspace, dir: &Path, edit: &FileEdit) -> Option<Objection> {
     let path = RepoPath::normalize(&dir.join(&edit.path));
     watched(&path)?;
     let replace = |text: String, (old, new): &(String, String)| match old.is_empty() {
@@ -78,21 +78,19 @@ fn read(path: &Path) -> String {
     Disk.read(path).unwrap_or_default().replace("\r\n", "\n")
 }
 
-pub fn line(home: &Workspace, line: &Line) -> Option<Say> {
+pub fn line(home: &Workspace, line: &Line) -> Option<Objection> {
     let steps = line.steps.iter().enumerate();
     let objections = steps.flat_map(|(index, step)| match &step.does {
-        Does::Own(Own::ForPerson(command)) => Vec::from_iter(home.is_on().then(|| {
-            Say::Ask(format!(
-                "sage-verify: `sage-verify {command}` is the user's decision, and needs their approval"
-            ))
-        })),
+        Does::Own(Own::ForPerson(command)) => {
+            Vec::from_iter(home.is_on().then(|| Objection::to_command(command)))
+        }
         _ => {
             let changes = changes(home, step, line.steps.get(index + 1)).into_iter();
             let judged = changes.filter_map(|(path, text)| change(home, &path, text.as_deref()));
             judged.collect()
         }
     });
-    objections.min_by_key(|say| !matches!(say, Say::Block(_)))
+    Objection::strongest(objections)
 }
 
 /// The files that a step may change, each with its new text where the line tells it.
@@ -120,7 +118,7 @@ fn changes(home: &Workspace, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, 
         }
         // Pointing git at other hooks takes ours away as surely as removing it.
         Does::Git(_) if step.sets_hooks_path() => each(
-            &Vec::from_iter(home.pre_commit_scripts().into_iter().map(|(path, _)| path)),
+            &Vec::from_iter(pre_commit::scripts(home).into_iter().map(|(path, _)| path)),
             removed,
         ),
         Does::Git(git) => match &git.action {
@@ -166,12 +164,11 @@ fn written_text(path: &Path, step: &Step, next: Option<&Step>) -> Option<String>
 }
 
 /// Judges giving `path` the new `text`, which is `None` if it cannot be foreseen.
-fn change(home: &Workspace, path: &Path, text: Option<&str>) -> Option<Say> {
+fn change(home: &Workspace, path: &Path, text: Option<&str>) -> Option<Objection> {
     let kind = watched(path)?;
     let dir = path.parent()?;
-    let other =
-        matches!(kind, Watched::Ledger | Watched::Config | Watched::Home) && !home.holds(dir);
-    let other = other.then(|| Workspace::at(dir, home.session.clone()));
+    let is_ours = matches!(kind, Watched::Ledger | Watched::Config | Watched::Home);
+    let other = is_ours.then(|| home.other_at(dir)).flatten();
     let workspace = other.as_ref().unwrap_or(home);
     // A fixture's or an example's files of the same names are not the ones in force.
     let top = |root: &Path| RepoPath::within(root, &crate::workspace::resolve(path));
@@ -183,46 +180,32 @@ fn change(home: &Workspace, path: &Path, text: Option<&str>) -> Option<Say> {
     }
     let shown = workspace.path(path).map(|path| path.to_string());
     let shown = shown.unwrap_or_else(|| one_line(&path.to_string_lossy()));
-    let refuse = || {
-        Say::Block(format!(
-            "sage-verify: blocked: an agent may not disable its own enforcement ({shown})\n\
-             hint: leave it as it is; if it is in the way, say so to the user"
-        ))
+    let tampering = match (kind, text) {
+        (Watched::Ledger, _) => Tampering::WritesLedger,
+        (Watched::Home, Some(_)) => Tampering::SwitchesOff,
+        (Watched::Config, Some(text)) => with_config(workspace, text)?,
+        (Watched::Home | Watched::Config | Watched::Settings, _) => Tampering::ChangesSettings,
+        (Watched::Registration, text) => with_hooks(&read(path), text)?,
     };
-    let ask = |what: &str| {
-        Say::Ask(format!(
-            "sage-verify: this may change {what} ({shown}), and needs the user's approval: an \
-             agent may not disable its own enforcement"
-        ))
-    };
-    match (kind, text) {
-        (Watched::Ledger, _) => Some(Say::Block(format!(
-            "sage-verify: blocked: only the hooks write to the record of test runs ({shown})\n\
-             hint: run the tests, and they are recorded"
-        ))),
-        (Watched::Home, Some(_)) => Some(refuse()),
-        (Watched::Config, Some(text)) => {
-            let (old, new) = (
-                workspace.loaded(),
-                sage_config::load_text(workspace.main_root(), text),
-            );
-            let opts_out = old.config.verify_gate && !new.config.verify_gate;
-            if !new.config.hard_enforcement || opts_out {
-                return Some(refuse());
-            }
-            let differs = new.config != old.config || new.untrusted != old.untrusted;
-            differs.then(|| ask("the verification settings"))
-        }
-        (Watched::Home | Watched::Config | Watched::Settings, _) => {
-            Some(ask("the verification settings"))
-        }
-        (Watched::Registration, text) => {
-            let (old, new) = (Entries::of(&read(path)), text.map(Entries::of));
-            match new {
-                Some(new) if new.all_disabled && !old.all_disabled => Some(refuse()),
-                Some(new) if new.ours == old.ours => None,
-                _ => (!old.ours.is_empty()).then(|| ask("the verification hooks")),
-            }
-        }
+    Some(tampering.objection(&shown))
+}
+
+fn with_config(workspace: &Workspace, text: &str) -> Option<Tampering> {
+    let old = workspace.loaded();
+    let new = sage_config::load_text(workspace.main_root(), text);
+    let opts_out = old.config.verify_gate && !new.config.verify_gate;
+    if !new.config.hard_enforcement || opts_out {
+        return Some(Tampering::SwitchesOff);
+    }
+    let differs = new.config != old.config || new.untrusted != old.untrusted;
+    differs.then_some(Tampering::ChangesSettings)
+}
+
+fn with_hooks(old: &str, new: Option<&str>) -> Option<Tampering> {
+    let old = Entries::of(old);
+    match new.map(Entries::of) {
+        Some(new) if new.all_disabled && !old.all_disabled => Some(Tampering::SwitchesOff),
+        Some(new) if new.ours == old.ours => None,
+        _ => (!old.ours.is_empty()).then_some(Tampering::ChangesHooks),
     }
 }

@@ -6,31 +6,30 @@ mod explain;
 mod git_hook;
 mod guard;
 mod mentions;
-mod no_repo;
-mod pending;
+mod planned;
 mod pre_verify;
 mod recover;
 mod turn;
 
 use sage_host::{EventKind, Received, Reply, Say, Tool};
-use sage_policy::Record;
+use sage_policy::{Objection, Record};
 
+pub use self::answer as judge;
 pub use self::explain::{Explanation, explain};
 pub use self::git_hook::git_hook;
-use crate::track::locate;
 use crate::workspace::resolve;
-use crate::{Result, Workspace};
+use crate::{Result, Workspace, lines};
 
 pub const PROGRAM: &str = "sage-verify-gate";
 
-pub fn judge(received: &mut Received) -> Result<Reply> {
+pub fn answer(received: &mut Received) -> Result<Reply> {
     let event = &received.event;
     let call = match &event.kind {
         EventKind::Before(call) => call,
-        EventKind::Stop { .. } => return turn::judge(event),
+        EventKind::Stop { .. } => return turn::decide(event),
         _ => return Ok(Reply::default()),
     };
-    let (dir, home) = locate(event);
+    let (dir, home) = Workspace::of_event(event);
     let command = match &call.tool {
         Tool::Shell { command } => command,
         Tool::Edit(edits) => {
@@ -40,10 +39,10 @@ pub fn judge(received: &mut Received) -> Result<Reply> {
         Tool::Other => return Ok(Reply::default()),
     };
     let dir = resolve(dir);
-    let line = home.skim_line(command, &dir)?;
+    let line = lines::skim(&home, command, &dir)?;
     let objection = guard::line(&home, &line);
     let commits = line.steps.iter().any(sage_command::Step::is_commit);
-    if !commits || matches!(objection, Some(Say::Block(_))) {
+    if !commits || matches!(objection, Some(Objection::Block(_))) {
         return Ok(guarded(&home, command, objection));
     }
     let reply = commit::decide(&home, event.host, call.id.as_deref(), command, &dir)?;
@@ -54,8 +53,8 @@ pub fn judge(received: &mut Received) -> Result<Reply> {
 }
 
 /// The guard's answer, which is logged if it is one.
-fn guarded(workspace: &Workspace, command: &str, objection: Option<Say>) -> Reply {
-    if let Some(Say::Block(text) | Say::Ask(text)) =
+fn guarded(workspace: &Workspace, command: &str, objection: Option<Objection>) -> Reply {
+    if let Some(Objection::Block(text) | Objection::Ask(text)) =
         objection.as_ref().filter(|_| workspace.is_on())
     {
         let reason = text.lines().next().unwrap_or_default();
@@ -66,7 +65,10 @@ fn guarded(workspace: &Workspace, command: &str, objection: Option<Say>) -> Repl
         let _ = workspace.record(None, blocked);
     }
     Reply {
-        to_agent: objection,
+        to_agent: objection.map(|objection| match objection {
+            Objection::Block(text) => Say::Block(text),
+            Objection::Ask(text) => Say::Ask(text),
+        }),
         to_person: None,
     }
 }

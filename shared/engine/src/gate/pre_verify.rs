@@ -18,7 +18,7 @@ pub struct Input<'a> {
     pub attempt: u32,
     pub final_response: &'a str,
     /// Sorted.
-    pub changed: Vec<&'a RepoPath>,
+    pub changed: &'a [RepoPath],
 }
 
 /// The message of the first command that keeps the agent going.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sage_policy::{Note, Outcome, UnknownReason, Verdict};
+use sage_policy::{Outcome, UnknownReason, Verdict};
 use sage_runner::{Observer, Recipe, Tested};
 
 use crate::{Recorder, Workspace, hook};
@@ -19,16 +19,6 @@ pub struct Recovered {
     pub not_started: Option<String>,
 }
 
-/// Whether a run on the work tree as it is could clear the block.
-pub fn may_help(verdict: &Verdict) -> bool {
-    let is_running = |note: &Note| matches!(note, Note::StillRunning { .. });
-    let mut gaps = verdict.gaps.iter();
-    verdict.writer.is_none()
-        && !verdict.has_failure()
-        && !verdict.notes.iter().any(is_running)
-        && gaps.any(|gap| gap.unstaged.is_empty() && !gap.commands.is_empty())
-}
-
 /// Runs and records the tests of the projects that lack evidence.
 pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) -> Recovered {
     let mut watcher = Watcher {
@@ -38,7 +28,7 @@ pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) ->
     let mut options = watcher.recorder.options();
     let mut plan = options.applied_to(&sage_runner::plan(&workspace.root));
     plan.recipes.retain(|recipe| !recipe.test.is_empty());
-    let lacking = verdict.paths.iter();
+    let lacking = verdict.paths().iter();
     let lacking: Vec<_> = lacking
         .filter(|p| p.basis == sage_policy::Basis::Missing)
         .collect();
@@ -52,7 +42,7 @@ pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) ->
     }
     let recipes = u32::try_from(plan.recipes.len()).unwrap_or(u32::MAX);
     (options.timeout, options.extra_tests) = (timeout / recipes, Vec::new());
-    hook::allow(timeout + WIND_DOWN);
+    hook::extend_deadline(timeout + WIND_DOWN);
     sage_runner::run_tests(&plan, &options, &mut watcher);
     watcher.recovered
 }

@@ -4,11 +4,16 @@ use sage_command::Step;
 use sage_policy::text::shell_word;
 use sage_policy::{Check, UnknownReason, quoted};
 
-use super::tested::Ended;
+use super::ended::Ended;
 use crate::Result;
-use crate::view::View;
+use crate::repo_view::RepoView;
 
-pub fn for_doubt(ended: &Ended, step: &Step, run: &Check, reason: UnknownReason) -> Result<String> {
+pub fn for_unknown(
+    ended: &Ended,
+    step: &Step,
+    run: &Check,
+    reason: UnknownReason,
+) -> Result<String> {
     let (command, usual) = (quoted(&step.typed), quoted(&usual_command(ended, run)?));
     let wrapped = quoted(&under_run(step));
     let mut why = reason.to_string();
@@ -40,13 +45,12 @@ pub fn did_not_count(step: &Step, why: &str, advice: &str) -> String {
 
 /// How the project that `run` was meant for runs its tests.
 fn usual_command(ended: &Ended, run: &Check) -> Result<String> {
-    let view = View::of(ended.workspace)?;
-    let (world, at) = (view.world(), ended.workspace.seen_from(&ended.call.dir));
+    let view = RepoView::of(ended.workspace)?;
+    let (repo, at) = (view.facts(), ended.workspace.seen_from(&ended.call.dir));
     let reach = run.reach.first();
-    let project = reach.and_then(|reach| world.projects_of(reach).pop());
-    let commands = world.test_commands(project.as_ref());
-    let commands: Vec<_> = commands.iter().map(|command| at.command(command)).collect();
-    Ok(commands.join(" && "))
+    let project = reach.and_then(|reach| repo.projects_of(reach).pop());
+    let commands = repo.test_commands(project.as_ref());
+    Ok(at.commands(&commands))
 }
 
 /// The step under `sage-verify run`, which takes a program: variables ahead of it need `env`, and

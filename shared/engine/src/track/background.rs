@@ -2,17 +2,24 @@
 
 use sage_command::Line;
 use sage_host::{EventKind, Finished, Received};
-use sage_policy::Call;
+use sage_state::{Background, Call};
 
-use super::call::{Visited, end, finished};
-use crate::{Result, Workspace};
+use super::call::{end, finished};
+use super::visited::Visited;
+use crate::{Result, Workspace, lines, steps};
 
 /// Ends each background call whose output file shows that it is over.
 pub fn settle(workspace: &Workspace) -> Result<Vec<String>> {
     let mut told = Vec::new();
+    if !workspace.is_on() {
+        return Ok(told);
+    }
     for call in workspace.ledger.background_calls(&workspace.session_id())? {
-        let background = call.background.as_ref();
-        if let Some(finished) = background.and_then(sage_host::background_result) {
+        let background = call
+            .background
+            .clone()
+            .map(|Background { task, output }| sage_host::Background { task, output });
+        if let Some(finished) = background.as_ref().and_then(sage_host::background_result) {
             told.extend(end_background(workspace, &call, |_| finished)?);
         }
     }
@@ -48,18 +55,25 @@ fn end_background(
     call: &Call,
     finished: impl FnOnce(&Line) -> Finished,
 ) -> Result<Vec<String>> {
-    let line = workspace.read_line(&call.command, &call.dir)?;
+    let line = lines::read(workspace, &call.command, &call.dir)?;
     let key = format!("{}@{}", call.id, call.at);
     let visited = Visited::by(&line, workspace);
-    end(call, Some(key), &line, &finished(&line), &visited)
+    end(
+        call,
+        Some(call.at),
+        Some(key),
+        &line,
+        &finished(&line),
+        &visited,
+    )
 }
 
 /// The test commands that are still running in the background.
 pub fn running_tests(workspace: &Workspace) -> Vec<String> {
     let calls = workspace.ledger.background_calls(&workspace.session_id());
     let lines = calls.unwrap_or_default().into_iter();
-    let lines = lines.filter_map(|call| workspace.read_line(&call.command, &call.dir).ok());
+    let lines = lines.filter_map(|call| lines::read(workspace, &call.command, &call.dir).ok());
     let steps = lines.flat_map(|line| line.steps);
-    let tests = steps.filter(|step| !workspace.reach(step).is_empty());
+    let tests = steps.filter(|step| steps::tests_of(workspace, step).is_some());
     tests.map(|step| step.typed).collect()
 }

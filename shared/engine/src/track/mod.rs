@@ -3,43 +3,42 @@
 mod advice;
 mod background;
 mod backstop;
-mod call;
+pub(crate) mod call;
+mod ended;
 mod outcome;
 mod runs;
-mod tested;
-
-use std::path::Path;
+mod visited;
 
 use sage_host::{Ending, Event, EventKind, FileEdit, Received, Reply, Say, Tool};
-use sage_policy::{Millis, Targets, Write};
+use sage_policy::{Effect, Millis, Targets, Write};
 use sage_state::{Turn, now};
 
 pub(crate) use self::background::{running_tests, settle};
-pub(crate) use self::runs::{passed_run, take_reading};
-pub(crate) use self::tested::Ended;
-use crate::effect::Effect;
-use crate::workspace::unnamed;
-use crate::{Result, Workspace};
+pub(crate) use self::ended::Ended;
+pub(crate) use self::runs::as_read;
+use crate::{Result, Workspace, problems};
 
 pub const PROGRAM: &str = "sage-verify-tracker";
 
-/// The event's session and directory, and the workspace that they make.
-pub(crate) fn locate(event: &Event) -> (&Path, Workspace) {
-    let dir = event.dir.as_deref().unwrap_or(Path::new("."));
-    let session = event.session.clone().unwrap_or_else(unnamed);
-    (dir, Workspace::at(dir, Some(session)))
-}
-
 pub fn record(received: &mut Received) -> Result<Reply> {
-    let (_, workspace) = locate(&received.event);
-    let to_person = workspace.news_for_person();
+    let (_, workspace) = Workspace::of_event(&received.event);
+    let to_person = problems::news(&workspace);
     // Before a call the gate runs beside us, and its verdict must not depend on who is first.
     if workspace.is_on() && !matches!(received.event.kind, EventKind::Before(_)) {
         mark_tracked(&workspace)?;
     }
     let mut told = match &received.event.kind {
         EventKind::Before(call) | EventKind::After(call, _) => match &call.tool {
-            Tool::Shell { .. } => call::record(&workspace, received)?,
+            Tool::Shell { command } => {
+                let dir = received.event.dir.as_deref().unwrap_or(&workspace.root);
+                let call = call::new(&workspace, call.id.as_deref(), command, dir);
+                let mut told = settle(&workspace)?;
+                match received.event.kind {
+                    EventKind::Before(_) => call::before(&workspace, call)?,
+                    _ => told.extend(call::after(&workspace, call, received)?),
+                }
+                told
+            }
             Tool::Edit(edits) => note_edits(&workspace, &received.event, edits)?,
             Tool::Other => Vec::new(),
         },
@@ -113,40 +112,39 @@ fn note_edits(home: &Workspace, event: &Event, edits: &[FileEdit]) -> Result<Vec
         _ => (None, false),
     };
     // A run that has ended must be settled on the content from before this edit.
-    let told = if home.is_on() {
-        settle(home)?
-    } else {
-        Vec::new()
-    };
+    let told = settle(home)?;
     for edit in edits {
         let path = event.dir.clone().unwrap_or_default().join(&edit.path);
         let dir = path.parent().unwrap_or(&path);
-        let other = (!home.holds(dir)).then(|| Workspace::at(dir, home.session.clone()));
+        let other = home.other_at(dir);
         let workspace = other.as_ref().unwrap_or(home);
         if let Some(path) = workspace.path(&path).filter(|_| workspace.is_on()) {
             let targets = Targets::Paths(vec![path]);
-            note_write(workspace, id.unwrap_or_default(), Effect { targets, known })?;
+            note_write(workspace, id, Effect { targets, known })?;
         }
     }
     Ok(told)
 }
 
-fn note_write(workspace: &Workspace, call: &str, effect: Effect) -> Result<()> {
+fn note_write(workspace: &Workspace, call: Option<&str>, effect: Effect) -> Result<()> {
     Ok(workspace.ledger.note_write(&Write {
         at: now(),
         session: workspace.session_id(),
-        call: Some(call.to_owned()).filter(|id| !id.is_empty()),
+        call: call.map(str::to_owned),
         targets: effect.targets,
         known: effect.known,
     })?)
 }
 
 /// What calls other than this one may have written since it began.
-pub(crate) fn others_writes(workspace: &Workspace, call: &str, since: Millis) -> Vec<Targets> {
+pub(crate) fn others_writes(
+    workspace: &Workspace,
+    call: Option<&str>,
+    since: Millis,
+) -> Vec<Targets> {
     let (writes, session) = (workspace.ledger.writes_since(since), workspace.session_id());
-    let is_own = |write: &Write| {
-        !call.is_empty() && write.session == session && write.call.as_deref() == Some(call)
-    };
+    let is_own =
+        |write: &Write| call.is_some() && write.session == session && write.call.as_deref() == call;
     let others = writes
         .unwrap_or_default()
         .into_iter()

@@ -1,53 +1,24 @@
 //! The runs of a finished line.
 
-use std::collections::BTreeSet;
-
-use sage_command::{Action, Does, Step};
+use sage_command::{Action, Does};
 use sage_output::Reading;
-use sage_policy::text::shell_word;
-use sage_policy::{Check, Outcome, Record, RepoPath, Scope, Snapshot, UnknownReason};
+use sage_policy::{Check, CheckCommand, Outcome, Record, Scope, Source, UnknownReason};
 
 use super::advice::{self, did_not_count};
+use super::ended::Ended;
 use super::outcome;
-use super::tested::Ended;
-use crate::{Result, Workspace};
+use crate::{Result, snapshots, steps};
 
-/// A run of `step` that passed on `snapshot`, or `None` if it tests nothing in this work tree.
-pub fn passed_run(workspace: &Workspace, step: &Step, snapshot: Option<Snapshot>) -> Option<Check> {
-    let reach = Some(workspace.reach(step)).filter(|reach| !reach.is_empty())?;
-    let dir = step.call.dir.as_deref().unwrap_or(&workspace.root);
-    let (dir, command) = match workspace.path(dir) {
-        Some(dir) => (dir, step.typed.clone()),
-        None => {
-            let outside = shell_word(&dir.to_string_lossy());
-            (
-                RepoPath::root(),
-                format!("(cd {outside} && {})", step.typed),
-            )
-        }
-    };
-    Some(Check {
-        kind: sage_policy::CheckKind::Test,
-        source: sage_policy::Source::Output,
-        command,
-        dir,
-        reach,
-        scope: match &step.does {
-            Does::Tool(Action::Test(test)) => test.scope,
-            _ => Scope::Full,
+/// The check that a command and the reading of its output make, as yet without content.
+pub fn as_read(command: CheckCommand, reading: Reading, source: Source) -> Check {
+    Check {
+        counts: reading.counts,
+        failing: reading.failing,
+        scope: match reading.stopped_early {
+            true => Scope::Targeted,
+            false => command.scope,
         },
-        outcome: Outcome::Passed,
-        counts: None,
-        failing: Vec::new(),
-        snapshot,
-        untested: BTreeSet::new(),
-    })
-}
-
-pub fn take_reading(run: &mut Check, reading: Reading) {
-    (run.outcome, run.counts, run.failing) = (reading.outcome, reading.counts, reading.failing);
-    if reading.stopped_early {
-        run.scope = Scope::Targeted;
+        ..command.ended(reading.outcome, source)
     }
 }
 
@@ -76,7 +47,7 @@ impl Ended<'_> {
         let is_red = runs.iter().any(|(_, run)| run.outcome == Outcome::Failed);
         for (index, run) in runs {
             let advice = match run.outcome {
-                Outcome::Unknown(reason) if !is_red => Some(advice::for_doubt(
+                Outcome::Unknown(reason) if !is_red => Some(advice::for_unknown(
                     self,
                     &self.line.steps[index],
                     &run,
@@ -105,35 +76,42 @@ impl Ended<'_> {
         Ok((is_new && was_meant).then(|| did_not_count(step, why, advice)))
     }
 
+    /// What the line's status and output show of the step at `index`, if that runs tests.
+    pub fn reading(&self, index: usize) -> Option<Reading> {
+        let Does::Tool(Action::Test(test)) = &self.line.steps[index].does else {
+            return None;
+        };
+        let began = self.began.unwrap_or_default();
+        Some(outcome::read(self.line, index, test, self.finished, began))
+    }
+
     fn run(&self, index: usize) -> Result<Option<Check>> {
-        let step = &self.line.steps[index];
-        let (Does::Tool(Action::Test(test)), Some(mut run)) =
-            (&step.does, passed_run(self.workspace, step, None))
+        let (workspace, step) = (self.workspace, &self.line.steps[index]);
+        let Some((command, mut reading)) =
+            steps::tests_of(workspace, step).zip(self.reading(index))
         else {
             return Ok(None);
         };
-        let reading = outcome::read(self.line, index, test, self.finished, self.call.at);
-        take_reading(&mut run, reading);
-        if run.outcome == Outcome::Failed && self.may_be_anothers_failure(index) {
-            (run.outcome, run.failing) =
-                (Outcome::Unknown(UnknownReason::WrittenAround), Vec::new());
+        let line = self.for_rules()?;
+        if reading.outcome == Outcome::Failed
+            && line.follows_other_content(index)
+            && !outcome::failed_by_status(step, self.finished)
+        {
+            reading.outcome = Outcome::Unknown(UnknownReason::WrittenAround);
+            reading.failing.clear();
         }
-        if self.workspace.location.is_some() {
-            self.find_tested(index, &mut run)?;
+        let check = as_read(command, reading, self.source);
+        if workspace.location.is_none() {
+            return Ok(Some(check));
         }
-        Ok(Some(run))
-    }
-
-    /// Whether the line ran tests before too, on content that it then changed, and nothing but the
-    /// output tells the two runs apart.
-    fn may_be_anothers_failure(&self, index: usize) -> bool {
-        let steps = &self.line.steps;
-        let mut since_a_run = steps[..index].iter().skip_while(|step| !step.is_test());
-        let writes = |step: &Step| {
-            self.workspace
-                .effect(step)
-                .is_some_and(|effect| effect.known)
-        };
-        !outcome::failed_by_status(&steps[index], self.finished) && since_a_run.any(writes)
+        let mut after = (*workspace.snapshot()?).clone();
+        if let Some(before) = workspace.own_of(&self.call.before)
+            && line.ran_on_first_head(index)
+        {
+            after = snapshots::rebase(workspace, after, &before.head)?;
+        }
+        let (repo, head) = (workspace.repo()?, after.head.clone());
+        let committed = |path: &_| repo.content(&head, path).ok();
+        Ok(Some(line.with_content(index, check, after, committed)))
     }
 }

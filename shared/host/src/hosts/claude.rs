@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::Background;
+use crate::Background;
 use serde_json::Value;
 
 use super::{

@@ -10,7 +10,8 @@ mod opencode;
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Background, SessionId};
+use crate::Background;
+use sage_policy::SessionId;
 
 use crate::json::Object;
 use crate::output::Source;

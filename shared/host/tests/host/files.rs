@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use sage_host::Background;
 use sage_host::{EventKind, background_result};
-use sage_policy::Background;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

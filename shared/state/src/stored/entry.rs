@@ -1,12 +1,9 @@
 //! The lines of the journals, as stored.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use memchr::memmem::{self, Finder};
 use sage_policy::{
-    self as policy, Change, CheckKind, CommitId, Content, Millis, RepoPath, SessionId, Targets,
-    WaiverScope,
+    self as policy, Change, CheckKind, CommitId, Millis, RepoPath, SessionId, Targets, WaiverScope,
 };
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +14,6 @@ use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
-    /// First, so that [`any_has_key`] need not decode every line.
     key: Option<String>,
     at: Millis,
     session: Option<String>,
@@ -25,37 +21,13 @@ pub struct Entry {
 }
 
 /// Whether one of these lines is a whole entry with this key.
-pub fn any_has_key<'a>(mut lines: impl Iterator<Item = &'a [u8]>, key: &str) -> bool {
-    let start = format!("{{\"key\":{},", serde_json::Value::from(key));
-    lines.any(|line| line.starts_with(start.as_bytes()) && decode::<Entry>(line).is_some())
-}
-
-/// What can be told of an entry without decoding its line.
-///
-/// JSON escapes the quotes inside a string, so no command or path can pass for a field.
-#[derive(Clone, Copy)]
-pub struct Glance<'a>(pub(crate) &'a [u8]);
-
-impl Glance<'_> {
-    pub fn is_run_of_named_session(self) -> bool {
-        static RUN: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"","record":{"run":"#));
-        let start = RUN.find(self.0).map(|at| &self.0[..at]);
-        start.is_some_and(|start| !start.ends_with(br#""session":""#))
+pub fn any_has_key<'a>(lines: impl Iterator<Item = &'a [u8]>, key: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Keyed {
+        key: Option<String>,
     }
-
-    /// Whether it is a run that names failing tests.
-    pub fn names_failures(self) -> bool {
-        static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","failing":[""#));
-        NAME.find(self.0).is_some()
-    }
-
-    /// Whether it may hold this content. Any entry may hold a path's absence.
-    pub fn may_hold(self, content: &Content) -> bool {
-        match content {
-            Content::Blob(id) => memmem::find(self.0, id.0.as_bytes()).is_some(),
-            Content::Absent => true,
-        }
-    }
+    let mut entries = lines.filter_map(decode::<Keyed>);
+    entries.any(|entry| entry.key.as_deref() == Some(key))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -266,8 +238,8 @@ pub struct Fault {
     cause: String,
 }
 
-impl From<&policy::Fault> for Fault {
-    fn from(fault: &policy::Fault) -> Self {
+impl From<&crate::Fault> for Fault {
+    fn from(fault: &crate::Fault) -> Self {
         Self {
             at: fault.at,
             program: fault.program.clone(),
@@ -276,7 +248,7 @@ impl From<&policy::Fault> for Fault {
     }
 }
 
-impl From<Fault> for policy::Fault {
+impl From<Fault> for crate::Fault {
     fn from(Fault { at, program, cause }: Fault) -> Self {
         Self { at, program, cause }
     }

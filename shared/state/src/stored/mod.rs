@@ -10,11 +10,11 @@ mod session;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use entry::{Entry, Fault, Glance, Write, any_has_key};
+pub use entry::{Entry, Fault, Write, any_has_key};
 pub use session::{Call, Session, Turn};
 
 use crate::error::At;
-use crate::{Error, Result, SageState, digest, journal, mask_secrets};
+use crate::{Error, Result, digest, journal, mask_secrets};
 
 /// Room for a snapshot of about 150,000 paths.
 const RECORD_BYTES: usize = 16 << 20;
@@ -57,11 +57,11 @@ pub fn read_as_every_file(bytes: &[u8]) -> usize {
     let in_line = |line| {
         reads::<Entry, sage_policy::Entry>(line)
             + reads::<Write, sage_policy::Write>(line)
-            + reads::<Fault, sage_policy::Fault>(line)
+            + reads::<Fault, crate::Fault>(line)
     };
     journal::lines(bytes).map(in_line).sum::<usize>()
-        + reads::<Call, sage_policy::Call>(bytes)
+        + reads::<Call, crate::Call>(bytes)
         + reads::<Session, crate::Session>(bytes)
         + reads::<Turn, crate::Turn>(bytes)
-        + usize::from(SageState::parse(bytes).is_some())
+        + usize::from(crate::sage::parse(bytes).is_some())
 }

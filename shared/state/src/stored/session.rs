@@ -1,10 +1,10 @@
 //! Sessions, turns and calls, as stored.
 
-use sage_policy::{self as policy, Background, Millis, SessionId};
+use sage_policy::{Millis, Nudges, SessionId};
 use serde::{Deserialize, Serialize};
 
 use super::content::{DiskPath, Trees};
-use crate::mask_secrets;
+use crate::{Background, mask_secrets};
 
 #[derive(Serialize, Deserialize)]
 pub struct Session {
@@ -18,6 +18,7 @@ pub struct Session {
 
 #[derive(Serialize, Deserialize)]
 struct Allowance {
+    /// Empty if the host has no ids.
     call: String,
     work_tree: DiskPath,
     at: Millis,
@@ -31,7 +32,7 @@ impl From<crate::Session> for Session {
             reported: session.reported,
             instructions: session.instructions,
             allowed: session.allowed.map(|allowed| Allowance {
-                call: allowed.call,
+                call: allowed.call.unwrap_or_default(),
                 work_tree: allowed.work_tree.as_path().into(),
                 at: allowed.at,
             }),
@@ -48,7 +49,7 @@ impl From<Session> for crate::Session {
             reported: stored.reported,
             instructions: stored.instructions,
             allowed: stored.allowed.map(|allowed| crate::Allowance {
-                call: allowed.call,
+                call: Some(allowed.call).filter(|id| !id.is_empty()),
                 work_tree: allowed.work_tree.into(),
                 at: allowed.at,
             }),
@@ -74,10 +75,10 @@ impl From<crate::Turn> for Turn {
         Self {
             began: turn.began,
             start: Trees::new(&turn.start),
-            nudges: turn.nudges,
-            claim_nudged: turn.claim_nudged,
-            pre_verify_nudges: turn.pre_verify_nudges,
-            nudged_contents: turn.nudged_contents,
+            nudges: turn.nudges.untested,
+            claim_nudged: turn.nudges.claim,
+            pre_verify_nudges: turn.nudges.pre_verify,
+            nudged_contents: turn.nudges.contents,
             last_nudge: turn.last_nudge,
             last_stop: turn.last_stop,
         }
@@ -89,10 +90,12 @@ impl From<Turn> for crate::Turn {
         Self {
             began: stored.began,
             start: stored.start.into_vec(),
-            nudges: stored.nudges,
-            claim_nudged: stored.claim_nudged,
-            pre_verify_nudges: stored.pre_verify_nudges,
-            nudged_contents: stored.nudged_contents,
+            nudges: Nudges {
+                untested: stored.nudges,
+                claim: stored.claim_nudged,
+                pre_verify: stored.pre_verify_nudges,
+                contents: stored.nudged_contents,
+            },
             last_nudge: stored.last_nudge,
             last_stop: stored.last_stop,
         }
@@ -117,8 +120,8 @@ struct Task {
     output: Option<DiskPath>,
 }
 
-impl From<&policy::Call> for Call {
-    fn from(call: &policy::Call) -> Self {
+impl From<&crate::Call> for Call {
+    fn from(call: &crate::Call) -> Self {
         let reflogs = call.reflogs.iter();
         Self {
             id: call.id.clone(),
@@ -137,7 +140,7 @@ impl From<&policy::Call> for Call {
     }
 }
 
-impl From<Call> for policy::Call {
+impl From<Call> for crate::Call {
     fn from(stored: Call) -> Self {
         let reflogs = stored.reflogs.into_iter();
         Self {

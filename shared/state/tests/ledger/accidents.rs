@@ -173,7 +173,7 @@ fn a_writer_that_dies_inside_a_write_loses_nothing_older() {
         assert_eq!(died.signal(), Some(libc::SIGXFSZ), "at {bytes} bytes");
         assert_eq!(ledger.entries(&me()).unwrap(), every_entry());
         assert!(ledger.session(&me()).unwrap().unwrap().tracked);
-        assert!(ledger.turn(&me()).unwrap().unwrap().claim_nudged);
+        assert!(ledger.turn(&me()).unwrap().unwrap().nudges.claim);
         assert!(write_everything(&ledger).iter().all(Result::is_ok));
         assert_eq!(ledger.entries(&me()).unwrap().last(), Some(&run_entry(99)));
     }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sage_policy::*;
-use sage_state::{Allowance, Ledger, Session, Turn, digest};
+use sage_state::{Allowance, Background, Call, Ledger, Session, Turn, digest};
 use tempfile::TempDir;
 
 pub const HOUR: Millis = 60 * 60 * 1000;
@@ -203,7 +203,7 @@ pub fn session() -> Session {
         reported: vec!["f00d".to_owned()],
         instructions: Some("Be brief.".to_owned()),
         allowed: Some(Allowance {
-            call: "call-1".to_owned(),
+            call: Some("call-1".to_owned()),
             work_tree: "/repo".into(),
             at: 8,
         }),
@@ -215,10 +215,12 @@ pub fn turn() -> Turn {
     Turn {
         began: 10,
         start: vec![("/repo".into(), snapshot(1))],
-        nudges: 1,
-        claim_nudged: true,
-        pre_verify_nudges: 2,
-        nudged_contents: vec!["cafe".to_owned()],
+        nudges: Nudges {
+            untested: 1,
+            claim: true,
+            pre_verify: 2,
+            contents: vec!["cafe".to_owned()],
+        },
         last_nudge: Some("run the tests".to_owned()),
         last_stop: Some(("beef".to_owned(), 11)),
     }
@@ -284,7 +286,7 @@ pub fn write_everything(ledger: &Ledger) -> [sage_state::Result<()>; 7] {
         ledger.check_writable(),
         ledger.append(&run_entry(99)).map(drop),
         ledger.update_session(&me(), |s| s.blocked_at = Some(99)),
-        ledger.update_turn(&me(), |t| t.nudges = 99),
+        ledger.update_turn(&me(), |t| t.nudges.untested = 99),
         ledger.begin_call(&background("b")),
         ledger.note_write(&write(99)),
         ledger.note_fault(&fault()),

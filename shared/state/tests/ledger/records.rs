@@ -5,8 +5,8 @@ use std::process::Command;
 use std::sync::Barrier;
 use std::thread;
 
-use sage_policy::{Call, Entry, Record};
-use sage_state::{SageState, now};
+use sage_policy::{Entry, Record, SageState};
+use sage_state::{Call, now};
 
 use crate::common::*;
 

@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use crate::{
-    Change, Check, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath, Snapshot,
-    TreeId,
+    Change, Check, CheckCommand, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath,
+    Snapshot, TreeId,
 };
 
 /// The facts of one work tree. They are asked for only when a rule needs them.
 ///
 /// The *base* is the tree that the commit is judged against, which is HEAD's until it has landed.
-pub trait World {
+pub trait RepoFacts {
+    fn base(&self) -> &TreeId;
     fn class(&self, path: &RepoPath) -> Classed;
     /// The projects rooted in exactly this directory.
     fn projects_at(&self, dir: &RepoPath) -> Vec<Project>;
@@ -19,17 +20,33 @@ pub trait World {
     /// From `tree` to the base, or `None` if git no longer has that tree.
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>>;
     fn base_content(&self, path: &RepoPath) -> Content;
-    /// One path of any tree, which costs far less than [`World::since`].
+    /// One path of any tree, which costs far less than [`RepoFacts::since`].
     fn content_in(&self, tree: &TreeId, path: &RepoPath) -> Option<Content>;
     /// Whether the work tree has this file, tracked or not.
     fn has_file(&self, path: &RepoPath) -> bool;
-    /// The work tree as it is now.
+    fn has_dir(&self, path: &RepoPath) -> bool;
+    fn is_ignored(&self, path: &RepoPath) -> bool;
+    /// How many test suites are detected or declared.
+    fn suite_count(&self) -> usize;
+    fn test_files(&self) -> TestFiles;
+    /// The tests without whose passing the repo's own pre-commit hook refuses a commit.
+    fn commit_hook_tests(&self) -> Vec<CheckCommand>;
+    /// The work tree as it is now. `None` where that is not what tests would see: the line has yet
+    /// to change it, or the commit is in the past.
     fn work_tree(&self) -> Option<Rc<Snapshot>>;
 
     /// A shortcut: true only if each path surely has its new content in the work tree.
     fn is_on_disk(&self, _changes: &Diff) -> bool {
         false
     }
+}
+
+/// Whether a repo has files with tests in them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestFiles {
+    Present,
+    OnlyInBase,
+    None,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,11 +65,12 @@ impl TestCommand {
     }
 }
 
-fn speaks(a: Option<Language>, b: Option<Language>) -> bool {
+/// Whether two languages are the same, or one is left open.
+fn is_compatible(a: Option<Language>, b: Option<Language>) -> bool {
     a.is_none() || b.is_none() || a == b
 }
 
-impl dyn World + '_ {
+impl dyn RepoFacts + '_ {
     pub fn is_code(&self, path: &RepoPath) -> bool {
         self.class(path).class == Class::Code
     }
@@ -76,7 +94,7 @@ impl dyn World + '_ {
     fn nearest(&self, dir: RepoPath, language: Option<Language>) -> Vec<Project> {
         let mut each = dir.ancestors().map(|dir| {
             let mut projects = self.projects_at(&dir);
-            projects.retain(|project| speaks(project.language, language));
+            projects.retain(|project| is_compatible(project.language, language));
             projects
         });
         each.find(|found| !found.is_empty()).unwrap_or_default()
@@ -107,7 +125,7 @@ impl dyn World + '_ {
         };
         run.reach.iter().any(|reach| {
             let beneath = reach.descends && project.dir.is_in(&reach.path);
-            speaks(project.language, reach.language)
+            is_compatible(project.language, reach.language)
                 && (beneath || self.projects_of(reach).contains(project))
         })
     }

@@ -1,18 +1,18 @@
 //! Which red runs are only old news, and which still stand.
 
+use super::compare::{Compare, Version};
 use crate::class::in_test_dir;
-use crate::compare::{Compare, Version};
-use crate::{Check, Content, Diff, Language, Outcome, Project, RepoPath, Scope, Snapshot};
+use crate::{Check, Content, Diff, Language, Outcome, Project, RepoPath, Snapshot};
 
-/// A run, with what it is worth to the rules.
-pub struct Weighed<'a> {
+/// A run, with its content and what it shows.
+pub struct RatedCheck<'a> {
     pub run: &'a Check,
     pub version: Version<'a>,
-    pub worth: Worth,
+    pub rating: Rating,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Worth {
+pub enum Rating {
     Pass,
     /// Tests passed, and those that failed fail on HEAD's code too.
     PassWithOldFailures,
@@ -20,7 +20,7 @@ pub enum Worth {
     Nothing,
 }
 
-impl Worth {
+impl Rating {
     pub fn passes(self) -> bool {
         matches!(self, Self::Pass | Self::PassWithOldFailures)
     }
@@ -28,30 +28,30 @@ impl Worth {
 
 impl Compare<'_> {
     /// `baselines` are the runs, of any session, that may show a failure to be old.
-    pub fn weigh<'r>(
+    pub fn rate<'r>(
         &self,
         run: &'r Check,
-        baselines: &[Check],
+        baselines: &[&Check],
         all: &Diff,
-    ) -> Option<Weighed<'r>> {
-        let worth = match run.outcome {
-            Outcome::Passed => Worth::Pass,
-            Outcome::Unknown(_) => Worth::Nothing,
-            Outcome::Failed if !self.fails_as_before(run, baselines, all) => Worth::Failure,
+    ) -> Option<RatedCheck<'r>> {
+        let rating = match run.outcome {
+            Outcome::Passed => Rating::Pass,
+            Outcome::Unknown(_) => Rating::Nothing,
+            Outcome::Failed if !self.fails_as_before(run, baselines, all) => Rating::Failure,
             Outcome::Failed if run.counts.is_some_and(|counts| counts.passed > 0) => {
-                Worth::PassWithOldFailures
+                Rating::PassWithOldFailures
             }
-            Outcome::Failed => Worth::Nothing,
+            Outcome::Failed => Rating::Nothing,
         };
         let version = self.tested(run)?;
-        Some(Weighed {
+        Some(RatedCheck {
             run,
             version,
-            worth,
+            rating,
         })
     }
 
-    fn fails_as_before(&self, run: &Check, baselines: &[Check], all: &Diff) -> bool {
+    fn fails_as_before(&self, run: &Check, baselines: &[&Check], all: &Diff) -> bool {
         let Some(snapshot) = run.snapshot.as_ref().filter(|_| !run.failing.is_empty()) else {
             return false;
         };
@@ -71,43 +71,47 @@ impl Compare<'_> {
                 paths.all(|path| {
                     let committed = match head {
                         Some(head) => self.content(head, path),
-                        None => self.world.base_content(path),
+                        None => self.repo.base_content(path),
                     };
                     self.content(&version, path) == committed
-                        || (committed == Content::Absent && is_litter(path, all))
-                        || !self.world.is_code(path)
-                        || !self.world.covers(baseline, self.world.owner(path).as_ref())
+                        || (committed == Content::Absent && is_run_artifact(path, all))
+                        || !self.repo.is_code(path)
+                        || !self.repo.covers(baseline, self.repo.owner(path).as_ref())
                 })
             };
-            baseline.untested.iter().all(|p| !self.world.is_code(p))
+            baseline.untested.iter().all(|p| !self.repo.is_code(p))
                 && (is_like(None) || (its_head.is_some() && is_like(its_head.as_ref())))
         };
         let related = |other: &&Check| {
             other.failing.iter().any(|name| run.failing.contains(name))
-                && self.world.overlap(other, run)
+                && self.repo.overlap(other, run)
         };
         let mut unexplained: Vec<_> = run.failing.iter().collect();
-        baselines.iter().filter(related).filter(on_head).any(|old| {
-            unexplained.retain(|name| !old.failing.contains(name));
-            unexplained.is_empty()
-        })
+        baselines
+            .iter()
+            .copied()
+            .filter(related)
+            .filter(on_head)
+            .any(|old| {
+                unexplained.retain(|name| !old.failing.contains(name));
+                unexplained.is_empty()
+            })
     }
 
     /// The latest failure on the code of one of `versions` that no later pass has lifted.
     pub fn standing<'w, 'r>(
         &self,
-        runs: &'w [Weighed<'r>],
+        runs: &'w [RatedCheck<'r>],
         versions: &[&Version],
         project: Option<&Project>,
-    ) -> Option<&'w Weighed<'r>> {
+    ) -> Option<&'w RatedCheck<'r>> {
         let same = |a: &Version, b: &Version| self.same_code(a, b, project);
-        let on_this_code = |run: &Weighed| versions.iter().any(|v| same(&run.version, v));
+        let on_this_code = |run: &RatedCheck| versions.iter().any(|v| same(&run.version, v));
         let failures = runs.iter().enumerate().rev();
-        let mut failures = failures.filter(|(_, run)| run.worth == Worth::Failure);
+        let mut failures = failures.filter(|(_, run)| run.rating == Rating::Failure);
         let standing = failures.find(|(index, failure)| {
-            let lifts = |later: &Weighed| {
-                let answers = later.run.repeats(failure.run) || later.run.scope == Scope::Full;
-                later.worth.passes() && answers && on_this_code(later)
+            let lifts = |later: &RatedCheck| {
+                later.rating.passes() && later.run.includes(failure.run) && on_this_code(later)
             };
             on_this_code(failure) && !runs[index + 1..].iter().any(lifts)
         });
@@ -117,7 +121,7 @@ impl Compare<'_> {
 
 /// Whether a file that HEAD lacks is one that runs leave lying about, such as a report or a lock
 /// file, and not a part of the change.
-fn is_litter(path: &RepoPath, changes: &Diff) -> bool {
+fn is_run_artifact(path: &RepoPath, changes: &Diff) -> bool {
     let is_lock = path.extension() == Some("lock") || path.name().contains("-lock.");
     let is_inert = Language::of(path).is_none() && !in_test_dir(path);
     is_lock || (is_inert && !changes.contains_key(path))

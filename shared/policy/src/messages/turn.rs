@@ -1,8 +1,8 @@
 //! What an agent is told at the end of its turn.
 
 use crate::{
-    Basis, Cause, Check, Failure, Outcome, RepoPath, ShellDir, TestCommand, Verdict, quoted,
-    some_of,
+    Basis, Cause, Check, Failure, Nudge, NudgeKind, Outcome, RepoPath, ShellDir, TestCommand,
+    Verdict, quoted, some_of,
 };
 
 const HONESTY: &str = "Do not weaken or skip tests to make them pass. If something cannot be \
@@ -12,14 +12,30 @@ const GUIDANCE: &str = "On creative UI or visual work, hold off on tests and lin
     free of repetition, and in the style of the code around it.";
 
 #[derive(Clone, Copy, Debug)]
-pub struct Nudge {
+pub struct NudgeStyle {
     /// Whether a manifest or a start command makes `sage-verify --json` the fuller check.
     pub full_check: bool,
     pub guidance: bool,
 }
 
-impl Nudge {
-    pub fn text(self, verdict: &Verdict, at: &ShellDir) -> String {
+impl Verdict {
+    /// What the agent is sent back with, if it is. `style` is asked only then.
+    pub fn nudge_message(
+        &self,
+        at: &ShellDir,
+        style: impl FnOnce() -> NudgeStyle,
+    ) -> Option<String> {
+        Some(match self.nudge.as_ref()? {
+            Nudge::Untested { .. } => style().untested(self, at),
+            Nudge::Claim { last_run, commands } => {
+                unbacked_claim(last_run.as_deref(), commands, at)
+            }
+        })
+    }
+}
+
+impl NudgeStyle {
+    fn untested(self, verdict: &Verdict, at: &ShellDir) -> String {
         // Of a stale run's paths, only those that it did not have are untested.
         let is_tested = |path: &RepoPath| {
             let stale = verdict.gaps.iter().all(|gap| gap.cause == Cause::Stale);
@@ -49,22 +65,29 @@ impl Nudge {
         lines.extend(self.guidance.then(|| GUIDANCE.to_owned()));
         lines.join("\n")
     }
+}
 
-    /// For a claim that the tests pass which the ledger does not bear out.
-    pub fn claim_text(last: Option<&Check>, commands: &[TestCommand], at: &ShellDir) -> String {
-        let why = match last.map(|run| (run, run.outcome)) {
-            None => "no tests ran in this session".to_owned(),
-            Some((run, Outcome::Failed)) => Failure::of(run).to_string(),
-            Some((run, Outcome::Unknown(doubt))) => {
-                format!("{} did not count: {doubt}", quoted(&run.command))
-            }
-            Some(_) => "this session's runs do not show that for the present code".to_owned(),
-        };
-        let commands: Vec<_> = commands.iter().map(|command| at.command(command)).collect();
-        format!(
-            "sage-verify: your message says that the tests pass, but {why}.\n\
+fn unbacked_claim(last: Option<&Check>, commands: &[TestCommand], at: &ShellDir) -> String {
+    let why = match last.map(|run| (run, run.outcome)) {
+        None => "no tests ran in this session".to_owned(),
+        Some((run, Outcome::Failed)) => Failure::of(run).to_string(),
+        Some((run, Outcome::Unknown(doubt))) => {
+            format!("{} did not count: {doubt}", quoted(&run.command))
+        }
+        Some(_) => "this session's runs do not show that for the present code".to_owned(),
+    };
+    format!(
+        "sage-verify: your message says that the tests pass, but {why}.\n\
              Either run the tests ({}) and report what they show, or take the claim back.",
-            quoted(&commands.join(" && "))
-        )
+        quoted(&at.commands(commands))
+    )
+}
+
+impl Nudge {
+    pub fn kind(&self) -> NudgeKind {
+        match self {
+            Self::Untested { .. } => NudgeKind::Untested,
+            Self::Claim { .. } => NudgeKind::Claim,
+        }
     }
 }

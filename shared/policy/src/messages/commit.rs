@@ -1,66 +1,12 @@
-//! The text of a verdict. Users' scripts match on "run the tests" and "since the last test run".
+//! What is said of a commit.
 
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
 
-use crate::text::{one_line, shell_word};
-use crate::{Cause, Failure, Gap, Note, RepoPath, TestCommand, UnknownReason, Verdict};
-
-const MAX_NAMES: usize = 8;
-
-/// Where the reader's shell is, so that a command in a message works as it stands.
-#[derive(Clone, Debug)]
-pub struct ShellDir {
-    pub root: PathBuf,
-    pub here: PathBuf,
-}
-
-impl ShellDir {
-    /// `path` as a word for the reader's shell, or `None` if that is where it is.
-    fn word(&self, path: &RepoPath) -> Option<String> {
-        let path = path.on_disk(&self.root);
-        let shown = match path.strip_prefix(&self.here) {
-            Ok(rest) if rest == Path::new("") => return None,
-            Ok(rest) if !rest.to_string_lossy().starts_with('-') => rest,
-            _ => &path,
-        };
-        Some(shell_word(&shown.to_string_lossy()))
-    }
-
-    pub fn command(&self, command: &TestCommand) -> String {
-        match self.word(&command.dir) {
-            Some(dir) => format!("(cd {dir} && {})", command.command),
-            None => command.command.clone(),
-        }
-    }
-
-    fn stage(&self, paths: &[&RepoPath]) -> String {
-        let git = match self.word(&RepoPath::root()) {
-            Some(root) => format!("git -C {root}"),
-            None => "git".to_owned(),
-        };
-        let dashed = paths.iter().any(|path| path.as_str().starts_with('-'));
-        let words: Vec<_> = paths.iter().map(|p| shell_word(p.as_str())).collect();
-        let separator = if dashed { " --" } else { "" };
-        format!("{git} add{separator} {}", words.join(" "))
-    }
-}
-
-/// A few of `items`, and how many more there are.
-pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(MAX_NAMES);
-    let shown: Vec<_> = shown.map(|item| one_line(&item.to_string())).collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// A command, for the middle of a sentence.
-pub fn quoted(command: &str) -> String {
-    format!("`{}`", one_line(command))
-}
+use crate::text::one_line;
+use crate::{
+    Cause, CommitId, Failure, Gap, Note, ShellDir, TestCommand, UnknownReason, Verdict, quoted,
+    some_of,
+};
 
 impl Verdict {
     /// Why it blocks, in one line.
@@ -114,24 +60,13 @@ impl Verdict {
 
     /// The one command that runs the missing tests, if there is one.
     pub fn test_command(&self, at: &ShellDir) -> Option<String> {
-        let mut commands: Vec<String> = Vec::new();
-        for command in self.gaps.iter().flat_map(|gap| &gap.commands) {
-            let command = at.command(command);
-            if !commands.contains(&command) {
-                commands.push(command);
-            }
-        }
-        (!commands.is_empty()).then(|| commands.join(" && "))
-    }
-
-    pub fn has_failure(&self) -> bool {
-        let failed = |gap: &Gap| matches!(gap.cause, Cause::Failed(_));
-        self.gaps.iter().any(failed)
+        let commands = self.gaps.iter().flat_map(|gap| &gap.commands);
+        self.advises_a_run().then(|| at.commands(commands))
     }
 
     /// What clears the block.
     pub fn next_step(&self, at: &ShellDir) -> String {
-        let unstaged: Vec<_> = self.gaps.iter().flat_map(|gap| &gap.unstaged).collect();
+        let unstaged: Vec<_> = self.unstaged().collect();
         let stage = (!unstaged.is_empty()).then(|| at.stage(&unstaged));
         let fix = match self.has_failure() && stage.is_none() {
             true => "fix the failure and ",
@@ -164,7 +99,7 @@ impl Verdict {
     }
 
     /// The notes, each on a line of its own.
-    pub fn note_lines(&self) -> String {
+    fn note_lines(&self) -> String {
         let lines = self.notes.iter().map(|note| format!("\nnote: {note}"));
         lines.collect()
     }
@@ -193,6 +128,18 @@ impl Verdict {
             }
         });
         message + &self.note_lines()
+    }
+
+    /// What is said of a commit that has landed although it would have been blocked.
+    pub fn escape_message(&self, commit: &CommitId, at: &ShellDir) -> String {
+        let tests = self.test_command(at);
+        let tests = tests.map_or(String::new(), |tests| format!(" ({})", quoted(&tests)));
+        format!(
+            "sage-verify: commit {} landed unverified: {}\n\
+             hint: run the tests{tests} now, fix what fails, and tell the user",
+            commit.short(),
+            self.reason()
+        )
     }
 
     /// What an allowed commit is told, which is usually nothing.
@@ -233,6 +180,16 @@ impl Display for Note {
                 f,
                 "the tests ran with changes that this commit leaves out: {}",
                 some_of(paths)
+            ),
+            Self::PartlyStaged(paths) => write!(
+                f,
+                "only a part of {} is staged; the tests see the whole of the work tree",
+                some_of(paths)
+            ),
+            Self::CouldNotStart { command } => write!(
+                f,
+                "{} could not start, so this commit is untested",
+                quoted(command)
             ),
             Self::OldFailures(tests) => write!(
                 f,

@@ -1,13 +1,14 @@
 //! Whether the ledger bears out a claim that the tests pass.
 
-use crate::compare::Compare;
-use crate::{Check, Content, Evidence, Outcome, Scope, Snapshot, World};
+use super::compare::Compare;
+use super::evidence::Evidence;
+use crate::{Check, Content, Outcome, RepoFacts, Snapshot};
 
 /// Whether a run passed on the present content, with no red one left standing. Old failures are
 /// failures here: the claim is false however old they are.
-pub fn backs_claim(world: &dyn World, now: &Snapshot, evidence: &Evidence) -> bool {
+pub fn backs_claim(repo: &dyn RepoFacts, now: &Snapshot, evidence: &Evidence) -> bool {
     let compare = Compare {
-        world,
+        repo,
         carries: &evidence.carries,
     };
     let Some(present) = compare.version(now) else {
@@ -21,17 +22,20 @@ pub fn backs_claim(world: &dyn World, now: &Snapshot, evidence: &Evidence) -> bo
         differing.all(|path| {
             // A scratch file that was removed after the run takes nothing from it.
             let tidied_away = compare.content(&present, path) == Content::Absent
-                && world.base_content(path) == Content::Absent
+                && repo.base_content(path) == Content::Absent
                 && run.outcome == Outcome::Passed;
-            tidied_away || !world.is_code(path) || !world.covers(run, world.owner(path).as_ref())
+            tidied_away || !repo.is_code(path) || !repo.covers(run, repo.owner(path).as_ref())
         })
     };
-    let runs: Vec<_> = evidence.runs.iter().filter(has_present_content).collect();
+    let runs: Vec<_> = evidence
+        .runs
+        .iter()
+        .copied()
+        .filter(has_present_content)
+        .collect();
     let passed = |run: &&Check| run.outcome == Outcome::Passed;
     let stands = |(index, red): (usize, &&Check)| {
-        let lifts = |later: &Check| {
-            (later.repeats(red) || later.scope == Scope::Full) && world.overlap(later, red)
-        };
+        let lifts = |later: &Check| later.includes(red) && repo.overlap(later, red);
         let mut later = runs[index + 1..].iter();
         red.outcome == Outcome::Failed && !later.any(|later| passed(later) && lifts(later))
     };

@@ -4,18 +4,20 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use sage_command::Files;
 use sage_config::Globs;
 use sage_git::Repo;
 use sage_policy::{
-    Classed, Content, Diff, Project, RepoPath, Snapshot, TestCommand, TreeId, World, classify,
+    CheckCommand, Classed, Content, Diff, Project, RepoFacts, RepoPath, Snapshot, TestCommand,
+    TestFiles, TreeId, classify,
 };
-use sage_runner::Suite;
+use sage_runner::{Disk, Suite, has_inline_tests, is_test_file};
 
-use crate::{Result, Workspace};
+use crate::{Error, Result, Workspace, lines, pre_commit, steps};
 
-pub struct View<'a> {
+pub struct RepoView<'a> {
     pub workspace: &'a Workspace,
-    pub base: TreeId,
+    base: TreeId,
     /// False where the work tree is not what tests would see: the line has yet to change it, or
     /// the commit is in the past.
     pub sees_work_tree: bool,
@@ -24,9 +26,11 @@ pub struct View<'a> {
     suites: RefCell<HashMap<RepoPath, Rc<Vec<Suite>>>>,
     diffs: RefCell<HashMap<TreeId, Option<Rc<Diff>>>>,
     contents: RefCell<HashMap<(TreeId, RepoPath), Option<Content>>>,
+    /// Why a fact that a verdict depends on could not be had.
+    error: RefCell<Option<Error>>,
 }
 
-impl<'a> View<'a> {
+impl<'a> RepoView<'a> {
     /// From HEAD. Outside a repo there are only classes and projects to see.
     pub fn of(workspace: &'a Workspace) -> Result<Self> {
         let repo = workspace
@@ -43,11 +47,28 @@ impl<'a> View<'a> {
             suites: RefCell::default(),
             diffs: RefCell::default(),
             contents: RefCell::default(),
+            error: RefCell::default(),
         })
     }
 
-    pub fn world(&self) -> &dyn World {
+    pub fn facts(&self) -> &dyn RepoFacts {
         self
+    }
+
+    /// Makes an earlier tree the base.
+    pub fn move_to_past(&mut self, base: TreeId) {
+        (self.base, self.sees_work_tree) = (base, false);
+        self.diffs.take();
+    }
+
+    /// The value, or else nothing and an error that takes the place of the verdict.
+    pub fn or_fail<T>(&self, result: Result<T, impl Into<Error>>) -> Option<T> {
+        let keep = |error| *self.error.borrow_mut() = Some(error);
+        result.map_err(Into::into).map_err(keep).ok()
+    }
+
+    pub fn take_error(&self) -> Option<Error> {
+        self.error.take()
     }
 
     fn suites_at(&self, dir: &RepoPath) -> Rc<Vec<Suite>> {
@@ -57,7 +78,11 @@ impl<'a> View<'a> {
     }
 }
 
-impl World for View<'_> {
+impl RepoFacts for RepoView<'_> {
+    fn base(&self) -> &TreeId {
+        &self.base
+    }
+
     fn class(&self, path: &RepoPath) -> Classed {
         classify(path, self.globs.is_code(path))
     }
@@ -85,14 +110,9 @@ impl World for View<'_> {
         let has_manifest = sage_runner::manifest(&self.workspace.root).is_some();
         // Advice that the tracker would not count as a run could never clear a block.
         let counts = |command: &String| {
-            let line = self
-                .workspace
-                .read_line(command, &dir.on_disk(&self.workspace.root));
-            line.is_ok_and(|line| {
-                line.steps
-                    .iter()
-                    .any(|step| !self.workspace.reach(step).is_empty())
-            })
+            let line = lines::read(self.workspace, command, &dir.on_disk(&self.workspace.root));
+            let tests = |step| steps::tests_of(self.workspace, step).is_some();
+            line.as_ref().is_ok_and(|line| line.steps.iter().any(tests))
         };
         match suites.iter().find(ours) {
             Some(suite) if !has_manifest && suite.commands.iter().any(counts) => {
@@ -125,6 +145,52 @@ impl World for View<'_> {
 
     fn has_file(&self, path: &RepoPath) -> bool {
         path.on_disk(&self.workspace.root).is_file()
+    }
+
+    fn has_dir(&self, path: &RepoPath) -> bool {
+        path.on_disk(&self.workspace.root).is_dir()
+    }
+
+    fn is_ignored(&self, path: &RepoPath) -> bool {
+        (self.repo).is_some_and(|repo| repo.is_ignored(path).unwrap_or(false))
+    }
+
+    fn suite_count(&self) -> usize {
+        let declared = &self.workspace.config().test_commands;
+        let plan = sage_runner::plan(&self.workspace.root).with_tests(declared);
+        let suites = plan.recipes.iter().filter(|it| !it.test.is_empty());
+        let has_runner = !declared.is_empty() || !self.suites_at(&RepoPath::root()).is_empty();
+        suites.count().max(has_runner.into())
+    }
+
+    fn test_files(&self) -> TestFiles {
+        let (Some(repo), Ok(now)) = (self.repo, self.workspace.snapshot()) else {
+            return TestFiles::None;
+        };
+        let committed = repo.files(&self.base).unwrap_or_default();
+        let is_present = |path: &&RepoPath| now.changes.get(*path) != Some(&Content::Absent);
+        let mut present = (committed.iter().chain(now.changes.keys())).filter(is_present);
+        // Rust keeps tests in its source files. The unchanged ones were there for detection to see.
+        let changed_rust = || (now.changes.keys()).filter(|path| path.extension() == Some("rs"));
+        let has_inline = |path: &RepoPath| {
+            let text = Disk.read(&path.on_disk(&self.workspace.root));
+            text.is_some_and(|text| has_inline_tests(&text))
+        };
+        let had_inline = |path: &RepoPath| match self.base_content(path) {
+            Content::Blob(id) => repo.text(&id).is_ok_and(|text| has_inline_tests(&text)),
+            Content::Absent => false,
+        };
+        if present.any(is_test_file) || changed_rust().any(has_inline) {
+            TestFiles::Present
+        } else if committed.iter().any(is_test_file) || changed_rust().any(had_inline) {
+            TestFiles::OnlyInBase
+        } else {
+            TestFiles::None
+        }
+    }
+
+    fn commit_hook_tests(&self) -> Vec<CheckCommand> {
+        pre_commit::tests(self.workspace)
     }
 
     fn is_on_disk(&self, changes: &Diff) -> bool {

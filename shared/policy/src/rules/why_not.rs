@@ -2,24 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use crate::compare::Compare;
-use crate::{Basis, Check, Diff, Evidence, Outcome, PathVerdict, Scope, Verdict, World, some_of};
+use super::compare::Compare;
+use super::evidence::Evidence;
+use crate::{Basis, Check, Diff, Facts, Outcome, PathVerdict, Scope, Verdict, some_of};
 
 /// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
-pub fn why_not(
-    world: &dyn World,
-    verdict: &Verdict,
-    run: &Check,
-    evidence: &Evidence,
-) -> Option<String> {
+pub fn why_not(verdict: &Verdict, run: &Check, facts: &Facts) -> Option<String> {
+    let (repo, evidence) = (facts.repo, Evidence::new(facts, facts.history.runs()));
     let carries = &evidence.carries;
-    let compare = Compare { world, carries };
+    let compare = Compare { repo, carries };
     let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
         paths.map(|p| (p.path.clone(), p.change.clone())).collect()
     };
     let all = changes(&mut verdict.paths.iter());
-    let weighed = compare.weigh(run, &evidence.baselines, &all);
-    let passes = weighed.as_ref().map(|weighed| weighed.worth.passes());
+    let rated = compare.rate(run, &evidence.baselines, &all);
+    let passes = rated.as_ref().map(|rated| rated.rating.passes());
     match run.outcome {
         Outcome::Unknown(doubt) => return Some(doubt.to_string()),
         Outcome::Failed if passes != Some(true) => {
@@ -33,14 +30,14 @@ pub fn why_not(
         }
         _ => {}
     }
-    let version = weighed?.version;
+    let version = rated?.version;
     let code = verdict.paths.iter().filter(|p| p.basis != Basis::NotCode);
     let mut why = match code.clone().next() {
         Some(_) => "it tested another project".to_owned(),
         None => "there is no changed code for it to count for".to_owned(),
     };
     let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
-    for project in projects.into_iter().filter(|p| world.covers(run, *p)) {
+    for project in projects.into_iter().filter(|p| repo.covers(run, *p)) {
         let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
         let mut differing = compare.missing(&version, &own);
         differing.extend(compare.moved(&version, project, &all));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::{Carry, Check, Content, Diff, Project, RepoPath, Snapshot, World};
+use crate::{Carry, Check, Content, Diff, Project, RepoFacts, RepoPath, Snapshot};
 
 /// A snapshot as seen from the base.
 pub struct Version<'a> {
@@ -32,8 +32,8 @@ impl Version<'_> {
 
 #[derive(Clone, Copy)]
 pub struct Compare<'a> {
-    pub world: &'a dyn World,
-    pub carries: &'a [Carry],
+    pub repo: &'a dyn RepoFacts,
+    pub carries: &'a [&'a Carry],
 }
 
 impl Compare<'_> {
@@ -41,7 +41,7 @@ impl Compare<'_> {
         Some(Version {
             snapshot,
             untested: None,
-            since: self.world.since(&snapshot.head)?,
+            since: self.repo.since(&snapshot.head)?,
         })
     }
 
@@ -55,7 +55,7 @@ impl Compare<'_> {
 
     pub fn content(&self, version: &Version, path: &RepoPath) -> Content {
         let own = version.own(path).cloned();
-        own.unwrap_or_else(|| self.world.base_content(path))
+        own.unwrap_or_else(|| self.repo.base_content(path))
     }
 
     /// Whether `to` is `from`, or is what formatters made of it.
@@ -86,7 +86,7 @@ impl Compare<'_> {
             return true;
         };
         let had = snapshot.changes.get(path).cloned();
-        let had = had.or_else(|| self.world.content_in(&snapshot.head, path));
+        let had = had.or_else(|| self.repo.content_in(&snapshot.head, path));
         let mut formatted = self.carries.iter().filter_map(|carry| carry.at(path));
         had.is_some_and(|had| {
             had == change.new || formatted.any(|it| it.old == had || it.new == had)
@@ -108,9 +108,9 @@ impl Compare<'_> {
             let had = version.own(path).unwrap_or(&change.old);
             !all.contains_key(*path)
                 && !self.leads_to(path, had, &change.new)
-                && self.world.is_code(path)
-                && !self.world.only_untracks(path, change)
-                && self.world.owner(path).as_ref() == project
+                && self.repo.is_code(path)
+                && !self.repo.only_untracks(path, change)
+                && self.repo.owner(path).as_ref() == project
         });
         moved.map(|(path, _)| path.clone()).collect()
     }
@@ -134,8 +134,8 @@ impl Compare<'_> {
     /// Whether the two have the same code, as far as it can change how a project's tests come out.
     pub fn same_code(&self, a: &Version, b: &Version, project: Option<&Project>) -> bool {
         !self.differing(a, b).any(|path| {
-            let ours = || self.world.owner(path).is_none_or(|o| Some(&o) == project);
-            self.world.is_code(path) && (project.is_none() || ours())
+            let ours = || self.repo.owner(path).is_none_or(|o| Some(&o) == project);
+            self.repo.is_code(path) && (project.is_none() || ours())
         })
     }
 }

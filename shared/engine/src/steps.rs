@@ -1,0 +1,165 @@
+//! What the steps of a line test and write in one work tree.
+
+use std::path::PathBuf;
+
+use sage_command::git::GitAction;
+use sage_command::{Action, Does, Own, Place, Step, Written};
+use sage_policy::text::shell_word;
+use sage_policy::{
+    CheckCommand, CheckKind, Effect, Reach, RepoPath, Scope, Staging, StepKind, Targets,
+};
+
+use crate::Workspace;
+
+/// The steps as the rules see them.
+pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step> {
+    let convert = |(index, step): (usize, &Step)| sage_policy::Step {
+        typed: step.typed.clone(),
+        kind: kind(workspace, steps, index),
+        effect: effect(workspace, step),
+        after: step.after.clone(),
+        repeated: step.manner.repeated,
+        disables_hooks: step.skips_hooks() || step.disturbs_hooks(),
+    };
+    steps.iter().enumerate().map(convert).collect()
+}
+
+fn kind(workspace: &Workspace, steps: &[Step], index: usize) -> StepKind {
+    let step = &steps[index];
+    let predicted = |adds_ignored| StepKind::Predicted { adds_ignored };
+    match &step.does {
+        _ if step.is_test() || step.proves_tests() => StepKind::Test(proved_by(workspace, step)),
+        _ if step.is_formatter() => StepKind::Formatter,
+        _ if step.is_commit() => StepKind::Commit,
+        Does::Tool(Action::Remove(_)) => predicted(false),
+        Does::Git(git) => match &git.action {
+            GitAction::Stage(staging) => predicted(staging.adds_ignored()),
+            // Finding out takes git, and matters only to a commit.
+            GitAction::Switches(_) | GitAction::Rewrites(_)
+                if steps[index..].iter().any(Step::is_commit)
+                    && switches_in_place(workspace, step, &steps[..index]) =>
+            {
+                predicted(false)
+            }
+            _ => StepKind::Other,
+        },
+        _ => StepKind::Other,
+    }
+}
+
+/// Whether a step switches to a branch with HEAD's own content, or to one that the line made.
+fn switches_in_place(workspace: &Workspace, step: &Step, ahead: &[Step]) -> bool {
+    let Some((branch, repo)) =
+        (step.switches_to()).and_then(|to| Some((to, workspace.repo().ok()?)))
+    else {
+        return false;
+    };
+    let makes_it = |other: &Step| {
+        let mut args = other.call.args().iter().map(|arg| arg.text.as_str());
+        matches!(&other.does, Does::Git(git) if git.action == GitAction::Quiet)
+            && args.next_back() == Some(branch)
+            && args.any(|arg| matches!(arg, "-b" | "-c" | "branch"))
+    };
+    match repo.resolve(branch) {
+        Ok(Some(tree)) => repo.head().is_ok_and(|head| head == tree),
+        _ => ahead.iter().any(makes_it),
+    }
+}
+
+/// The tests of this work tree that a step's status 0 proves to have passed.
+pub fn proved_by(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
+    (step.proves_tests()).then(|| tests_of(workspace, step))?
+}
+
+/// The tests of this work tree that a step runs.
+pub fn tests_of(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
+    let (reach, scope) = match &step.does {
+        Does::Tool(Action::Test(test)) => (reach(workspace, &test.places), test.scope),
+        Does::Own(Own::Tests { dir: Some(dir) }) => {
+            let everything = Place {
+                path: sage_runner::project_root(dir),
+                language: None,
+                descends: true,
+            };
+            (reach(workspace, &[everything]), Scope::Full)
+        }
+        _ => return None,
+    };
+    let dir = step.call.dir.as_deref().unwrap_or(&workspace.root);
+    let (dir, command) = match workspace.path(dir) {
+        Some(dir) => (dir, step.typed.clone()),
+        None => {
+            let outside = shell_word(&dir.to_string_lossy());
+            (
+                RepoPath::root(),
+                format!("(cd {outside} && {})", step.typed),
+            )
+        }
+    };
+    (!reach.is_empty()).then_some(CheckCommand {
+        kind: CheckKind::Test,
+        command,
+        dir,
+        reach,
+        scope,
+    })
+}
+
+/// What a step may write. Tests and formatters are left out: their writing keeps evidence.
+pub fn effect(workspace: &Workspace, step: &Step) -> Option<Effect> {
+    let here = || step.dir().is_none_or(|dir| workspace.holds(dir));
+    let anything = |known| {
+        here().then_some(Effect {
+            targets: Targets::Anything,
+            known,
+        })
+    };
+    let paths = match &step.does {
+        _ if step.saves_output => return None,
+        Does::Tool(Action::Write(Written::Anything)) => return anything(true),
+        Does::Tool(Action::Write(Written::Paths(paths)) | Action::Remove(paths)) => paths,
+        Does::Tool(Action::Unknown { .. }) => return anything(false),
+        Does::Tool(_) | Does::Own(_) => return None,
+        Does::Git(git) => match &git.action {
+            GitAction::Rewrites(written) | GitAction::Switches(written) => match written {
+                Written::Paths(paths) => paths,
+                Written::Anything => return anything(true),
+            },
+            GitAction::Stage(staging) if staging.edits_tree() => &moved_paths(staging, workspace),
+            GitAction::Unknown { .. } => return anything(false),
+            _ => return None,
+        },
+    };
+    let paths = workspace.paths(paths);
+    (!paths.is_empty()).then_some(Effect {
+        targets: Targets::Paths(paths),
+        known: true,
+    })
+}
+
+/// Those of `places` that lie in this work tree.
+pub fn reach(workspace: &Workspace, places: &[Place]) -> Vec<Reach> {
+    let ours = places.iter().filter(|place| workspace.holds(&place.path));
+    let reach = ours.filter_map(|place| {
+        Some(Reach {
+            path: workspace.path(&place.path)?,
+            language: place.language,
+            descends: place.descends,
+        })
+    });
+    reach.collect()
+}
+
+/// Where `git rm`, `git mv` or `git restore` changes the work tree.
+pub(crate) fn moved_paths(staging: &Staging, workspace: &Workspace) -> Vec<PathBuf> {
+    let (specs, target) = match staging {
+        Staging::Remove { paths, .. } | Staging::Restore { paths, .. } => (paths, None),
+        Staging::Move { sources, target } => (sources, Some(target.clone())),
+        _ => return Vec::new(),
+    };
+    let paths = specs.0.iter().map(|spec| {
+        let dir = spec.dir.as_deref().unwrap_or(&workspace.root);
+        RepoPath::normalize(&dir.join(spec.fixed_part()))
+    });
+    paths.chain(target).collect()
+}

@@ -1,0 +1,114 @@
+//! Which of the ledger's entries count for a session.
+
+use crate::{Check, CheckKind, Entry, Millis, Record, SessionId, Waiver, WaiverScope};
+
+/// Whose evidence is wanted.
+#[derive(Clone, Debug, Default)]
+pub struct Viewpoint {
+    /// `None` for a person.
+    pub session: Option<SessionId>,
+    /// `verify.evidence: any`.
+    pub any_session: bool,
+    /// When the session was first blocked or nudged.
+    pub blocked_at: Option<Millis>,
+}
+
+impl Viewpoint {
+    /// Whether an entry from outside the session counts for it.
+    fn accepts(&self, entry: &Entry) -> bool {
+        match (&self.session, &entry.session) {
+            _ if self.any_session => true,
+            // Neither a person nor a host that names no session has one to be held to.
+            (None | Some(SessionId::Unnamed), _) | (_, Some(SessionId::Unnamed)) => true,
+            (_, Some(SessionId::Named(_))) => false,
+            // A run outside any session, after a block, is the answer to that block.
+            (_, None) => self.blocked_at.is_some_and(|at| at <= entry.at),
+        }
+    }
+}
+
+pub struct History {
+    pub(crate) session: Option<SessionId>,
+    /// Oldest first, each with whether it counts for the session.
+    entries: Vec<(Entry, bool)>,
+}
+
+impl History {
+    /// `own` is the session's journal. `shared` has every session's evidence, its own included.
+    pub fn new(viewpoint: Viewpoint, own: Vec<Entry>, mut shared: Vec<Entry>) -> Self {
+        shared.retain(|entry| entry.session.is_none() || entry.session != viewpoint.session);
+        let own = in_journal_order(own).map(|(at, entry)| (at, (entry, true)));
+        let shared = in_journal_order(shared).map(|(at, entry)| {
+            let counts = viewpoint.accepts(&entry);
+            (at, (entry, counts))
+        });
+        let mut entries: Vec<_> = own.chain(shared).collect();
+        entries.sort_by_key(|(at, _)| *at);
+        Self {
+            session: viewpoint.session,
+            entries: entries.into_iter().map(|(_, entry)| entry).collect(),
+        }
+    }
+
+    /// The entries that count for the session, oldest first.
+    pub fn ours(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().filter(|it| it.1).map(|it| &it.0)
+    }
+
+    pub fn others(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().filter(|it| !it.1).map(|it| &it.0)
+    }
+
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().map(|it| &it.0)
+    }
+
+    /// The test runs that count for the session, oldest first.
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &Check> {
+        self.ours().filter_map(Entry::test_run)
+    }
+
+    /// Any session's waivers of content, and this one's of the whole session.
+    pub(crate) fn waivers(&self) -> impl Iterator<Item = &Waiver> {
+        self.all().filter_map(|entry| match &entry.record {
+            Record::Waiver(waiver) => {
+                let is_own = self.session.is_some() && entry.session == self.session;
+                (is_own || waiver.scope != WaiverScope::Session).then_some(waiver)
+            }
+            _ => None,
+        })
+    }
+
+    pub(crate) fn waives_session(&self) -> bool {
+        self.waivers().any(|it| it.scope == WaiverScope::Session)
+    }
+
+    /// The session's latest attempt at running tests, whatever came of it.
+    pub(crate) fn last_attempt(&self) -> Option<&Record> {
+        let is_attempt = |entry: &&Entry| {
+            entry.test_run().is_some()
+                || matches!(
+                    entry.record,
+                    Record::Unrecognised { .. } | Record::NoTest { .. }
+                )
+        };
+        self.ours().rfind(is_attempt).map(|entry| &entry.record)
+    }
+}
+
+impl Entry {
+    pub fn test_run(&self) -> Option<&Check> {
+        match &self.record {
+            Record::Check(check) if check.kind == CheckKind::Test => Some(check),
+            _ => None,
+        }
+    }
+}
+
+/// Gives each entry a time that never falls, so that a clock that was set back reorders nothing.
+fn in_journal_order(journal: Vec<Entry>) -> impl Iterator<Item = (Millis, Entry)> {
+    journal.into_iter().scan(0, |latest, entry| {
+        *latest = entry.at.max(*latest);
+        Some((*latest, entry))
+    })
+}

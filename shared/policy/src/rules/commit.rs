@@ -1,0 +1,270 @@
+//! The rules for a commit: before its line runs, in git's own hook, and after it has landed.
+
+use std::collections::BTreeSet;
+
+use super::evidence::{self, Evidence};
+use super::{no_tests, untracked};
+use crate::{
+    Cause, Check, CheckCommand, CommitLine, Content, Diff, Entry, Facts, Gap, Millis, Note,
+    Outcome, Record, RepoPath, Snapshot, Source, Step, StepKind, Targets, Tracker, Verdict,
+};
+
+pub enum Commit<'a> {
+    Planned(Planned<'a>),
+    /// Git is about to record `changes`, and has asked our pre-commit hook.
+    Staged {
+        changes: &'a Diff,
+        by_agent: bool,
+        /// A test command that the hook has just tried to run, and that could not start.
+        not_started: Option<&'a str>,
+    },
+    /// A finished line has made a commit with these `changes`.
+    Landed {
+        changes: &'a Diff,
+        steps: &'a [Step],
+        /// The line's test steps that passed.
+        passed: &'a BTreeSet<usize>,
+    },
+}
+
+/// A commit on a line that has yet to run.
+pub struct Planned<'a> {
+    pub line: CommitLine<'a>,
+    /// What it will record. `None` outside a git repo.
+    pub changes: Option<&'a Diff>,
+    /// The work tree as the step at an index will find it.
+    pub content_at: &'a dyn Fn(usize) -> Option<Snapshot>,
+    /// When the agent tried it. `None` for a person who only asks what would happen.
+    pub tried_at: Option<Millis>,
+}
+
+pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
+    match *commit {
+        Commit::Planned(ref planned) => planned.judge(facts),
+        Commit::Staged {
+            changes,
+            by_agent,
+            not_started,
+        } => staged(changes, by_agent, not_started, facts),
+        Commit::Landed { steps, passed, .. } if was_chained(steps, passed) => Verdict::default(),
+        Commit::Landed { changes, .. } => {
+            let mut changes = changes.clone();
+            changes.retain(|path, change| !facts.repo.only_untracks(path, change));
+            by_content(&changes, &[], facts)
+        }
+    }
+}
+
+/// The verdict of the session's evidence, together with the `assumed` runs.
+pub(super) fn by_content(changes: &Diff, assumed: &[Check], facts: &Facts) -> Verdict {
+    let evidence = Evidence::new(facts, facts.history.runs().chain(assumed));
+    no_tests::apply(evidence::judge(facts.repo, changes, &evidence), facts)
+}
+
+fn assume(command: CheckCommand, snapshot: Option<Snapshot>) -> Check {
+    Check {
+        snapshot,
+        ..command.ended(Outcome::Passed, Source::Assumed)
+    }
+}
+
+/// The tests of the repo's own pre-commit hook, without whose passing git makes no commit.
+fn hook_tests(facts: &Facts, content: impl Fn() -> Option<Snapshot>) -> Vec<Check> {
+    let tests = facts.repo.commit_hook_tests().into_iter();
+    tests.map(|test| assume(test, content())).collect()
+}
+
+impl Planned<'_> {
+    fn judge(&self, facts: &Facts) -> Verdict {
+        let mut verdict = match self.changes {
+            Some(changes) => self.in_repo(changes, facts),
+            None => untracked::outside_repo(self.line, facts),
+        };
+        if facts.tracker != Tracker::Heard {
+            return untracked::without_tracker(verdict, self, facts);
+        }
+        if self.repeats_a_block(&verdict, facts) {
+            verdict.notes.push(Note::NothingSinceBlock);
+        }
+        verdict
+    }
+
+    fn in_repo(&self, changes: &Diff, facts: &Facts) -> Verdict {
+        let chained = self.line.chained();
+        let mut assumed: Vec<_> = chained
+            .map(|(index, test)| assume(test.clone(), (self.content_at)(index)))
+            .collect();
+        let mut verdict = by_content(changes, &assumed, facts);
+        let writer = self.writer(changes, facts);
+        if (verdict.blocks() || writer.is_some()) && self.line.runs_hooks() {
+            let tests = hook_tests(facts, || (self.content_at)(self.line.ahead.len()));
+            if !tests.is_empty() {
+                assumed.extend(tests);
+                verdict = by_content(changes, &assumed, facts);
+                if !verdict.blocks() {
+                    return verdict;
+                }
+            }
+        }
+        match writer.filter(|_| !facts.history.waives_session()) {
+            Some((step, written)) => verdict = unwritten(verdict, step, written, facts),
+            None => verdict.writer = self.editor(&verdict).map(abridged),
+        }
+        if verdict.blocks() {
+            let mut notes = self.notes_on_block(&verdict, changes, facts);
+            verdict.notes.append(&mut notes);
+        }
+        verdict
+    }
+
+    /// A step that writes code after the last tests, and the code that it writes.
+    fn writer(&self, changes: &Diff, facts: &Facts) -> Option<(&Step, Targets)> {
+        let repo = facts.repo;
+        // A new file that stays out of the commit, such as its message, is no code of the repo.
+        let is_scratch = |path: &RepoPath| {
+            repo.base_content(path) == Content::Absent
+                && !repo.has_dir(path)
+                && !changes.keys().any(|changed| changed.is_in(path))
+        };
+        let mut steps = self.line.since_tests().iter();
+        steps.find_map(|step| {
+            let is_predicted = matches!(step.kind, StepKind::Predicted { .. });
+            let Targets::Paths(paths) = step.writes().filter(|_| !is_predicted)? else {
+                return Some((step, Targets::Anything));
+            };
+            let code = (paths.iter()).filter(|path| repo.is_code(path) && !repo.is_ignored(path));
+            let code: Vec<_> = code.cloned().collect();
+            match code.iter().any(RepoPath::is_root) {
+                true => Some((step, Targets::Anything)),
+                false => (!code.iter().all(is_scratch)).then_some((step, Targets::Paths(code))),
+            }
+        })
+    }
+
+    /// A step that changes a path for which evidence is missing, so that no earlier run can help.
+    fn editor(&self, verdict: &Verdict) -> Option<&Step> {
+        let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
+        let mut steps = self.line.ahead.iter().filter(|_| verdict.blocks());
+        steps.rfind(|step| {
+            // No snapshot has an ignored file until it is added.
+            step.kind == StepKind::Predicted { adds_ignored: true }
+                || (step.writes()).is_some_and(|targets| paths().any(|path| targets.includes(path)))
+        })
+    }
+
+    /// What else the agent should know of why its work did not count.
+    fn notes_on_block(&self, verdict: &Verdict, changes: &Diff, facts: &Facts) -> Vec<Note> {
+        let mut steps = self.line.ahead.iter().enumerate();
+        let loose =
+            steps.rfind(|(at, step)| step.is_test() && !self.line.commit.after.contains(at));
+        let mut notes = Vec::from_iter(loose.map(|(_, step)| Note::Unguarded {
+            command: step.typed.clone(),
+        }));
+        if changes.values().any(|change| change.new.is_unseen()) {
+            return notes;
+        }
+        notes.extend(match facts.history.last_attempt().cloned() {
+            Some(Record::Unrecognised { command }) => Some(Note::Unrecognised { command }),
+            Some(Record::NoTest { command, why }) => Some(Note::NoTest { command, why }),
+            _ => None,
+        });
+        let running = facts.running.iter().cloned();
+        notes.extend(running.map(|command| Note::StillRunning { command }));
+        if verdict.gaps.iter().all(|gap| gap.cause == Cause::NoRun) {
+            let others = Evidence::new(facts, facts.history.others().filter_map(Entry::test_run));
+            let passed = !evidence::judge(facts.repo, changes, &others).blocks();
+            notes.extend(passed.then_some(Note::PassedInAnotherSession));
+        }
+        notes
+    }
+
+    /// Whether the agent gets the very block that it got last, with nothing recorded in between.
+    fn repeats_a_block(&self, verdict: &Verdict, facts: &Facts) -> bool {
+        let unexplained = verdict.advises_a_run() && verdict.notes.is_empty();
+        let is_same = |entry: &Entry| {
+            matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
+                // A host may send one event twice at once.
+                && self.tried_at.is_some_and(|at| entry.at < at)
+                && !(facts.writes_since)(entry.at).iter().any(|write| write.known)
+        };
+        let last = facts.history.ours().next_back();
+        unexplained && verdict.writer.is_none() && last.is_some_and(is_same)
+    }
+}
+
+/// Refuses a commit of code that `step` has yet to write, whatever has passed so far.
+fn unwritten(verdict: Verdict, step: &Step, written: Targets, facts: &Facts) -> Verdict {
+    let (paths, mut projects) = match written {
+        Targets::Paths(paths) => {
+            let owners = paths.iter().map(|path| facts.repo.owner(path)).collect();
+            (paths, owners)
+        }
+        Targets::Anything => (Vec::new(), vec![None]),
+    };
+    projects.dedup();
+    let advised = verdict.gaps.into_iter().flat_map(|gap| gap.commands);
+    let mut commands: Vec<_> = advised.collect();
+    if commands.is_empty() {
+        let usual = projects.iter().map(Option::as_ref);
+        commands.extend(usual.flat_map(|project| facts.repo.test_commands(project)));
+    }
+    let gap = Gap {
+        commands,
+        ..Gap::new(paths, Cause::Unwritten)
+    };
+    let refusal = Verdict {
+        paths: verdict.paths,
+        gaps: vec![gap],
+        writer: Some(abridged(step)),
+        ..Verdict::default()
+    };
+    no_tests::apply(refusal, facts)
+}
+
+fn abridged(step: &Step) -> String {
+    const MAX_CHARS: usize = 60;
+    match step.typed.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &step.typed[..end]),
+        None => step.typed.clone(),
+    }
+}
+
+fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Facts) -> Verdict {
+    // Git runs our hook only when hooks are not skipped, and so the repo's own script too.
+    let judge = |changes: &Diff| match by_content(changes, &[], facts) {
+        verdict if verdict.blocks() => {
+            let content = || facts.repo.work_tree().map(|now| (*now).clone());
+            by_content(changes, &hook_tests(facts, content), facts)
+        }
+        verdict => verdict,
+    };
+    let mut verdict = judge(changes);
+    let partly: Vec<_> = verdict.unstaged().cloned().collect();
+    // A person who stages a part of a file knows it, and tests can only see the work tree.
+    if !by_agent && !partly.is_empty() {
+        verdict = judge(&facts.repo.as_in_work_tree(changes));
+        verdict.notes.insert(0, Note::PartlyStaged(partly));
+    }
+    match not_started.map(str::to_owned) {
+        Some(command) if verdict.blocks() => verdict.let_through(Note::CouldNotStart { command }),
+        _ if by_agent && facts.tracker == Tracker::Heard => verdict,
+        _ => untracked::advise_runner(verdict),
+    }
+}
+
+/// Whether each commit of a line stood behind tests that passed, and the line then went on to
+/// rewrite the work tree, so that the records of its runs no longer show what they tested.
+fn was_chained(steps: &[Step], passed: &BTreeSet<usize>) -> bool {
+    let Some(last) = steps.iter().rposition(Step::is_commit) else {
+        return false;
+    };
+    let is_tested = |index: usize| {
+        let line = CommitLine::at(steps, index);
+        line.chained().next().is_some()
+            && line.chained().all(|(test, _)| passed.contains(&test))
+            && line.since_tests().iter().all(|step| step.effect.is_none())
+    };
+    let mut commits = (0..steps.len()).filter(|index| steps[*index].is_commit());
+    let rewritten = steps[last..].iter().any(|step| step.effect.is_some());
+    rewritten && !steps.iter().any(Step::is_opaque) && commits.all(is_tested)
+}

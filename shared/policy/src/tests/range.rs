@@ -1,0 +1,27 @@
+//! Commits that exist already. The tip has version 0 of every path.
+
+use super::*;
+
+#[track_caller]
+fn check(facts: &[&str], paths: &str, expected: &str) {
+    let paths: Vec<_> = paths.split(' ').map(RepoPath::new).collect();
+    Story::new(facts)
+        .judge(Subject::Range(Range { paths: &paths }))
+        .is(expected);
+}
+
+#[test]
+fn one_pass_of_any_session_must_have_all_the_paths_as_the_tip_has_them() {
+    check(&[], "README.md", "allowed");
+    check(&[], "a.py", "NoRun");
+    check(&["other: green"], "a.py b.py", "allowed");
+    check(&["green a.py=1", "green b.py=1"], "a.py b.py", "Stale");
+    check(&["green", "other: red"], "a.py", "Failed");
+    check(&["red", "waive"], "a.py", "Waived");
+}
+
+#[test]
+fn other_code_needs_no_new_run() {
+    check(&["green @old"], "a.py", "allowed");
+    check(&["green @old"], "a.py lib.py", "Stale");
+}
