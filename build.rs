@@ -4,9 +4,6 @@
 //! `-C target-feature=+crt-static`, also reaches proc macros unless `--target` is given, and a
 //! package cannot set it for `cargo install --git`. So this script changes the final link alone:
 //! it shadows each system library that `std` asks for with a linker script that names its archive.
-//!
-//! Most of what a hook costs is page faults. So the programs are linked at a fixed address, which
-//! leaves no pointer to be rewritten at the start, and the code of an ordinary call is kept together.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,9 +11,6 @@ use std::{env, fs};
 
 /// What `std` links by name, besides libc itself and the unwinder.
 const LIBC_PARTS: [&str; 5] = ["m", "dl", "pthread", "rt", "util"];
-/// Names of Rust functions, and of files in `libc.a`.
-const HOT_FUNCTIONS: &str = include_str!("bins/hot-functions.txt");
-const GNU_LD: &str = "-fuse-ld=bfd";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -55,34 +49,9 @@ fn link_statically() -> Result<(), String> {
     }
     println!("cargo::rustc-link-arg-bins=-L{}", dir.display());
     println!("cargo::rustc-link-arg-bins=-static");
+    // rustc asks for `-pie`, which does not go with `-static`.
     println!("cargo::rustc-link-arg-bins=-no-pie");
-    // Only GNU ld does all that the script says. Whoever chose another linker keeps it.
-    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    if linker == "cc" && !flags.contains("link") && has_gnu_ld() {
-        let script = dir.join("hot.ld");
-        write(&script, &layout())?;
-        println!("cargo::rustc-link-arg-bins={GNU_LD}");
-        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
-    }
     Ok(())
-}
-
-fn has_gnu_ld() -> bool {
-    let output = Command::new("cc").args([GNU_LD, "-Wl,--version"]).output();
-    output.is_ok_and(|output| output.stdout.starts_with(b"GNU ld"))
-}
-
-/// A linker script that puts [`HOT_FUNCTIONS`] ahead of all other code, and drops the half megabyte
-/// of tables for unwinding Rust code, which a release build never does.
-fn layout() -> String {
-    let names = HOT_FUNCTIONS.lines().filter(|line| !line.starts_with('#'));
-    let rules = names.map(|name| match name.ends_with(".o") {
-        true => format!("*libc.a:{name}(.text .text.*)\n"),
-        false => format!("*(.text.{name} .text.unlikely.{name})\n"),
-    });
-    let rules: String = rules.collect();
-    let unwinding = "/DISCARD/ : { *.rcgu.o(.eh_frame) }";
-    format!("SECTIONS {{ .text.hot : {{\n{rules}}} {unwinding} }} INSERT BEFORE .text;\n")
 }
 
 /// Where the C compiler finds `file`. It echoes the bare name of a file that it lacks.
@@ -108,9 +77,6 @@ fn shadow(dir: &Path, name: &str, archives: &[PathBuf]) -> Result<(), String> {
         .map(|path| format!("\"{}\"", path.display()))
         .collect();
     let script = dir.join(format!("lib{name}.so"));
-    write(&script, &format!("GROUP({})\n", quoted.join(" ")))
-}
-
-fn write(path: &Path, text: &str) -> Result<(), String> {
-    fs::write(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    fs::write(&script, format!("GROUP({})\n", quoted.join(" ")))
+        .map_err(|error| format!("cannot write {}: {error}", script.display()))
 }

@@ -35,9 +35,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    if let Some(cause) = hook::earlier_crash() {
-        return hook::give_up(PROGRAM, cause);
-    }
     if std::env::args_os().len() == 1 {
         if io::stdin().is_terminal() {
             let _ = Cli::command().print_help();

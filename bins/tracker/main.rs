@@ -13,9 +13,6 @@ JSON on standard input. `sage-verify install` registers it, and `sage-verify log
 Usage: sage-verify-tracker [--help | --version]";
 
 fn main() -> ExitCode {
-    if let Some(cause) = hook::earlier_crash() {
-        return hook::give_up(track::PROGRAM, cause);
-    }
     let flag = std::env::args_os().nth(1);
     let text = match flag.as_ref().and_then(|flag| flag.to_str()) {
         Some("--version" | "-V") => concat!("sage-verify-tracker ", env!("CARGO_PKG_VERSION")),

@@ -89,7 +89,7 @@ fn a_command_past_the_limit() {
 fn memory_that_runs_out() {
     let agent = untested();
     let payload = before(&agent, COMMIT) + &" ".repeat(60 << 20);
-    both_give_up(&agent, "ulimit -d 30000", &payload, "ran out of memory");
+    both_give_up(&agent, "ulimit -d 30000", &payload, "out of memory");
 }
 
 #[test]

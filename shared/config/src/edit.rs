@@ -14,7 +14,7 @@ pub fn switched_on(text: &str) -> Result<String> {
         with_line_added(text)
     };
     let others = |text: &str| {
-        let pairs = yaml::parse(text.trim_start_matches('\u{feff}'), 0).ok()?;
+        let pairs = yaml::parse(text, 0).ok()?;
         Some(pairs.iter().filter(|pair| !is_switch(pair)).count())
     };
     if says_true(&edited) && others(text).is_none_or(|before| others(&edited) == Some(before)) {
@@ -69,7 +69,7 @@ fn with_values<'a>(text: &str, pairs: impl Iterator<Item = &'a Pair>, on: bool) 
 
 /// Rewrites a line that the switch has to itself. In any other it changes only the value.
 fn set_value(line: &mut String, pair: &Pair, on: bool) {
-    let content = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+    let content = line.trim_start_matches([' ', '\t']);
     if salvage::loose_pair(content, 0).is_some_and(|first| is_switch(&first))
         && !content.contains(['{', '}'])
     {
@@ -90,7 +90,7 @@ fn set_value(line: &mut String, pair: &Pair, on: bool) {
 
 /// The indent of the top level, which YAML allows.
 fn margin(text: &str) -> &str {
-    let mut lines = text.trim_start_matches('\u{feff}').lines();
+    let mut lines = text.lines();
     let has_key = |line: &&str| salvage::loose_pair(line, 0).is_some();
     let first = lines.find(has_key).unwrap_or_default();
     &first[..first.len() - first.trim_start_matches(' ').len()]

@@ -85,7 +85,7 @@ fn dedent(block: &[&str]) -> String {
 
 /// A line's first word and the rest, with whatever mark is between them: `key:value`, `key = value`.
 pub fn loose_pair(text: &str, line: usize) -> Option<Pair> {
-    let is_noise = |c: char| c.is_whitespace() || "\"'{},:：=-\u{feff}".contains(c);
+    let is_noise = |c: char| c.is_whitespace() || "\"'{},:：=-".contains(c);
     let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     let text = text.split('#').next()?.trim_matches(is_noise);
     let (key, value) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));

@@ -11,7 +11,6 @@ mod location;
 mod predict;
 mod program;
 mod reflog;
-mod reftable;
 mod repo;
 mod stat_cache;
 mod status;

@@ -20,9 +20,9 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
         .map_err(|_| io::Error::other("it is not UTF-8 text"))
 }
 
-/// Empty for a file that is missing or is no text.
+/// Empty for a file that is missing or cannot be read.
 pub fn text_or_empty(path: &Path) -> String {
-    read_text(path).ok().flatten().unwrap_or_default()
+    sage_text::read(path, u64::MAX).unwrap_or_default()
 }
 
 /// `path` with links followed, as far as it exists.

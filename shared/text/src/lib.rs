@@ -46,6 +46,12 @@ pub fn decode_lossy(bytes: &[u8]) -> String {
     decode(bytes).unwrap_or_else(|error| error.lossy)
 }
 
+/// The byte order mark of UTF-8 text, if it has one, and the rest: for an edit that keeps the mark.
+pub fn split_mark(text: &str) -> (&str, &str) {
+    let mark = encoding_rs::Encoding::for_bom(text.as_bytes());
+    text.split_at(mark.map_or(0, |(_, length)| length))
+}
+
 /// The bytes of a regular file of at most `limit` bytes.
 ///
 /// It looks before it opens, since opening a named pipe would wait for ever.

@@ -42,10 +42,7 @@ fn the_line_is_changed_in_place() {
         "a: 1\nhard_enforcement: false  # why\nb: 2",
         "a: 1\nhard_enforcement: true  # why\nb: 2",
     );
-    check(
-        "\u{feff}Hard_Enforcement : 'no'\r\n",
-        "\u{feff}hard_enforcement: true\r\n",
-    );
+    check("Hard_Enforcement : 'no'\r\n", "hard_enforcement: true\r\n");
     check(
         "{a: no, hard_enforcement: no}",
         "{a: no, hard_enforcement: true}",

@@ -1,17 +1,18 @@
-//! Runs a hook so that it fails open: an error, a panic, a crash or a passed deadline allows, and
-//! the cause is kept for `doctor`.
+//! Runs a hook so that it fails open: an error, a panic, a crash or a passed deadline allows.
+//!
+//! The cause is kept for `doctor`. For a crash or a deadline that takes a watching thread, which
+//! would add a tenth to the cost of an ordinary call. So it starts only with work that may be slow.
 
 #[cfg(unix)]
 mod signals;
 
-use std::ffi::CStr;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Once, OnceLock};
 use std::time::Duration;
-use std::{env, fmt, panic, thread};
+use std::{env, panic, thread};
 
 use sage_host::{Answer, EventKind, Received, Reply, Role, Tool};
 use sage_policy::{Fault, Millis};
@@ -22,14 +23,17 @@ use crate::{Error, Result, Site};
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// The time for reading a payload and its command line.
 const DEADLINE: Duration = Duration::from_secs(5);
+/// A command no longer than this is read in no time, whatever it holds.
+const PLAIN_COMMAND_BYTES: usize = 200;
 /// A long list of commands is a deep tree, so a command longer than this gets a larger stack.
 const SHORT_COMMAND_BYTES: usize = 2 << 10;
 /// Only the part that is used takes up memory.
 const LARGE_STACK_BYTES: usize = 64 << 20;
-/// The flag with which a hook that crashed starts itself again. The cause follows it.
-const GAVE_UP: &CStr = c"--gave-up";
 
+/// Set only in a hook: nothing else has a deadline.
+static PROGRAM: OnceLock<&str> = OnceLock::new();
 static STARTED: OnceLock<Millis> = OnceLock::new();
+static CRASHED: AtomicBool = AtomicBool::new(false);
 static DUE: AtomicU64 = AtomicU64::new(0);
 /// Where the event happened, once that is known.
 static DIR: OnceLock<PathBuf> = OnceLock::new();
@@ -41,23 +45,54 @@ pub(crate) fn started() -> Millis {
 
 /// Leaves at least `time` until the deadline, for work that is known to be slow.
 pub(crate) fn extend_deadline(time: Duration) {
-    let millis = Millis::try_from(time.as_millis()).unwrap_or(Millis::MAX);
-    let due = now().saturating_add(millis);
-    if DUE.fetch_max(due, Ordering::Relaxed) < due {
-        #[cfg(unix)]
-        signals::expire_in(time);
-    }
+    static WATCHED: Once = Once::new();
+    let Some(program) = PROGRAM.get() else {
+        return;
+    };
+    set_deadline(time);
+    WATCHED.call_once(|| drop(thread::Builder::new().spawn(|| watch(program))));
 }
 
 pub(crate) use extend_deadline as allow;
 
-/// The cause of a passed deadline.
-struct Overdue;
+fn set_deadline(time: Duration) {
+    let millis = Millis::try_from(time.as_millis()).unwrap_or(Millis::MAX);
+    let due = now().saturating_add(millis);
+    if DUE.fetch_max(due, Ordering::Relaxed) < due {
+        #[cfg(unix)]
+        signals::set_alarm(time);
+    }
+}
 
-impl fmt::Display for Overdue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seconds = (now().saturating_sub(started()) + 500) / 1000;
-        write!(f, "gave up after {seconds} s")
+fn watch(program: &str) {
+    let cause = loop {
+        thread::sleep(Duration::from_millis(100));
+        if CRASHED.load(Ordering::Relaxed) {
+            break "crashed, most likely on deep nesting".to_owned();
+        } else if now() >= DUE.load(Ordering::Relaxed) {
+            break overdue();
+        }
+    };
+    give_up(program, cause);
+    process::exit(0)
+}
+
+fn overdue() -> String {
+    let seconds = (now().saturating_sub(started()) + 500) / 1000;
+    format!("gave up after {seconds} s")
+}
+
+/// Standard input, whose reads end when the alarm interrupts them.
+struct Input;
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        io::stdin()
+            .read(buffer)
+            .map_err(|error| match error.kind() {
+                io::ErrorKind::Interrupted => io::Error::other(overdue()),
+                _ => error,
+            })
     }
 }
 
@@ -71,9 +106,10 @@ pub fn serve(
         let mut received = sage_host::read(&read_payload()?, role)?;
         let given = received.event.dir.take().filter(|dir| dir.is_absolute());
         let dir = given.map_or_else(env::current_dir, Ok)?;
-        #[cfg(unix)]
-        signals::work_in(&dir);
         received.event.dir = Some(DIR.get_or_init(|| dir).clone());
+        if command_length(&received) > PLAIN_COMMAND_BYTES {
+            extend_deadline(DEADLINE);
+        }
         let reply = match command_length(&received) > SHORT_COMMAND_BYTES {
             true => on_large_stack(|| handle(&mut received))?,
             false => handle(&mut received)?,
@@ -84,7 +120,7 @@ pub fn serve(
 
 fn read_payload() -> Result<Vec<u8>> {
     let mut payload = Vec::new();
-    let mut input = io::stdin().lock().take(MAX_PAYLOAD_BYTES + 1);
+    let mut input = Input.take(MAX_PAYLOAD_BYTES + 1);
     if input.read_to_end(&mut payload)? as u64 > MAX_PAYLOAD_BYTES {
         // A host whose write fails may take that for a failure of the hook.
         io::copy(&mut input.into_inner(), &mut io::sink())?;
@@ -104,6 +140,7 @@ fn command_length(received: &Received) -> usize {
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    extend_deadline(DEADLINE);
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(LARGE_STACK_BYTES);
         let ended = worker.spawn_scoped(scope, work)?.join();
@@ -119,12 +156,22 @@ pub fn fail_open(
     started();
     sage_git::init();
     sage_config::log_to_file(program);
+    PROGRAM.get_or_init(|| program);
     exit_on_panic(program);
-    match watched(program, work) {
+    #[cfg(unix)]
+    signals::catch();
+    set_deadline(DEADLINE);
+    // Elsewhere there is no alarm, and the first thread's stack is too small to use.
+    let answer = if cfg!(unix) {
+        work()
+    } else {
+        on_large_stack(work)
+    };
+    match answer {
         Ok(answer) => {
             ::log::debug!("answer: {answer:?}");
             // An answer that is half printed must not be cut short.
-            extend_deadline(DEADLINE);
+            set_deadline(DEADLINE);
             let _ = io::stdout().write_all(answer.stdout.as_bytes());
             let _ = io::stderr().write_all(answer.stderr.as_bytes());
             ExitCode::from(answer.exit)
@@ -141,45 +188,12 @@ fn exit_on_panic(program: &'static str) {
     }));
 }
 
-#[cfg(unix)]
-fn watched(_: &str, work: impl FnOnce() -> Result<Answer>) -> Result<Answer> {
-    signals::start();
-    extend_deadline(DEADLINE);
-    work()
-}
-
-/// Without signals a thread keeps the deadline, and the first thread's stack is too small to use.
-#[cfg(not(unix))]
-fn watched(program: &'static str, work: impl FnOnce() -> Result<Answer> + Send) -> Result<Answer> {
-    extend_deadline(DEADLINE);
-    thread::Builder::new().spawn(move || {
-        while let Some(left) = DUE.load(Ordering::Relaxed).checked_sub(now()) {
-            thread::sleep(Duration::from_millis(left + 1));
-        }
-        give_up(program, Overdue.to_string());
-        process::exit(0)
-    })?;
-    on_large_stack(work)
-}
-
-/// The cause, if this process is a hook that has started itself again after a crash.
-pub fn earlier_crash() -> Option<String> {
-    let mut arguments = env::args_os().skip(1);
-    arguments
-        .next()
-        .filter(|flag| flag.as_encoded_bytes() == GAVE_UP.to_bytes())?;
-    Some(arguments.next()?.to_string_lossy().into_owned())
-}
-
 /// Keeps `cause` for `doctor`, and allows. It prints nothing, since Gemini CLI would take that for
 /// an answer.
 pub fn give_up(program: &str, cause: String) -> ExitCode {
     #[cfg(unix)]
-    {
-        signals::giving_up();
-        signals::start();
-        signals::expire_in(DEADLINE);
-    }
+    signals::catch();
+    set_deadline(DEADLINE);
     ::log::debug!("failing open: {cause}");
     let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
     if let Some(site) = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on) {

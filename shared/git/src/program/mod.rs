@@ -90,6 +90,12 @@ impl Program {
         Ok(text(&self.look_up("cat-file blob", &id.0)?))
     }
 
+    /// HEAD's reflog as lines of `ID MESSAGE`, newest first.
+    pub fn reflog(&self) -> Result<String> {
+        let words = "log --walk-reflogs --no-show-signature --format=%H%x20%gs HEAD --";
+        Ok(text(&self.read(words, &[])?))
+    }
+
     fn object_id(&self, name: &str) -> Result<Option<String>> {
         if name.starts_with('-') {
             return Ok(None);

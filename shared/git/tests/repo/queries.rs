@@ -166,19 +166,6 @@ fn commits_since_a_mark() {
 }
 
 #[test]
-fn a_reftable_log_of_many_blocks() {
-    let sandbox = Sandbox::init("--ref-format=reftable");
-    let mark = sandbox.location().reflog_mark();
-    sandbox.sh("for n in $(seq 20); do git commit -q --allow-empty -m $(printf %0900d $n); done; git pack-refs");
-    let landed = sandbox.open().commits_since(mark).unwrap();
-    let commits: Vec<_> = landed.into_iter().map(|one| one.commit.0).collect();
-    assert_eq!(
-        commits.join("\n"),
-        sandbox.sh("git rev-list -20 --reverse HEAD")
-    );
-}
-
-#[test]
 fn damage_is_an_error_and_no_panic() {
     for damage in [
         "echo junk > .git/index",

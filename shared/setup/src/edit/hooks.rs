@@ -12,8 +12,6 @@ use serde_json::Value;
 
 use crate::programs::{GATE, TRACKER};
 
-const BOM: &str = "\u{feff}";
-
 /// JSON with comments and trailing commas. Anything looser is a mistake that the host refuses too.
 const JSONC: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -93,7 +91,7 @@ pub fn add(text: &str, registration: &str) -> Result<String, String> {
             }
         }
     }
-    Ok(format!("{}{root}", bom(text)))
+    Ok(root.to_string())
 }
 
 pub fn remove(text: &str, registration: &str) -> Result<String, String> {
@@ -109,12 +107,8 @@ pub fn remove(text: &str, registration: &str) -> Result<String, String> {
 }
 
 fn parse(text: &str) -> Result<CstRootNode, String> {
-    CstRootNode::parse(text.trim_start_matches(BOM), &JSONC)
+    CstRootNode::parse(sage_text::split_mark(text).1, &JSONC)
         .map_err(|error| format!("it is not valid JSON: {error}"))
-}
-
-fn bom(text: &str) -> &str {
-    &text[..text.len() - text.trim_start_matches(BOM).len()]
 }
 
 fn handlers(root: &CstRootNode) -> Vec<Handler> {
@@ -190,7 +184,7 @@ fn without(text: &str, unwanted: impl Fn(&Handler) -> bool) -> Result<String, St
         };
         let emptied = handler.nodes.windows(2);
         let emptied = emptied.take_while(|pair| is_alone(&pair[0]) && !has_comment(&pair[1]));
-        text = bom(&text).to_owned() + &cut(&root, &handler.nodes[emptied.count()]);
+        text = cut(&root, &handler.nodes[emptied.count()]);
     }
 }
 

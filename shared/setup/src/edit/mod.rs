@@ -24,6 +24,23 @@ pub enum Edit {
 impl Edit {
     /// `text` with our part in it. A missing file is the empty text. The error is the cause.
     pub fn add(&self, text: &str) -> Result<String, String> {
+        let (mark, text) = sage_text::split_mark(text);
+        Ok(mark.to_owned() + &self.add_to(text)?)
+    }
+
+    /// `text` without our part. It is empty if the file held nothing else.
+    pub fn remove(&self, text: &str) -> Result<String, String> {
+        let (mark, text) = sage_text::split_mark(text);
+        let rest = self.remove_from(text)?;
+        let is_emptied = rest.is_empty() && !text.is_empty();
+        Ok(if is_emptied {
+            rest
+        } else {
+            mark.to_owned() + &rest
+        })
+    }
+
+    fn add_to(&self, text: &str) -> Result<String, String> {
         match self {
             Self::Hooks(registration) => hooks::add(text, registration),
             Self::Whole(ours) if same_lines(text, ours) => Ok(text.to_owned()),
@@ -42,8 +59,7 @@ impl Edit {
         }
     }
 
-    /// `text` without our part. It is empty if the file held nothing else.
-    pub fn remove(&self, text: &str) -> Result<String, String> {
+    fn remove_from(&self, text: &str) -> Result<String, String> {
         match self {
             Self::Hooks(registration) => hooks::remove(text, registration),
             Self::Whole(_) => Ok(String::new()),

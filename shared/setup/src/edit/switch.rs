@@ -54,16 +54,15 @@ fn is_switch(line: &str) -> bool {
     line.trim_start_matches([' ', '"', '\'']).starts_with(KEY)
 }
 
-/// Each line with its offset, past a BOM.
+/// Each line with its offset.
 fn lines(text: &str) -> std::vec::IntoIter<(usize, &str)> {
-    let body = text.trim_start_matches('\u{feff}');
-    let mut end = text.len() - body.len();
+    let mut end = 0;
     let with_offset = |line| {
         let start = end;
         end += str::len(line);
         (start, line)
     };
-    Vec::from_iter(body.split_inclusive('\n').map(with_offset)).into_iter()
+    Vec::from_iter(text.split_inclusive('\n').map(with_offset)).into_iter()
 }
 
 #[cfg(test)]
@@ -75,7 +74,7 @@ mod tests {
         for text in [
             "",
             "project: x # mine\r\n",
-            "\u{feff}hard_enforcement: false\nverify:\n  require: full\n",
+            "hard_enforcement: false\nverify:\n  require: full\n",
             "hard_enforcement: yes\n",
         ] {
             let on = add(text).unwrap();

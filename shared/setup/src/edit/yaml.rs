@@ -229,7 +229,7 @@ fn indent(line: &str) -> usize {
 
 /// A line without its indent and its comment.
 fn content(line: &str) -> &str {
-    let line = line.trim_start_matches('\u{feff}').trim();
+    let line = line.trim();
     match line.starts_with('#') {
         true => "",
         false => line.split(" #").next().unwrap_or_default().trim_end(),

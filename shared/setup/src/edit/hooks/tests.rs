@@ -4,11 +4,12 @@ const CLAUDE: &str = include_str!("../../../../../hooks.json");
 const CURSOR: &str = include_str!("../../../../../install/cursor/hooks.json");
 
 #[track_caller]
-fn comes_back(text: &str, registration: &str) {
-    let added = add(text, registration).unwrap();
+fn comes_back(text: &str, registration: &'static str) {
+    let edit = crate::edit::Edit::Hooks(registration);
+    let added = edit.add(text).unwrap();
     assert_eq!(ours(&added).unwrap().len(), 7, "{added}");
-    assert_eq!(add(&added, registration).unwrap(), added);
-    assert_eq!(remove(&added, registration).unwrap(), text);
+    assert_eq!(edit.add(&added).unwrap(), added);
+    assert_eq!(edit.remove(&added).unwrap(), text);
 }
 
 #[test]
