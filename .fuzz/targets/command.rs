@@ -42,6 +42,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         root: Some(Path::new("/repo")),
         home: Some(Path::new("/home")),
         depth: 0,
+        all_steps: None,
     };
     let alias = |_: Option<&Path>, _: &str| files.map(str::to_owned);
     let Ok(line) = read_line(text, Path::new("/repo"), &context, &alias) else {

@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use sage_tools::output::{Format, Seen, Status, Suites, View, read};
+use sage_tools::output::{Format, RunOutput, Status, Suites, OutputFilter, read};
 use sage_policy::{Outcome, Scope};
 
 #[rustfmt::skip]
-const VIEWS: &[View] = &[
-    View::Whole, View::Tail(None), View::Tail(Some(0)), View::Tail(Some(5)), View::Head(5),
-    View::Sifted, View::Lossy, View::Nothing,
+const VIEWS: &[OutputFilter] = &[
+    OutputFilter::Whole, OutputFilter::Tail(None), OutputFilter::Tail(Some(0)), OutputFilter::Tail(Some(5)), OutputFilter::Head(5),
+    OutputFilter::Grep, OutputFilter::Lossy, OutputFilter::Nothing,
 ];
 
 #[rustfmt::skip]
@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     let flag = |bit: u8| flags >> bit & 1 == 1;
-    let seen = Seen {
+    let seen = RunOutput {
         text: &String::from_utf8_lossy(text),
         start_cut: flag(0),
         end_cut: flag(1),

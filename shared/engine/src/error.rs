@@ -9,7 +9,7 @@ pub enum Error {
     #[error(transparent)]
     Payload(#[from] sage_host::Error),
     #[error(transparent)]
-    Limit(#[from] sage_command::Limit),
+    Limit(#[from] sage_tools::Limit),
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error("the payload is larger than {0} bytes")]

@@ -4,10 +4,10 @@ use std::env;
 use std::path::Path;
 
 use ::log::debug;
-use sage_command::{Context, Line};
 use sage_git::Repo;
 use sage_policy::text::shell_word;
 use sage_runner::Disk;
+use sage_tools::{Context, Line};
 
 use crate::{Result, Workspace};
 
@@ -53,12 +53,12 @@ fn read_in(context: &Context, text: &str, dir: &Path) -> Result<Line> {
         let location = sage_git::locate(at.unwrap_or(dir))?;
         Repo::open(&location, None).ok()?.alias(name)
     };
-    let line = sage_command::read_line(text, dir, context, &alias)?;
+    let line = sage_tools::read_line(text, dir, context, &alias)?;
     for (index, step) in line.steps.iter().enumerate() {
         let (typed, after) = (&step.typed, &step.after);
         debug!(
             "step {index}: {typed:?}, once {after:?} passed: {:?}",
-            step.does
+            step.kind
         );
     }
     Ok(line)

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sage_command::Files;
 use sage_git::hook_script::{SET_ASIDE, our_lines};
 use sage_policy::CheckCommand;
 use sage_runner::Disk;
+use sage_tools::Files;
 
 use crate::{Workspace, lines, steps};
 
@@ -42,7 +42,7 @@ pub fn tests(workspace: &Workspace) -> Vec<CheckCommand> {
         let is_errexit = |word: &&str| word.starts_with('-') && word.contains('e');
         let errexit = errexit || words.iter().any(is_errexit);
         let line = lines::with_context(workspace, |context| {
-            sage_command::read_script(&text, Some(&workspace.root), errexit, context)
+            sage_tools::read_script(&text, Some(&workspace.root), errexit, context)
         });
         let deciding = line.steps.iter().filter(|step| step.decides_status);
         tests.extend(deciding.filter_map(|step| steps::proved_by(workspace, step)));

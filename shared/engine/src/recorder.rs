@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_command::{Action, Does, Line};
 use sage_host::Finished;
 use sage_policy::{
     CheckCommand, CheckKind, Millis, Record, RepoPath, Scope, Snapshot, Source, Tests,
 };
 use sage_runner::{Observer, Options, Recipe, Tested};
 use sage_state::{Call, now};
+use sage_tools::{Action, CommandKind, Line};
 
 use crate::facts::Gathered;
 use crate::track::{Ended, as_read, call, others_writes};
@@ -113,7 +113,7 @@ impl WrappedRun {
         let workspace =
             Some(Workspace::at(&dir, sage_host::session_from_env())).filter(Workspace::is_on)?;
         let line = lines::read(&workspace, command, &dir).ok()?;
-        let tests = line.steps.iter().any(sage_command::Step::is_test);
+        let tests = line.steps.iter().any(sage_tools::Step::is_test);
         let before = tests.then(|| workspace.snapshot().ok()).flatten();
         let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
         let call = Call {
@@ -129,9 +129,9 @@ impl WrappedRun {
 
     /// Records the command's runs, and returns why any did not count.
     pub fn end(self, finished: &Finished) -> Vec<String> {
-        if !self.line.steps.iter().any(sage_command::Step::is_test) {
-            let why = self.line.steps.iter().find_map(|step| match &step.does {
-                Does::Tool(Action::NoTest(why)) => Some(why.as_str()),
+        if !self.line.steps.iter().any(sage_tools::Step::is_test) {
+            let why = self.line.steps.iter().find_map(|step| match &step.kind {
+                CommandKind::Tool(Action::NoTest(why)) => Some(why.as_str()),
                 _ => None,
             });
             let why = why.unwrap_or("it is not a known test command");

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sage_command::Files;
 use sage_config::Globs;
 use sage_git::Repo;
 use sage_policy::{
@@ -12,6 +11,7 @@ use sage_policy::{
     TestFiles, TreeId, classify,
 };
 use sage_runner::{Disk, Suite, has_inline_tests, is_test_file};
+use sage_tools::Files;
 
 use crate::{Error, Result, Workspace, lines, pre_commit, steps};
 

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use sage_command::git::GitAction;
-use sage_command::{Action, Does, Own, Place, Step, Written};
 use sage_policy::text::shell_word;
 use sage_policy::{
     CheckCommand, CheckKind, Effect, Reach, RepoPath, Scope, Staging, StepKind, Targets,
 };
+use sage_tools::git::GitAction;
+use sage_tools::{Action, CommandKind, Own, Place, Step, Written};
 
 use crate::Workspace;
 
@@ -18,7 +18,7 @@ pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step
         kind: kind(workspace, steps, index),
         effect: effect(workspace, step),
         after: step.after.clone(),
-        repeated: step.manner.repeated,
+        repeated: step.modifiers.repeated,
         disables_hooks: step.skips_hooks() || step.disturbs_hooks(),
     };
     steps.iter().enumerate().map(convert).collect()
@@ -27,12 +27,12 @@ pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step
 fn kind(workspace: &Workspace, steps: &[Step], index: usize) -> StepKind {
     let step = &steps[index];
     let predicted = |adds_ignored| StepKind::Predicted { adds_ignored };
-    match &step.does {
+    match &step.kind {
         _ if step.is_test() || step.proves_tests() => StepKind::Test(proved_by(workspace, step)),
         _ if step.is_formatter() => StepKind::Formatter,
         _ if step.is_commit() => StepKind::Commit,
-        Does::Tool(Action::Remove(_)) => predicted(false),
-        Does::Git(git) => match &git.action {
+        CommandKind::Tool(Action::Remove(_)) => predicted(false),
+        CommandKind::Git(git) => match &git.action {
             GitAction::Stage(staging) => predicted(staging.adds_ignored()),
             // Finding out takes git, and matters only to a commit.
             GitAction::Switches(_) | GitAction::Rewrites(_)
@@ -56,7 +56,7 @@ fn switches_in_place(workspace: &Workspace, step: &Step, ahead: &[Step]) -> bool
     };
     let makes_it = |other: &Step| {
         let mut args = other.call.args().iter().map(|arg| arg.text.as_str());
-        matches!(&other.does, Does::Git(git) if git.action == GitAction::Quiet)
+        matches!(&other.kind, CommandKind::Git(git) if git.action == GitAction::Quiet)
             && args.next_back() == Some(branch)
             && args.any(|arg| matches!(arg, "-b" | "-c" | "branch"))
     };
@@ -73,9 +73,9 @@ pub fn proved_by(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
 
 /// The tests of this work tree that a step runs.
 pub fn tests_of(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
-    let (reach, scope) = match &step.does {
-        Does::Tool(Action::Test(test)) => (reach(workspace, &test.places), test.scope),
-        Does::Own(Own::Tests { dir: Some(dir) }) => {
+    let (reach, scope) = match &step.kind {
+        CommandKind::Tool(Action::Test(test)) => (reach(workspace, &test.places), test.scope),
+        CommandKind::Own(Own::Tests { dir: Some(dir) }) => {
             let everything = Place {
                 path: sage_runner::project_root(dir),
                 language: None,
@@ -114,13 +114,13 @@ pub fn effect(workspace: &Workspace, step: &Step) -> Option<Effect> {
             known,
         })
     };
-    let paths = match &step.does {
+    let paths = match &step.kind {
         _ if step.saves_output => return None,
-        Does::Tool(Action::Write(Written::Anything)) => return anything(true),
-        Does::Tool(Action::Write(Written::Paths(paths)) | Action::Remove(paths)) => paths,
-        Does::Tool(Action::Unknown { .. }) => return anything(false),
-        Does::Tool(_) | Does::Own(_) => return None,
-        Does::Git(git) => match &git.action {
+        CommandKind::Tool(Action::Write(Written::Anything)) => return anything(true),
+        CommandKind::Tool(Action::Write(Written::Paths(paths)) | Action::Remove(paths)) => paths,
+        CommandKind::Tool(Action::Unknown { .. }) => return anything(false),
+        CommandKind::Tool(_) | CommandKind::Own(_) => return None,
+        CommandKind::Git(git) => match &git.action {
             GitAction::Rewrites(written) | GitAction::Switches(written) => match written {
                 Written::Paths(paths) => paths,
                 Written::Anything => return anything(true),

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use sage_policy::{Counts, Outcome, Scope, UnknownReason};
+use sage_policy::{Counts, Outcome, UnknownReason};
 use sage_project::Disk;
-use sage_tools::output::{Reading, Seen, Status, Suites, View};
-use sage_tools::{Action, Context, Does, Place};
+use sage_tools::output::Reading;
+use sage_tools::{Context, Place};
 
 use crate::Ending;
 use crate::process::Output;
@@ -23,49 +23,8 @@ pub struct Tested {
 
 /// Reads a test command that has ended by itself.
 pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) -> Reading {
-    let context = Context {
-        files: &Disk,
-        test_commands: &[],
-        formatters: &[],
-        root: Some(root),
-        home: None,
-        depth: 0,
-    };
-    let line = sage_tools::read_script(command, Some(dir), false, &context);
-    let calls = line.steps.iter().filter_map(|step| match &step.does {
-        Does::Tool(Action::Test(call)) => Some((step, call)),
-        _ => None,
-    });
-    let calls: Vec<_> = calls.collect();
-    let formats: Vec<_> = calls
-        .iter()
-        .flat_map(|(_, call)| call.formats.clone())
-        .collect();
-    let is_hidden = calls
-        .iter()
-        .any(|(step, call)| !(step.decides_status && call.status_is_true));
-    let seen = Seen {
-        text: &output.text(),
-        start_cut: output.is_cut(),
-        end_cut: false,
-        status: if code == 0 && is_hidden {
-            Status::Hidden
-        } else {
-            Status::Known(code)
-        },
-        stdout: calls.first().map_or(View::Whole, |(step, _)| step.stdout),
-        stderr: calls.first().map_or(View::Whole, |(step, _)| step.stderr),
-        scope: Scope::Full,
-        suites: match calls[..] {
-            [(_, only)] if !only.several_suites => Suites::One,
-            _ => Suites::Within,
-        },
-        may_be_killed: calls
-            .iter()
-            .any(|(step, call)| step.manner.may_be_killed || call.may_be_killed),
-        coverage: calls.iter().any(|(_, call)| call.coverage),
-    };
-    sage_tools::output::read(&formats, &seen)
+    let line = sage_tools::read_script(command, Some(dir), false, &Context::new(&Disk, root));
+    line.read_all_runs(&output.text(), output.is_cut(), code)
 }
 
 pub fn unknown(reason: UnknownReason) -> Reading {

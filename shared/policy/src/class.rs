@@ -66,11 +66,6 @@ const PROSE_NAMES: &[&str] = &[
 const BUILD_TEXTS: &[&str] = &["cmakelists", "conanfile", "constraints", "meson_options", "requirements", "runtime.txt"];
 
 impl Class {
-    /// Stands in for [`TestDir::may_hold_suite`] until that is exported.
-    pub fn may_hold_suite(name: &str) -> bool {
-        TestDir::may_hold_suite(name)
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Code => "code",

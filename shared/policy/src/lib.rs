@@ -26,7 +26,6 @@ mod tests;
 pub mod text;
 mod verdict;
 
-pub use UnknownReason as Doubt;
 pub use check::{
     Check, CheckCommand, CheckKind, Counts, Outcome, Reach, Scope, Source, UnknownReason,
 };

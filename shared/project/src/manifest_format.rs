@@ -9,7 +9,7 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor}
 use serde_json::Value;
 
 use crate::Recipe;
-use crate::detect::text;
+use crate::port::port_in;
 
 pub const VERSION: u64 = 1;
 
@@ -44,7 +44,7 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
                 .split_whitespace()
                 .last()
                 .and_then(|word| word.parse().ok());
-            let port = text::port_in(start).or(last).unwrap_or(DEFAULT_PORT);
+            let port = port_in(start).or(last).unwrap_or(DEFAULT_PORT);
             remarks.push(format!("`{start}` has no `port`, so {port} is assumed"));
             recipe.port = Some(port);
         }

@@ -6,8 +6,8 @@ use sage_policy::{Language, RepoPath};
 use sage_tools::Place;
 use serde::Serialize;
 
-use crate::detect::{self, text};
-use crate::{Recipe, manifest, suites_at};
+use crate::detect;
+use crate::{Recipe, Script, manifest, suites_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -83,30 +83,17 @@ impl Plan {
         let root = RepoPath::root();
         let mut declared = Recipe::new(&root, "Declared tests", "declared");
         for command in commands.iter().filter(|_| self.source == Source::Detected) {
-            let languages = text::languages_tested(command);
-            let mut at_root = plan
-                .recipes
-                .iter_mut()
-                .filter(|recipe| recipe.dir.is_root());
-            let is_called = |recipe: &&mut Recipe| match &recipe.covers[..] {
-                [only] => {
-                    only.language
-                        .is_some_and(|language| languages.contains(&language))
-                        && !text::changes_dir(command)
-                }
-                _ => false,
-            };
+            let mut at_root = plan.recipes.iter().filter(|recipe| recipe.dir.is_root());
             if at_root.any(|recipe| recipe.test.contains(command))
                 || declared.test.contains(command)
             {
                 continue;
             }
-            match plan
-                .recipes
-                .iter_mut()
-                .filter(|recipe| recipe.dir.is_root())
-                .find(is_called)
-            {
+            let is_called = |recipe: &&mut Recipe| match &recipe.covers[..] {
+                [only] if recipe.dir.is_root() => self.runs(command, &root, only.language),
+                _ => false,
+            };
+            match plan.recipes.iter_mut().find(is_called) {
                 Some(recipe) => {
                     recipe.test.retain(|test| commands.contains(test));
                     recipe.test.push(command.clone());
@@ -120,6 +107,17 @@ impl Plan {
             plan.recipes.push(declared);
         }
         plan
+    }
+
+    /// Whether a command in `dir` runs that directory's own tests of this language.
+    fn runs(&self, command: &str, dir: &RepoPath, language: Option<Language>) -> bool {
+        let dir = dir.on_disk(&self.root);
+        let others: Vec<_> = self
+            .recipes
+            .iter()
+            .map(|it| it.dir.on_disk(&self.root))
+            .collect();
+        language.is_some_and(|it| Script::read(command, &dir, &self.root).tests(&dir, it, &others))
     }
 
     /// All that a recipe's tests reach.
@@ -148,13 +146,11 @@ impl Plan {
             return vec![place(&recipe.dir, None, true)];
         }
         let calls = |recipe: &Recipe, language: Option<Language>| {
-            language.is_some_and(|language| {
-                text::languages_tested(&recipe.test.join("\n")).contains(&language)
-                    || recipe
-                        .covers
-                        .iter()
-                        .any(|reach| reach.language == Some(language))
-            })
+            recipe
+                .test
+                .iter()
+                .any(|it| self.runs(it, &recipe.dir, language))
+                || language.is_some() && recipe.covers.iter().any(|it| it.language == language)
         };
         let is_taken = |dir: &RepoPath, language| {
             others.iter().any(|other| match other.dir == recipe.dir {

@@ -1,7 +1,9 @@
 //! What one command does, as far as the rules care.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use crate::Step;
 use crate::output::Format;
 use sage_policy::{Language, Scope};
 
@@ -29,6 +31,8 @@ pub struct Context<'a> {
     pub home: Option<&'a Path>,
     /// How many scripts deep the command lies.
     pub depth: usize,
+    /// Where the steps of every script that is read are collected, if they are wanted.
+    pub all_steps: Option<&'a RefCell<Vec<Step>>>,
 }
 
 impl<'a> Context<'a> {
@@ -41,6 +45,7 @@ impl<'a> Context<'a> {
             root: Some(root),
             home: None,
             depth: 0,
+            all_steps: None,
         }
     }
 }

@@ -4,7 +4,7 @@
 //! option may be listed as `name=value` to match only that value.
 
 use super::names::{listed, tool, wildcard};
-use crate::{Invocation, Word, WordKind};
+use crate::{Invocation, Word};
 
 /// How a program spells its options.
 #[derive(Clone, Copy)]
@@ -261,46 +261,4 @@ pub fn split(text: &str) -> Vec<Word> {
     }
     words.extend(word.map(Word::literal));
     words
-}
-
-impl Word {
-    /// A piece of this word, which is computed if the word is.
-    pub(super) fn part(&self, text: &str) -> Self {
-        Self {
-            text: text.into(),
-            kind: self.kind,
-        }
-    }
-
-    pub(super) fn is_computed(&self) -> bool {
-        self.kind == WordKind::Computed
-    }
-
-    /// The name and value of `NAME=value`.
-    pub(super) fn assignment(&self) -> Option<(String, Self)> {
-        let (name, value) = self.text.split_once('=')?;
-        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        (is_name && !name.is_empty()).then(|| (name.into(), self.part(value)))
-    }
-}
-
-impl Invocation {
-    /// Another command, in the same place and environment.
-    pub(super) fn with_words(&self, words: impl IntoIterator<Item = Word>) -> Self {
-        Self {
-            words: words.into_iter().collect(),
-            env: self.env.clone(),
-            dir: self.dir.clone(),
-            stdin: self.stdin.clone(),
-        }
-    }
-
-    /// The same command, moved by its directory options.
-    pub(super) fn moved(&self, args: &Args, options: &str) -> Self {
-        let mut moved = self.clone();
-        for dir in args.values(options) {
-            moved.dir = moved.path(dir);
-        }
-        moved
-    }
 }

@@ -27,7 +27,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Action {
 
 pub fn unknown(call: &Invocation) -> Action {
     Action::Unknown {
-        looks_like_tests: names::smells_of_tests(call),
+        looks_like_tests: names::looks_like_tests(call),
     }
 }
 

@@ -1,5 +1,7 @@
-//! Reads a command line into its steps, and tells what each one does.
+//! Tells what each step of a command line does, and how a test run ended.
 //!
+//! Knowledge of tools lives in tables: `runners`, `wrappers`, `formatters`, `writers` and `quiet`.
+//! `scripts` looks through make, just, package scripts and their like to the tools that they call.
 //! This crate does no I/O: it sees a project's files only through [`Files`].
 
 mod action;
@@ -10,17 +12,17 @@ mod docs;
 mod formatters;
 pub mod git;
 mod interpreters;
-mod invocation;
+mod limited_reads;
 mod line;
 mod names;
+mod outcome;
 pub mod output;
 mod own;
 mod paths;
 mod quiet;
-mod rationed;
+mod retries;
 mod runners;
 mod scripts;
-mod shell;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -29,15 +31,15 @@ mod wrappers;
 mod writers;
 
 pub use action::{Action, Context, Files, Place, TestCall, Written};
-pub use invocation::{Invocation, Word, WordKind};
-pub use line::{Blame, Does, Line, Manner, Step, Witness, read_line, read_script};
-pub use own::Own;
-pub use shell::Limit;
-
 use classify::{add_new, classify, no_test, unknown};
 use declared::declared;
 pub use docs::runner_table;
-use paths::expand;
+pub use line::{CommandKind, Line, Step, read_line, read_script, steps_behind};
+pub use outcome::LineEnd;
+pub use own::Own;
+pub use paths::{data, strings};
 pub use runners::{Detection, Runner, runners};
+pub use sage_shell::{Invocation, Limit, Modifiers, Word, WordKind};
+pub use workspaces::workspace_members;
 use wrappers::unwrap;
 use writers::written;

@@ -1,15 +1,21 @@
-//! A command line as a list of steps, with what its operators let us know of each.
+//! A command line as a list of steps, each with what it does.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::slice;
 
-use crate::output::View;
+use sage_shell::{
+    Command, InlineScript, Mode, Operation, Programs, Resolved, Start, Target, Wiring,
+};
 
-use crate::git::GitCall;
-use crate::own::Own;
-use crate::rationed::Rationed;
-use crate::shell::{self, Limit, Reader};
-use crate::{Action, Context, Invocation};
+use crate::args::{Args, whole};
+use crate::git::{self, Alias, GitAction, GitCall};
+use crate::limited_reads::LimitedReads;
+use crate::runners::FAIL_FAST;
+use crate::{
+    Action, Context, Invocation, Limit, Modifiers, Own, Word, WordKind, Written, own, retries,
+};
 
 /// Scripts that call scripts are followed this deep.
 const MAX_DEPTH: usize = 8;
@@ -18,76 +24,36 @@ const MAX_DEPTH: usize = 8;
 pub struct Line {
     /// In the order in which they start. A file opened by `>` is a step ahead of its command.
     pub steps: Vec<Step>,
-    /// The lines that the command line itself prints with `echo` or `printf`.
-    pub printed: Vec<String>,
+    pub(crate) wiring: Wiring,
 }
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// The command, without its wrappers.
+    /// The command, without its wrappers. It has no words if no program runs.
     pub call: Invocation,
     /// The command with its wrappers and its own variables, as it could be typed again.
     pub typed: String,
-    pub does: Does,
+    /// The program that the agent's own shell looks up, if that is a plain word.
+    pub first_word: Option<String>,
+    pub kind: CommandKind,
+    /// The file that it opens for the next step, if it is a `>` or `>>`.
+    pub redirection: Option<Word>,
     /// The steps that have passed whenever this one runs.
     pub after: BTreeSet<usize>,
     /// Whether status 0 of the whole line proves that this step ran and passed.
     pub decides_status: bool,
-    /// What may give this step's status away, the most direct first. Filled for tests only.
-    pub witnesses: Vec<Witness>,
-    /// How much of each stream reaches the line's output. Filled for tests only.
-    pub stdout: View,
-    pub stderr: View,
-    /// The files that the output passes through. They hold old text if the step never ran.
-    pub through: Vec<PathBuf>,
     /// Whether this step only saves a test run's output to a file.
     pub saves_output: bool,
-    /// Whether it prints what could pass for a summary: an old file, an unknown program's output.
-    pub prints_anything: bool,
-    pub manner: Manner,
-}
-
-/// What loops and wrappers do to a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Manner {
-    /// It runs any number of times.
-    pub repeated: bool,
-    /// It may be ended without a word.
-    pub may_be_killed: bool,
-    /// The line may end while it still runs, as after `&`.
-    pub detached: bool,
-    pub coverage: bool,
-    /// `sage-verify run` records it.
-    pub recorded: bool,
+    /// Whether it shows a file that the line did not write.
+    pub shows_old_file: bool,
+    pub modifiers: Modifiers,
 }
 
 #[derive(Clone, Debug)]
-pub enum Does {
+pub enum CommandKind {
     Tool(Action),
     Git(GitCall),
     Own(Own),
-}
-
-/// Something that the line leaves behind, and what it proves of one step.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Witness {
-    /// An exit status.
-    Status {
-        /// The text around it where `echo` prints it; `None` for the line's own status.
-        printed: Option<(String, String)>,
-        zero_proves_pass: bool,
-        otherwise: Blame,
-    },
-    /// A line that is printed only if the step passed, or only if it failed.
-    Marker { text: String, passed: bool },
-}
-
-/// Whether a status other than 0 is a step's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blame {
-    Sole,
-    Shared,
-    None,
 }
 
 /// Looks up a git alias by the directory that git runs in, and its name.
@@ -100,22 +66,184 @@ pub fn read_line(
     context: &Context,
     aliases: Aliases,
 ) -> Result<Line, Limit> {
-    shell::check_limits(text)?;
-    let files = &Rationed::new(context.files);
+    sage_shell::check_limits(text)?;
+    let files = &LimitedReads::new(context.files);
     let context = Context { files, ..*context };
-    Reader::new(context, aliases, Some(dir)).read_as_agent(text)
+    let (line, limit) = Tables { context, aliases }.read(text, Some(dir), Mode::Agent);
+    // What was reached can be judged. A commit that was not must not pass unremarked.
+    let matters = |step: &Step| step.is_commit() || step.is_test();
+    match limit {
+        Some(limit) if !line.steps.iter().any(matters) => Err(limit),
+        _ => Ok(line),
+    }
 }
 
 /// Reads a package script, a make recipe or a script file.
 pub fn read_script(text: &str, dir: Option<&Path>, errexit: bool, context: &Context) -> Line {
+    let limited = LimitedReads::new(context.files);
     let context = Context {
+        files: if context.depth == 0 {
+            &limited
+        } else {
+            context.files
+        },
         depth: context.depth + 1,
         ..*context
     };
-    let reader = Reader::new(context, &|_, _| None, dir);
-    if context.depth > MAX_DEPTH {
-        reader.give_up()
+    // Past the limit, the script stands for a program whose name is not known.
+    let text = if context.depth > MAX_DEPTH {
+        crate::scripts::COMPUTED
     } else {
-        reader.read_as_script(text, errexit)
+        text
+    };
+    let tables = Tables {
+        context,
+        aliases: &|_, _| None,
+    };
+    tables.read(text, dir, Mode::Script { errexit }).0
+}
+
+/// Reads a script, and lists each step of the targets and scripts that it calls, inner ones first.
+pub fn steps_behind(text: &str, dir: &Path, context: &Context) -> (Line, Vec<Step>) {
+    let steps = Default::default();
+    let context = Context {
+        all_steps: Some(&steps),
+        ..*context
+    };
+    (read_script(text, Some(dir), false, &context), steps.take())
+}
+
+/// Answers the shell reader's questions from this crate's tables.
+struct Tables<'a> {
+    context: Context<'a>,
+    aliases: Aliases<'a>,
+}
+
+impl Tables<'_> {
+    fn read(&self, text: &str, dir: Option<&Path>, mode: Mode) -> (Line, Option<Limit>) {
+        let Context { root, home, .. } = self.context;
+        let script = sage_shell::read(
+            text,
+            Start {
+                dir,
+                root,
+                home,
+                mode,
+            },
+            self,
+        );
+        let wiring = script.wiring;
+        let step = |(at, command)| self.step(command, wiring.decides_status(at));
+        let mut steps: Vec<_> = script.commands.into_iter().enumerate().map(step).collect();
+        let tests: Vec<_> = (0..steps.len()).filter(|at| steps[*at].is_test()).collect();
+        for (at, step) in steps.iter_mut().enumerate() {
+            step.saves_output =
+                step.is_writer() && tests.iter().any(|test| wiring.feeds(*test, at));
+        }
+        retries::fold(&mut steps, &wiring.retries);
+        if let Some(all) = self.context.all_steps {
+            all.borrow_mut().extend(steps.iter().cloned());
+        }
+        (Line { steps, wiring }, script.limit)
+    }
+
+    fn step(&self, command: Command<CommandKind>, decides_status: bool) -> Step {
+        let (mut kind, redirection) = match command.operation {
+            Operation::Program(kind) => (kind, None),
+            Operation::Print => (CommandKind::Tool(Action::Quiet), None),
+            Operation::Unreadable => (CommandKind::Tool(crate::unknown(&command.call)), None),
+            Operation::Redirect(file) => {
+                let action =
+                    match crate::written(&command.call, slice::from_ref(&file), &self.context) {
+                        // A pattern that matches nothing names a new file.
+                        Action::Quiet if file.kind == WordKind::Glob => {
+                            Action::Write(Written::Anything)
+                        }
+                        action => action,
+                    };
+                (CommandKind::Tool(action), Some(file))
+            }
+        };
+        if let CommandKind::Tool(Action::Test(test)) = &mut kind {
+            test.coverage |= command.modifiers.coverage;
+            test.may_be_killed |= command.modifiers.may_be_killed;
+            test.fails_fast |= Args::parse(command.call.args(), whole("")).has(FAIL_FAST);
+        }
+        Step {
+            call: command.call,
+            typed: command.typed,
+            first_word: command.first_word,
+            kind,
+            redirection,
+            after: command.after,
+            decides_status,
+            saves_output: false,
+            shows_old_file: command.shows_old_file,
+            modifiers: command.modifiers,
+        }
+    }
+
+    /// What a git command does. An alias takes the place of `call`.
+    fn git(&self, call: &mut Invocation) -> Target<CommandKind> {
+        let mut read = git::read(call);
+        if let GitAction::Unknown { .. } = read.action {
+            let dir = read.dir.clone();
+            match git::expand_alias(call, &|name| (self.aliases)(dir.as_deref(), name)) {
+                Some(Alias::Git(expanded)) => (read, *call) = (git::read(&expanded), expanded),
+                Some(Alias::Shell(text)) => {
+                    let is_root =
+                        |dir: &&Path| crate::paths::exists(&dir.join(".git"), &self.context);
+                    let root = dir.as_deref().and_then(|dir| dir.ancestors().find(is_root));
+                    return Target::Script(InlineScript::new(
+                        text,
+                        root.map(Into::into),
+                        call.env.clone(),
+                    ));
+                }
+                None => {}
+            }
+        }
+        Target::Program(CommandKind::Git(read))
+    }
+}
+
+impl Programs<CommandKind> for Tables<'_> {
+    fn resolve(&self, call: Invocation) -> Resolved<CommandKind> {
+        let context = &self.context;
+        let declared = crate::declared(&call, context);
+        let mut inner = crate::unwrap(call, context);
+        let call = &mut inner.call;
+        let target = if let Some(action) = declared.or_else(|| crate::declared(call, context)) {
+            Target::Program(CommandKind::Tool(action))
+        } else if call.program() == "git" {
+            self.git(call)
+        } else if let Some(script) = InlineScript::of_shell(call) {
+            Target::Script(script)
+        } else {
+            let tool = || CommandKind::Tool(crate::classify(call, context));
+            Target::Program(own::read(call).map_or_else(tool, CommandKind::Own))
+        };
+        Resolved {
+            call: inner.call,
+            modifiers: inner.modifiers,
+            passes_status: inner.status_is_true,
+            target,
+        }
+    }
+
+    fn retried(&self, commands: &[Command<CommandKind>], skipped: Range<usize>) -> Option<usize> {
+        retries::retried(commands, skipped)
+    }
+
+    fn glob(&self, call: &Invocation, word: &Word) -> Option<Vec<PathBuf>> {
+        crate::paths::expand(call, word, &self.context)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.context.files.is_file(path)
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        self.context.files.is_dir(path)
     }
 }

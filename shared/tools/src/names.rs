@@ -125,11 +125,11 @@ pub fn promises_all_tests(name: &str) -> bool {
 }
 
 pub fn is_test_dir(name: &str) -> bool {
-    sage_policy::Class::may_hold_suite(name)
+    sage_policy::TestDir::may_hold_suite(name)
 }
 
 /// Whether a command that no table knows may have been meant as a test run.
-pub fn smells_of_tests(call: &Invocation) -> bool {
+pub fn looks_like_tests(call: &Invocation) -> bool {
     let operands = call.words.iter().filter(|word| !word.text.starts_with('-'));
     let mut names = operands
         .take(3)

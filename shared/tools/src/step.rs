@@ -3,51 +3,69 @@
 use std::path::Path;
 
 use crate::git::GitAction;
-use crate::{Action, Does, Own, Step, Word, WordKind, shell};
+use crate::{
+    Action, CommandKind, Context, Own, Step, TestCall, Word, WordKind, formatters, interpreters,
+};
 
 impl Step {
     pub fn is_commit(&self) -> bool {
-        matches!(&self.does, Does::Git(git) if matches!(git.action, GitAction::Commit { .. }))
+        matches!(&self.kind, CommandKind::Git(git) if matches!(git.action, GitAction::Commit { .. }))
     }
 
     pub fn is_formatter(&self) -> bool {
-        matches!(self.does, Does::Tool(Action::Format))
+        matches!(self.kind, CommandKind::Tool(Action::Format))
+    }
+
+    pub fn test(&self) -> Option<&TestCall> {
+        match &self.kind {
+            CommandKind::Tool(Action::Test(test)) => Some(test),
+            _ => None,
+        }
     }
 
     pub fn is_test(&self) -> bool {
-        matches!(self.does, Does::Tool(Action::Test(_)))
+        self.test().is_some()
     }
 
     /// Whether it is known to write files, other than to save a run's output.
     pub fn is_writer(&self) -> bool {
-        matches!(self.does, Does::Tool(Action::Write(_))) && !self.saves_output
+        matches!(self.kind, CommandKind::Tool(Action::Write(_))) && !self.saves_output
+    }
+
+    /// Whether it is a formatter, or a linter that applies its fixes.
+    pub fn rewrites_sources(&self, context: &Context) -> bool {
+        let module = interpreters::python_module(&self.call);
+        let action = formatters::classify(module.as_ref().unwrap_or(&self.call), context);
+        action.is_some_and(|action| action != Action::Quiet)
     }
 
     /// Whether it is the opening of a file by `>` or `>>`, for the step that follows.
     pub fn is_redirection(&self) -> bool {
-        self.call.program().starts_with('>')
+        self.redirection.is_some()
     }
 
     /// Whether its status 0 means that tests passed.
     pub fn proves_tests(&self) -> bool {
-        match &self.does {
-            Does::Tool(Action::Test(test)) => test.status_is_true,
-            does => matches!(does, Does::Own(Own::Tests { .. })),
+        match &self.kind {
+            CommandKind::Tool(Action::Test(test)) => test.status_is_true,
+            kind => matches!(kind, CommandKind::Own(Own::Tests { .. })),
         }
     }
 
-    /// Whether it asks its runner to stop at a failure, which not every runner's output shows.
-    pub fn fails_fast(&self) -> bool {
-        matches!(&self.does, Does::Tool(Action::Test(test)) if test.fails_fast)
+    /// Its arguments, or the file that it redirects to.
+    pub fn operands(&self) -> &[Word] {
+        self.redirection
+            .as_ref()
+            .map_or(self.call.args(), std::slice::from_ref)
     }
 
     /// Whether it is a commit, or a program that may make one, as `npm version` does.
     pub fn may_commit(&self) -> bool {
-        match &self.does {
+        match &self.kind {
             // `rebase --exec`, `bisect run` and `submodule foreach` run commands of the caller's.
-            Does::Git(git) => !matches!(git.action, GitAction::Quiet | GitAction::Stage(_)),
-            Does::Tool(Action::Write(_)) => !self.is_redirection(),
-            does => matches!(does, Does::Tool(Action::Unknown { .. })),
+            CommandKind::Git(git) => !matches!(git.action, GitAction::Quiet | GitAction::Stage(_)),
+            CommandKind::Tool(Action::Write(_)) => !self.is_redirection(),
+            kind => matches!(kind, CommandKind::Tool(Action::Unknown { .. })),
         }
     }
 
@@ -62,7 +80,7 @@ impl Step {
                 }
             )
         };
-        matches!(&self.does, Does::Git(git) if skips(&git.action))
+        matches!(&self.kind, CommandKind::Git(git) if skips(&git.action))
     }
 
     /// Whether it may keep git from running the repo's pre-commit hook as that now stands.
@@ -74,8 +92,11 @@ impl Step {
                 .any(|place| arg.text.trim_end_matches(['/', '*']).ends_with(place))
         };
         let changes_files = self.call.program() == "chmod"
-            || matches!(self.does, Does::Tool(Action::Write(_) | Action::Remove(_)));
-        self.sets_hooks_path() || (changes_files && self.call.args().iter().any(is_hook))
+            || matches!(
+                self.kind,
+                CommandKind::Tool(Action::Write(_) | Action::Remove(_))
+            );
+        self.sets_hooks_path() || (changes_files && self.operands().iter().any(is_hook))
     }
 
     /// Whether it is a `git config` that changes where git looks for hooks.
@@ -104,15 +125,15 @@ impl Step {
         match self.call.program() {
             _ if args.iter().any(|arg| arg.kind == WordKind::Computed) => None,
             "cat" if args.is_empty() => self.call.stdin.clone(),
-            "echo" | "printf" => Some(shell::printed_by(&self.call) + "\n"),
+            "echo" | "printf" => Some(sage_shell::printed_by(&self.call) + "\n"),
             _ => None,
         }
     }
 
     /// Where the step does its work, if that is known.
     pub fn dir(&self) -> Option<&Path> {
-        match &self.does {
-            Does::Git(git) => git.dir.as_deref(),
+        match &self.kind {
+            CommandKind::Git(git) => git.dir.as_deref(),
             _ => self.call.dir.as_deref(),
         }
     }

@@ -58,14 +58,7 @@ fn tests_are_recognised_and_nothing_else_is() {
             Some(dir) => dir.join(project.name.replace('/', "+")),
             None => folder.path().to_owned(),
         };
-        let context = Context {
-            files: &Disk,
-            test_commands: &[],
-            formatters: &[],
-            root: Some(&root),
-            home: None,
-            depth: 0,
-        };
+        let context = Context::new(&Disk, &root);
         for (label, command) in project.commands {
             let line = read_line(command, &root, &context, &|_, _| None).unwrap();
             let is_test = line.steps.iter().any(Step::is_test);

@@ -2,12 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use sage_command::git::GitAction;
-use sage_command::{Action, Does, Files, Line, Own, Step, Written};
 use sage_host::{Edit, FileEdit};
 use sage_policy::text::one_line;
 use sage_policy::{Objection, RepoPath, Tampering};
 use sage_runner::Disk;
+use sage_tools::git::GitAction;
+use sage_tools::{Action, CommandKind, Files, Line, Own, Step, Written};
 
 use super::entries::{Entries, OURS};
 use super::mentions::points_at;
@@ -80,8 +80,8 @@ fn read(path: &Path) -> String {
 
 pub fn line(home: &Workspace, line: &Line) -> Option<Objection> {
     let steps = line.steps.iter().enumerate();
-    let objections = steps.flat_map(|(index, step)| match &step.does {
-        Does::Own(Own::ForPerson(command)) => {
+    let objections = steps.flat_map(|(index, step)| match &step.kind {
+        CommandKind::Own(Own::ForPerson(command)) => {
             Vec::from_iter(home.is_on().then(|| Objection::to_command(command)))
         }
         _ => {
@@ -100,12 +100,12 @@ fn changes(home: &Workspace, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, 
         paths.collect()
     };
     let removed = Some(String::new());
-    match &step.does {
-        Does::Tool(Action::Write(Written::Paths(paths))) => match &paths[..] {
+    match &step.kind {
+        CommandKind::Tool(Action::Write(Written::Paths(paths))) => match &paths[..] {
             [path] if watched(path).is_some() => each(paths, written_text(path, step, next)),
             _ => each(paths, None),
         },
-        Does::Tool(Action::Remove(paths)) => {
+        CommandKind::Tool(Action::Remove(paths)) => {
             // Removing a host's whole directory takes its settings with it.
             let beneath = paths.iter().flat_map(|dir| {
                 let files = sage_host::registration_files().iter();
@@ -117,18 +117,18 @@ fn changes(home: &Workspace, step: &Step, next: Option<&Step>) -> Vec<(PathBuf, 
             each(&Vec::from_iter(beneath.chain(paths.clone())), removed)
         }
         // Pointing git at other hooks takes ours away as surely as removing it.
-        Does::Git(_) if step.sets_hooks_path() => each(
+        CommandKind::Git(_) if step.sets_hooks_path() => each(
             &Vec::from_iter(pre_commit::scripts(home).into_iter().map(|(path, _)| path)),
             removed,
         ),
-        Does::Git(git) => match &git.action {
+        CommandKind::Git(git) => match &git.action {
             GitAction::Rewrites(Written::Paths(paths)) => each(paths, None),
             GitAction::Stage(staging) if staging.edits_tree() => {
                 each(&moved_paths(staging, home), None)
             }
             _ => Vec::new(),
         },
-        Does::Tool(Action::Write(Written::Anything) | Action::Unknown { .. }) => {
+        CommandKind::Tool(Action::Write(Written::Anything) | Action::Unknown { .. }) => {
             each(&mentioned(home, step), None)
         }
         _ if PERMISSIONS.contains(&step.call.program()) => each(&mentioned(home, step), None),

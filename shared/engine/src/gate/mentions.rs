@@ -1,6 +1,6 @@
 //! Whether a program whose effect is not known is pointed at our files.
 
-use sage_command::Step;
+use sage_tools::Step;
 
 /// Options whose value is a path to leave alone.
 #[rustfmt::skip]
@@ -15,7 +15,7 @@ const QUOTES: [char; 2] = ['"', '\''];
 
 /// Whether the step's arguments or input have one of `names`, other than to read it or leave it out.
 pub fn points_at(step: &Step, names: &[&str]) -> bool {
-    let args: Vec<_> = step.call.args().iter().map(|arg| &*arg.text).collect();
+    let args: Vec<_> = step.operands().iter().map(|arg| &*arg.text).collect();
     let is_excluded = |at: usize| {
         let option = match args[at].split_once('=') {
             Some((option, _)) => Some(option),

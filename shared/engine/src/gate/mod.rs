@@ -41,7 +41,7 @@ pub fn answer(received: &mut Received) -> Result<Reply> {
     let dir = resolve(dir);
     let line = lines::skim(&home, command, &dir)?;
     let objection = guard::line(&home, &line);
-    let commits = line.steps.iter().any(sage_command::Step::is_commit);
+    let commits = line.steps.iter().any(sage_tools::Step::is_commit);
     if !commits || matches!(objection, Some(Objection::Block(_))) {
         return Ok(guarded(&home, command, objection));
     }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use sage_command::{Action, Does, Line, Step};
 use sage_policy::{
     Adds, Commit, CommitLine, Pathspecs, Planned, Snapshot, Staging, Subject, Takes, Targets,
     Verdict,
 };
+use sage_tools::{Action, CommandKind, Line, Step};
 
 use crate::facts::Gathered;
 use crate::{Result, Workspace, hook, steps};
@@ -25,7 +25,7 @@ pub fn commits<'l>(line: &'l Line, start: &'l Path) -> impl Iterator<Item = (usi
     commits.filter_map(move |(index, step)| {
         // A repo that the line has yet to make is not the one around it.
         let makes_repo = |step: &Step| {
-            let word = |word: &sage_command::Word| matches!(word.text.as_str(), "init" | "clone");
+            let word = |word: &sage_tools::Word| matches!(word.text.as_str(), "init" | "clone");
             step.call.program() == "git" && step.call.args().iter().take(3).any(word)
         };
         let is_new = line.steps[..index].iter().any(makes_repo)
@@ -93,10 +93,18 @@ impl<'a> PlannedCommit<'a> {
 
     fn staging(&self, step: &Step) -> Option<Staging> {
         let workspace = self.workspace;
-        match &step.does {
-            Does::Git(git) if git.dir.as_deref().is_some_and(|dir| !workspace.holds(dir)) => None,
-            Does::Git(git) if git.action.staging().is_some() => git.action.staging().cloned(),
-            Does::Tool(Action::Remove(paths)) => Some(Staging::Removed(workspace.paths(paths))),
+        match &step.kind {
+            CommandKind::Git(git)
+                if git.dir.as_deref().is_some_and(|dir| !workspace.holds(dir)) =>
+            {
+                None
+            }
+            CommandKind::Git(git) if git.action.staging().is_some() => {
+                git.action.staging().cloned()
+            }
+            CommandKind::Tool(Action::Remove(paths)) => {
+                Some(Staging::Removed(workspace.paths(paths)))
+            }
             _ => match steps::effect(workspace, step)?.targets {
                 Targets::Paths(paths) => Some(Staging::Wrote(paths)),
                 Targets::Anything => None,

@@ -1,8 +1,8 @@
 //! What an agent is told at once when a run does not count.
 
-use sage_command::Step;
 use sage_policy::text::shell_word;
 use sage_policy::{Check, UnknownReason, quoted};
+use sage_tools::Step;
 
 use super::ended::Ended;
 use crate::Result;
@@ -18,7 +18,7 @@ pub fn for_unknown(
     let wrapped = quoted(&under_run(step));
     let mut why = reason.to_string();
     let advice = match reason {
-        UnknownReason::Hidden | UnknownReason::Interrupted if step.manner.detached => {
+        UnknownReason::Hidden | UnknownReason::Interrupted if step.modifiers.detached => {
             why = "the line left it running, so its end is not seen".to_owned();
             format!("use {wrapped} there, or the host's own background option")
         }

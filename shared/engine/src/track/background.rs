@@ -1,8 +1,8 @@
 //! Calls that the host moved to the background, and their ends.
 
-use sage_command::Line;
 use sage_host::{EventKind, Finished, Received};
 use sage_state::{Background, Call};
+use sage_tools::Line;
 
 use super::call::{end, finished};
 use super::visited::Visited;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use sage_command::{Action, Does, Line, Own, Step};
 use sage_host::{Ending, Event, EventKind, Finished, Received};
 use sage_policy::{Effect, Targets};
 use sage_state::{Allowance, Background, Call, digest, now};
+use sage_tools::{Action, CommandKind, Line, Own, Step};
 
 use super::ended::Ended;
 use super::visited::Visited;
@@ -29,10 +29,10 @@ pub fn new(home: &Workspace, id: Option<&str>, command: &str, dir: &Path) -> Cal
 
 /// Whether nothing that a line does is of interest to the ledger.
 fn is_inert(line: &Line) -> bool {
-    use sage_command::git::GitAction;
-    line.steps.iter().all(|step| match &step.does {
-        Does::Tool(Action::Quiet) | Does::Own(Own::Other | Own::ForPerson(_)) => true,
-        Does::Git(git) => match &git.action {
+    use sage_tools::git::GitAction;
+    line.steps.iter().all(|step| match &step.kind {
+        CommandKind::Tool(Action::Quiet) | CommandKind::Own(Own::Other | Own::ForPerson(_)) => true,
+        CommandKind::Git(git) => match &git.action {
             GitAction::Stage(staging) => !staging.edits_tree(),
             action => *action == GitAction::Quiet,
         },

@@ -1,13 +1,16 @@
 //! A line that has ended, and all that is recorded of it in one work tree.
 
 use std::cell::OnceCell;
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
-use sage_command::{Action, Does, Line};
 use sage_host::Finished;
 use sage_policy::{FinishedLine, Millis, Record, RepoPath, Source, Step};
 use sage_state::{Call, digest};
+use sage_tools::{Action, CommandKind, Line};
 
-use super::{backstop, call, note_write, others_writes, outcome};
+use super::{backstop, call, note_write, others_writes};
 use crate::{Result, Workspace, snapshots, steps};
 
 pub struct Ended<'a> {
@@ -82,8 +85,8 @@ impl<'a> Ended<'a> {
         let changes = changes.transpose()?;
         let changed = || changes.iter().flat_map(|changes| changes.keys());
         let background = call.background.as_ref().map(|task| {
-            let ended = task.output.as_deref().and_then(outcome::modified);
-            let written = |path: &RepoPath| outcome::modified(&path.on_disk(&workspace.root));
+            let ended = task.output.as_deref().and_then(modified);
+            let written = |path: &RepoPath| modified(&path.on_disk(&workspace.root));
             let later = changed().filter(|path| ended.is_some() && written(path) > ended);
             later.cloned().collect()
         });
@@ -105,9 +108,9 @@ impl<'a> Ended<'a> {
 
     fn note_unrecognised(&self) -> Result<()> {
         for (index, step) in self.line.steps.iter().enumerate() {
-            if let Does::Tool(Action::Unknown {
+            if let CommandKind::Tool(Action::Unknown {
                 looks_like_tests: true,
-            }) = step.does
+            }) = step.kind
             {
                 let command = step.typed.clone();
                 (self.workspace).record(self.key(index), Record::Unrecognised { command })?;
@@ -119,7 +122,8 @@ impl<'a> Ended<'a> {
     /// Where the host names no session to its shell, our own command could not tell whose it was.
     fn adopt_own_records(&self) -> Result<()> {
         let mut steps = self.line.steps.iter();
-        let records = steps.any(|step| step.manner.recorded || matches!(step.does, Does::Own(_)));
+        let records =
+            steps.any(|step| step.modifiers.recorded || matches!(step.kind, CommandKind::Own(_)));
         let Some(began) = self.began.filter(|_| records) else {
             return Ok(());
         };
@@ -131,4 +135,10 @@ impl<'a> Ended<'a> {
         }
         Ok(())
     }
+}
+
+pub fn modified(file: &Path) -> Option<Millis> {
+    let time = fs::symlink_metadata(file).ok()?.modified().ok()?;
+    let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or(Duration::ZERO);
+    elapsed.as_millis().try_into().ok()
 }

@@ -5,7 +5,6 @@ mod background;
 mod backstop;
 pub(crate) mod call;
 mod ended;
-mod outcome;
 mod runs;
 mod visited;
 

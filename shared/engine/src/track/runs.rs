@@ -1,13 +1,17 @@
 //! The runs of a finished line.
 
-use sage_command::{Action, Does};
-use sage_output::Reading;
-use sage_policy::{Check, CheckCommand, Outcome, Record, Scope, Source, UnknownReason};
+use std::path::Path;
+
+use sage_policy::{Check, CheckCommand, Millis, Outcome, Record, Scope, Source, UnknownReason};
+use sage_tools::output::{Reading, Status};
+use sage_tools::{Action, CommandKind, LineEnd};
 
 use super::advice::{self, did_not_count};
-use super::ended::Ended;
-use super::outcome;
+use super::ended::{Ended, modified};
 use crate::{Result, snapshots, steps};
+
+/// File times are coarser than the clock.
+const CLOCK_SLACK: Millis = 20;
 
 /// The check that a command and the reading of its output make, as yet without content.
 pub fn as_read(command: CheckCommand, reading: Reading, source: Source) -> Check {
@@ -27,14 +31,16 @@ impl Ended<'_> {
     pub fn record_runs(&self) -> Result<Vec<String>> {
         let (mut runs, mut told) = (Vec::new(), Vec::new());
         for (index, step) in self.line.steps.iter().enumerate() {
-            match &step.does {
-                Does::Tool(Action::Test(_)) if step.manner.recorded => {}
-                Does::Tool(Action::Test(test)) if test.places.is_empty() => {
+            match &step.kind {
+                CommandKind::Tool(Action::Test(_)) if step.modifiers.recorded => {}
+                CommandKind::Tool(Action::Test(test)) if test.places.is_empty() => {
                     let why = "its directory is known only when the line runs";
                     told.push(did_not_count(step, why, "name the directory itself"));
                 }
-                Does::Tool(Action::Test(_)) => runs.extend(self.run(index)?.map(|r| (index, r))),
-                Does::Tool(Action::NoTest(why))
+                CommandKind::Tool(Action::Test(_)) => {
+                    runs.extend(self.run(index)?.map(|r| (index, r)))
+                }
+                CommandKind::Tool(Action::NoTest(why))
                     if step.dir().is_some_and(|d| self.workspace.holds(d)) =>
                 {
                     told.extend(self.record_no_test(index, why)?);
@@ -78,11 +84,24 @@ impl Ended<'_> {
 
     /// What the line's status and output show of the step at `index`, if that runs tests.
     pub fn reading(&self, index: usize) -> Option<Reading> {
-        let Does::Tool(Action::Test(test)) = &self.line.steps[index].does else {
-            return None;
+        let test = self.line.steps[index].test()?;
+        Some(self.with_end(|end| self.line.read_run(index, test, end)))
+    }
+
+    fn with_end<T>(&self, read: impl FnOnce(&LineEnd) -> T) -> T {
+        let is_stale = |file: &Path| {
+            modified(file)
+                .zip(self.began)
+                .is_some_and(|(at, began)| at + CLOCK_SLACK < began)
         };
-        let began = self.began.unwrap_or_default();
-        Some(outcome::read(self.line, index, test, self.finished, began))
+        read(&LineEnd {
+            output: &self.finished.output,
+            start_cut: self.finished.start_cut,
+            end_cut: self.finished.end_cut,
+            status: self.finished.status,
+            killed: self.finished.killed,
+            is_stale: &is_stale,
+        })
     }
 
     fn run(&self, index: usize) -> Result<Option<Check>> {
@@ -95,7 +114,10 @@ impl Ended<'_> {
         let line = self.for_rules()?;
         if reading.outcome == Outcome::Failed
             && line.follows_other_content(index)
-            && !outcome::failed_by_status(step, self.finished)
+            && !matches!(
+                self.with_end(|end| self.line.status_of(index, end)),
+                Status::Known(1..)
+            )
         {
             reading.outcome = Outcome::Unknown(UnknownReason::WrittenAround);
             reading.failing.clear();

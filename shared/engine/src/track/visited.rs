@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sage_command::{Action, Does, Line, Step};
+use sage_tools::{Action, CommandKind, Line, Step};
 
 use crate::Workspace;
 
@@ -19,7 +19,7 @@ impl<'a> Visited<'a> {
         };
         let mut dirs: Vec<&Path> = line.steps.iter().filter_map(Step::dir).collect();
         for step in &line.steps {
-            if let Does::Tool(Action::Test(test)) = &step.does {
+            if let CommandKind::Tool(Action::Test(test)) = &step.kind {
                 dirs.extend(test.places.iter().map(|place| place.path.as_path()));
             }
         }

@@ -7,9 +7,9 @@ use sage_project::{Phase, Recipe, plan};
 use crate::tree;
 
 #[derive(Default)]
-struct Seen(Vec<Tested>);
+struct RunOutput(Vec<Tested>);
 
-impl Observer for Seen {
+impl Observer for RunOutput {
     fn tests_finished(&mut self, _: &Recipe, tested: &Tested) {
         self.0.push(tested.clone());
     }
@@ -19,7 +19,7 @@ impl Observer for Seen {
 fn play(recipes: &str, files: &[&str], options: &Options) -> (Report, Vec<Tested>) {
     let manifest = format!(r#".sage/environment.json: {{"recipes": [{recipes}]}}"#);
     let root = tree(&[files, &[&manifest]].concat());
-    let mut seen = Seen::default();
+    let mut seen = RunOutput::default();
     let report = run(&plan(root.path()), options, &mut [&mut seen]);
     for place in seen.0.iter_mut().flat_map(|tested| &mut tested.places) {
         place.path = place.path.strip_prefix(root.path()).unwrap().into();

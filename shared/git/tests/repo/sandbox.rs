@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Once;
 
-use sage_command::git::{self, GitAction};
-use sage_command::{Invocation, Word, WordKind};
 use sage_git::{Location, Repo};
 use sage_policy::{BlobId, Change, Content, Diff, RepoPath, Staging, TreeId};
+use sage_tools::git::{self, GitAction};
+use sage_tools::{Invocation, Word, WordKind};
 use tempfile::TempDir;
 
 const SEALED: [(&str, &str); 4] = [

@@ -2,20 +2,18 @@
 
 use sage_policy::Language;
 
-use super::dir::{Dir, strings};
-use super::{Found, others, text};
+use super::dir::Dir;
+use super::{Found, others};
 use crate::Recipe;
 
 pub fn detect(dir: &Dir) -> Option<Found> {
     const FILES: &[&str] = &["deno.json", "deno.jsonc"];
     let file = dir.first_of(FILES)?;
-    let config = dir.data(file);
-    let members: Vec<_> = strings(&config["workspace"]).map(str::to_owned).collect();
+    let members = dir.members(Language::JavaScript);
     let nested = if members.is_empty() { FILES } else { &[] };
     let tests = others::test_file(dir, Language::JavaScript, nested)?;
-    let has_task = config["tasks"]["test"]
-        .as_str()
-        .is_some_and(|task| text::harm(task).is_none() && !task.contains("--watch"));
+    let task = dir.script("deno task test");
+    let has_task = task.runs_tests() && task.harm().is_none();
     let mut recipe = Recipe::new(&dir.path, "Deno", "deno");
     recipe.note(file);
     recipe.note(format!("tests in {tests}"));
@@ -28,8 +26,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         .to_owned(),
     );
     Some(Found {
-        tested_members: members.clone(),
-        members,
+        tested_members: members,
         ..Found::new(Language::JavaScript, recipe)
     })
 }

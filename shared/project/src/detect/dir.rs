@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sage_policy::RepoPath;
-use sage_tools::Files;
+use sage_policy::{Language, RepoPath};
+use sage_tools::{Context, Files};
 use serde_json::Value;
 
 use super::names;
-use crate::Disk;
+use crate::{Disk, Script};
 
 /// How many directories one search may list.
 const SEARCH_LIMIT: usize = 2000;
@@ -104,13 +104,17 @@ impl<'a> Dir<'a> {
 
     /// A JSON, TOML or YAML file's content; null if it cannot be read.
     pub fn data(&self, path: &str) -> Value {
-        let text = self.read(path);
-        match path.rsplit('.').next() {
-            Some("toml") => toml::from_str(&text).ok(),
-            Some("yaml" | "yml") => serde_saphyr::from_str(&text).ok(),
-            _ => serde_json::from_str(&text).ok(),
-        }
-        .unwrap_or_default()
+        sage_tools::data(&self.disk.join(path), &Context::new(&Disk, self.top))
+    }
+
+    /// What a shell line would do here.
+    pub fn script(&self, text: &str) -> Script {
+        Script::read(text, &self.disk, self.top)
+    }
+
+    /// The other members of a workspace that has its root here.
+    pub fn members(&self, language: Language) -> Vec<PathBuf> {
+        sage_tools::workspace_members(&self.disk, language, &Context::new(&Disk, self.top))
     }
 
     pub fn is_foreign(&self) -> bool {
@@ -178,13 +182,4 @@ impl<'a> Dir<'a> {
 pub fn way(dir: &RepoPath, path: &RepoPath) -> String {
     let parts: Vec<_> = path.parts().skip(dir.parts().count()).collect();
     parts.join("/")
-}
-
-/// The strings of an array.
-pub fn strings(array: &Value) -> impl Iterator<Item = &str> {
-    array
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
 }

@@ -3,8 +3,8 @@
 use sage_policy::Language;
 use sage_policy::text::shell_word;
 
+use super::Found;
 use super::dir::Dir;
-use super::{Found, text};
 use crate::Recipe;
 
 /// Without it, `go build` leaves a lone program in the tree.
@@ -61,7 +61,7 @@ pub fn find_app(dir: &Dir, recipe: &mut Recipe) {
             };
             recipe.serve(
                 format!("go run {way}"),
-                text::port_in(&source).unwrap_or(8080),
+                crate::port::port_in(&source).unwrap_or(8080),
             );
             recipe.note(format!("the program in {way} serves HTTP"));
             return;

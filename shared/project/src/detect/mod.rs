@@ -3,7 +3,6 @@
 mod compose;
 mod deno;
 mod dir;
-mod entry;
 mod go;
 mod jvm;
 mod names;
@@ -14,10 +13,10 @@ mod python;
 mod python_app;
 mod python_env;
 mod rust;
-pub(crate) mod text;
+mod test_script;
 mod walk;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sage_policy::{Language, Project, RepoPath};
 
@@ -39,14 +38,14 @@ pub struct Suite {
 
 /// What a detector makes of a directory.
 struct Found {
-    language: Language,
+    language: Option<Language>,
     recipe: Recipe,
     /// The test command as a person types it, where the recipe's own counts on earlier phases.
     usual: Option<String>,
-    /// Globs for the directories that it installs and builds as part of itself. `!` excludes.
-    members: Vec<String>,
-    /// Globs for the members whose tests its own take in.
-    tested_members: Vec<String>,
+    /// The directories that it installs and builds as part of itself.
+    members: Vec<PathBuf>,
+    /// Those of them whose tests its own take in.
+    tested_members: Vec<PathBuf>,
     /// What a command must begin with, to run in the project's environment.
     wrapper: String,
     /// Whether it has tests that its workspace's root runs.
@@ -54,9 +53,9 @@ struct Found {
 }
 
 impl Found {
-    fn new(language: Language, recipe: Recipe) -> Self {
+    fn new(language: impl Into<Option<Language>>, recipe: Recipe) -> Self {
         Self {
-            language,
+            language: language.into(),
             recipe,
             usual: None,
             members: Vec::new(),
@@ -109,12 +108,12 @@ fn suites(dir: &Dir) -> Vec<Suite> {
     for found in projects(dir) {
         if !found.recipe.test.is_empty() {
             let commands = found.usual.map_or(found.recipe.test, |usual| vec![usual]);
-            suites.push(suite(Some(found.language), commands));
+            suites.push(suite(found.language, commands));
         }
     }
     if suites.is_empty() {
-        let harmless = entry::find(dir).filter(|entry| text::harm(&entry.script).is_none());
-        suites.extend(harmless.map(|entry| suite(None, vec![entry.command])));
+        let harmless = test_script::find(dir).filter(|it| it.script.harm().is_none());
+        suites.extend(harmless.map(|it| suite(None, vec![it.command])));
     }
     suites
 }

@@ -1,6 +1,6 @@
 //! What the name of a file or directory says of it.
 
-use sage_policy::{Language, RepoPath};
+use sage_policy::{Language, RepoPath, TestDir};
 
 /// Directories whose content is not the repo's own working code.
 #[rustfmt::skip]
@@ -11,8 +11,6 @@ const SET_ASIDE: &[&str] = &[
     "test_fixtures", "testdata", "third-party", "third_party", "thirdparty", "vendor", "vendored",
     "venv",
 ];
-
-const TEST_DIRS: &[&str] = &["tests", "test", "__tests__", "spec", "specs"];
 
 /// How the name of a test file begins and ends, without its extension.
 const TEST_PREFIXES: &[&str] = &["test_", "test-"];
@@ -43,7 +41,7 @@ pub fn is_set_aside(name: &str) -> bool {
 }
 
 pub fn is_test_dir(name: &str) -> bool {
-    is_among(name, TEST_DIRS)
+    TestDir::of(name) == Some(TestDir::Tests)
 }
 
 /// Whether a directory of this name, or one beneath it, may be a project.

@@ -1,12 +1,14 @@
 //! Node packages and workspaces.
 
+use std::path::PathBuf;
+
 use sage_policy::Language;
 use sage_tools::Files;
 use serde_json::Value;
 
-use super::dir::{Dir, strings};
-use super::{Found, deno, others, text};
-use crate::{Disk, Recipe};
+use super::dir::Dir;
+use super::{Found, deno, others};
+use crate::{Disk, Recipe, Script};
 
 pub struct Manager {
     pub name: &'static str,
@@ -43,28 +45,10 @@ const TEST_SCRIPTS: &[&str] = &[
     "tests",
 ];
 
-/// A script made of these alone tests nothing.
-#[rustfmt::skip]
-const CHECKERS: &[&str] = &["biome", "eslint", "oxlint", "prettier", "standard", "stylelint", "tsc", "tslint", "vue-tsc", "xo"];
-
 /// Runners that look for test files, and so have nothing to run without any.
-const FINDERS: &[&str] = &["jest", "vitest", "--test", "react-scripts"];
-
-/// What shows that a script runs in every member of the workspace.
-const RECURSIONS: &[&str] = &[
-    "--recursive",
-    "--workspaces",
-    "-ws",
-    "foreach",
-    "lerna",
-    "run-many",
-    "turbo",
-];
+const FINDERS: &[&str] = &["jest", "vitest", "node"];
 
 const WATCH_FLAGS: &[&str] = &["--watch", "--watchAll"];
-
-/// What comes before the name of one member.
-const SELECTORS: &[&str] = &["--filter", "-F", "--workspace", "-w", "workspace"];
 
 pub struct Package<'a> {
     pub json: Value,
@@ -118,55 +102,9 @@ impl<'a> Package<'a> {
         format!("{manager}{run} {script}{gap}{arguments}")
     }
 
-    /// The text of a script, of its hooks, and of the scripts that it calls.
-    pub fn behind(&self, script: &str) -> String {
-        let scripts = self.json["scripts"].as_object().into_iter().flatten();
-        let mut names = vec![script];
-        let mut lines = Vec::new();
-        while let Some(&name) = names.get(lines.len()) {
-            let line = self.script(name).unwrap_or_default();
-            lines.push(line);
-            let callers = [
-                "npm",
-                "pnpm",
-                "yarn",
-                "bun",
-                "run-s",
-                "run-p",
-                "npm-run-all",
-                "--run",
-            ];
-            let calls = text::commands(line)
-                .filter(|words| words.iter().any(|word| callers.contains(word)));
-            let words: Vec<_> = calls.flatten().collect();
-            for (other, _) in scripts.clone() {
-                let is_hook = ["pre", "post"]
-                    .iter()
-                    .any(|when| other.strip_prefix(when) == Some(name));
-                let names_it = |word: &&str| {
-                    word == other
-                        || word
-                            .strip_suffix('*')
-                            .is_some_and(|start| other.starts_with(start))
-                };
-                if (is_hook || words.iter().any(names_it)) && !names.contains(&other.as_str()) {
-                    names.push(other);
-                }
-            }
-        }
-        lines.join("\n")
-    }
-
-    fn members(&self) -> Vec<String> {
-        let workspaces = &self.json["workspaces"];
-        let pnpm = self
-            .dir
-            .has("pnpm-workspace.yaml")
-            .then(|| self.dir.data("pnpm-workspace.yaml"));
-        let lists = [workspaces, &workspaces["packages"]]
-            .into_iter()
-            .chain(pnpm.as_ref().map(|it| &it["packages"]));
-        lists.flat_map(strings).map(str::to_owned).collect()
+    /// What a script does, with its hooks and the scripts that it calls.
+    pub fn behind(&self, script: &str) -> Script {
+        self.dir.script(&format!("npm run {script}"))
     }
 
     fn install(&self, is_workspace: bool) -> Option<&'static str> {
@@ -195,40 +133,35 @@ impl<'a> Package<'a> {
 
     /// The best script that runs tests and ends by itself: its name, and the command for it.
     fn test(&self, is_workspace: bool) -> Option<(&'static str, String)> {
-        let is_real = |name: &&&str| {
-            let script = self.behind(name);
-            let is_checker = |words: &Vec<&str>| {
-                let calls_script = MANAGERS.iter().any(|manager| manager.name == words[0])
-                    && words
-                        .last()
-                        .is_some_and(|last| self.script(last).is_some() && last != *name);
-                let checks_syntax = matches!(words[..], ["node", "--check" | "-c", ..]);
-                CHECKERS.contains(&words[0]) || checks_syntax || calls_script
+        let nested: &[&str] = if is_workspace { &[] } else { &["package.json"] };
+        let mut fallback = None;
+        for &name in TEST_SCRIPTS {
+            let Some(text) = self.script(name) else {
+                continue;
             };
-            let nested: &[&str] = if is_workspace { &[] } else { &["package.json"] };
-            self.script(name).is_some()
-                && !text::commands(&script).all(|words| is_checker(&words))
-                && (!text::has_word(&script, FINDERS)
-                    || others::test_file(self.dir, Language::JavaScript, nested).is_some())
-        };
-        let is_flawed = |name: &str| {
             let script = self.behind(name);
-            text::harm(&script).is_some() || text::has_word(&script, WATCH_FLAGS)
-        };
-        let real = TEST_SCRIPTS.iter().filter(is_real);
-        let name = real.min_by_key(|name| is_flawed(name))?;
-        let is_angular = self.script(name).is_some_and(|it| it.trim() == "ng test");
-        let as_it_is = || self.run(name, if is_angular { "--watch=false" } else { "" });
-        let direct = is_flawed(name).then(|| self.runner_behind(name));
-        Some((name, direct.flatten().unwrap_or_else(as_it_is)))
+            let is_angular = text.trim() == "ng test";
+            let own = script
+                .runs_tests()
+                .then(|| self.run(name, if is_angular { "--watch=false" } else { "" }));
+            let finds_nothing = |script: &Script| {
+                script.uses(FINDERS)
+                    && others::test_file(self.dir, Language::JavaScript, nested).is_none()
+            };
+            if own.is_some() && script.harm().is_none() && !finds_nothing(&script) {
+                return own.map(|command| (name, command));
+            }
+            let command = self.runner_behind(&script).or(own);
+            let command = command.filter(|it| !finds_nothing(&self.dir.script(it)));
+            fallback = fallback.or(command.map(|command| (name, command)));
+        }
+        fallback
     }
 
     /// The runner's own command out of a script that also fixes sources, or that never ends.
-    fn runner_behind(&self, script: &str) -> Option<String> {
-        let script = self.behind(script);
-        let mut commands = script.lines().flat_map(|line| line.split("&&"));
-        commands.find_map(|command| {
-            let mut words: Vec<_> = command.split_whitespace().collect();
+    fn runner_behind(&self, script: &Script) -> Option<String> {
+        script.all_steps.iter().find_map(|step| {
+            let mut words: Vec<_> = step.typed.split(' ').collect();
             words.retain(|word| !WATCH_FLAGS.contains(word));
             match words[..] {
                 ["node", ..] if words.contains(&"--test") => {}
@@ -239,27 +172,8 @@ impl<'a> Package<'a> {
         })
     }
 
-    /// Globs for the members whose tests a script runs by name, as `--filter web test` does.
-    fn members_named_by(&self, script: &str) -> Vec<String> {
-        let script = self.behind(script).replace('=', " ");
-        let mut globs = Vec::new();
-        for words in text::commands(&script).filter(|words| words.contains(&"test")) {
-            let named = words.windows(2).filter(|pair| SELECTORS.contains(&pair[0]));
-            globs.extend(named.map(|pair| format!("**/{}", globset::escape(pair[1]))));
-        }
-        globs
-    }
-
-    /// Whether a test script at a workspace's root runs the tests of the members.
-    fn tests_members(&self, script: &str) -> bool {
-        let script = self.behind(script);
-        let recurses = |words: Vec<&str>| {
-            let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-            let is_narrowed = words
-                .iter()
-                .any(|word| word.starts_with("--filter") || word.starts_with("--scope"));
-            (has(RECURSIONS) || (has(&["pnpm"]) && has(&["-r"]))) && has(&["test"]) && !is_narrowed
-        };
+    /// Those of a workspace's members whose tests a command at its root runs.
+    fn members_tested_by(&self, command: &str, mut members: Vec<PathBuf>) -> Vec<PathBuf> {
         let is_config = |name: &&String| {
             ["jest.config.", "vitest.", "vite.config."]
                 .iter()
@@ -275,17 +189,18 @@ impl<'a> Package<'a> {
             .chain(self.json.get("jest").map(Value::to_string))
             .collect();
         let says = |keys: &[&str]| keys.iter().any(|key| config.contains(key));
-        // Left to themselves, these two look for tests in the whole tree.
-        let looks_everywhere = |words: Vec<&str>| {
-            matches!(words[0], "jest" | "vitest")
-                && words[1..]
-                    .iter()
-                    .all(|word| word.starts_with('-') || *word == "run")
-        };
         let is_narrowed = says(&["include", "roots", "rootDir", "testMatch", "testRegex"])
             && !says(&["projects", "packages/"]);
-        text::commands(&script).any(recurses)
-            || (text::commands(&script).any(looks_everywhere) && !is_narrowed)
+        let script = self.dir.script(command);
+        // Left to themselves, these two look for tests in the whole tree.
+        let looks_everywhere = script.uses(&["jest", "vitest"]) && !is_narrowed;
+        members.retain(|member| {
+            script.places(Language::JavaScript).any(|place| {
+                place.path == *member
+                    || looks_everywhere && place.descends && member.starts_with(&place.path)
+            })
+        });
+        members
     }
 }
 
@@ -299,7 +214,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
 
 fn node(dir: &Dir) -> Found {
     let package = Package::open(dir);
-    let members = package.members();
+    let members = dir.members(Language::JavaScript);
     let is_workspace = !members.is_empty();
     let mut recipe = Recipe::new(&dir.path, "Node", "node");
     recipe.note(format!("package.json, managed by {}", package.manager.name));
@@ -309,22 +224,18 @@ fn node(dir: &Dir) -> Found {
     if package.script("build").is_none() {
         let all = package.manager.build_members.filter(|_| is_workspace);
         recipe.build.extend(all.map(str::to_owned));
-    } else if text::harm(&package.behind("build")).is_none() {
+    } else if package.behind("build").harm().is_none() {
         recipe.build.push(package.run("build", ""));
     }
     let mut tested_members = Vec::new();
     if let Some((script, command)) = package.test(is_workspace) {
         recipe.note(format!("the script `{script}` runs tests"));
-        recipe.test.push(command);
         if is_workspace {
-            tested_members = match package.tests_members(script) {
-                true => members.clone(),
-                false => package.members_named_by(script),
-            };
+            tested_members = package.members_tested_by(&command, members);
         }
+        recipe.test.push(command);
     }
     Found {
-        members,
         tested_members,
         ..Found::new(Language::JavaScript, recipe)
     }

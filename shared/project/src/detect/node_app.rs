@@ -1,8 +1,8 @@
 //! The server of a Node package.
 
 use super::dir::Dir;
+use super::names;
 use super::node::Package;
-use super::{names, text};
 use crate::Recipe;
 
 struct Framework {
@@ -59,18 +59,18 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
     let (name, script) = SERVING_SCRIPTS.iter().find_map(|name| {
         let script = package.script(name)?;
         // Our flags go to the script's last command.
-        let last = text::commands(script).last()?;
-        let serves = last.contains(&framework.program)
-            && !last.contains(&"build")
-            && !last.contains(&"concurrently");
-        (serves && text::harm(&package.behind(name)).is_none()).then_some((name, script))
+        let last = dir.script(script).line.steps.pop()?;
+        let has =
+            |word| last.call.program() == word || last.call.args().iter().any(|it| it.text == word);
+        let serves = has(framework.program) && !has("build") && !has("concurrently");
+        (serves && package.behind(name).harm().is_none()).then_some((name, script))
     })?;
     recipe.call(framework.name, framework.kind);
     let entry = framework
         .entries
         .iter()
         .find(|entry| dir.disk.join(entry).exists())?;
-    let port = text::port_in(script).unwrap_or(framework.port);
+    let port = crate::port::port_in(script).unwrap_or(framework.port);
     let flags = framework.flags.replace("{port}", &port.to_string());
     recipe.serve(package.run(name, &flags), port);
     recipe.note(format!("the script `{name}` serves {entry}"));
@@ -81,7 +81,7 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
 fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
     let (name, file, port) = ["start", "dev"].iter().find_map(|name| {
         let script = package.script(name)?;
-        text::harm(&package.behind(name)).is_none().then_some(())?;
+        package.behind(name).harm().is_none().then_some(())?;
         let words = script
             .split_whitespace()
             .map(|word| word.trim_start_matches("./"));
@@ -95,7 +95,7 @@ fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> 
                 (
                     name,
                     file,
-                    text::port_in(script).or_else(|| text::port_in(&source)),
+                    crate::port::port_in(script).or_else(|| crate::port::port_in(&source)),
                 )
             })
         })

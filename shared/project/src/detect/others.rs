@@ -1,54 +1,39 @@
 //! The ecosystems that take a few lines each.
 
+use std::iter::repeat;
+
 use sage_policy::text::shell_word;
 use sage_policy::{Language, RepoPath};
 
-use super::dir::{Dir, strings};
-use super::{Found, names, text};
+use super::dir::Dir;
+use super::{Found, names};
 use crate::Recipe;
 
-/// An ecosystem that one file tells of, and whose commands never vary.
-struct Plain {
-    files: &'static [&'static str],
-    /// What that file must say.
-    mentions: &'static str,
-    language: Language,
-    name: &'static str,
-    bootstrap: Option<&'static str>,
-    test: &'static str,
-    /// What a source file with a test says, where its name does not tell.
-    inline_test: Option<&'static str>,
-}
-
-#[rustfmt::skip]
-const PLAIN: &[Plain] = &[
-    Plain { files: &["mix.exs"], mentions: "", language: Language::Elixir, name: "Elixir", bootstrap: Some("mix deps.get"), test: "mix test", inline_test: None },
-    Plain { files: &["pubspec.yaml"], mentions: "sdk: flutter", language: Language::Dart, name: "Flutter", bootstrap: None, test: "flutter test", inline_test: None },
-    Plain { files: &["pubspec.yaml"], mentions: "", language: Language::Dart, name: "Dart", bootstrap: None, test: "dart test", inline_test: None },
-    Plain { files: &["Package.swift"], mentions: ".testTarget", language: Language::Swift, name: "Swift", bootstrap: None, test: "swift test", inline_test: None },
-    Plain { files: &["build.zig"], mentions: "\"test\"", language: Language::Zig, name: "Zig", bootstrap: None, test: "zig build test", inline_test: Some("\ntest ") },
-];
-
+/// The projects that the runners' own rows describe.
 pub fn by_table(dir: &Dir) -> Option<Found> {
-    PLAIN.iter().find_map(|row| {
-        let file = dir.first_of(row.files)?;
-        dir.read(file).contains(row.mentions).then_some(())?;
-        let mut recipe = Recipe::new(&dir.path, row.name, &row.name.to_lowercase());
-        recipe.note(file);
-        recipe.bootstrap.extend(row.bootstrap.map(str::to_owned));
-        let inline = |sign| {
-            dir.find_file(row.files, |dir, name| {
-                is_source(name, row.language) && dir.read(name).contains(sign)
-            })
+    let mut rows =
+        sage_tools::runners().flat_map(|runner| runner.detect.iter().zip(repeat(runner.language)));
+    let (row, language) =
+        rows.find(|(row, _)| dir.has(row.file) && dir.read(row.file).contains(row.mentions))?;
+    let mut recipe = Recipe::new(&dir.path, row.name, &row.name.to_lowercase());
+    recipe.note(row.file);
+    recipe.bootstrap.extend(row.bootstrap.map(str::to_owned));
+    let tests = dir.find_file(&[row.file], |dir, name| {
+        let (is_placed, is_named) = (dir.is_for_tests(), names::is_named_as_test(name));
+        let is_inline = || {
+            row.inline_test
+                .is_some_and(|sign| dir.read(name).contains(sign))
         };
-        let tests =
-            test_file(dir, row.language, row.files).or_else(|| row.inline_test.and_then(inline));
-        Some(with_tests(
-            row.language,
-            recipe,
-            tests.map(|file| (file, row.test.to_owned())),
-        ))
-    })
+        match language {
+            Some(language) => is_source(name, language) && (is_placed || is_named || is_inline()),
+            None => is_placed && is_named,
+        }
+    });
+    Some(with_tests(
+        language,
+        recipe,
+        tests.map(|file| (file, row.test.to_owned())),
+    ))
 }
 
 fn is_source(name: &str, language: Language) -> bool {
@@ -63,7 +48,11 @@ pub fn test_file(dir: &Dir, language: Language, markers: &[&str]) -> Option<Stri
 }
 
 /// `tests` is a file that has some, and the command that runs them.
-fn with_tests(language: Language, mut recipe: Recipe, tests: Option<(String, String)>) -> Found {
+fn with_tests(
+    language: impl Into<Option<Language>>,
+    mut recipe: Recipe,
+    tests: Option<(String, String)>,
+) -> Found {
     if let Some((file, command)) = tests {
         recipe.note(format!("tests in {file}"));
         recipe.test.push(command);
@@ -112,12 +101,8 @@ pub fn php(dir: &Dir) -> Option<Found> {
             8000,
         );
     }
-    let script = &composer["scripts"]["test"];
-    let script: Vec<_> = script.as_str().into_iter().chain(strings(script)).collect();
-    let script = script.join("\n");
-    let command = if text::languages_tested(&script).contains(&Language::Php)
-        && text::harm(&script).is_none()
-    {
+    let script = dir.script("composer test");
+    let command = if script.uses(&["phpunit"]) && script.harm().is_none() {
         "composer test"
     } else if dir.has("artisan") {
         "php artisan test"

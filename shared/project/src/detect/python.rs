@@ -1,11 +1,11 @@
 //! Python projects and their tests.
 
-use sage_policy::Language;
 use sage_policy::text::shell_word;
+use sage_policy::{Language, TestDir};
 
-use super::dir::{Dir, strings};
+use super::Found;
+use super::dir::Dir;
 use super::python_env::Env;
-use super::{Found, names};
 use crate::Recipe;
 
 /// Files that make a directory a project of its own, even inside another.
@@ -52,11 +52,9 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     recipe
         .test
         .extend(runner.as_ref().map(|runner| env.run(runner)));
-    let members = strings(&env.project["tool"]["uv"]["workspace"]["members"]);
     Some(Found {
         wrapper: env.run(""),
         usual: runner.map(|runner| env.run_by_hand(&runner)),
-        members: members.map(str::to_owned).collect(),
         ..Found::new(Language::Python, recipe)
     })
 }
@@ -77,19 +75,20 @@ fn is_test(dir: &Dir, name: &str) -> bool {
 /// A test file in `dir` or in its test directories. At the root, also one in a package.
 fn unmarked_tests(dir: &Dir) -> Option<String> {
     let has_python = dir.files_ending(".py").next().is_some();
-    if !has_python && !dir.dirs.iter().any(|name| names::is_test_dir(name)) {
+    if !has_python && !dir.dirs.iter().any(|name| TestDir::may_hold_suite(name)) {
         return None;
     }
     let pick = |beneath: &Dir| {
         let name = beneath.files.iter().find(|name| is_test(beneath, name))?;
         Some(dir.way_to(&beneath.path.join(name)))
     };
-    if !dir.path.is_root() && !dir.dirs.iter().any(|name| names::is_test_dir(name)) {
+    if !dir.path.is_root() && !dir.dirs.iter().any(|name| TestDir::may_hold_suite(name)) {
         return pick(dir);
     }
     dir.search(
         |beneath| {
-            beneath.is_for_tests()
+            beneath.path.parts().any(TestDir::may_hold_suite)
+                && (beneath.is_for_tests() || beneath.first_of(MARKERS).is_none())
                 || (beneath.has("__init__.py") && beneath.first_of(MARKERS).is_none())
         },
         pick,

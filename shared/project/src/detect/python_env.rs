@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use sage_tools::strings;
 use serde_json::Value;
 
-use super::dir::{Dir, strings};
+use super::dir::Dir;
 
 /// Where a Python environment keeps its programs.
 pub const VENV_BIN: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -121,7 +122,11 @@ impl<'a> Env<'a> {
 
     /// The extra or dependency group, in this table, that brings pytest. Test ones come first.
     fn with_pytest<'v>(&self, table: &'v Value) -> Option<&'v str> {
-        let brings = |list: &Value| strings(list).any(|it| package_name(it).starts_with("pytest"));
+        let brings = |list: &Value| {
+            strings(list)
+                .iter()
+                .any(|it| package_name(it).starts_with("pytest"))
+        };
         let lists = table.as_object()?.iter().filter(|(_, list)| brings(list));
         let names = lists.map(|(name, _)| name.as_str());
         let names = names.filter(|name| {

@@ -2,8 +2,8 @@
 
 use sage_policy::Language;
 
-use super::dir::{Dir, strings};
-use super::{Found, text};
+use super::Found;
+use super::dir::Dir;
 use crate::Recipe;
 
 /// What a source file with a test has in it. Doc tests count.
@@ -24,24 +24,7 @@ pub fn has_inline_tests(source: &str) -> bool {
 
 pub fn detect(dir: &Dir) -> Option<Found> {
     dir.has("Cargo.toml").then_some(())?;
-    let manifest = dir.data("Cargo.toml");
-    let mut members: Vec<_> = strings(&manifest["workspace"]["members"])
-        .map(str::to_owned)
-        .collect();
-    if manifest.get("workspace").is_some() {
-        // A workspace takes in the packages that its root depends on by path.
-        let tables = [
-            &manifest["dependencies"],
-            &manifest["dev-dependencies"],
-            &manifest["workspace"]["dependencies"],
-        ];
-        let dependencies = tables
-            .into_iter()
-            .filter_map(|table| table.as_object())
-            .flatten();
-        members.extend(dependencies.filter_map(|(_, it)| it["path"].as_str().map(str::to_owned)));
-        members.extend(strings(&manifest["workspace"]["exclude"]).map(|path| format!("!{path}")));
-    }
+    let members = dir.members(Language::Rust);
     let (all, nested): (_, &[&str]) = match members.is_empty() {
         true => ("", &["Cargo.toml"]),
         false => (" --workspace", &[]),
@@ -59,8 +42,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         recipe.note(format!("tests in {file}"));
     }
     Some(Found {
-        tested_members: members.clone(),
-        members,
+        tested_members: members,
         ..Found::new(Language::Rust, recipe)
     })
 }
@@ -70,7 +52,7 @@ pub fn find_app(dir: &Dir, recipe: &mut Recipe) {
     let serves = ["axum::serve(", "HttpServer::new(", "warp::serve("];
     if serves.iter().any(|call| source.contains(call))
         && !dir.disk.join("src/bin").exists()
-        && let Some(port) = text::port_in(&source)
+        && let Some(port) = crate::port::port_in(&source)
     {
         recipe.serve("cargo run".to_owned(), port);
         recipe.note("src/main.rs serves HTTP");

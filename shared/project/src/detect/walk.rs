@@ -4,29 +4,28 @@ use std::path::Path;
 
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
-use globset::GlobBuilder;
 use sage_policy::text::shell_word;
 use sage_policy::{Language, Project, Reach, RepoPath};
 
 use super::dir::{Dir, way};
-use super::entry::{self, Entry};
-use super::{Found, compose, go, names, node_app, projects, python_app, rust, suites, text};
+use super::test_script::{self, TestScript};
+use super::{Found, compose, go, names, node_app, projects, python_app, rust, suites};
 use crate::Recipe;
 
 /// The recipes for all that lies beneath `root`, outer ones first. `top` is the work tree's root.
 pub fn recipes(top: &Path, root: &Path, warnings: &mut Vec<String>) -> Vec<Recipe> {
     let root = Dir::open(top, RepoPath::root(), root.to_owned());
-    let (mut found, mut entries) = (Vec::new(), Vec::new());
+    let (mut found, mut scripts) = (Vec::new(), Vec::new());
     walk(&root, &mut Search::default(), &mut |dir| {
         found.extend(projects(dir).into_iter().map(|found| complete(dir, found)));
-        entries.extend(entry::find(dir));
+        scripts.extend(test_script::find(dir));
     });
 
-    join_workspaces(&mut found);
+    join_workspaces(&mut found, &root.disk);
     keep_pytest_out_of_nested(&mut found);
     let mut recipes = Vec::new();
-    for entry in entries {
-        recipes.extend(merge_entry(entry, &mut found, warnings));
+    for own in scripts {
+        recipes.extend(merge_script(own, &root.disk, &mut found, warnings));
     }
     recipes.splice(..0, found.into_iter().map(|found| found.recipe));
     recipes.extend(compose::detect(&root));
@@ -92,18 +91,21 @@ fn walk(dir: &Dir, ignored: &mut Search, visit: &mut dyn FnMut(&Dir)) {
     }
 }
 
-/// Adds what a plan needs and the gate does not: the app, and what the tests cover.
+/// Adds what a plan needs and the gate does not: the members, the app, and what the tests cover.
 fn complete(dir: &Dir, mut found: Found) -> Found {
+    found
+        .members
+        .extend(found.language.into_iter().flat_map(|it| dir.members(it)));
     let recipe = &mut found.recipe;
     match found.language {
-        Language::Go => go::find_app(dir, recipe),
-        Language::JavaScript => node_app::find(dir, recipe),
-        Language::Python => python_app::find(dir, recipe),
-        Language::Rust => rust::find_app(dir, recipe),
+        Some(Language::Go) => go::find_app(dir, recipe),
+        Some(Language::JavaScript) => node_app::find(dir, recipe),
+        Some(Language::Python) => python_app::find(dir, recipe),
+        Some(Language::Rust) => rust::find_app(dir, recipe),
         _ => {}
     }
     if !recipe.test.is_empty() {
-        recipe.covers.push(reach(&dir.path, Some(found.language)));
+        recipe.covers.push(reach(&dir.path, found.language));
     }
     found
 }
@@ -117,7 +119,7 @@ fn reach(dir: &RepoPath, language: Option<Language>) -> Reach {
 }
 
 /// Leaves to a workspace's root whatever it does for its members.
-fn join_workspaces(found: &mut [Found]) {
+fn join_workspaces(found: &mut [Found], top: &Path) {
     for at in 0..found.len() {
         let Some((root, rest)) = found[at..].split_first_mut() else {
             break;
@@ -125,16 +127,15 @@ fn join_workspaces(found: &mut [Found]) {
         if root.members.is_empty() {
             continue;
         }
-        let is_member = membership(&root.recipe.dir, &root.members);
-        let is_tested = membership(&root.recipe.dir, &root.tested_members);
         for member in rest
             .iter_mut()
             .filter(|other| other.language == root.language)
         {
-            if is_member(&member.recipe.dir) {
+            let dir = member.recipe.dir.on_disk(top);
+            if root.members.contains(&dir) {
                 member.recipe.bootstrap.clear();
                 member.recipe.build.clear();
-                if is_tested(&member.recipe.dir) && !root.recipe.test.is_empty() {
+                if root.tested_members.contains(&dir) && !root.recipe.test.is_empty() {
                     member.is_tested_above = !member.recipe.test.is_empty();
                     hand_over(&mut member.recipe, &mut root.recipe);
                 }
@@ -145,7 +146,8 @@ fn join_workspaces(found: &mut [Found]) {
 
 /// A bare `pytest` would collect the tests of nested projects too, without their settings.
 fn keep_pytest_out_of_nested(found: &mut [Found]) {
-    let is_python = |it: &Found| it.language == Language::Python && !it.recipe.test.is_empty();
+    let is_python =
+        |it: &Found| it.language == Some(Language::Python) && !it.recipe.test.is_empty();
     let dirs: Vec<_> = found
         .iter()
         .filter(|it| is_python(it))
@@ -162,26 +164,6 @@ fn keep_pytest_out_of_nested(found: &mut [Found]) {
     }
 }
 
-fn membership(root: &RepoPath, patterns: &[String]) -> impl Fn(&RepoPath) -> bool + use<> {
-    let rule = |pattern: &String| {
-        let glob = pattern
-            .trim_start_matches('!')
-            .trim_start_matches("./")
-            .trim_end_matches('/');
-        let glob = RepoPath::new(globset::escape(root.as_str())).join(glob);
-        let glob = GlobBuilder::new(glob.as_str())
-            .literal_separator(true)
-            .build()
-            .ok()?;
-        Some((glob.compile_matcher(), !pattern.starts_with('!')))
-    };
-    let rules: Vec<_> = patterns.iter().filter_map(rule).collect();
-    move |dir| {
-        let last = rules.iter().rfind(|(glob, _)| glob.is_match(dir.as_str()));
-        last.is_some_and(|(_, included)| *included)
-    }
-}
-
 /// Takes the tests out of one recipe, since the other runs them.
 fn hand_over(from: &mut Recipe, to: &mut Recipe) {
     from.test.clear();
@@ -190,22 +172,40 @@ fn hand_over(from: &mut Recipe, to: &mut Recipe) {
 
 /// Puts a make target or script in place of the test commands that it calls. Returns its recipe,
 /// unless it became part of another.
-fn merge_entry(entry: Entry, found: &mut [Found], warnings: &mut Vec<String>) -> Option<Recipe> {
+fn merge_script(
+    own: TestScript,
+    top: &Path,
+    found: &mut [Found],
+    warnings: &mut Vec<String>,
+) -> Option<Recipe> {
     let has_tests = |it: &Found| !it.recipe.test.is_empty();
-    let is_here = |it: &Found| it.recipe.dir == entry.dir;
+    let is_here = |it: &Found| it.recipe.dir == own.dir;
     if found.iter().any(|it| is_here(it) && it.is_tested_above) {
         return None;
     }
-    let is_called = |it: &Found| has_tests(it) && entry.calls(&it.recipe.dir, it.language);
+    let projects: Vec<_> = found
+        .iter()
+        .filter(|it| has_tests(it))
+        .map(|it| (it.recipe.dir.on_disk(top), it.language))
+        .collect();
+    let is_called = |it: &Found| {
+        let alike = projects.iter().filter(|other| other.1 == it.language);
+        let alike: Vec<_> = alike.map(|other| &other.0).collect();
+        let tests = |language| {
+            own.script
+                .tests(&it.recipe.dir.on_disk(top), language, &alike)
+        };
+        has_tests(it) && it.language.is_some_and(tests)
+    };
     let hosts = found
         .iter()
         .enumerate()
         .filter(|(_, it)| is_here(it) && has_tests(it));
     let host = hosts.min_by_key(|(_, it)| !is_called(it)).map(|(at, _)| at);
-    if let Some(harm) = text::harm(&entry.script) {
+    if let Some(harm) = own.script.harm() {
         let remark = format!(
             "`{}` in {} is left out, since it runs `{harm}`",
-            entry.command, entry.dir
+            own.command, own.dir
         );
         match host {
             Some(at) => found[at].recipe.note(remark),
@@ -214,21 +214,21 @@ fn merge_entry(entry: Entry, found: &mut [Found], warnings: &mut Vec<String>) ->
         return None;
     }
 
-    let mut merged = Recipe::new(&entry.dir, entry.name, entry.kind);
+    let mut merged = Recipe::new(&own.dir, own.name, own.kind);
     for called in found.iter_mut().filter(|it| is_called(it)) {
         hand_over(&mut called.recipe, &mut merged);
     }
     let Some(at) = host else {
-        merged.covers.push(reach(&entry.dir, None));
-        merged.test.push(entry.command);
-        merged.note(entry.evidence);
+        merged.covers.push(reach(&own.dir, None));
+        merged.test.push(own.command);
+        merged.note(own.evidence);
         return Some(merged);
     };
     let Found {
         recipe, wrapper, ..
     } = &mut found[at];
-    recipe.test.push(format!("{wrapper}{}", entry.command));
+    recipe.test.push(format!("{wrapper}{}", own.command));
     recipe.covers.append(&mut merged.covers);
-    recipe.note(entry.evidence);
+    recipe.note(own.evidence);
     None
 }

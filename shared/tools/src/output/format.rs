@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sage_policy::Doubt;
+use sage_policy::UnknownReason;
 
 pub struct Format {
     /// Its captures are `tests/samples/NAME-CASE.txt`.
@@ -23,7 +23,7 @@ pub struct Format {
     /// Whether the verdict counts test files, so that a filter may keep either it or the failure_lines.
     pub verdict_counts_files: bool,
     /// Exit statuses that are no failure.
-    pub statuses: &'static [(i32, Doubt)],
+    pub statuses: &'static [(i32, UnknownReason)],
     /// Whether a filter that matches no test fails the run, so that success needs no counts.
     pub fails_on_no_match: bool,
     /// Whether a red binary or module ends the run by default.
@@ -170,12 +170,12 @@ pub enum LineKind {
     /// A write to a closed pipe.
     BrokenPipe,
     /// The reason for a run with no result.
-    Explains(Doubt),
+    Explains(UnknownReason),
 }
 
-pub const NO_TESTS: LineKind = LineKind::Explains(Doubt::NoTests);
-pub const NEVER_STARTED: LineKind = LineKind::Explains(Doubt::NeverStarted);
-pub const INTERRUPTED: LineKind = LineKind::Explains(Doubt::Interrupted);
+pub const NO_TESTS: LineKind = LineKind::Explains(UnknownReason::NoTests);
+pub const NEVER_STARTED: LineKind = LineKind::Explains(UnknownReason::NeverStarted);
+pub const INTERRUPTED: LineKind = LineKind::Explains(UnknownReason::Interrupted);
 
 #[cfg(test)]
 mod tests {

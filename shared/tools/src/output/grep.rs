@@ -2,39 +2,37 @@
 
 use regex_lite::RegexBuilder;
 
-use crate::output::{Format, View};
+use crate::output::{Format, OutputFilter};
 
-impl View {
-    /// The view through `grep` with these arguments (for `egrep` and `rg`, put `-E` first).
-    ///
-    /// `Sifted` if it keeps the lines by which each of `formats` shows red, `Nothing` if it prints
-    /// no whole lines, and otherwise `Lossy`.
-    pub fn grep(formats: &[&'static Format], args: &[&str]) -> View {
-        let Some(grep) = Grep::parse(args) else {
-            return View::Lossy;
-        };
-        if grep.flags.contains(['o', 'c', 'q', 'l', 'L']) {
-            return View::Nothing;
+/// What `grep` leaves with these arguments (for `egrep` and `rg`, put `-E` first).
+///
+/// `Grep` if it keeps the lines by which each of `formats` shows red, `Nothing` if it prints
+/// no whole lines, and otherwise `Lossy`.
+pub fn through_grep(formats: &[&'static Format], args: &[&str]) -> OutputFilter {
+    let Some(grep) = Grep::parse(args) else {
+        return OutputFilter::Lossy;
+    };
+    if grep.flags.contains(['o', 'c', 'q', 'l', 'L']) {
+        return OutputFilter::Nothing;
+    }
+    let meant = if formats.is_empty() {
+        &Format::all()
+    } else {
+        formats
+    };
+    let mut failure_lines = meant.iter().flat_map(|format| format.failure_lines);
+    let regex = RegexBuilder::new(&grep.regex())
+        .case_insensitive(grep.flags.contains('i'))
+        .build();
+    let inverts = grep.flags.contains('v');
+    match regex {
+        Ok(regex)
+            if !grep.flags.contains('m')
+                && failure_lines.all(|line| regex.is_match(line) != inverts) =>
+        {
+            OutputFilter::Grep
         }
-        let meant = if formats.is_empty() {
-            &Format::all()
-        } else {
-            formats
-        };
-        let mut failure_lines = meant.iter().flat_map(|format| format.failure_lines);
-        let regex = RegexBuilder::new(&grep.regex())
-            .case_insensitive(grep.flags.contains('i'))
-            .build();
-        let inverts = grep.flags.contains('v');
-        match regex {
-            Ok(regex)
-                if !grep.flags.contains('m')
-                    && failure_lines.all(|line| regex.is_match(line) != inverts) =>
-            {
-                View::Sifted
-            }
-            _ => View::Lossy,
-        }
+        _ => OutputFilter::Lossy,
     }
 }
 

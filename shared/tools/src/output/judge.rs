@@ -1,14 +1,14 @@
 //! Weighs the status against what the output shows.
 
-use sage_policy::{Counts, Doubt, Outcome, Scope};
+use sage_policy::{Counts, Outcome, Scope, UnknownReason};
 
 use crate::output::format::{LineKind, Shape};
 use crate::output::scan::{Risks, Scan};
 use crate::output::text::Text;
-use crate::output::{Format, Reading, Seen, Status, Suites, View, names, summary};
+use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names, summary};
 
 /// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
-pub fn read(formats: &[&'static Format], seen: &Seen) -> Reading {
+pub fn read(formats: &[&'static Format], seen: &RunOutput) -> Reading {
     let text = Text::new(seen, formats.iter().find_map(|it| it.line_prefix));
     let run = Run::new(formats, seen, &text);
     let outcome = match seen.status {
@@ -35,12 +35,14 @@ pub fn read(formats: &[&'static Format], seen: &Seen) -> Reading {
     }
 }
 
-/// The doubt that a shell's or `timeout`'s status stands for, whatever the runner.
-fn reason_of_status(status: i32) -> Option<Doubt> {
+/// The reason that a shell's or `timeout`'s status stands for, whatever the runner.
+fn reason_of_status(status: i32) -> Option<UnknownReason> {
     match status {
-        126 | 127 => Some(Doubt::NeverStarted),
+        126 | 127 => Some(UnknownReason::NeverStarted),
         // `timeout`, then SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM, as a shell or Python has them.
-        124 | 129 | 130 | 137 | 141 | 143 | -1 | -2 | -9 | -13 | -15 => Some(Doubt::Interrupted),
+        124 | 129 | 130 | 137 | 141 | 143 | -1 | -2 | -9 | -13 | -15 => {
+            Some(UnknownReason::Interrupted)
+        }
         _ => None,
     }
 }
@@ -51,7 +53,7 @@ fn finishes(scans: &[Scan]) -> usize {
 
 struct Run<'a> {
     formats: &'a [&'static Format],
-    seen: &'a Seen<'a>,
+    seen: &'a RunOutput<'a>,
     text: &'a Text,
     suites: Suites,
     risks: Risks,
@@ -63,7 +65,7 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(formats: &'a [&'static Format], seen: &'a Seen, text: &'a Text) -> Self {
+    fn new(formats: &'a [&'static Format], seen: &'a RunOutput, text: &'a Text) -> Self {
         let is_named = |format: &Format| formats.contains(&format);
         let is_wrapper = |format: &Format| matches!(format.shape, Shape::Wrapper);
         let guesses = formats.iter().all(|format| is_wrapper(format));
@@ -95,7 +97,7 @@ impl<'a> Run<'a> {
             suites,
             risks: Risks {
                 killed: seen.may_be_killed
-                    || line_status.and_then(reason_of_status) == Some(Doubt::Interrupted),
+                    || line_status.and_then(reason_of_status) == Some(UnknownReason::Interrupted),
                 coverage: seen.coverage || line_status.is_some(),
             },
             runners,
@@ -116,7 +118,8 @@ impl<'a> Run<'a> {
     }
 
     fn is_whole(&self) -> bool {
-        [self.seen.stdout, self.seen.stderr].map(|view| self.text.view(view)) == [View::Whole; 2]
+        [self.seen.stdout, self.seen.stderr].map(|view| self.text.view(view))
+            == [OutputFilter::Whole; 2]
     }
 
     fn counts(&self) -> Counts {
@@ -134,28 +137,29 @@ impl<'a> Run<'a> {
     }
 
     /// Why a run that nothing shows to be red is still no pass.
-    fn reason_against_pass(&self) -> Option<Doubt> {
+    fn reason_against_pass(&self) -> Option<UnknownReason> {
         if self.seen.end_cut {
             return None;
         }
-        let interrupted = LineKind::Explains(Doubt::Interrupted);
+        let interrupted = LineKind::Explains(UnknownReason::Interrupted);
         if self
             .runners
             .iter()
             .any(|scan| scan.is_active() && scan.has(interrupted))
         {
-            return Some(Doubt::Interrupted);
+            return Some(UnknownReason::Interrupted);
         }
         // A filter that misses exits 0 in most runners, so a targeted run must show its counts.
         let counts_are_lost = !self.ran_tests()
             && self.wrappers.is_empty()
             && self.runners.iter().any(|scan| !scan.summaries.is_empty());
         let is_unproven = counts_are_lost && self.seen.scope == Scope::Targeted;
-        self.no_tests_ran().or(is_unproven.then_some(Doubt::Hidden))
+        self.no_tests_ran()
+            .or(is_unproven.then_some(UnknownReason::Hidden))
     }
 
     /// Whether the output shows that no test ran.
-    fn no_tests_ran(&self) -> Option<Doubt> {
+    fn no_tests_ran(&self) -> Option<UnknownReason> {
         let shown = self.runners.iter().any(Scan::shows_no_tests);
         let is_empty = match self.suites {
             // Each step will be credited with this reading, so each must have earned it.
@@ -169,49 +173,49 @@ impl<'a> Run<'a> {
             }
             _ if self.ran_tests() => false,
             _ if self.wrappers.iter().any(Scan::shows_no_tests) => true,
-            _ if self.common.has(LineKind::Explains(Doubt::NoTests)) => true,
+            _ if self.common.has(LineKind::Explains(UnknownReason::NoTests)) => true,
             Suites::One | Suites::Repeated => shown,
             Suites::Within => shown && self.is_whole(),
         };
         let all_skipped = self.counts().skipped > 0;
         is_empty.then_some(if all_skipped {
-            Doubt::AllSkipped
+            UnknownReason::AllSkipped
         } else {
-            Doubt::NoTests
+            UnknownReason::NoTests
         })
     }
 
     /// Why a run that did not succeed is no failure of the code.
-    fn reason_for_no_result(&self, status: Option<i32>) -> Option<Doubt> {
-        if let Some(doubt) = status.and_then(reason_of_status) {
-            return Some(doubt);
+    fn reason_for_no_result(&self, status: Option<i32>) -> Option<UnknownReason> {
+        if let Some(reason) = status.and_then(reason_of_status) {
+            return Some(reason);
         }
         if self.has(LineKind::Fatal) {
             return None;
         }
         // `head` closes the pipe, and the runner dies of it with a status of its own choosing.
-        let is_cut_by_head = matches!(self.text.view(self.seen.stdout), View::Head(_))
+        let is_cut_by_head = matches!(self.text.view(self.seen.stdout), OutputFilter::Head(_))
             && (self.common.has(LineKind::BrokenPipe)
                 || status.is_some() && !self.has(LineKind::Red));
-        if is_cut_by_head || self.has(LineKind::Explains(Doubt::Interrupted)) {
-            return Some(Doubt::Interrupted);
+        if is_cut_by_head || self.has(LineKind::Explains(UnknownReason::Interrupted)) {
+            return Some(UnknownReason::Interrupted);
         }
         if self.ran_tests() {
             return None;
         }
         // The shell's complaints may be about any step, so they yield to a sign of the runner.
-        let never_started = LineKind::Explains(Doubt::NeverStarted);
+        let never_started = LineKind::Explains(UnknownReason::NeverStarted);
         let is_heard = |scan: &Scan| scan.is_active() || scan.has(LineKind::Red);
         let mut own = self.runners.iter().chain(&self.wrappers);
         if own.any(|scan| scan.has(never_started))
             || self.common.has(never_started) && !self.runners.iter().any(is_heard)
         {
-            return Some(Doubt::NeverStarted);
+            return Some(UnknownReason::NeverStarted);
         }
         // Those that report unit by unit exit 0 when they find no tests, unless they say otherwise.
         let is_once =
             |scan: &Scan| matches!(scan.format.shape, Shape::Once) && !scan.has(LineKind::Red);
-        let may_be_empty = self.has(LineKind::Explains(Doubt::NoTests))
+        let may_be_empty = self.has(LineKind::Explains(UnknownReason::NoTests))
             || self
                 .runners
                 .iter()
@@ -230,8 +234,8 @@ impl<'a> Run<'a> {
 
     /// The outcome of a run whose status is hidden.
     fn by_output(&self) -> Outcome {
-        if let Some(doubt) = self.reason_for_no_result(None) {
-            return Outcome::Unknown(doubt);
+        if let Some(reason) = self.reason_for_no_result(None) {
+            return Outcome::Unknown(reason);
         }
         if self.has(LineKind::Fatal) || self.has(LineKind::Red) {
             return Outcome::Failed;
@@ -246,9 +250,9 @@ impl<'a> Run<'a> {
             .iter()
             .any(|scan| scan.is_unfinished(self.risks));
         Outcome::Unknown(if self.risks.killed && is_unfinished {
-            Doubt::Interrupted
+            UnknownReason::Interrupted
         } else {
-            self.no_tests_ran().unwrap_or(Doubt::Hidden)
+            self.no_tests_ran().unwrap_or(UnknownReason::Hidden)
         })
     }
 
@@ -321,7 +325,7 @@ impl<'a> Run<'a> {
         let incomplete = [
             LineKind::Fatal,
             LineKind::Bail,
-            LineKind::Explains(Doubt::Interrupted),
+            LineKind::Explains(UnknownReason::Interrupted),
         ];
         if !all_in_view
             || was_stopped

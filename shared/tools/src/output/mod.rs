@@ -9,13 +9,15 @@ mod grep;
 mod judge;
 mod names;
 mod pattern;
+mod run;
 mod scan;
-mod seen;
 mod summary;
 mod text;
 
 pub use format::Format;
 pub(crate) use format::LineKind;
+pub use grep::through_grep;
 pub use judge::read;
-pub use seen::{Reading, Seen, Status, Suites, View};
+pub use run::{Reading, RunOutput, Status, Suites};
+pub use sage_shell::OutputFilter;
 pub use text::plain;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex_lite::Captures;
 
-use crate::output::View;
+use crate::output::OutputFilter;
 use crate::output::format::{LineKind, Shape, Unit};
 use crate::output::pattern::Pattern;
 use crate::output::scan::{Risks, Scan};
@@ -21,7 +21,7 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
         Shape::Once => scan.sees_end(),
         // All before the red unit that ended the run were green.
         _ if scan.format.has(LineKind::WentOn) && stopped_early(scan) => scan.sees_end(),
-        _ => scan.view == View::Whole && !risks.killed,
+        _ => scan.view == OutputFilter::Whole && !risks.killed,
     };
     let mut red = scan.summaries.iter().filter(|summary| summary.is_red());
     let is_counted = red.all(|summary| summary.stated.failed > 0 && summary.is_decided());

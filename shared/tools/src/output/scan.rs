@@ -1,19 +1,19 @@
 //! What the output holds of one format, and what that proves through a given view.
 
-use sage_policy::{Counts, Doubt};
+use sage_policy::{Counts, UnknownReason};
 
 use crate::output::format::{Format, LineKind, Shape, Stream};
 use crate::output::pattern::Pattern;
 use crate::output::summary::{self, Summary};
 use crate::output::text::Text;
-use crate::output::{Seen, View};
+use crate::output::{OutputFilter, RunOutput};
 
 pub(crate) struct Scan {
     pub format: &'static Format,
     /// The view of the stream that the summary is on.
-    pub view: View,
+    pub view: OutputFilter,
     /// The view of the stream on which a red run ends.
-    red_view: View,
+    red_view: OutputFilter,
     pub summaries: Vec<Summary>,
     /// The other lines that a rule matched, by number.
     marks: Vec<(usize, LineKind)>,
@@ -27,7 +27,7 @@ pub(crate) struct Risks {
 }
 
 impl Scan {
-    pub fn new(format: &'static Format, text: &Text, seen: &Seen) -> Self {
+    pub fn new(format: &'static Format, text: &Text, seen: &RunOutput) -> Self {
         let view = |stream| match stream {
             Stream::Stdout => text.view(seen.stdout),
             Stream::Stderr => text.view(seen.stderr),
@@ -40,7 +40,7 @@ impl Scan {
             marks: Vec::new(),
         };
         scan.read(&text.body);
-        if scan.view == View::Nothing {
+        if scan.view == OutputFilter::Nothing {
             // Whatever looks like its summary was printed by some other step.
             scan.summaries.clear();
             scan.marks.retain(|mark| {
@@ -168,14 +168,14 @@ impl Scan {
     }
 
     pub fn sees_end(&self) -> bool {
-        matches!(self.view, View::Whole | View::Tail(_))
+        matches!(self.view, OutputFilter::Whole | OutputFilter::Tail(_))
     }
 
     /// Whether it says that no test passed, and nothing that would say otherwise is out of view.
     pub fn shows_no_tests(&self) -> bool {
         let is_all = match self.format.shape {
             // That one part had no tests says nothing of another that has scrolled off.
-            Shape::Once if self.summaries.is_empty() => self.view == View::Whole,
+            Shape::Once if self.summaries.is_empty() => self.view == OutputFilter::Whole,
             Shape::Once | Shape::Wrapper => true,
             _ if self.format.has(LineKind::Modules)
                 && self.sees_end()
@@ -183,18 +183,19 @@ impl Scan {
             {
                 true
             }
-            _ => self.view == View::Whole,
+            _ => self.view == OutputFilter::Whole,
         };
         let says_so =
             self.has(LineKind::Empty) || self.summaries.iter().any(|summary| summary.is_counted);
-        self.has(LineKind::Explains(Doubt::NoTests)) || is_all && says_so && !self.ran_tests()
+        self.has(LineKind::Explains(UnknownReason::NoTests))
+            || is_all && says_so && !self.ran_tests()
     }
 
     /// Whether a run or a test binary began, and never summed up.
     pub fn is_unfinished(&self, risks: Risks) -> bool {
         let last = self.last_line();
         let units_left_open = matches!(self.format.shape, Shape::Units)
-            && self.view == View::Whole
+            && self.view == OutputFilter::Whole
             && self.count(LineKind::Start) > self.summaries.len();
         units_left_open
             || self.has_after(LineKind::Start, last)
@@ -215,7 +216,7 @@ impl Scan {
         if self.is_unfinished(risks) || self.has(LineKind::Listed) {
             return false;
         }
-        let is_whole = self.view == View::Whole;
+        let is_whole = self.view == OutputFilter::Whole;
         let ends = self.has(LineKind::End) && self.sees_end() && (is_whole || !risks.coverage);
         let closes = self.has(LineKind::Success) || ends;
         match self.format.shape {
@@ -233,20 +234,23 @@ impl Scan {
             Shape::Units => {
                 let shows_red = matches!(
                     self.red_view,
-                    View::Whole | View::Tail(_) | View::Sifted | View::SiftedTail(_)
-                ) && !matches!(self.view, View::Head(_));
+                    OutputFilter::Whole
+                        | OutputFilter::Tail(_)
+                        | OutputFilter::Grep
+                        | OutputFilter::GrepTail(_)
+                ) && !matches!(self.view, OutputFilter::Head(_));
                 let shows_kill = self.format.has(LineKind::Start) && self.sees_end();
                 (is_whole || shows_red) && (shows_kill || !risks.killed)
             }
-            Shape::LooseUnits => (is_whole || self.view == View::Sifted) && !risks.killed,
+            Shape::LooseUnits => (is_whole || self.view == OutputFilter::Grep) && !risks.killed,
         }
     }
 
     /// Whether a filter that dropped the count of test files would have kept a red file's own line.
     fn shows_red_files(&self) -> bool {
         self.format.verdict_counts_files
-            && self.view == View::Sifted
-            && matches!(self.red_view, View::Whole | View::Sifted)
+            && self.view == OutputFilter::Grep
+            && matches!(self.red_view, OutputFilter::Whole | OutputFilter::Grep)
     }
 
     fn is_trusted(&self, summary: &Summary, risks: Risks) -> bool {
@@ -254,19 +258,19 @@ impl Scan {
         let coverage = risks.coverage && matches!(format.shape, Shape::Once);
         summary.is_decided()
             && match self.view {
-                View::Whole => true,
-                View::Tail(lines) => {
+                OutputFilter::Whole => true,
+                OutputFilter::Tail(lines) => {
                     let height = summary.line_count + format.lines_below;
                     let sees_above = lines.is_none_or(|lines| lines > height);
                     sees_above || !(coverage || format.has(LineKind::Listed))
                 }
-                View::Sifted => !coverage,
+                OutputFilter::Grep => !coverage,
                 // Such a list of failures stands above the count of passes.
-                View::SiftedTail(_) => !coverage && !format.has(LineKind::Listed),
-                View::Head(_) | View::SiftedHead(_) | View::Lossy => {
+                OutputFilter::GrepTail(_) => !coverage && !format.has(LineKind::Listed),
+                OutputFilter::Head(_) | OutputFilter::GrepHead(_) | OutputFilter::Lossy => {
                     !coverage && (format.failure_lines.is_empty() || format.verdict_counts_files)
                 }
-                View::Nothing => false,
+                OutputFilter::Nothing => false,
             }
     }
 }

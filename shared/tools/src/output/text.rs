@@ -1,7 +1,7 @@
 //! Turns a tool call's output into clean lines.
 
 use crate::output::pattern::Pattern;
-use crate::output::{Seen, View};
+use crate::output::{OutputFilter, RunOutput};
 
 /// How much of the output's end is read.
 const MAX_BYTES: usize = 256 * 1024;
@@ -70,14 +70,14 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub fn new(seen: &Seen, line_prefix: Option<&'static str>) -> Self {
+    pub fn new(seen: &RunOutput, line_prefix: Option<&'static str>) -> Self {
         let start = seen.text.len().saturating_sub(MAX_BYTES);
         let start_cut = seen.start_cut || start > 0;
         let cleaned = plain(&seen.text[seen.text.ceil_char_boundary(start)..]);
         let mut lines: Vec<&str> = cleaned.trim_matches('\n').lines().collect();
         let line_count = lines.len();
         // Half a line can mislead: `1 failed, 2 passed` cut to `2 passed`.
-        let by_bytes = [seen.stdout, seen.stderr].contains(&View::Tail(None));
+        let by_bytes = [seen.stdout, seen.stderr].contains(&OutputFilter::Tail(None));
         if (start_cut || by_bytes) && !lines.is_empty() {
             lines.remove(0);
         }
@@ -108,18 +108,22 @@ impl Text {
     }
 
     /// What is really left of a stream: more than `view` if the output is short, less if it was cut.
-    pub fn view(&self, view: View) -> View {
+    pub fn view(&self, view: OutputFilter) -> OutputFilter {
         let is_short = |limit| !self.start_cut && self.line_count + TRIMMED_LINES < limit;
         match view {
-            View::Nothing => view,
-            _ if self.end_cut => View::Lossy,
-            View::Tail(Some(limit)) | View::Head(limit) if is_short(limit) => View::Whole,
-            View::SiftedTail(Some(limit)) | View::SiftedHead(limit) if is_short(limit) => {
-                View::Sifted
+            OutputFilter::Nothing => view,
+            _ if self.end_cut => OutputFilter::Lossy,
+            OutputFilter::Tail(Some(limit)) | OutputFilter::Head(limit) if is_short(limit) => {
+                OutputFilter::Whole
             }
-            View::SiftedHead(_) => View::Lossy,
-            View::Sifted if self.start_cut => View::SiftedTail(None),
-            View::Whole if self.start_cut => View::Tail(None),
+            OutputFilter::GrepTail(Some(limit)) | OutputFilter::GrepHead(limit)
+                if is_short(limit) =>
+            {
+                OutputFilter::Grep
+            }
+            OutputFilter::GrepHead(_) => OutputFilter::Lossy,
+            OutputFilter::Grep if self.start_cut => OutputFilter::GrepTail(None),
+            OutputFilter::Whole if self.start_cut => OutputFilter::Tail(None),
             _ => view,
         }
     }

@@ -91,7 +91,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
     let mut run = RunnerCall {
         row,
         formats: row.formats,
-        call: call.moved(&args, row.dir),
+        call: call.moved(args.values(row.dir)),
         targeted: narrowed_by_env || args.has(row.narrowing),
         status_is_true: !args.has(row.forgiving),
         several_suites: false,

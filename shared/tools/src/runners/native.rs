@@ -89,7 +89,7 @@ const BAZEL: Format = Format {
         (NEVER_STARTED, r"^ERROR: (?:Skipping '.*': no such (?:target|package)|.* :: Unrecognized option)"),
         (Fatal, r"^(?:ERROR|FAILED): Build did NOT complete successfully"),
     ],
-    statuses: &[(2, Doubt::NeverStarted), (4, Doubt::NoTests), (8, Doubt::Interrupted)],
+    statuses: &[(2, UnknownReason::NeverStarted), (4, UnknownReason::NoTests), (8, UnknownReason::Interrupted)],
     names: &[r"(?m)^(@*\S*//\S+) +(?:FAILED|TIMEOUT) in "],
     ..FORMAT
 };

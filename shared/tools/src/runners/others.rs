@@ -104,7 +104,7 @@ const DART: Format = Format {
         (NO_TESTS, r"^No tests (?:ran\.|were found\.|match )"),
         (NEVER_STARTED, r"^Could not find (?:package `test`|an option named)"),
     ],
-    statuses: &[(64, Doubt::NeverStarted), (79, Doubt::NoTests)],
+    statuses: &[(64, UnknownReason::NeverStarted), (79, UnknownReason::NoTests)],
     names: &[r"(?m)^[\d:]+ \+\d+(?: [~-]\d+)*: (.*) \[E\]$"],
     ..FORMAT
 };

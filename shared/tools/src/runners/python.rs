@@ -65,7 +65,7 @@ pub const PYTEST: Format = Format {
         (Red, r"^\S+\.py::.* (?:FAILED|ERROR)(?: +\[ *\d+%\])?$"),
         (Red, r"^(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$"),
     ],
-    statuses: &[(4, Doubt::NeverStarted), (5, Doubt::NoTests)],
+    statuses: &[(4, UnknownReason::NeverStarted), (5, UnknownReason::NoTests)],
     names: &[r"(?m)^(?:FAILED|ERROR) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - .*)?$"],
     ..FORMAT
 };
@@ -85,7 +85,7 @@ pub const UNITTEST: Format = Format {
         (NEVER_STARTED, r"^(?:\S*python\S* -m unittest|manage\.py test)(?: discover)?: error: "),
         (NEVER_STARTED, r"^ImportError: (?:Start directory is not importable|Couldn't import Django)"),
     ],
-    statuses: &[(5, Doubt::NoTests)],
+    statuses: &[(5, UnknownReason::NoTests)],
     names: &[r"(?m)^(?:FAIL|ERROR): (\w+ \([\w.]+\).*)$"],
     ..FORMAT
 };

@@ -2,8 +2,8 @@
 //!
 //! Lists of options are as `args` describes them.
 
-pub use sage_policy::Doubt;
 pub use sage_policy::Language::{self, *};
+pub use sage_policy::UnknownReason;
 
 pub use super::RunnerCall;
 use crate::Action;

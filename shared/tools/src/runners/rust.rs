@@ -5,8 +5,8 @@ use std::path::Path;
 use super::row::*;
 use crate::args::Args;
 use crate::names::{listed, wildcard};
-use crate::paths::{join, strings, upwards};
-use crate::workspaces::{Package, members};
+use crate::paths::{strings, upwards};
+use crate::workspaces::{self, Package, members};
 use crate::{Action, Context, Word, no_test};
 
 #[rustfmt::skip]
@@ -82,7 +82,7 @@ const NEXTEST: Format = Format {
         (NO_TESTS, r"^error: no tests to run$"),
         (NEVER_STARTED, CARGO_USAGE),
     ],
-    statuses: &[(4, Doubt::NoTests)],
+    statuses: &[(4, UnknownReason::NoTests)],
     names: &[r"(?m)^ *(?:TRY \d+ )?(?:FAIL|TIMEOUT|SIG[A-Z]+) \[ *[\d.]+s\] (?:\(.*?\) )?(\S+) (.+)$"],
     ..FORMAT
 };
@@ -146,10 +146,10 @@ fn tested(dir: &Path, args: &Args, context: &Context) -> Vec<Package> {
     };
     let defaults = strings(&root.manifest["workspace"]["default-members"]);
     if args.has("--workspace --all") {
-        let all = workspace(root, context).into_iter();
+        let all = workspaces::cargo(root, context).into_iter();
         all.filter(|package| !named("--exclude", package)).collect()
     } else if args.has("-p --package") {
-        let all = workspace(root, context).into_iter();
+        let all = workspaces::cargo(root, context).into_iter();
         all.filter(|package| named("-p --package", package))
             .collect()
     } else if here.dir != root.dir {
@@ -159,43 +159,6 @@ fn tested(dir: &Path, args: &Args, context: &Context) -> Vec<Package> {
     } else if root.manifest["package"].is_object() {
         vec![here]
     } else {
-        workspace(root, context)
+        workspaces::cargo(root, context)
     }
-}
-
-/// The root, its listed members, and the path dependencies that are members without being listed.
-fn workspace(root: Package, context: &Context) -> Vec<Package> {
-    let table = &root.manifest["workspace"];
-    let excluded: Vec<_> = strings(&table["exclude"])
-        .iter()
-        .map(|path| join(&root.dir, path))
-        .collect();
-    let mut all = members(&root.dir, &strings(&table["members"]), MANIFEST, context);
-    all.retain(|member| member.dir != root.dir && !excluded.contains(&member.dir));
-    all.insert(0, root.clone());
-    let mut next = 0;
-    while let Some(package) = all.get(next).cloned() {
-        let tables = [
-            "/dependencies",
-            "/dev-dependencies",
-            "/build-dependencies",
-            "/workspace/dependencies",
-        ];
-        let tables = tables
-            .iter()
-            .filter_map(|key| package.manifest.pointer(key)?.as_object());
-        for path in tables
-            .flat_map(|table| table.values())
-            .filter_map(|it| it["path"].as_str())
-        {
-            let dir = join(&package.dir, path);
-            let is_member =
-                dir.starts_with(&root.dir) && !excluded.iter().any(|it| dir.starts_with(it));
-            if is_member && all.iter().all(|known| known.dir != dir) {
-                all.push(Package::read(&dir, MANIFEST, context));
-            }
-        }
-        next += 1;
-    }
-    all
 }

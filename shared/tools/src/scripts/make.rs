@@ -46,7 +46,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             Action::Quiet
         });
     }
-    let mut call = call.moved(&args, "-C --directory");
+    let mut call = call.moved(args.values("-C --directory"));
     call.env
         .extend(variables.iter().filter_map(Word::assignment));
     let makefile = call

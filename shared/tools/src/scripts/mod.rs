@@ -22,7 +22,7 @@ use super::names::{promises_all_tests, promises_tests};
 use super::paths::place;
 use crate::output::Format;
 use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind};
-use summary::{Ran, sum_up};
+use summary::{ScriptStep, sum_up};
 
 /// The programs that run scripts, for the manual.
 pub const SCRIPT_RUNNERS: &[(&str, &str)] = &[
@@ -116,7 +116,7 @@ impl<'a> Script<'a> {
         self.sum_up(self.steps(&shells.join("\n"), context))
     }
 
-    fn steps(&self, text: &str, context: &Context) -> Vec<Ran> {
+    fn steps(&self, text: &str, context: &Context) -> Vec<ScriptStep> {
         let exports = self
             .call
             .env
@@ -125,7 +125,7 @@ impl<'a> Script<'a> {
         summary::steps(self, &(exports.collect::<String>() + text), context)
     }
 
-    fn sum_up(&self, steps: Vec<Ran>) -> Action {
+    fn sum_up(&self, steps: Vec<ScriptStep>) -> Action {
         sum_up(self, steps)
     }
 
@@ -176,7 +176,7 @@ fn is_harmless(argument: &str) -> bool {
 
 /// What several scripts do when one command runs them all and fails if any does.
 fn all_of(name: &str, actions: impl IntoIterator<Item = Action>) -> Action {
-    let mut steps: Vec<_> = actions.into_iter().map(Ran::from).collect();
+    let mut steps: Vec<_> = actions.into_iter().map(ScriptStep::from).collect();
     if steps.len() == 1 {
         return steps.remove(0).action;
     }
@@ -214,7 +214,7 @@ fn fill(text: &str, open: &str, close: &str, value: impl Fn(&str) -> String) -> 
 }
 
 /// Shell text for a value that is known only when the script runs.
-const COMPUTED: &str = "${_}";
+pub const COMPUTED: &str = "${_}";
 
 /// `command`, run in `dir` if one is given.
 fn in_dir(dir: Option<&str>, command: &str) -> String {

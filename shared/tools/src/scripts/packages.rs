@@ -89,7 +89,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     if args.has("--help -h") {
         return Some(Action::Quiet);
     }
-    let call = &call.moved(&args, "--prefix -C --dir --cwd");
+    let call = &call.moved(args.values("--prefix -C --dir --cwd"));
     let arguments = match arguments {
         [first, rest @ ..] if first.text == "--" => rest,
         all => all,

@@ -5,7 +5,7 @@ use sage_policy::Scope;
 use super::Script;
 use crate::git::GitAction;
 use crate::names::{listed, promises_tests, tool};
-use crate::{Action, Context, Does, Invocation, Step, TestCall, Word, Written, read_script};
+use crate::{Action, CommandKind, Context, Invocation, Step, TestCall, Word, Written, read_script};
 use crate::{add_new, no_test, runners, unknown};
 
 /// Programs that fail if the TAP piped into them is red, cut short or missing.
@@ -16,7 +16,7 @@ const TAP_REPORTERS: &str = "tap-spec tap-min faucet";
 const COMPARISONS: &[&str] = &["[ \"$", "[ $", "[ -n \"$", "test \"$", "test $", "test -n \"$"];
 
 /// One step of a script.
-pub struct Ran {
+pub struct ScriptStep {
     pub action: Action,
     /// Whether the script's status 0 proves that it ran and passed.
     pub decides_status: bool,
@@ -48,7 +48,7 @@ impl Role {
     }
 }
 
-impl From<Action> for Ran {
+impl From<Action> for ScriptStep {
     fn from(action: Action) -> Self {
         Self {
             action,
@@ -61,39 +61,39 @@ impl From<Action> for Ran {
 }
 
 /// The steps of shell text that stops at its first failure.
-pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<Ran> {
+pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<ScriptStep> {
     let mut steps = read_script(text, script.dir, true, context).steps;
     for at in 1..steps.len() {
         if steps[at - 1].is_test() && listed(TAP_REPORTERS, tool(&steps[at].call)) {
             steps[at - 1].decides_status |= steps[at].decides_status;
-            steps[at].does = Does::Tool(Action::Quiet);
+            steps[at].kind = CommandKind::Tool(Action::Quiet);
         }
     }
     let is_callers = |arg: &Word| {
         let mut values = script.call.env.iter().map(|(_, value)| &value.text);
         values.any(|value| value.split_whitespace().any(|word| word == arg.text))
     };
-    let ran = |step: Step| Ran {
+    let ran = |step: Step| ScriptStep {
         commits: step.is_commit(),
         is_steered: step.is_test() && step.call.args().iter().any(is_callers),
         role: Role::of(&step.call),
         decides_status: step.decides_status,
-        action: match step.does {
-            Does::Tool(Action::Test(mut test)) => {
-                test.several_suites |= step.manner.repeated;
+        action: match step.kind {
+            CommandKind::Tool(Action::Test(mut test)) => {
+                test.several_suites |= step.modifiers.repeated;
                 Action::Test(test)
             }
-            Does::Tool(action) => action,
-            Does::Git(git) => match git.action {
+            CommandKind::Tool(action) => action,
+            CommandKind::Git(git) => match git.action {
                 GitAction::Quiet => Action::Quiet,
                 GitAction::Rewrites(written) => Action::Write(written),
                 _ => unknown(&step.call),
             },
-            Does::Own(_) => unknown(&step.call),
+            CommandKind::Own(_) => unknown(&step.call),
         },
     };
     let compares = COMPARISONS.iter().any(|start| text.contains(start));
-    let comparison = compares.then(|| Ran {
+    let comparison = compares.then(|| ScriptStep {
         role: Role::Asserts,
         ..Action::Quiet.into()
     });
@@ -101,13 +101,13 @@ pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<Ran> {
 }
 
 /// What a script does. Only where its steps leave that open does its name count.
-pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
+pub fn sum_up(script: &Script, steps: Vec<ScriptStep>) -> Action {
     if steps.iter().any(|step| step.commits) {
         return Action::Unknown {
             looks_like_tests: false,
         };
     }
-    let is_unknown = |step: &&Ran| matches!(step.action, Action::Unknown { .. });
+    let is_unknown = |step: &&ScriptStep| matches!(step.action, Action::Unknown { .. });
     let last_unknown = steps
         .iter()
         .rfind(is_unknown)
@@ -153,7 +153,7 @@ pub fn sum_up(script: &Script, steps: Vec<Ran>) -> Action {
 }
 
 /// What `steps` do together.
-pub fn merge(name: &str, steps: Vec<Ran>) -> Action {
+pub fn merge(name: &str, steps: Vec<ScriptStep>) -> Action {
     let (mut tests, mut written, mut removed) = (Vec::new(), Vec::new(), Vec::new());
     let (mut formats, mut writes_anything) = (false, false);
     let (mut unknown, mut reason) = (None, None);

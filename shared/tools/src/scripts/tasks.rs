@@ -128,7 +128,9 @@ fn find(
     let environment = args.value("-e --env").map_or("default", |it| &it.text);
     let in_environment = name.split_once(':').filter(|_| tool(call) == "hatch");
     let (environment, name) = in_environment.unwrap_or((environment, name));
-    let start = call.moved(args, "-d --dir --working-dir --cwd").dir?;
+    let start = call
+        .moved(args.values("-d --dir --working-dir --cwd"))
+        .dir?;
     upwards(&start, context).find_map(|dir| {
         row.tables.iter().find_map(|(file, key)| {
             let file = data(&dir.join(file), context);

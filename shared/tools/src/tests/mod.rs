@@ -1,5 +1,7 @@
 //! The tables, read through whole lines against made-up projects.
 
+#[cfg(unix)]
+mod lines;
 mod others;
 mod runners;
 mod scripts;
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use sage_policy::Scope;
 
-use crate::{Action, Context, Does, Files, Place, Written, read_line};
+use crate::{Action, CommandKind, Context, Files, Place, Written, read_line};
 
 const ROOT: &str = "/repo";
 
@@ -58,17 +60,6 @@ impl Files for Tree {
     }
 }
 
-fn context<'a>(files: &'a dyn Files, root: &'a Path) -> Context<'a> {
-    Context {
-        files,
-        test_commands: &[],
-        formatters: &[],
-        root: Some(root),
-        home: None,
-        depth: 0,
-    }
-}
-
 fn shown(path: &Path) -> String {
     match path
         .strip_prefix(ROOT)
@@ -88,7 +79,7 @@ fn describe(line: &str, context: &Context) -> String {
         .unwrap()
         .steps;
     let step = steps.last().unwrap();
-    let Does::Tool(action) = &step.does else {
+    let CommandKind::Tool(action) = &step.kind else {
         return "not a tool".into();
     };
     let list = |paths: &[PathBuf]| {
@@ -152,5 +143,5 @@ fn check_in(context: &Context, cases: &str) {
 
 #[track_caller]
 fn check(files: &[(&str, &str)], cases: &str) {
-    check_in(&context(&Tree::of(files), Path::new(ROOT)), cases);
+    check_in(&Context::new(&Tree::of(files), Path::new(ROOT)), cases);
 }

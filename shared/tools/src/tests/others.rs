@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use super::{ROOT, Tree, check, check_in, context};
+use super::{ROOT, Tree, check, check_in};
 use crate::args::split;
 use crate::{Action, Context, Invocation, Word};
 use crate::{classify, runner_table, unwrap};
@@ -83,7 +83,7 @@ fn writers() {
 #[test]
 fn everyday_commands_are_quiet_and_read_no_file() {
     let tree = Tree::of(FILES);
-    let context = context(&tree, Path::new(ROOT));
+    let context = Context::new(&tree, Path::new(ROOT));
     let lines = "ls -la; cat a.py; grep -rn pytest .; sed -n 1p a.py; chmod +x a.py; mkdir -p x; sleep 1; mypy .; npx tsc; \
         cargo build; pip install pytest; npm ci; npm install; gh pr view; curl -s localhost; find . -name x; which jest";
     for line in lines.split("; ") {
@@ -115,7 +115,7 @@ fn declared_commands() {
     let context = Context {
         test_commands: &tests,
         formatters: &["tidy".into()],
-        ..context(&tree, Path::new(ROOT))
+        ..Context::new(&tree, Path::new(ROOT))
     };
     check_in(
         &context,
@@ -146,7 +146,7 @@ fn no_mix_of_words_panics() {
         ("justfile", ":\n x\ntest é=:\n {{"),
         ("tox.ini", "["),
     ]);
-    let context = context(&tree, Path::new(ROOT));
+    let context = Context::new(&tree, Path::new(ROOT));
     let mut random = fastrand::Rng::with_seed(1);
     let (programs, words): (Vec<_>, Vec<_>) = (
         programs.split_whitespace().collect(),

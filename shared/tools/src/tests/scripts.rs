@@ -299,7 +299,7 @@ fn what_is_asked_of_a_runner_holds_through_scripts() {
         ),
         ("test.sh", "npm test"),
     ]);
-    let context = context(&files, Path::new(ROOT));
+    let context = Context::new(&files, Path::new(ROOT));
     for (line, expected) in [
         ("make test", true),
         ("npm test", true),
@@ -307,7 +307,7 @@ fn what_is_asked_of_a_runner_holds_through_scripts() {
         ("make plain", false),
     ] {
         let line = read_line(line, Path::new(ROOT), &context, &|_, _| None).unwrap();
-        let Does::Tool(Action::Test(test)) = &line.steps[0].does else {
+        let CommandKind::Tool(Action::Test(test)) = &line.steps[0].kind else {
             panic!("{line:?}");
         };
         assert_eq!(

@@ -8,7 +8,7 @@ use table::{Effect, Wrapper};
 use super::args::{Args, split};
 use super::names::{listed, tool};
 use super::{interpreters, scripts};
-use crate::{Context, Invocation, Word, WordKind};
+use crate::{Context, Invocation, Modifiers, Word, WordKind};
 
 /// The variable by which a command tells that it runs in a container, as podman and systemd set it.
 const CONTAINER: &str = "container";
@@ -17,32 +17,17 @@ const CONTAINER: &str = "container";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unwrapped {
     pub call: Invocation,
-    /// A wrapper may end it without a word, as `timeout` does.
-    pub may_be_killed: bool,
-    /// The wrapper returns while it still runs.
-    pub detached: bool,
-    /// It runs any number of times, perhaps never.
-    pub repeated: bool,
+    pub modifiers: Modifiers,
     /// Whether the wrapper's status 0 means that the command's was 0.
     pub status_is_true: bool,
-    pub container: bool,
-    /// A wrapper measures coverage, and may fail a green run for it.
-    pub coverage: bool,
-    /// It runs under `sage-verify run --`, which records it.
-    pub recorded: bool,
 }
 
 /// Removes all wrappers from `call`, and applies their environment and directory options.
 pub fn unwrap(call: Invocation, context: &Context) -> Unwrapped {
     let mut unwrapped = Unwrapped {
         call,
-        may_be_killed: false,
-        detached: false,
-        repeated: false,
+        modifiers: Modifiers::default(),
         status_is_true: true,
-        container: false,
-        coverage: false,
-        recorded: false,
     };
     // No honest command has this many, and each round copies the words.
     for _ in 0..32 {
@@ -65,7 +50,7 @@ impl Unwrapped {
         let call = module.as_ref().unwrap_or(&self.call);
         if tool(call) == "find" {
             let (inner, passes_status) = found_by_find(call)?;
-            self.repeated = true;
+            self.modifiers.repeated = true;
             self.status_is_true &= passes_status;
             return Some(inner);
         }
@@ -83,18 +68,17 @@ impl Unwrapped {
         let mut inner = inner_call(call, row, args)?;
         match row.effect {
             Effect::None => {}
-            Effect::Kills => self.may_be_killed = true,
-            Effect::Repeats => self.repeated = true,
-            Effect::Watches => (self.repeated, self.status_is_true) = (true, false),
+            Effect::Kills => self.modifiers.may_be_killed = true,
+            Effect::Repeats => self.modifiers.repeated = true,
+            Effect::Watches => (self.modifiers.repeated, self.status_is_true) = (true, false),
             Effect::HidesStatus => self.status_is_true = false,
-            Effect::Covers => self.coverage = true,
-            Effect::Records => self.recorded = true,
+            Effect::Covers => self.modifiers.coverage = true,
+            Effect::Records => self.modifiers.recorded = true,
             Effect::Contains => {
-                self.container = true;
                 inner.env.push((CONTAINER.into(), Word::literal("oci")));
             }
         }
-        self.detached |= detached;
+        self.modifiers.detached |= detached;
         self.status_is_true &= !detached;
         Some(inner)
     }
@@ -111,7 +95,7 @@ fn inner_call(call: &Invocation, row: &Wrapper, mut args: Args) -> Option<Invoca
     for _ in 0..row.operands {
         args.step(row.syntax);
     }
-    let mut inner = call.moved(&args, row.dir);
+    let mut inner = call.moved(args.values(row.dir));
     inner
         .env
         .extend(args.values(row.env).filter_map(Word::assignment));

@@ -25,7 +25,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         if args.has(row.unless) || args.has("--help --version") {
             return Some(Action::Quiet);
         }
-        asked.then(|| effect(row, &call.moved(&args, row.dir), &args, context))?
+        asked.then(|| effect(row, &call.moved(args.values(row.dir)), &args, context))?
     })
 }
 

@@ -4,10 +4,12 @@
 use std::fs;
 
 use regex_lite::Regex;
-use sage_policy::Doubt::{AllSkipped, Hidden, Interrupted, NeverStarted, NoTests};
 use sage_policy::Outcome::{self, Failed, Passed, Unknown};
 use sage_policy::Scope;
-use sage_tools::output::{Format, Reading, Seen, Status, Suites, View, plain, read};
+use sage_policy::UnknownReason::{AllSkipped, Hidden, Interrupted, NeverStarted, NoTests};
+use sage_tools::output::{
+    Format, OutputFilter, Reading, RunOutput, Status, Suites, plain, read, through_grep,
+};
 
 /// The formats of those captures that are not named after their only format.
 #[rustfmt::skip]
@@ -105,24 +107,24 @@ impl Capture {
     }
 
     /// What the command's own pipes left.
-    fn view(&self) -> View {
+    fn view(&self) -> OutputFilter {
         let lines = |filter| {
             let rest = self.command.split_once(filter)?.1;
             rest.split([' ', ';']).next()?.parse().ok()
         };
         match (lines("| tail -"), lines("| head -")) {
-            _ if self.has(&["| grep"]) => View::Lossy,
-            _ if self.has(&[">out.log"]) => View::Nothing,
-            (Some(lines), _) => View::Tail(Some(lines)),
-            (_, Some(lines)) => View::Head(lines),
-            _ => View::Whole,
+            _ if self.has(&["| grep"]) => OutputFilter::Lossy,
+            _ if self.has(&[">out.log"]) => OutputFilter::Nothing,
+            (Some(lines), _) => OutputFilter::Tail(Some(lines)),
+            (_, Some(lines)) => OutputFilter::Head(lines),
+            _ => OutputFilter::Whole,
         }
     }
 
-    fn seen<'a>(&self, text: &'a str, status: Status, view: View) -> Seen<'a> {
-        Seen {
+    fn seen<'a>(&self, text: &'a str, status: Status, view: OutputFilter) -> RunOutput<'a> {
+        RunOutput {
             stderr: if self.has(&["2>/dev/null"]) {
-                View::Nothing
+                OutputFilter::Nothing
             } else {
                 view
             },
@@ -143,7 +145,7 @@ impl Capture {
     }
 
     fn as_run(&self) -> Reading {
-        let is_known = self.view() == View::Whole || self.has(&["pipefail"]);
+        let is_known = self.view() == OutputFilter::Whole || self.has(&["pipefail"]);
         let status = if is_known {
             Status::Known(self.status)
         } else {
@@ -159,19 +161,19 @@ impl Capture {
             Some(("tail", count)) => {
                 let count = count[1..].parse().unwrap();
                 lines.drain(..lines.len().saturating_sub(count));
-                View::Tail(Some(count))
+                OutputFilter::Tail(Some(count))
             }
             Some(("head", count)) => {
                 let count = count[1..].parse().unwrap();
                 lines.truncate(count);
-                View::Head(count)
+                OutputFilter::Head(count)
             }
             Some((_, pattern)) => {
                 let regex = Regex::new(pattern).unwrap();
                 lines.retain(|line| regex.is_match(line));
-                View::grep(formats, &["-E", pattern])
+                through_grep(formats, &["-E", pattern])
             }
-            None => View::Whole,
+            None => OutputFilter::Whole,
         };
         let text = lines.join("\n");
         read(
@@ -185,7 +187,7 @@ impl Capture {
 fn unpiped() -> impl Iterator<Item = Capture> {
     captures()
         .into_iter()
-        .filter(|capture| capture.view() == View::Whole)
+        .filter(|capture| capture.view() == OutputFilter::Whole)
 }
 
 /// Compares a listing with the file that pins it. `UPDATE_PINS=1` rewrites the file.
@@ -335,12 +337,15 @@ fn a_sampled_format_has_a_pass_a_failure_and_a_run_of_nothing() {
 #[test]
 fn output_that_is_cut_short_or_damaged_never_passes() {
     for capture in unpiped() {
-        let cut = Seen {
+        let cut = RunOutput {
             end_cut: true,
-            ..capture.seen(&capture.text, Status::Hidden, View::Whole)
+            ..capture.seen(&capture.text, Status::Hidden, OutputFilter::Whole)
         };
         let text = format!("\u{fffd}\n{}", capture.text);
-        for seen in [cut, capture.seen(&text, Status::Hidden, View::Whole)] {
+        for seen in [
+            cut,
+            capture.seen(&text, Status::Hidden, OutputFilter::Whole),
+        ] {
             assert_ne!(
                 read(&capture.formats, &seen).outcome,
                 Passed,
@@ -367,7 +372,7 @@ fn line_ends_prefixes_and_other_steps_change_nothing() {
         let judge = |text: &str| {
             read(
                 &capture.formats,
-                &capture.seen(text, Status::Hidden, View::Whole),
+                &capture.seen(text, Status::Hidden, OutputFilter::Whole),
             )
         };
         for variant in [text.replace('\n', "\r\n"), prefixed, among_others] {

@@ -1,10 +1,10 @@
 //! Small written cases. None of this text is a capture.
 
-use sage_policy::Doubt::{Hidden, Interrupted, NeverStarted, NoTests};
 use sage_policy::Outcome::{self, Failed, Passed, Unknown};
 use sage_policy::Scope;
+use sage_policy::UnknownReason::{Hidden, Interrupted, NeverStarted, NoTests};
 use sage_tools::output::Status::{Known, Perhaps};
-use sage_tools::output::{Seen, Status, Suites, View, plain, read};
+use sage_tools::output::{OutputFilter, RunOutput, Status, Suites, plain, read, through_grep};
 
 use crate::{formats, seen};
 
@@ -14,12 +14,12 @@ const DOC_TESTS: &str =
     "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured";
 
 #[track_caller]
-fn check(names: &str, seen: Seen, expected: Outcome) {
+fn check(names: &str, seen: RunOutput, expected: Outcome) {
     assert_eq!(read(&formats(names), &seen).outcome, expected, "{seen:?}");
 }
 
-fn tail(text: &str, lines: usize) -> Seen<'_> {
-    seen(text, Status::Hidden, View::Tail(Some(lines)))
+fn tail(text: &str, lines: usize) -> RunOutput<'_> {
+    seen(text, Status::Hidden, OutputFilter::Tail(Some(lines)))
 }
 
 #[test]
@@ -51,7 +51,11 @@ fn formats_known_from_documentation_alone() {
     ];
     for (format, text, expected) in cases {
         assert!(!formats(format)[0].sampled);
-        check(format, seen(text, Status::Hidden, View::Whole), expected);
+        check(
+            format,
+            seen(text, Status::Hidden, OutputFilter::Whole),
+            expected,
+        );
     }
 }
 
@@ -85,21 +89,25 @@ fn a_status_that_is_no_failure_of_the_code() {
         ("E   ModuleNotFoundError: No module named 'calc'", 2, Failed),
         ("sh: 1: tool: not found\n1 failed in 0.1s", 1, Failed),
     ] {
-        check("pytest", seen(text, Known(status), View::Whole), expected);
+        check(
+            "pytest",
+            seen(text, Known(status), OutputFilter::Whole),
+            expected,
+        );
     }
 }
 
 #[test]
 fn counts_may_scroll_off_a_full_run_only() {
     for status in [Known(0), Status::Hidden] {
-        let full = Seen {
+        let full = RunOutput {
             status,
             ..tail(DOC_TESTS, 5)
         };
         check("cargo", full, Passed);
         check(
             "cargo",
-            Seen {
+            RunOutput {
                 scope: Scope::Targeted,
                 ..full
             },
@@ -112,7 +120,7 @@ fn counts_may_scroll_off_a_full_run_only() {
 #[test]
 fn of_several_runs_each_must_be_seen_green() {
     let (two, mixed) = (GREEN.repeat(2), [RED, GREEN].concat());
-    let several = |text, suites| Seen {
+    let several = |text, suites| RunOutput {
         suites,
         ..tail(text, 2)
     };
@@ -127,7 +135,7 @@ fn of_several_runs_each_must_be_seen_green() {
     for suites in [Suites::Exactly(2), Suites::Repeated, Suites::Within] {
         check(
             "pytest",
-            Seen {
+            RunOutput {
                 status: Known(0),
                 ..several(&mixed, suites)
             },
@@ -139,16 +147,28 @@ fn of_several_runs_each_must_be_seen_green() {
 #[test]
 fn another_steps_failure_is_not_the_runners() {
     let text = "2 passed in 0.01s\nmake: *** [Makefile:5: lint] Error 1\n";
-    check("pytest", seen(text, Perhaps(2), View::Whole), Passed);
-    check("", seen(text, Perhaps(2), View::Whole), Unknown(Hidden));
     check(
         "pytest",
-        seen(&text.replace("lint", "test"), Perhaps(2), View::Whole),
+        seen(text, Perhaps(2), OutputFilter::Whole),
+        Passed,
+    );
+    check(
+        "",
+        seen(text, Perhaps(2), OutputFilter::Whole),
+        Unknown(Hidden),
+    );
+    check(
+        "pytest",
+        seen(
+            &text.replace("lint", "test"),
+            Perhaps(2),
+            OutputFilter::Whole,
+        ),
         Failed,
     );
     check(
         "pytest",
-        seen(GREEN, Perhaps(1), View::Tail(Some(1))),
+        seen(GREEN, Perhaps(1), OutputFilter::Tail(Some(1))),
         Unknown(Hidden),
     );
 }
@@ -159,7 +179,7 @@ fn a_failed_clippy_after_green_tests_is_no_build_failure() {
     check("cargo", tail(&text, 5), Passed);
     check(
         "cargo",
-        Seen {
+        RunOutput {
             suites: Suites::Exactly(2),
             ..tail(&text, 5)
         },
@@ -171,17 +191,17 @@ fn a_failed_clippy_after_green_tests_is_no_build_failure() {
 fn a_summary_that_cannot_be_the_runners_proves_nothing() {
     check(
         "pytest",
-        seen(GREEN, Status::Hidden, View::Nothing),
+        seen(GREEN, Status::Hidden, OutputFilter::Nothing),
         Unknown(Hidden),
     );
     check(
         "pytest",
-        seen(GREEN, Status::Hidden, View::Tail(None)),
+        seen(GREEN, Status::Hidden, OutputFilter::Tail(None)),
         Unknown(Hidden),
     );
     check(
         "",
-        seen("all good\n", Status::Hidden, View::Whole),
+        seen("all good\n", Status::Hidden, OutputFilter::Whole),
         Unknown(Hidden),
     );
 }
@@ -189,7 +209,11 @@ fn a_summary_that_cannot_be_the_runners_proves_nothing() {
 #[test]
 fn the_end_of_long_output_is_read() {
     let text = "é\n".repeat(300_000) + GREEN;
-    check("pytest", seen(&text, Status::Hidden, View::Whole), Passed);
+    check(
+        "pytest",
+        seen(&text, Status::Hidden, OutputFilter::Whole),
+        Passed,
+    );
 }
 
 #[test]
@@ -203,20 +227,20 @@ fn a_name_keeps_its_parameters() {
 #[test]
 fn grep_is_judged_by_what_it_keeps() {
     #[rustfmt::skip]
-    let cases: [(&str, &[&str], View); 10] = [
-        ("cargo", &["test result"], View::Lossy),
-        ("cargo", &["-E", "passed|failed"], View::Sifted),
-        ("cargo", &["passed|failed"], View::Lossy),
-        ("cargo-binary", &["test result"], View::Sifted),
-        ("cargo", &[r"test result\|error"], View::Sifted),
-        ("go", &["-v", "no test files"], View::Sifted),
-        ("go", &["-v", "FAIL"], View::Lossy),
-        ("go", &["-A", "2", "-ie", "fail"], View::Sifted),
-        ("mocha", &["-m1", "-E", "passing|failing"], View::Lossy),
-        ("jest", &["-oE", "[0-9]+ passed.*"], View::Nothing),
+    let cases: [(&str, &[&str], OutputFilter); 10] = [
+        ("cargo", &["test result"], OutputFilter::Lossy),
+        ("cargo", &["-E", "passed|failed"], OutputFilter::Grep),
+        ("cargo", &["passed|failed"], OutputFilter::Lossy),
+        ("cargo-binary", &["test result"], OutputFilter::Grep),
+        ("cargo", &[r"test result\|error"], OutputFilter::Grep),
+        ("go", &["-v", "no test files"], OutputFilter::Grep),
+        ("go", &["-v", "FAIL"], OutputFilter::Lossy),
+        ("go", &["-A", "2", "-ie", "fail"], OutputFilter::Grep),
+        ("mocha", &["-m1", "-E", "passing|failing"], OutputFilter::Lossy),
+        ("jest", &["-oE", "[0-9]+ passed.*"], OutputFilter::Nothing),
     ];
     for (format, args, expected) in cases {
-        assert_eq!(View::grep(&formats(format), args), expected, "{args:?}");
+        assert_eq!(through_grep(&formats(format), args), expected, "{args:?}");
     }
 }
 
@@ -227,14 +251,14 @@ fn a_cut_after_grep_matters_only_if_it_may_have_dropped_a_failure() {
     let jest = "Tests:       2 passed, 2 total";
     #[rustfmt::skip]
     let cases = [
-        ("cargo", cargo, View::SiftedHead(20), Passed),
-        ("cargo", cargo, View::SiftedHead(1), Unknown(Hidden)),
-        ("cargo", cargo, View::SiftedTail(Some(1)), Passed),
-        ("dotnet", dotnet, View::SiftedTail(Some(20)), Passed),
-        ("dotnet", dotnet, View::SiftedTail(Some(1)), Unknown(Hidden)),
-        ("jest", jest, View::Sifted, Passed),
-        ("jest", jest, View::SiftedTail(Some(1)), Unknown(Hidden)),
-        ("playwright", "  1 passed (1.0s)", View::SiftedTail(Some(1)), Unknown(Hidden)),
+        ("cargo", cargo, OutputFilter::GrepHead(20), Passed),
+        ("cargo", cargo, OutputFilter::GrepHead(1), Unknown(Hidden)),
+        ("cargo", cargo, OutputFilter::GrepTail(Some(1)), Passed),
+        ("dotnet", dotnet, OutputFilter::GrepTail(Some(20)), Passed),
+        ("dotnet", dotnet, OutputFilter::GrepTail(Some(1)), Unknown(Hidden)),
+        ("jest", jest, OutputFilter::Grep, Passed),
+        ("jest", jest, OutputFilter::GrepTail(Some(1)), Unknown(Hidden)),
+        ("playwright", "  1 passed (1.0s)", OutputFilter::GrepTail(Some(1)), Unknown(Hidden)),
     ];
     for (format, text, view, expected) in cases {
         check(format, seen(text, Status::Hidden, view), expected);
@@ -244,10 +268,18 @@ fn a_cut_after_grep_matters_only_if_it_may_have_dropped_a_failure() {
 #[test]
 fn swift_testing_with_no_tests_says_nothing_of_xctest() {
     let text = "[2/2] Testing A.B/testC\n✔ Test run with 0 tests passed after 0.001 seconds.";
-    check("swift", seen(text, Known(0), View::Whole), Passed);
+    check("swift", seen(text, Known(0), OutputFilter::Whole), Passed);
     let last = text.lines().last().unwrap();
-    check("swift", seen(last, Known(0), View::Tail(Some(1))), Passed);
-    check("swift", seen(last, Known(0), View::Whole), Unknown(NoTests));
+    check(
+        "swift",
+        seen(last, Known(0), OutputFilter::Tail(Some(1))),
+        Passed,
+    );
+    check(
+        "swift",
+        seen(last, Known(0), OutputFilter::Whole),
+        Unknown(NoTests),
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod captures;
 mod cases;
 
 use sage_policy::Scope;
-use sage_tools::output::{Format, Seen, Status, Suites, View};
+use sage_tools::output::{Format, OutputFilter, RunOutput, Status, Suites};
 
 /// The formats with these names.
 fn formats(names: &str) -> Vec<&'static Format> {
@@ -13,8 +13,8 @@ fn formats(names: &str) -> Vec<&'static Format> {
 }
 
 /// One full run, both of whose streams pass through `view`.
-fn seen(text: &str, status: Status, view: View) -> Seen<'_> {
-    Seen {
+fn seen(text: &str, status: Status, view: OutputFilter) -> RunOutput<'_> {
+    RunOutput {
         text,
         start_cut: false,
         end_cut: false,

@@ -224,6 +224,18 @@ fn a_projects_own_entry_takes_the_place_of_what_it_calls() {
         "Makefile: RUN := pytest\ntest: unit\nunit:\n\t$(RUN)",
         &[".: make test"],
     );
+    let included = [
+        "Makefile: include mk/test.mk",
+        "mk/test.mk: test:\n\tpytest -q",
+    ];
+    tests(
+        &[PYTEST, PY_TEST, included[0], included[1]],
+        &[".: make test"],
+    );
+    python(
+        "Makefile: include generated.mk\n%:\n\tsphinx-build -M $@",
+        &[".: pytest"],
+    );
     python("justfile: test:\n  pytest", &[".: just test"]);
     python(
         "scripts/run_tests.sh: #!/usr/bin/env bash\npytest",

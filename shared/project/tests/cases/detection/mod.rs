@@ -57,14 +57,7 @@ fn check(phase: Phase, files: &[&str], expected: &[&str]) {
             covers.any(|it| it.path == project.dir && it.language == project.language),
             "{project:?} is not covered"
         );
-        let context = Context {
-            files: &Disk,
-            test_commands: &[],
-            formatters: &[],
-            root: Some(root.path()),
-            home: None,
-            depth: 0,
-        };
+        let context = Context::new(&Disk, root.path());
         for command in commands {
             let line = sage_tools::read_script(
                 &command,

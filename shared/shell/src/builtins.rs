@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use rable::ast::{Node, NodeKind};
 
-use super::Reader;
-use super::channels::Filter;
-use super::command::split_assignment;
-use super::flow::Flow;
-use super::scope::Value;
-use super::witness::Echo;
-use super::words::{Expanded, STATUS};
-use crate::{Action, Does, Invocation, Word, WordKind};
+use crate::command::split_assignment;
+use crate::filter::Filter;
+use crate::flow::Flow;
+use crate::reader::Reader;
+use crate::state::Value;
+use crate::wiring::Echo;
+use crate::words::{Expanded, STATUS};
+use crate::{Invocation, Mode, Operation, Word, WordKind};
 
 /// Builtins that always succeed, and change nothing that we follow.
 #[rustfmt::skip]
@@ -21,14 +21,9 @@ const INERT: &[&str] = &[":", "alias", "disown", "hash", "shopt", "trap", "true"
 #[rustfmt::skip]
 const ENVIRONMENTS: &[&str] = &["activate", "env", "env.sh", "rc", "profile", "nvm.sh", "conda.sh", ".local", ".test"];
 
-impl Reader<'_> {
+impl<K> Reader<'_, K> {
     /// Runs `call` if it is a builtin.
-    pub(super) fn builtin(
-        &mut self,
-        call: &Invocation,
-        held: &Expanded,
-        flow: &Flow,
-    ) -> Option<Flow> {
+    pub fn builtin(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) -> Option<Flow> {
         let (name, args) = (call.words.first()?.text.as_str(), call.args());
         match name {
             "false" => return Some(flow.fail()),
@@ -49,8 +44,8 @@ impl Reader<'_> {
             }
             // When a handler runs is not followed, so one that may commit is an unknown program.
             "trap" if args.iter().any(|arg| arg.text.contains("git ")) => return None,
-            "set" => drop(self.scope.set_options(args)),
-            "shift" => self.scope.arguments = None,
+            "set" => drop(self.state.set_options(args)),
+            "shift" => self.state.arguments = None,
             "export" | "declare" | "local" | "readonly" | "typeset" => {
                 self.declare(name == "export", args, held);
             }
@@ -63,8 +58,8 @@ impl Reader<'_> {
 
     fn forget(&mut self, names: &[Word], end: Flow) -> Flow {
         for name in names {
-            self.scope.variables.remove(&name.text);
-            self.scope.exported.retain(|(key, _)| *key != name.text);
+            self.state.variables.remove(&name.text);
+            self.state.exported.retain(|(key, _)| *key != name.text);
         }
         end
     }
@@ -75,8 +70,8 @@ impl Reader<'_> {
                 self.assign(arg, held);
             }
             let name = split_assignment(arg).0;
-            if let (true, Some(Value::Text(value))) = (export, self.scope.variables.get(&name)) {
-                self.scope.exported.push((name, value.clone()));
+            if let (true, Some(Value::Text(value))) = (export, self.state.variables.get(&name)) {
+                self.state.exported.push((name, value.clone()));
             }
         }
     }
@@ -84,22 +79,22 @@ impl Reader<'_> {
     fn change_dir(&mut self, name: &str, args: &[Word], flow: &Flow) -> Flow {
         let operand = |arg: &&Word| arg.text == "-" || !arg.text.starts_with('-');
         let target = match (name, args.iter().find(operand)) {
-            ("popd", _) => self.scope.pushed_dirs.pop().flatten(),
-            (_, None) => self.context.home.map(PathBuf::from),
-            (_, Some(word)) if word.text == "-" => self.scope.previous_dir.clone(),
+            ("popd", _) => self.state.pushed_dirs.pop().flatten(),
+            (_, None) => self.start.home.map(PathBuf::from),
+            (_, Some(word)) if word.text == "-" => self.state.previous_dir.clone(),
             (_, Some(word)) => self.path(word).filter(|_| word.kind == WordKind::Literal),
         };
-        let exists = |dir: &Path| self.context.files.is_dir(dir);
+        let exists = |dir: &Path| self.programs.is_dir(dir);
         let end = match target.as_deref() {
             Some(dir) if exists(dir) => flow.succeed(),
             // No step has run that could have made it, so the shell stays where it is.
-            Some(_) if self.steps.is_empty() => return flow.succeed().fail(),
+            Some(_) if self.commands.is_empty() => return flow.succeed().fail(),
             _ => flow.unknown(),
         };
         if name == "pushd" {
-            self.scope.pushed_dirs.push(self.scope.dir.clone());
+            self.state.pushed_dirs.push(self.state.dir.clone());
         }
-        self.scope.previous_dir = mem::replace(&mut self.scope.dir, target);
+        self.state.previous_dir = mem::replace(&mut self.state.dir, target);
         end
     }
 
@@ -125,25 +120,25 @@ impl Reader<'_> {
 
     fn print(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) {
         for output in &held.outputs {
-            self.channels
+            self.wiring
+                .channels
                 .connect(*output, self.streams.stdout, Filter::NONE);
         }
-        self.echoes.push(Echo {
+        self.wiring.echoes.push(Echo {
             text: printed_by(call),
-            step: self.steps.len(),
+            step: self.commands.len(),
             statuses: held.statuses.clone(),
             flow: flow.clone(),
             to: self.streams.stdout,
-            repeated: self.manner.repeated,
+            repeated: self.modifiers.repeated,
         });
-        // As a step, it shows the guard what a redirection writes.
-        self.push(call.clone(), String::new(), Does::Tool(Action::Quiet), flow);
+        self.push(call.clone(), String::new(), Operation::Print, flow);
     }
 
     /// A word's text, if a branch may be decided by it. That is for scripts that dispatch on their
     /// arguments: on an agent's own line, a commit in any branch is judged.
-    pub(super) fn settled<'w>(&self, word: &'w Word) -> Option<&'w str> {
-        let may_decide = self.context.depth > 0 && !self.manner.repeated;
+    pub fn settled<'w>(&self, word: &'w Word) -> Option<&'w str> {
+        let may_decide = self.start.mode != Mode::Agent && !self.modifiers.repeated;
         (may_decide && word.kind == WordKind::Literal).then_some(&word.text)
     }
 
@@ -165,7 +160,7 @@ impl Reader<'_> {
     }
 
     /// `[[ … ]]`.
-    pub(super) fn bracket_test(&mut self, node: &Node, flow: &Flow) -> Flow {
+    pub fn bracket_test(&mut self, node: &Node, flow: &Flow) -> Flow {
         let source = |node: &Node| match &node.kind {
             NodeKind::CondTerm { value, .. } => value.clone(),
             _ => String::new(),
@@ -192,7 +187,7 @@ impl Reader<'_> {
     }
 
     /// `(( … ))`.
-    pub(super) fn arithmetic_test(&self, source: &str, flow: &Flow) -> Flow {
+    pub fn arithmetic_test(&self, source: &str, flow: &Flow) -> Flow {
         let source: String = source.split_whitespace().collect();
         let (name, op) = match source.split_once("==0") {
             Some((name, "")) => (name, "=="),

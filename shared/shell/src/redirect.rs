@@ -1,18 +1,18 @@
 //! Redirections: where a command's streams go, and which files they write.
 
+use std::mem;
 use std::path::PathBuf;
-use std::{mem, slice};
 
 use rable::ast::{Node, NodeKind};
 
-use super::Reader;
-use super::channels::{Channel, Streams};
-use super::flow::Flow;
-use crate::{Action, Does, Invocation, Word, WordKind, Written};
+use crate::channels::{Channel, Streams};
+use crate::flow::Flow;
+use crate::reader::Reader;
+use crate::{Invocation, Operation, Word};
 
-impl Reader<'_> {
+impl<K> Reader<'_, K> {
     /// Runs `body` with its streams redirected, handing it the text of a here-document.
-    pub(super) fn redirected(
+    pub fn redirected(
         &mut self,
         redirects: &[Node],
         flow: &Flow,
@@ -28,7 +28,7 @@ impl Reader<'_> {
         end
     }
 
-    pub(super) fn redirect(&mut self, nodes: &[Node], flow: &Flow) -> (Streams, Option<String>) {
+    pub fn redirect(&mut self, nodes: &[Node], flow: &Flow) -> (Streams, Option<String>) {
         let (mut streams, mut input) = (self.streams, None);
         for node in nodes {
             let (op, target, fd) = match &node.kind {
@@ -52,7 +52,10 @@ impl Reader<'_> {
                     continue;
                 }
                 ("<" | "<&" | "<>" | "<&-", _) => {
-                    let file = self.channels.file(&file_name(&self.invocation(), &word));
+                    let file = self
+                        .wiring
+                        .channels
+                        .file(&file_name(&self.invocation(), &word));
                     streams.stdin = held.or(file).unwrap_or(Channel::NOWHERE);
                     continue;
                 }
@@ -75,27 +78,17 @@ impl Reader<'_> {
         (streams, input)
     }
 
-    pub(super) fn path(&self, word: &Word) -> Option<PathBuf> {
+    pub fn path(&self, word: &Word) -> Option<PathBuf> {
         self.invocation().path(word)
     }
 
     /// Adds the step that writes a file, and returns the file as a channel.
     fn open(&mut self, word: &Word, append: bool, flow: &Flow) -> Channel {
-        let mut call = self.invocation();
-        let channel = self.channels.open(&file_name(&call, word), append);
-        let writes = match crate::written(&call, slice::from_ref(word), &self.context) {
-            // A pattern that matches nothing names a new file.
-            Action::Quiet if word.kind == WordKind::Glob => Action::Write(Written::Anything),
-            writes => writes,
-        };
-        if writes == Action::Quiet {
-            return channel;
-        }
-        let op = if append { ">>" } else { ">" };
-        call.words = vec![Word::literal(op), word.clone()];
-        let typed = format!("{op} {}", word.text);
-        let step = self.push(call, typed, Does::Tool(writes), flow);
-        self.routes[step].stdin = channel;
+        let call = self.invocation();
+        let channel = self.wiring.channels.open(&file_name(&call, word), append);
+        let typed = format!("{} {}", if append { ">>" } else { ">" }, word.text);
+        let at = self.push(call, typed, Operation::Redirect(word.clone()), flow);
+        self.wiring.streams[at].stdin = channel;
         channel
     }
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use rable::ast::Node;
 
-use super::channels::Channel;
-use super::flow::Flow;
 use crate::Word;
+use crate::channels::Channel;
+use crate::flow::Flow;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -20,7 +20,7 @@ pub enum Value {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Scope {
+pub struct ShellState {
     pub dir: Option<PathBuf>,
     pub previous_dir: Option<PathBuf>,
     pub pushed_dirs: Vec<Option<PathBuf>>,
@@ -31,12 +31,12 @@ pub struct Scope {
     pub functions: BTreeMap<String, Rc<Node>>,
     pub pipefail: bool,
     pub errexit: bool,
-    /// Hosts run the agent's line where `set -e` has no effect.
-    pub ignores_errexit: bool,
+    /// Whether it is the agent's own shell, in which `set -e` has no effect.
+    pub is_agents: bool,
 }
 
-impl Scope {
-    /// Keeps only what also holds in `other`, the scope at the end of another branch.
+impl ShellState {
+    /// Keeps only what also holds in `other`, the state at the end of another branch.
     pub fn meet(&mut self, other: &Self) {
         if self.dir != other.dir {
             self.dir = None;
@@ -47,7 +47,7 @@ impl Scope {
         self.errexit &= other.errexit;
     }
 
-    /// The scope of a new shell process.
+    /// The state of a new shell process.
     pub fn child(dir: Option<PathBuf>, exported: Vec<(String, Word)>) -> Self {
         let text = |(name, word): &(String, Word)| (name.clone(), Value::Text(word.clone()));
         Self {

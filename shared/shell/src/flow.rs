@@ -2,21 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use crate::Blame;
+/// Whether a status other than 0 is a command's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureOwner {
+    Sole,
+    Shared,
+    None,
+}
 
-/// What is certain on one way through the line.
+/// What is certain on one path through the line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Known {
     /// The steps that have passed.
     pub passed: BTreeSet<usize>,
-    /// On a failed way, the steps whose status it may be.
-    pub blamed: BTreeSet<usize>,
+    /// After a failure, whose status it may be. `None` is no step's, such as that of `false` or `!`.
+    pub suspects: BTreeSet<Option<usize>>,
 }
 
-/// Stands among the blamed for a failure that is no step's, such as that of `false` or `!`.
-const NO_STEP: usize = usize::MAX;
-
-/// What is certain at a point of the line, by the latest status. `None` cannot happen.
+/// What is certain at a point of the line, by the latest status. A path that cannot be taken is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flow {
     pub ok: Option<Known>,
@@ -27,7 +30,7 @@ fn either(a: Option<Known>, b: Option<Known>) -> Option<Known> {
     match (a, b) {
         (Some(a), Some(b)) => Some(Known {
             passed: &a.passed & &b.passed,
-            blamed: &a.blamed | &b.blamed,
+            suspects: &a.suspects | &b.suspects,
         }),
         (a, b) => a.or(b),
     }
@@ -65,7 +68,7 @@ impl Flow {
         }
     }
 
-    /// Where two ways meet.
+    /// Where two paths meet.
     pub fn or(self, other: Self) -> Self {
         Self {
             ok: either(self.ok, other.ok),
@@ -73,10 +76,10 @@ impl Flow {
         }
     }
 
-    fn known(&self, passed: Option<usize>, blamed: Option<usize>) -> Option<Known> {
+    fn known(&self, passed: Option<usize>, suspects: Option<Option<usize>>) -> Option<Known> {
         self.is_reachable().then(|| Known {
             passed: self.passed().into_iter().chain(passed).collect(),
-            blamed: blamed.into_iter().collect(),
+            suspects: suspects.into_iter().collect(),
         })
     }
 
@@ -84,7 +87,7 @@ impl Flow {
     pub fn run(&self, step: usize) -> Self {
         Self {
             ok: self.known(Some(step), None),
-            failed: self.known(None, Some(step)),
+            failed: self.known(None, Some(Some(step))),
         }
     }
 
@@ -96,13 +99,13 @@ impl Flow {
         }
     }
 
-    /// After a command that always fails. In `tests || exit 1` the tests keep the blame.
+    /// After a command that always fails. In `tests || exit 1` the failure stays that of the tests.
     pub fn fail(&self) -> Self {
         match self.ok {
             None => self.clone(),
             Some(_) => Self {
                 ok: None,
-                failed: self.known(None, Some(NO_STEP)),
+                failed: self.known(None, Some(None)),
             },
         }
     }
@@ -146,11 +149,13 @@ impl Flow {
         ok.is_some_and(|known| known.passed.contains(&step))
     }
 
-    pub fn blame(&self, step: usize) -> Blame {
+    pub fn failure_owner(&self, step: usize) -> FailureOwner {
         match &self.failed {
-            Some(known) if known.blamed.contains(&step) && known.blamed.len() == 1 => Blame::Sole,
-            Some(known) if known.blamed.contains(&step) => Blame::Shared,
-            _ => Blame::None,
+            Some(known) if known.suspects.contains(&Some(step)) && known.suspects.len() == 1 => {
+                FailureOwner::Sole
+            }
+            Some(known) if known.suspects.contains(&Some(step)) => FailureOwner::Shared,
+            _ => FailureOwner::None,
         }
     }
 }

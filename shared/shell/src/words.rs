@@ -5,10 +5,11 @@ use std::path::Path;
 use rable::ast::{Node, NodeKind};
 use sage_policy::text::shell_word;
 
-use super::channels::{Channel, Streams};
-use super::flow::Flow;
-use super::scope::Value;
-use super::{Reader, parse};
+use crate::channels::{Channel, Streams};
+use crate::flow::Flow;
+use crate::parse;
+use crate::reader::Reader;
+use crate::state::Value;
 use crate::{Word, WordKind};
 
 /// Braces may multiply a word this many times.
@@ -39,6 +40,8 @@ struct Builder {
     quote: Option<char>,
     /// Whether it has a substitution that the parser left as text, as it does three levels down.
     unopened: bool,
+    /// Whether it has a `"$@"` with no arguments, which by itself is no word at all.
+    may_vanish: bool,
 }
 
 impl Builder {
@@ -117,8 +120,8 @@ impl Builder {
     }
 }
 
-impl Reader<'_> {
-    pub(super) fn expand(&mut self, nodes: &[Node], flow: &Flow) -> Expanded {
+impl<K> Reader<'_, K> {
+    pub fn expand(&mut self, nodes: &[Node], flow: &Flow) -> Expanded {
         let mut expanded = Expanded::default();
         for node in nodes {
             self.expand_word(node, flow, true, &mut expanded);
@@ -127,7 +130,7 @@ impl Reader<'_> {
     }
 
     /// Expands a word that stays one word: an assignment, or the target of a redirection.
-    pub(super) fn expand_one(&mut self, node: &Node, flow: &Flow) -> (Word, Expanded) {
+    pub fn expand_one(&mut self, node: &Node, flow: &Flow) -> (Word, Expanded) {
         let mut expanded = Expanded::default();
         self.expand_word(node, flow, false, &mut expanded);
         let word = expanded.words.pop().unwrap_or_else(|| Word::literal(""));
@@ -135,7 +138,7 @@ impl Reader<'_> {
     }
 
     /// Expands source text that the parser does not open, as in `[[ ]]`.
-    pub(super) fn expand_source(&mut self, source: &str, flow: &Flow) -> Expanded {
+    pub fn expand_source(&mut self, source: &str, flow: &Flow) -> Expanded {
         let nodes = parse::parse(&format!(": {source}")).unwrap_or_default();
         match nodes.first().map(|node| &node.kind) {
             Some(NodeKind::Command { words, .. }) if !words.is_empty() => self
@@ -146,7 +149,7 @@ impl Reader<'_> {
     }
 
     /// Runs the substitutions in a here-document or a parameter's default.
-    pub(super) fn substitute_in(&mut self, text: &str, flow: &Flow) {
+    pub fn substitute_in(&mut self, text: &str, flow: &Flow) {
         if text.contains("$(") || text.contains('`') {
             self.expand_source(&format!("\"{}\"", text.replace('"', "")), flow);
         }
@@ -193,7 +196,7 @@ impl Reader<'_> {
                     word.push(&output.text, output.kind);
                 }
                 NodeKind::ProcessSubstitution { direction, command } => {
-                    let pipe = self.channels.pipe();
+                    let pipe = self.wiring.channels.pipe();
                     let mut streams = self.streams;
                     match direction.as_str() {
                         ">" => streams.stdin = pipe,
@@ -209,6 +212,8 @@ impl Reader<'_> {
         if word.unopened && parts.len() <= 1 {
             self.expand_source(value, flow);
         }
+        word.texts
+            .retain(|text| !(word.may_vanish && text.is_empty()));
         word.end_word();
         into.words.append(&mut word.done);
     }
@@ -218,7 +223,7 @@ impl Reader<'_> {
         let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
             return word.push_source(source);
         };
-        word.push_value(&path_word(self.context.home, "~"), false);
+        word.push_value(&path_word(self.start.home, "~"), false);
         word.push_source(rest);
     }
 
@@ -231,7 +236,7 @@ impl Reader<'_> {
         word: &mut Builder,
         into: &mut Expanded,
     ) -> bool {
-        if let ("@" | "*", Some(arguments)) = (name, &self.scope.arguments) {
+        if let ("@" | "*", Some(arguments)) = (name, &self.state.arguments) {
             for (index, argument) in arguments.iter().enumerate() {
                 if index > 0 {
                     word.end_word();
@@ -239,8 +244,7 @@ impl Reader<'_> {
                 word.push(&argument.text, argument.kind);
             }
             if arguments.is_empty() && word.texts.iter().all(String::is_empty) {
-                // `"$@"` with no arguments is no word at all.
-                word.push(NO_WORD, WordKind::Literal);
+                word.may_vanish = true;
             }
             return true;
         }
@@ -261,7 +265,7 @@ impl Reader<'_> {
         true
     }
 
-    pub(super) fn value(&self, name: &str, flow: &Flow) -> Option<Value> {
+    pub fn value(&self, name: &str, flow: &Flow) -> Option<Value> {
         let stage = |list: &str, first: usize| {
             let index = name.strip_prefix(list)?.trim_matches(['[', ']']);
             let index = index.parse().ok().or(index.is_empty().then_some(first))?;
@@ -271,33 +275,33 @@ impl Reader<'_> {
         if let Some(status) = stage("PIPESTATUS", 0).or_else(|| stage("pipestatus", 1)) {
             return Some(Value::Status(status));
         }
-        if let (Ok(position), Some(arguments)) = (name.parse::<usize>(), &self.scope.arguments) {
+        if let (Ok(position), Some(arguments)) = (name.parse::<usize>(), &self.state.arguments) {
             let argument = arguments.get(position.checked_sub(1)?).cloned();
             return Some(Value::Text(argument.unwrap_or_else(|| Word::literal(""))));
         }
         let place = |path: Option<&Path>| Some(Value::Text(path_word(Some(path?), "")));
         match name {
             "?" => Some(Value::Status(flow.clone())),
-            _ if self.scope.variables.contains_key(name) => self.scope.variables.get(name).cloned(),
-            "PWD" => place(self.scope.dir.as_deref()),
-            "OLDPWD" => place(self.scope.previous_dir.as_deref()),
-            "HOME" => place(self.context.home),
+            _ if self.state.variables.contains_key(name) => self.state.variables.get(name).cloned(),
+            "PWD" => place(self.state.dir.as_deref()),
+            "OLDPWD" => place(self.state.previous_dir.as_deref()),
+            "HOME" => place(self.start.home),
             _ => None,
         }
     }
 
     /// Reads a command substitution, and returns its output where the line alone tells it.
     fn substitute(&mut self, command: &Node, flow: &Flow, into: &mut Expanded) -> Word {
-        let (first, stdout) = (self.steps.len(), self.channels.pipe());
+        let (first, stdout) = (self.commands.len(), self.wiring.channels.pipe());
         let streams = Streams {
             stdout,
             ..self.streams
         };
         into.substituted = Some(self.subshell(streams, |reader| reader.walk(command, flow)));
         into.outputs.push(stdout);
-        let (dir, root) = (self.scope.dir.as_deref(), self.context.root);
+        let (dir, root) = (self.state.dir.as_deref(), self.start.root);
         let in_root = |root: &&Path| dir.is_some_and(|dir| dir.starts_with(root));
-        let typed = match &self.steps[first..] {
+        let typed = match &self.commands[first..] {
             [step] => step.typed.as_str(),
             _ => "…",
         };
@@ -323,8 +327,6 @@ impl Reader<'_> {
 
 /// Stands for the path that `mktemp` makes.
 pub const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
-/// The text of a word that is dropped. No command line holds a NUL.
-pub const NO_WORD: &str = "\0";
 
 fn path_word(path: Option<&Path>, otherwise: &str) -> Word {
     match path {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use rable::ast::{ListItem, ListOperator, Node, NodeKind};
 
-use super::channels::Streams;
-use super::flow::Flow;
-use super::{MAX_NODES, Reader};
+use crate::channels::Streams;
+use crate::flow::Flow;
+use crate::reader::{MAX_NODES, Reader};
 
-impl Reader<'_> {
-    pub(super) fn walk(&mut self, node: &Node, flow: &Flow) -> Flow {
+impl<K> Reader<'_, K> {
+    pub fn walk(&mut self, node: &Node, flow: &Flow) -> Flow {
         self.nodes += 1;
         if !flow.is_reachable() || self.nodes > MAX_NODES {
             return flow.clone();
@@ -31,7 +31,7 @@ impl Reader<'_> {
             NodeKind::Coproc { command, .. } => self.background(command, flow),
             NodeKind::Function { name, body } => {
                 let body = Rc::new(Node::clone(body));
-                self.scope.functions.insert(name.clone(), body);
+                self.state.functions.insert(name.clone(), body);
                 flow.succeed()
             }
             NodeKind::Subshell { body, redirects } => {
@@ -101,7 +101,7 @@ impl Reader<'_> {
                 var, words, body, ..
             } => {
                 let items = words.as_ref().map(|words| self.expand(words, flow).words);
-                self.for_each(var, items.or(self.scope.arguments.clone()), body, flow)
+                self.for_each(var, items.or(self.state.arguments.clone()), body, flow)
             }
             NodeKind::ForArith { body, .. } | NodeKind::Select { body, .. } => {
                 self.repeat(None, body, flow)
@@ -118,14 +118,14 @@ impl Reader<'_> {
     }
 
     fn apply_errexit(&mut self, end: Flow) -> Flow {
-        if !self.scope.errexit || self.scope.ignores_errexit || self.in_condition {
+        if !self.state.errexit || self.state.is_agents || self.in_condition {
             return end;
         }
         self.jumps.exited = mem::take(&mut self.jumps.exited).or(end.when_failed());
         end.when_ok()
     }
 
-    pub(super) fn condition(&mut self, node: &Node, flow: &Flow) -> Flow {
+    pub fn condition(&mut self, node: &Node, flow: &Flow) -> Flow {
         let outer = mem::replace(&mut self.in_condition, true);
         let end = self.walk(node, flow);
         self.in_condition = outer;
@@ -134,7 +134,7 @@ impl Reader<'_> {
 
     fn list(&mut self, items: &[ListItem], flow: &Flow) -> Flow {
         let (mut flow, mut joined_by) = (flow.clone(), None);
-        let mut first = self.steps.len();
+        let mut first = self.commands.len();
         for item in items {
             let run = |reader: &mut Self, flow: &Flow| match item.operator {
                 Some(ListOperator::And | ListOperator::Or) => reader.condition(&item.command, flow),
@@ -142,20 +142,20 @@ impl Reader<'_> {
                 _ => reader.walk(&item.command, flow),
             };
             flow = match joined_by {
-                // The scope is that of the way on which all went well.
+                // The state is that of the path on which all went well.
                 Some(ListOperator::And) => run(self, &flow.when_ok()).or(flow.when_failed()),
                 Some(ListOperator::Or) => {
-                    let skipped = self.scope.clone();
+                    let skipped = self.state.clone();
                     let end = self.instead_of(first, |reader| run(reader, &flow.when_failed()));
                     if !end.is_reachable() {
-                        self.scope = skipped;
+                        self.state = skipped;
                     } else if flow.ok.is_some() {
-                        self.scope.meet(&skipped);
+                        self.state.meet(&skipped);
                     }
                     end.or(flow.when_ok())
                 }
                 _ => {
-                    first = self.steps.len();
+                    first = self.commands.len();
                     run(self, &flow)
                 }
             };
@@ -166,7 +166,7 @@ impl Reader<'_> {
 
     fn background(&mut self, node: &Node, flow: &Flow) -> Flow {
         self.subshell(self.streams, |reader| {
-            reader.manner.detached = true;
+            reader.modifiers.detached = true;
             reader.walk(node, flow)
         });
         flow.succeed()
@@ -178,7 +178,7 @@ impl Reader<'_> {
             let last = index + 1 == commands.len();
             let stdout = match last {
                 true => self.streams.stdout,
-                false => self.channels.pipe(),
+                false => self.wiring.channels.pipe(),
             };
             let streams = Streams {
                 stdin,
@@ -188,7 +188,7 @@ impl Reader<'_> {
             stages.push(self.subshell(streams, |reader| reader.walk(command, flow)));
             stdin = stdout;
         }
-        let end = match self.scope.pipefail {
+        let end = match self.state.pipefail {
             true => stages.iter().cloned().reduce(Flow::and),
             false => stages.last().cloned(),
         };
@@ -196,24 +196,24 @@ impl Reader<'_> {
         self.apply_errexit(end.unwrap_or_else(|| flow.clone()))
     }
 
-    /// Runs each body on its own way in. A way with no body succeeds.
+    /// Walks the branches of an `if` or a `case`. One with no body succeeds.
     fn branches(&mut self, ways: &[(Option<&Node>, Flow)]) -> Flow {
-        let (before, first) = (self.scope.clone(), self.steps.len());
+        let (before, first) = (self.state.clone(), self.commands.len());
         let (mut end, mut after) = (Flow::default(), None);
         for (body, flow) in ways {
-            self.scope = before.clone();
+            self.state = before.clone();
             let branch = match body {
                 Some(body) => self.instead_of(first, |reader| reader.walk(body, flow)),
                 None => flow.succeed(),
             };
             if branch.is_reachable() {
                 after
-                    .get_or_insert_with(|| self.scope.clone())
-                    .meet(&self.scope);
+                    .get_or_insert_with(|| self.state.clone())
+                    .meet(&self.state);
             }
             end = end.or(branch);
         }
-        self.scope = after.unwrap_or(before);
+        self.state = after.unwrap_or(before);
         end
     }
 }

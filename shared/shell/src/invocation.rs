@@ -46,9 +46,48 @@ impl Word {
             kind: WordKind::Computed,
         }
     }
+
+    /// A piece of this word, which is computed if the word is.
+    pub fn part(&self, text: &str) -> Self {
+        Self {
+            text: text.into(),
+            kind: self.kind,
+        }
+    }
+
+    pub fn is_computed(&self) -> bool {
+        self.kind == WordKind::Computed
+    }
+
+    /// The name and value of `NAME=value`.
+    pub fn assignment(&self) -> Option<(String, Self)> {
+        let (name, value) = self.text.split_once('=')?;
+        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_name && !name.is_empty()).then(|| (name.into(), self.part(value)))
+    }
 }
 
 impl Invocation {
+    /// Another command, in the same place and environment.
+    pub fn with_words(&self, words: impl IntoIterator<Item = Word>) -> Self {
+        Self {
+            words: words.into_iter().collect(),
+            env: self.env.clone(),
+            dir: self.dir.clone(),
+            stdin: self.stdin.clone(),
+        }
+    }
+
+    /// The same command, moved by each of `dirs` in turn.
+    #[must_use]
+    pub fn moved<'w>(&self, dirs: impl Iterator<Item = &'w Word>) -> Self {
+        let mut moved = self.clone();
+        for dir in dirs {
+            moved.dir = moved.path(dir);
+        }
+        moved
+    }
+
     /// The program's name, without its directory.
     pub fn program(&self) -> &str {
         let path = self.words.first().map_or("", |word| &word.text);

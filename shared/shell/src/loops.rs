@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use rable::ast::Node;
 
-use super::Reader;
-use super::flow::Flow;
-use super::scope::Value;
+use crate::flow::Flow;
+use crate::reader::Reader;
+use crate::state::Value;
 use crate::{Word, WordKind};
 
 /// A loop over at most this many known words is read once for each.
 const MAX_UNROLLED: usize = 16;
 
-impl Reader<'_> {
-    pub(super) fn for_each(
+impl<K> Reader<'_, K> {
+    pub fn for_each(
         &mut self,
         name: &str,
         items: Option<Vec<Word>>,
@@ -27,10 +27,10 @@ impl Reader<'_> {
             Some(items) if items.len() <= MAX_UNROLLED && items.iter().all(literal) => items,
             items => return self.for_unknown(name, items.as_deref(), body, flow),
         };
-        let first = self.steps.len();
+        let first = self.commands.len();
         self.looping(|reader| {
             items.into_iter().fold(flow.succeed(), |flow, item| {
-                let variables = &mut reader.scope.variables;
+                let variables = &mut reader.state.variables;
                 variables.insert(name.to_owned(), Value::Text(item));
                 // After `tests && break`, a further round is another try.
                 let end = match reader.jumps.broke.is_reachable() {
@@ -50,14 +50,14 @@ impl Reader<'_> {
         body: &Node,
         flow: &Flow,
     ) -> Flow {
-        self.scope.variables.remove(name);
+        self.state.variables.remove(name);
         // Over all its rounds, a loop over one pattern reaches what the pattern does.
         if let Some(pattern) = items.and_then(lone_pattern) {
             let pattern = Value::Text(pattern.clone());
-            self.scope.variables.insert(name.to_owned(), pattern);
+            self.state.variables.insert(name.to_owned(), pattern);
         }
         let end = self.repeat(None, body, flow);
-        self.scope.variables.remove(name);
+        self.state.variables.remove(name);
         end
     }
 
@@ -66,14 +66,14 @@ impl Reader<'_> {
     fn directories(&self, items: &[Word]) -> Option<Vec<Word>> {
         let pattern = lone_pattern(items)?;
         let takes_only_dirs = pattern.text.ends_with('/');
-        let found = crate::expand(&self.invocation(), pattern, &self.context)?;
-        let is_dir = |path: &PathBuf| self.context.files.is_dir(path);
+        let found = self.programs.glob(&self.invocation(), pattern)?;
+        let is_dir = |path: &PathBuf| self.programs.is_dir(path);
         let (dirs, files): (Vec<_>, Vec<_>) = found.into_iter().partition(is_dir);
         if !(1..=MAX_UNROLLED).contains(&dirs.len()) || !(takes_only_dirs || files.is_empty()) {
             return None;
         }
         let as_matched = |path: &PathBuf| {
-            let name = path.strip_prefix(self.scope.dir.as_ref()?).ok()?.to_str()?;
+            let name = path.strip_prefix(self.state.dir.as_ref()?).ok()?.to_str()?;
             let slash = if takes_only_dirs { "/" } else { "" };
             Some(Word::literal(format!("{name}{slash}")))
         };
@@ -81,25 +81,20 @@ impl Reader<'_> {
     }
 
     /// A loop that runs any number of times, while its condition has the given truth.
-    pub(super) fn repeat(
-        &mut self,
-        condition: Option<(&Node, bool)>,
-        body: &Node,
-        flow: &Flow,
-    ) -> Flow {
-        let repeated = mem::replace(&mut self.manner.repeated, true);
+    pub fn repeat(&mut self, condition: Option<(&Node, bool)>, body: &Node, flow: &Flow) -> Flow {
+        let repeated = mem::replace(&mut self.modifiers.repeated, true);
         let end = self.looping(|reader| {
             let goes_on = match condition {
                 Some((condition, true)) => reader.condition(condition, flow),
                 Some((condition, false)) => reader.condition(condition, flow).negated(),
                 None => flow.unknown(),
             };
-            let before = reader.scope.clone();
+            let before = reader.state.clone();
             reader.walk(body, &goes_on.when_ok());
-            reader.scope.meet(&before);
+            reader.state.meet(&before);
             goes_on.when_failed().unknown()
         });
-        self.manner.repeated = repeated;
+        self.modifiers.repeated = repeated;
         end
     }
 

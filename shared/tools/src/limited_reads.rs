@@ -10,19 +10,19 @@ use crate::Files;
 const MAX_READS: usize = 256;
 
 /// Files of which each can be read only so often. After that a script is known by its name alone.
-pub struct Rationed<'a> {
+pub struct LimitedReads<'a> {
     files: &'a dyn Files,
     reads: RefCell<BTreeMap<PathBuf, usize>>,
 }
 
-impl<'a> Rationed<'a> {
+impl<'a> LimitedReads<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         let reads = RefCell::default();
         Self { files, reads }
     }
 }
 
-impl Files for Rationed<'_> {
+impl Files for LimitedReads<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         let mut reads = self.reads.borrow_mut();
         let count = reads.entry(path.to_owned()).or_default();

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use crate::output::View;
+use crate::output::OutputFilter;
 
-use crate::{Action, Blame, Context, Does, Files, Limit, Line, Step, Witness, Written, read_line};
+use sage_shell::{FailureOwner, StatusSource};
+
+use crate::{Action, CommandKind, Context, Files, Limit, Line, Step, Written, read_line};
 
 /// A machine with the directories `/repo` and `/repo/sub`, and no files.
 struct Machine;
@@ -26,12 +28,8 @@ impl Files for Machine {
 
 fn try_read(text: &str) -> Result<Line, Limit> {
     let context = Context {
-        files: &Machine,
-        test_commands: &[],
-        formatters: &[],
-        root: Some(Path::new("/repo")),
         home: Some(Path::new("/home/dev")),
-        depth: 0,
+        ..Context::new(&Machine, Path::new("/repo"))
     };
     let aliases = |_: Option<&Path>, name: &str| match name {
         "save" => Some("commit -a".to_owned()),
@@ -54,8 +52,15 @@ fn commit(line: &Line) -> Option<&Step> {
     line.steps.iter().find(|step| step.is_commit())
 }
 
-fn test(line: &Line) -> &Step {
-    line.steps.iter().find(|step| step.is_test()).unwrap()
+fn test(line: &Line) -> (usize, &crate::TestCall) {
+    let mut steps = line.steps.iter().enumerate();
+    steps
+        .find_map(|(at, step)| Some((at, step.test()?)))
+        .unwrap()
+}
+
+fn sources(line: &Line) -> Vec<StatusSource> {
+    line.wiring.status_sources(test(line).0)
 }
 
 #[test]
@@ -137,42 +142,41 @@ fn a_commit_depends_on_tests_only_if_their_failure_stops_it() {
 #[test]
 fn the_lines_status_speaks_for_the_tests_where_it_can() {
     let status = |line: &Line| {
-        let own = test(line)
-            .witnesses
-            .iter()
-            .find_map(|witness| match witness {
-                Witness::Status {
-                    printed: None,
-                    zero_proves_pass,
-                    otherwise,
-                } => Some((*zero_proves_pass, *otherwise)),
-                _ => None,
-            });
-        own.unwrap_or((false, Blame::None))
+        let own = sources(line).into_iter().find_map(|source| match source {
+            StatusSource::Status {
+                printed: None,
+                zero_proves_pass,
+                otherwise,
+            } => Some((zero_proves_pass, otherwise)),
+            _ => None,
+        });
+        own.unwrap_or((false, FailureOwner::None))
     };
     #[rustfmt::skip]
-    check(status, (true, Blame::Sole), &[
+    check(status, (true, FailureOwner::Sole), &[
         "pytest", "ls; pytest", "cd sub && pytest > log", "pytest && echo ok", "set -o pipefail; pytest | tail -3",
         "source .venv/bin/activate && pytest", "pytest > log; rc=$?; tail log; exit $rc", "pytest || exit 1",
     ]);
     check(
         status,
-        (true, Blame::Shared),
+        (true, FailureOwner::Shared),
         &["ls && pytest", "set -o pipefail; pytest | head"],
     );
-    check(status, (false, Blame::Sole), &["ls || pytest"]);
+    check(status, (false, FailureOwner::Sole), &["ls || pytest"]);
     check(
         status,
-        (false, Blame::None),
+        (false, FailureOwner::None),
         &["pytest | tail", "pytest || true", "pytest; ls", "pytest &"],
     );
 }
 
 #[test]
 fn an_echo_can_give_the_status_away() {
-    let first = |line: &Line| match test(line).witnesses.first() {
-        Some(Witness::Status { printed, .. }) => printed.clone().map(|(a, b)| format!("{a}N{b}")),
-        Some(Witness::Marker { text, passed }) => Some(format!("{text} {passed}")),
+    let first = |line: &Line| match sources(line).first() {
+        Some(StatusSource::Status { printed, .. }) => {
+            printed.clone().map(|(a, b)| format!("{a}N{b}"))
+        }
+        Some(StatusSource::Marker { text, passed }) => Some(format!("{text} {passed}")),
         None => None,
     };
     #[rustfmt::skip]
@@ -196,31 +200,31 @@ fn an_echo_can_give_the_status_away() {
 
 #[test]
 fn output_is_followed_through_pipes_files_and_variables() {
-    let stdout = |line: &Line| test(line).stdout;
+    let stdout = |line: &Line| line.output(test(line).0, &test(line).1.formats).stdout;
     #[rustfmt::skip]
-    check(stdout, View::Whole, &[
+    check(stdout, OutputFilter::Whole, &[
         "pytest", "pytest | tee log", "pytest > log; cat log", "pytest >&2", "out=$(pytest); echo \"$out\"",
         "pytest | tee log | grep x; cat < log", "pytest > >(tee log)", "pytest | cut -c1-200",
         r"pytest | sed 's/\x1b\[[0-9;]*m//g'",
     ]);
     #[rustfmt::skip]
-    check(stdout, View::Tail(Some(5)), &[
+    check(stdout, OutputFilter::Tail(Some(5)), &[
         "pytest 2>&1 | tail -5", "pytest |& tail -n 5", "pytest &> /tmp/log; tail -n5 /tmp/log", "{ pytest; } | tail -9 | tail -5",
         "L=$(mktemp); pytest > $L; tail --lines=5 $L", "o=$(pytest); tail -5 <<< \"$o\"", "exec > log; pytest; tail -5 log >&2",
     ]);
     check(
         stdout,
-        View::Head(10),
+        OutputFilter::Head(10),
         &["pytest | head", "pytest | sed -n 1,10p"],
     );
     check(
         stdout,
-        View::Tail(None),
+        OutputFilter::Tail(None),
         &["pytest | tail -c 200", "pytest | tail -n +3"],
     );
     check(
         stdout,
-        View::Lossy,
+        OutputFilter::Lossy,
         &[
             "pytest | sed 1d",
             "pytest | cut -c1-9",
@@ -229,19 +233,19 @@ fn output_is_followed_through_pipes_files_and_variables() {
         ],
     );
     #[rustfmt::skip]
-    check(stdout, View::Nothing, &[
+    check(stdout, OutputFilter::Nothing, &[
         "pytest > /dev/null", "pytest > log", "cat log; pytest > log", "pytest >> log; cat log", "pytest | wc -l",
         "pytest > a; cat b", "pytest > log; echo x > log; cat log", "x=$(pytest)",
     ]);
-    let stderr = |line: &Line| test(line).stderr;
+    let stderr = |line: &Line| line.output(test(line).0, &test(line).1.formats).stderr;
     check(
         stderr,
-        View::Whole,
+        OutputFilter::Whole,
         &["pytest | tail", "pytest 2>&1 >/dev/null"],
     );
     check(
         stderr,
-        View::Nothing,
+        OutputFilter::Nothing,
         &["pytest >/dev/null 2>&1", "pytest 2>log", "pytest 2>&-"],
     );
 }
@@ -250,9 +254,9 @@ fn output_is_followed_through_pipes_files_and_variables() {
 fn a_redirection_writes_unless_it_only_saves_a_runs_output() {
     let written = |line: &Line| {
         let steps = line.steps.iter().filter(|step| !step.saves_output);
-        let written = steps.filter_map(|step| match &step.does {
-            Does::Tool(Action::Write(Written::Paths(paths))) => Some(format!("{paths:?}")),
-            Does::Tool(Action::Write(Written::Anything)) => Some("anything".to_owned()),
+        let written = steps.filter_map(|step| match &step.kind {
+            CommandKind::Tool(Action::Write(Written::Paths(paths))) => Some(format!("{paths:?}")),
+            CommandKind::Tool(Action::Write(Written::Anything)) => Some("anything".to_owned()),
             _ => None,
         });
         written.collect::<String>()
@@ -283,7 +287,7 @@ fn a_line_past_a_limit_is_refused_before_it_is_parsed() {
 
 #[test]
 fn a_run_that_stops_at_its_first_failure_is_known_by_its_flags() {
-    let fails_fast = |line: &Line| test(line).fails_fast();
+    let fails_fast = |line: &Line| test(line).1.fails_fast;
     #[rustfmt::skip]
     check(fails_fast, true, &["python -m unittest -f", "npx mocha -b", "rspec --fail-fast=2", "go test -failfast",
         "python -m unittest -vf", "phpunit --stop-on-failure", "GOFLAGS=-failfast go test", "gotestsum -- -failfast"]);

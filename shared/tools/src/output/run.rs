@@ -1,9 +1,10 @@
 //! What is known of a finished run, and what is read from it.
 
 use sage_policy::{Counts, Outcome, Scope};
+use sage_shell::OutputFilter;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Seen<'a> {
+pub struct RunOutput<'a> {
     /// The tool call's output, both streams together. Other steps of the line may have added to it.
     pub text: &'a str,
     /// Whether the start of `text` was dropped, by the host or by our own limit.
@@ -12,9 +13,9 @@ pub struct Seen<'a> {
     pub end_cut: bool,
     pub status: Status,
     /// How much of the runner's standard output reaches `text`.
-    pub stdout: View,
+    pub stdout: OutputFilter,
     /// How much of its standard error does. Under `2>&1` it is the same as `stdout`.
-    pub stderr: View,
+    pub stderr: OutputFilter,
     pub scope: Scope,
     pub suites: Suites,
     /// Whether something such as `timeout` may have ended the runner without a word.
@@ -30,25 +31,6 @@ pub enum Status {
     /// The line failed with this status, which is the runner's or another step's.
     Perhaps(i32),
     Hidden,
-}
-
-/// What the pipes and redirections after a runner leave of one of its streams.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
-    Whole,
-    /// The last so many lines, or a number of them that is not known (`tail -c`).
-    Tail(Option<usize>),
-    /// The first so many lines.
-    Head(usize),
-    /// Some lines, among them those by which the runner shows red: see [`View::grep`].
-    Sifted,
-    /// The last so many of those lines.
-    SiftedTail(Option<usize>),
-    /// The first so many of them.
-    SiftedHead(usize),
-    /// Some lines or parts of them: `grep`, `sed`, `awk`.
-    Lossy,
-    Nothing,
 }
 
 /// How many runs have their output in the text.
