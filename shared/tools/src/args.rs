@@ -243,13 +243,19 @@ fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Ite
     })
 }
 
-/// The words of an options variable such as `PYTEST_ADDOPTS`, or of a configured command.
+/// The words of an options variable such as `PYTEST_ADDOPTS`, a git alias or a configured command.
 pub fn split(text: &str) -> Vec<Word> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;
-    for c in text.chars() {
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
         match quote {
+            // Before any other character a backslash stays, as in a Windows path.
+            None | Some('"') if c == '\\' => {
+                let escaped = chars.next_if(|next| " \"'\\".contains(*next));
+                word.get_or_insert_default().push(escaped.unwrap_or(c));
+            }
             Some(open) if c == open => quote = None,
             None if c == '"' || c == '\'' => {
                 quote = Some(c);

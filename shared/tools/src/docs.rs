@@ -4,10 +4,9 @@ use std::fmt::Write as _;
 
 use super::formatters::FORMATTERS;
 use super::runners::runners;
-use super::scripts::SCRIPT_RUNNERS;
 use super::wrappers::WRAPPERS;
 
-/// The runners, script runners, wrappers and formatters, in Markdown.
+/// The runners, wrappers and formatters, in Markdown.
 pub fn runner_table() -> String {
     let mut text = String::from(
         "## Runners\n\n| Runner | Commands | Runs no tests with | Targeted by | Output |\n|---|---|---|---|---|\n",
@@ -31,10 +30,6 @@ pub fn runner_table() -> String {
             "| {} | {commands} | {dry} | {narrowing} | {output} |",
             row.name
         );
-    }
-    text += "\n## Script runners\n\n| Programs | What is read |\n|---|---|\n";
-    for (programs, source) in SCRIPT_RUNNERS {
-        let _ = writeln!(text, "| {programs} | {source} |");
     }
     let wrappers: Vec<_> = WRAPPERS.iter().map(|row| commands(row.commands)).collect();
     let _ = writeln!(

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use crate::Invocation;
+use crate::args::{Args, Syntax, whole};
+use crate::names::listed;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Own {
@@ -18,17 +20,9 @@ pub enum Own {
 }
 
 const FOR_PERSON: &[&str] = &["waive", "trust", "uninstall"];
-#[rustfmt::skip]
-const OTHER_COMMANDS: &[&str] = &["completions", "doctor", "help", "install", "log", "run", "schema"];
-const DOES_NOTHING: &[&str] = &[
-    "--detect-only",
-    "--dry-run",
-    "--help",
-    "--version",
-    "-V",
-    "-h",
-];
-const TAKES_VALUE: &[&str] = &["--phase", "--port", "--ready-timeout", "--timeout"];
+const OTHER_COMMANDS: &str = "completions doctor help install log run schema";
+const DOES_NOTHING: &str = "--detect-only --dry-run --help --version -V -h";
+const SYNTAX: Syntax = whole("--phase --port --ready-timeout --timeout");
 
 pub fn read(call: &Invocation) -> Option<Own> {
     match call.program() {
@@ -39,29 +33,15 @@ pub fn read(call: &Invocation) -> Option<Own> {
 }
 
 fn read_arguments(call: &Invocation) -> Own {
-    let (mut phases, mut operand) = (Vec::new(), None);
-    let mut args = call.args().iter();
-    while let Some(arg) = args.next() {
-        let text = arg.text.as_str();
-        if text == "--" {
-            operand = operand.or(args.next());
-            break;
-        } else if DOES_NOTHING.contains(&text) {
-            return Own::Other;
-        } else if let Some(phase) = text.strip_prefix("--phase=") {
-            phases.push(phase);
-        } else if TAKES_VALUE.contains(&text) {
-            let value = args.next().map(|value| value.text.as_str());
-            phases.extend(value.filter(|_| text == "--phase"));
-        } else if !text.starts_with('-') {
-            operand = operand.or(Some(arg));
-        }
-    }
+    let args = Args::parse(call.args(), SYNTAX);
+    let operand = args.operands.first().or(args.rest.first());
     let name = operand.map_or("", |word| word.text.as_str());
-    let tests = |phase: &&str| phase.split(',').any(|phase| phase == "test");
-    if let Some(command) = FOR_PERSON.iter().find(|command| **command == name) {
+    let tests = !args.has("--phase") || args.items("--phase").any(|phase| phase == "test");
+    if args.has(DOES_NOTHING) {
+        Own::Other
+    } else if let Some(command) = FOR_PERSON.iter().find(|command| **command == name) {
         Own::ForPerson(command)
-    } else if OTHER_COMMANDS.contains(&name) || !(phases.is_empty() || phases.iter().any(tests)) {
+    } else if listed(OTHER_COMMANDS, name) || !tests {
         Own::Other
     } else {
         let dir = operand.map_or(call.dir.clone(), |word| call.path(word));

@@ -2,6 +2,7 @@
 
 use super::builtins;
 use super::globals::Globals;
+use crate::args::split;
 use crate::{Invocation, Word, WordKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,10 @@ pub fn expand_alias(
             return Some(Alias::Shell(shell_line(script, args)));
         }
         let at = call.words.len() - git.command.len();
-        call.words.splice(at..=at, split(&value)?);
+        call.words.splice(
+            at..=at,
+            Some(split(&value)).filter(|words| !words.is_empty())?,
+        );
     }
 }
 
@@ -53,36 +57,13 @@ fn definition<'a>(
 
 /// Git appends the arguments to the script. A computed one stays computed.
 fn shell_line(script: &str, args: &[Word]) -> String {
-    let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
     let mut line = script.to_owned();
     for word in args {
         line.push(' ');
         line.push_str(&match word.kind {
             WordKind::Computed => "\"$(:)\"".to_owned(),
-            _ => quote(&word.text),
+            _ => format!("'{}'", word.text.replace('\'', r"'\''")),
         });
     }
     line
-}
-
-/// An alias's words: quotes and backslashes count, and nothing is expanded.
-fn split(value: &str) -> Option<Vec<Word>> {
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
-    let mut quote = None;
-    let mut letters = value.chars();
-    while let Some(letter) = letters.next() {
-        match letter {
-            _ if quote == Some(letter) => quote = None,
-            '\'' | '"' if quote.is_none() => {
-                quote = Some(letter);
-                word.get_or_insert_default();
-            }
-            '\\' if quote != Some('\'') => word.get_or_insert_default().push(letters.next()?),
-            _ if quote.is_none() && letter.is_ascii_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(letter),
-        }
-    }
-    words.extend(word);
-    (quote.is_none() && !words.is_empty()).then(|| words.into_iter().map(Word::literal).collect())
 }

@@ -5,6 +5,7 @@ use super::options::{Options, Table};
 use super::work_tree::{self, REWRITES, SWITCHES};
 use super::{GitAction, stage, tables};
 use crate::Word;
+use crate::names::listed;
 
 pub enum Builtin {
     /// What it does depends on its options.
@@ -51,13 +52,9 @@ pub fn find(name: &str) -> Option<Builtin> {
         "submodule" => Unless(SWITCHES, "init set-branch set-url status summary sync"),
         "switch" => Options(tables::SWITCH, work_tree::switch),
         "update-index" => Options(tables::UPDATE_INDEX, stage::update_index),
-        _ if lists(QUIET, name) => Unless(GitAction::Quiet, ""),
+        _ if listed(QUIET, name) => Unless(GitAction::Quiet, ""),
         _ => return None,
     })
-}
-
-fn lists(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 impl Builtin {
@@ -68,7 +65,7 @@ impl Builtin {
                 Options::read(table, args).map_or(GitAction::Quiet, |options| read(git, &options))
             }
             Self::Stash => work_tree::stash(git, args),
-            Self::Unless(_, quiet) if lists(quiet, first) || lists("-h --help", first) => {
+            Self::Unless(_, quiet) if listed(quiet, first) || listed("-h --help", first) => {
                 GitAction::Quiet
             }
             Self::Unless(action, _) => action,

@@ -4,31 +4,13 @@ use std::path::{Path, PathBuf};
 
 use sage_policy::RepoPath;
 
+use crate::names::listed;
 use crate::{Invocation, Word, WordKind};
 
-const TAKE_A_VALUE: &[&str] = &[
-    "-C",
-    "-c",
-    "--attr-source",
-    "--config-env",
-    "--git-dir",
-    "--namespace",
-    "--shallow-file",
-    "--super-prefix",
-    "--work-tree",
-];
+const TAKE_A_VALUE: &str = "-C -c --attr-source --config-env --git-dir --namespace --shallow-file --super-prefix --work-tree";
 
 /// Git prints something and runs no command.
-const ONLY_PRINT: &[&str] = &[
-    "-h",
-    "-v",
-    "--exec-path",
-    "--help",
-    "--html-path",
-    "--info-path",
-    "--man-path",
-    "--version",
-];
+const ONLY_PRINT: &str = "-h -v --exec-path --help --html-path --info-path --man-path --version";
 
 /// The variables that switch off a hook manager, or some of its hooks, and the values that do so.
 /// No value listed means any but the empty one.
@@ -74,7 +56,7 @@ impl<'a> Globals<'a> {
             git.command = rest;
             let (name, value) = match (word.text.split_once('='), rest) {
                 (Some((name, value)), _) => (name, (value, word.kind)),
-                (None, [value, rest @ ..]) if TAKE_A_VALUE.contains(&word.text.as_str()) => {
+                (None, [value, rest @ ..]) if listed(TAKE_A_VALUE, &word.text) => {
                     git.command = rest;
                     (word.text.as_str(), (value.text.as_str(), value.kind))
                 }
@@ -95,7 +77,7 @@ impl<'a> Globals<'a> {
                 _ => {}
             }
         }
-        if git.flags.iter().any(|flag| ONLY_PRINT.contains(flag)) {
+        if git.flags.iter().any(|flag| listed(ONLY_PRINT, flag)) {
             git.command = &[];
         }
         git.repo_dir = match (work_tree, git_dir) {

@@ -3,44 +3,14 @@
 use regex_lite::Captures;
 use sage_policy::Counts;
 
-const PASSED: &[&str] = &["passed", "pass", "passes", "xfailed", "xpassed", "flaky"];
-const FAILED: &[&str] = &[
-    "failed",
-    "fail",
-    "fails",
-    "failure",
-    "failures",
-    "error",
-    "errors",
-    "errored",
-    "timed",
-    "exec",
-    "unexpected",
-    "invalid",
-];
-const SKIPPED: &[&str] = &[
-    "skipped",
-    "skip",
-    "skips",
-    "ignored",
-    "pending",
-    "todo",
-    "excluded",
-    "incomplete",
-];
-const TOTAL: &[&str] = &[
-    "total",
-    "run",
-    "runs",
-    "test",
-    "tests",
-    "example",
-    "examples",
-    "doctest",
-    "doctests",
-    "property",
-    "properties",
-];
+use crate::names::listed;
+
+const PASSED: &str = "passed pass passes xfailed xpassed flaky";
+const FAILED: &str =
+    "failed fail fails failure failures error errors errored timed exec unexpected invalid";
+const SKIPPED: &str = "skipped skip skips ignored pending todo excluded incomplete";
+const TOTAL: &str =
+    "total run runs test tests example examples doctest doctests property properties";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Summary {
@@ -76,7 +46,7 @@ impl Summary {
             self.count(&word, count);
         }
         let files = group("files").into_iter().flat_map(items);
-        let red_files = files.filter(|(word, _)| FAILED.contains(&word.as_str()));
+        let red_files = files.filter(|(word, _)| listed(FAILED, word));
         self.red_files = red_files.fold(self.red_files, |sum, item| sum.saturating_add(item.1));
         self.planned = number("planned").or(self.planned);
         if let (Some(_), Some(planned)) = (group("rest_failed"), self.planned) {
@@ -94,7 +64,7 @@ impl Summary {
             (SKIPPED, &mut self.stated.skipped),
             (TOTAL, &mut self.total),
         ];
-        if let Some((_, sum)) = sums.into_iter().find(|(words, _)| words.contains(&word)) {
+        if let Some((_, sum)) = sums.into_iter().find(|(words, _)| listed(words, word)) {
             *sum = sum.saturating_add(count);
         }
     }
@@ -152,7 +122,7 @@ fn items(list: &str) -> impl Iterator<Item = (String, u32)> {
                 return None;
             }
         }
-        let known = |list: &[&str]| words.iter().find(|word| list.contains(word));
+        let known = |list| words.iter().find(|word| listed(list, word));
         let word = [FAILED, SKIPPED, PASSED, TOTAL]
             .into_iter()
             .find_map(known)?;

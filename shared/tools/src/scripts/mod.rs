@@ -24,30 +24,6 @@ use crate::output::Format;
 use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind};
 use summary::{ScriptStep, sum_up};
 
-/// The programs that run scripts, for the manual.
-pub const SCRIPT_RUNNERS: &[(&str, &str)] = &[
-    (
-        "npm, pnpm, yarn, bun, node --run",
-        "`package.json`, with `pre` and `post` scripts and workspaces",
-    ),
-    (
-        "turbo, nx, lerna, npm-run-all, concurrently",
-        "the scripts of each package that they select",
-    ),
-    (
-        "make",
-        "the Makefile, with prerequisites, variables and includes",
-    ),
-    ("just", "the justfile"),
-    ("task", "the Taskfile"),
-    ("tox, nox", "the commands of each environment or session"),
-    (
-        "pdm, hatch, pixi, pipenv, rye, poe, composer, deno task, mise run",
-        "their own tables of scripts",
-    ),
-    ("sh, bash, or a script's own path", "the shell script"),
-];
-
 /// The formats of those that sum up their scripts' results.
 #[rustfmt::skip]
 pub const FORMATS: [&Format; 4] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX];

@@ -41,24 +41,9 @@ const TASK_RUNNERS: &[TaskRunner] = &[
 ];
 
 /// The keys under which a task lists the tasks that run first, its commands, and another task.
-const DEPENDENCIES: &[&str] = &[
-    "deps",
-    "depends",
-    "depends-on",
-    "depends_on",
-    "dependencies",
-];
-const COMMANDS: &[&str] = &[
-    "cmd",
-    "cmds",
-    "command",
-    "shell",
-    "run",
-    "composite",
-    "sequence",
-    "chain",
-];
-const REFERENCES: &[&str] = &["task", "ref"];
+const DEPENDENCIES: &str = "deps depends depends-on depends_on dependencies";
+const COMMANDS: &str = "cmd cmds command shell run composite sequence chain";
+const REFERENCES: &str = "task ref";
 
 /// A table of tasks, in the file that holds it.
 struct Table {
@@ -191,7 +176,7 @@ impl Table {
                 .iter()
                 .for_each(|step| self.add(step, arguments, seen, commands)),
             Value::Object(fields) => {
-                let field = |keys: &[&str]| keys.iter().find_map(|key| fields.get(*key));
+                let field = |keys: &str| keys.split(' ').find_map(|key| fields.get(key));
                 for dependency in field(DEPENDENCIES)
                     .and_then(Value::as_array)
                     .into_iter()
@@ -211,10 +196,10 @@ impl Table {
                     _ if field(DEPENDENCIES).is_some() => {}
                     _ => commands.push(COMPUTED.into()),
                 }
-                let forgiven = field(&["ignore_error", "ignore_fail"]).is_some_and(|it| it == true);
+                let forgiven = field("ignore_error ignore_fail").is_some_and(|it| it == true);
                 for command in &mut commands[start..] {
                     *command = in_dir(
-                        field(&["dir", "cwd", "working_dir"]).and_then(Value::as_str),
+                        field("dir cwd working_dir").and_then(Value::as_str),
                         command,
                     );
                     if forgiven {

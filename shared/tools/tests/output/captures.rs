@@ -10,6 +10,7 @@ use sage_policy::UnknownReason::{AllSkipped, Hidden, Interrupted, NeverStarted, 
 use sage_tools::output::{
     Format, OutputFilter, Reading, RunOutput, Status, Suites, plain, read, through_grep,
 };
+use sage_tools::{Context, read_script};
 
 /// The formats of those captures that are not named after their only format.
 #[rustfmt::skip]
@@ -331,6 +332,23 @@ fn a_sampled_format_has_a_pass_a_failure_and_a_run_of_nothing() {
                 "{format:?}{case}"
             );
         }
+    }
+}
+
+#[test]
+fn the_command_of_a_capture_is_known_to_report_in_its_format() {
+    let empty = tempfile::tempdir().unwrap();
+    let context = Context::new(&sage_project::Disk, empty.path());
+    let is_direct =
+        |it: &Capture| it.formats.len() == 1 && it.name == format!("{:?}-pass", it.formats[0]);
+    for capture in captures().into_iter().filter(is_direct) {
+        let line = read_script(&capture.command[2..], Some(empty.path()), false, &context);
+        let mut tests = line.steps.iter().filter_map(|step| step.test());
+        assert!(
+            tests.any(|test| test.formats.contains(&capture.formats[0])),
+            "{}",
+            capture.command
+        );
     }
 }
 
