@@ -40,7 +40,7 @@ fn main() -> ExitCode {
             let _ = Cli::command().print_help();
             return ExitCode::SUCCESS;
         }
-        return hook::serve(PROGRAM, Role::Gate, gate::judge);
+        return hook::serve(PROGRAM, Role::Gate, gate::answer);
     }
     match Cli::try_parse() {
         Ok(Cli {
@@ -51,7 +51,7 @@ fn main() -> ExitCode {
             ..
         }) => explain(&command, session, json),
         Ok(Cli { git_hook: true, .. }) => hook::fail_open(PROGRAM, gate::git_hook),
-        Ok(_) => hook::serve(PROGRAM, Role::Gate, gate::judge),
+        Ok(_) => hook::serve(PROGRAM, Role::Gate, gate::answer),
         Err(error) => {
             let _ = error.print();
             match error.kind() {

@@ -19,7 +19,6 @@ pub mod track;
 mod waive;
 mod workspace;
 
-pub(crate) use Workspace as Site;
 pub use error::{Error, Result};
 pub use log::{Log, log};
 pub use recorder::{Recorder, WrappedRun};

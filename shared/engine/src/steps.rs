@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use sage_policy::text::shell_word;
-use sage_policy::{
-    CheckCommand, CheckKind, Effect, Reach, RepoPath, Scope, Staging, StepKind, Targets,
-};
+use sage_policy::{CheckCommand, CheckKind, Effect, Reach, RepoPath, Scope, StepKind, Targets};
+use sage_staging::Staging;
 use sage_tools::git::GitAction;
 use sage_tools::{Action, CommandKind, Own, Place, Step, Written};
 

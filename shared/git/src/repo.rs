@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, Staging, TreeId};
+use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, TreeId};
+use sage_staging::Staging;
 
 use crate::backend::{Backend, Slot, Suspect};
 use crate::library::Library;

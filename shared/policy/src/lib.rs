@@ -19,7 +19,6 @@ mod path;
 mod record;
 mod repo;
 mod rules;
-mod staging;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -38,9 +37,7 @@ pub use judge::{Subject, judge};
 pub use language::{Language, Project};
 pub use messages::{NudgeStyle, ShellDir};
 pub use path::{RepoPath, Targets};
-pub use record::{
-    Carry, Entry, Fault, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write,
-};
+pub use record::{Carry, Entry, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write};
 pub use repo::{RepoFacts, TestCommand, TestFiles};
 pub use rules::commit::{Commit, Planned};
 pub use rules::guard::{Objection, Tampering};
@@ -49,7 +46,6 @@ pub use rules::range::Range;
 pub use rules::recording::FinishedLine;
 pub use rules::turn::{Nudges, TurnEnd};
 pub use rules::why_not::why_not;
-pub use staging::{Adds, Pathspec, Pathspecs, Staging, Takes, Wildcards};
 pub use step::{CommitLine, Effect, Step, StepKind};
 pub use text::{quoted, some_of};
 pub use verdict::{Basis, Cause, Failure, Gap, Note, Nudge, PathVerdict, Verdict};

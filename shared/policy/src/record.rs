@@ -124,11 +124,3 @@ pub struct Write {
     /// Whether it is known to write: an edit tool or `sed -i`, and not just any program.
     pub known: bool,
 }
-
-/// Why a hook failed open.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub at: Millis,
-    pub program: String,
-    pub cause: String,
-}

@@ -1,6 +1,6 @@
 //! What `doctor` reads: why hooks failed open, and when each was last heard from.
 
-use sage_policy::{Fault, Millis};
+use sage_policy::Millis;
 
 use crate::journal::Journal;
 use crate::{Ledger, Result, digest, disk, stored};
@@ -9,6 +9,14 @@ const FAULTS: &str = "faults";
 const GENERATION_BYTES: u64 = 16 << 10;
 
 pub const HEARD: &str = "heard";
+
+/// Why a hook failed open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub at: Millis,
+    pub program: String,
+    pub cause: String,
+}
 
 impl Ledger {
     pub fn note_fault(&self, fault: &Fault) -> Result<()> {

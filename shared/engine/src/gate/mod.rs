@@ -14,7 +14,6 @@ mod turn;
 use sage_host::{EventKind, Received, Reply, Say, Tool};
 use sage_policy::{Objection, Record};
 
-pub use self::answer as judge;
 pub use self::explain::{Explanation, explain};
 pub use self::git_hook::git_hook;
 use crate::workspace::resolve;

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use sage_policy::{
-    Adds, Commit, CommitLine, Pathspecs, Planned, Snapshot, Staging, Subject, Takes, Targets,
-    Verdict,
-};
+use sage_policy::{Commit, CommitLine, Planned, Snapshot, Subject, Targets, Verdict};
+use sage_staging::{Adds, Pathspecs, Staging, Takes};
 use sage_tools::{Action, CommandKind, Line, Step};
 
 use crate::facts::Gathered;

@@ -45,7 +45,7 @@ pub fn run(workspace: &Workspace, input: &Input) -> Option<String> {
 }
 
 fn ask(workspace: &Workspace, line: &str, payload: &Value) -> Result<Option<String>, String> {
-    hook::allow(TIMEOUT + WIND_DOWN);
+    hook::extend_deadline(TIMEOUT + WIND_DOWN);
     let mut command = sage_runner::shell(line);
     command.current_dir(&workspace.root);
     let input = format!("{payload}\n").into_bytes();

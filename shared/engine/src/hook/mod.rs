@@ -15,10 +15,10 @@ use std::time::Duration;
 use std::{env, panic, thread};
 
 use sage_host::{Answer, EventKind, Received, Reply, Role, Tool};
-use sage_policy::{Fault, Millis};
-use sage_state::now;
+use sage_policy::Millis;
+use sage_state::{Fault, now};
 
-use crate::{Error, Result, Site};
+use crate::{Error, Result, Workspace};
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// The time for reading a payload and its command line.
@@ -52,8 +52,6 @@ pub(crate) fn extend_deadline(time: Duration) {
     set_deadline(time);
     WATCHED.call_once(|| drop(thread::Builder::new().spawn(|| watch(program))));
 }
-
-pub(crate) use extend_deadline as allow;
 
 fn set_deadline(time: Duration) {
     let millis = Millis::try_from(time.as_millis()).unwrap_or(Millis::MAX);
@@ -196,8 +194,11 @@ pub fn give_up(program: &str, cause: String) -> ExitCode {
     set_deadline(DEADLINE);
     ::log::debug!("failing open: {cause}");
     let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
-    if let Some(site) = dir.map(|dir| Site::at(&dir, None)).filter(Site::is_on) {
-        let _ = site.ledger.note_fault(&Fault {
+    if let Some(workspace) = dir
+        .map(|dir| Workspace::at(&dir, None))
+        .filter(Workspace::is_on)
+    {
+        let _ = workspace.ledger.note_fault(&Fault {
             at: now(),
             program: program.to_owned(),
             cause,

@@ -1,92 +1,94 @@
 //! Pathspecs, placed in a work tree.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use gix::glob::wildmatch::Mode;
-use sage_policy::{Pathspec, Pathspecs, RepoPath, Wildcards};
+use gix::pathspec::Search;
+use sage_policy::RepoPath;
+use sage_staging::{Form, MagicSignature, Pathspec, Pathspecs, Pattern};
 
 use crate::location::canonical;
 
 /// What a directory holds at this point of the line.
 pub type Listing<'a> = &'a dyn Fn(&RepoPath) -> Vec<RepoPath>;
 
+#[derive(Default)]
 pub struct Matcher {
-    including: Vec<Pattern>,
-    excluding: Vec<Pattern>,
-}
-
-struct Pattern {
-    /// The part with no wildcard.
-    fixed: RepoPath,
-    /// The rest, from `fixed` on. Empty if there is none.
-    wild: String,
-    mode: Mode,
-    descends: bool,
+    /// Files and directories that hold every match.
+    pub holders: Vec<RepoPath>,
+    /// `None` if nothing matches but `file_names`.
+    search: Option<RefCell<Search>>,
+    file_names: Vec<RepoPath>,
 }
 
 impl Matcher {
     /// A pathspec that lies outside the work tree matches nothing.
     pub fn new(root: &Path, specs: &Pathspecs, listing: Listing) -> Self {
-        let patterns = |excludes| {
-            let specs = specs.0.iter().filter(|spec| spec.excludes == excludes);
-            specs
-                .flat_map(|spec| patterns(root, spec, listing).unwrap_or_default())
-                .collect()
-        };
-        Self {
-            including: patterns(false),
-            excluding: patterns(true),
+        let mut matcher = Self::default();
+        let patterns = specs.0.iter().map(|spec| matcher.add(root, spec, listing));
+        let patterns: Vec<_> = patterns.flatten().flatten().collect();
+        if !patterns.iter().all(Pattern::is_excluded) {
+            matcher.search = Search::from_specs(patterns, None, root)
+                .ok()
+                .map(RefCell::new);
         }
+        matcher
     }
 
     pub fn matches(&self, path: &RepoPath) -> bool {
-        let matches = |pattern: &Pattern| pattern.matches(path);
-        self.including.iter().any(matches) && !self.excluding.iter().any(matches)
+        let is_found = |search: &RefCell<Search>| {
+            let (mut search, path) = (search.borrow_mut(), path.as_str().into());
+            let found = search.pattern_matching_relative_path(path, None, &mut |_, _, _, _| true);
+            found.is_some_and(|found| !found.is_excluded())
+        };
+        self.file_names.contains(path) || self.search.as_ref().is_some_and(is_found)
     }
 
-    /// Files and directories that hold every match.
-    pub fn holders(&self) -> impl Iterator<Item = RepoPath> {
-        self.including
-            .iter()
-            .map(|pattern| match pattern.mode.contains(Mode::IGNORE_CASE) {
-                true => RepoPath::root(),
-                false => pattern.fixed.clone(),
-            })
-    }
-}
-
-fn patterns(root: &Path, spec: &Pathspec, listing: Listing) -> Option<Vec<Pattern>> {
-    let fixed = spec.fixed_part();
-    let wild = spec.pattern[fixed.len()..].to_owned();
-    let dir = spec.dir.as_deref().unwrap_or(root);
-    // Git starts from where the directory really is.
-    let dir = canonical(dir).unwrap_or_else(|| dir.to_owned());
-    let fixed = place(root, &dir.join(fixed))?;
-    let mut mode = Mode::empty();
-    mode.set(Mode::IGNORE_CASE, spec.ignores_case);
-    mode.set(
-        Mode::NO_MATCH_SLASH_LITERAL,
-        spec.wildcards == Wildcards::Glob,
-    );
-    if spec.wildcards == Wildcards::Shell {
-        let found = expand(&fixed, &wild, listing);
-        if !found.is_empty() {
-            let literal = |fixed| Pattern {
-                fixed,
-                wild: String::new(),
-                mode,
-                descends: true,
-            };
-            return Some(found.into_iter().map(literal).collect());
+    /// Notes what holds the matches of `spec`, and gives it as patterns from the root.
+    fn add(&mut self, root: &Path, spec: &Pathspec, listing: Listing) -> Option<Vec<Pattern>> {
+        let (fixed, wild) = spec.path().split_at(spec.fixed_part().len());
+        let dir = spec.dir.as_deref().unwrap_or(root);
+        // Git starts from where the directory really is.
+        let dir = canonical(dir).unwrap_or_else(|| dir.to_owned());
+        let fixed = place(root, &dir.join(fixed))?;
+        let names_dir = spec.has(MagicSignature::MUST_BE_DIR);
+        let magic = spec.pattern.signature - MagicSignature::MUST_BE_DIR;
+        let literal = |path: &RepoPath| Pattern::from_literal(path.as_str().as_bytes(), magic);
+        if spec.form == Form::ShellGlob {
+            let mut found = expand(&fixed, wild, listing);
+            found.retain(|path| !names_dir || !listing(path).is_empty());
+            if !found.is_empty() {
+                self.holders.extend(found.iter().cloned());
+                return Some(found.iter().map(literal).collect());
+            }
         }
+        if !spec.pattern.is_excluded() {
+            let folds = spec.has(MagicSignature::ICASE);
+            (self.holders).push(if folds {
+                RepoPath::root()
+            } else {
+                fixed.clone()
+            });
+        }
+        if spec.form == Form::FileName {
+            self.file_names.push(fixed);
+            return None;
+        }
+        if wild.is_empty() {
+            return Some(vec![literal(&fixed)]);
+        }
+        // The directory is no pattern, though it may be named `[id]`.
+        let mut escaped = fixed.as_str().to_owned();
+        for special in ["\\", "*", "?", "["] {
+            escaped = escaped.replace(special, &format!("\\{special}"));
+        }
+        let glob = RepoPath::new(escaped).join(wild);
+        let mut glob = Pattern::from_literal(glob.as_str().as_bytes(), spec.pattern.signature);
+        glob.search_mode = spec.pattern.search_mode;
+        // Git tries a pattern as a plain name too.
+        Some(vec![literal(&fixed.join(wild)), glob])
     }
-    let descends = spec.wildcards != Wildcards::FileName;
-    Some(vec![Pattern {
-        fixed,
-        wild,
-        mode,
-        descends,
-    }])
 }
 
 /// The paths that a shell finds for `pattern` in `dir`. `**` descends, as it does in zsh; what bash
@@ -112,9 +114,6 @@ pub fn expand(dir: &RepoPath, pattern: &str, listing: Listing) -> Vec<RepoPath> 
             });
         }
     }
-    if pattern.ends_with('/') {
-        found.retain(|path| !listing(path).is_empty());
-    }
     found
 }
 
@@ -130,33 +129,4 @@ pub fn place(root: &Path, path: &Path) -> Option<RepoPath> {
             )
         })
     })
-}
-
-impl Pattern {
-    fn matches(&self, path: &RepoPath) -> bool {
-        if !self.descends {
-            return *path == self.fixed;
-        }
-        let Some(rest) = self.beneath(path.as_str(), self.fixed.as_str()) else {
-            return false;
-        };
-        // Git tries a pattern as a plain name first, so `[id].js` names that file.
-        self.beneath(rest, self.wild.trim_end_matches('/'))
-            .is_some()
-            || !rest.is_empty()
-                && gix::glob::wildmatch(self.wild.as_str().into(), rest.into(), self.mode)
-    }
-
-    /// What follows `dir` in `path`, if `path` is `dir` or lies in it.
-    fn beneath<'a>(&self, path: &'a str, dir: &str) -> Option<&'a str> {
-        let (start, rest) = path.split_at_checked(dir.len())?;
-        let folds = self.mode.contains(Mode::IGNORE_CASE);
-        if start != dir && !(folds && start.eq_ignore_ascii_case(dir)) {
-            None
-        } else if dir.is_empty() || rest.is_empty() {
-            Some(rest)
-        } else {
-            rest.strip_prefix('/')
-        }
-    }
 }

@@ -9,7 +9,8 @@ mod model;
 
 use std::path::Path;
 
-use sage_policy::{Adds, BlobId, Content, Diff, Pathspecs, RepoPath, Staging, Takes};
+use sage_policy::{BlobId, Content, Diff, RepoPath};
+use sage_staging::{Adds, Pathspecs, Staging, Takes};
 
 use crate::backend::Slot;
 use crate::disk::{self, Found};
@@ -150,7 +151,7 @@ impl Model<'_> {
 
     fn find_ignored(&mut self, matcher: &Matcher) -> Result<()> {
         let root = self.repo.root();
-        let mut pending: Vec<_> = matcher.holders().collect();
+        let mut pending: Vec<_> = matcher.holders.clone();
         pending.iter().try_for_each(|holder| self.load(holder))?;
         let mut files = Vec::new();
         while let Some(path) = pending.pop() {
@@ -166,8 +167,9 @@ impl Model<'_> {
     fn remove(&mut self, specs: &Pathspecs, cached: bool) -> Result<()> {
         let matcher = self.matcher(specs);
         matcher
-            .holders()
-            .try_for_each(|holder| self.load(&holder))?;
+            .holders
+            .iter()
+            .try_for_each(|holder| self.load(holder))?;
         for path in self.matching(&matcher) {
             let was = std::mem::replace(&mut self.row(&path).index, Slot::Empty);
             if was != Slot::Empty && !cached {
@@ -182,7 +184,7 @@ impl Model<'_> {
         let Some(target) = matcher::place(self.repo.root(), target) else {
             return Ok(());
         };
-        let sources: Vec<_> = self.matcher(sources).holders().collect();
+        let sources = self.matcher(sources).holders;
         let is_dir = self.is_dir(&target) || sources.len() > 1;
         for source in sources.iter().filter(|source| !source.is_root()) {
             let goes_inside = is_dir || names_dir && !self.is_dir(source);

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Bound;
 
-use sage_policy::{Change, Content, Diff, Pathspecs, RepoPath};
+use sage_policy::{Change, Content, Diff, RepoPath};
+use sage_staging::Pathspecs;
 
 use super::history::{History, Overlay};
 use super::ignores::Ignores;

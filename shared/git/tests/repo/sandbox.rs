@@ -8,7 +8,8 @@ use std::process::{Command, Output};
 use std::sync::Once;
 
 use sage_git::{Location, Repo};
-use sage_policy::{BlobId, Change, Content, Diff, RepoPath, Staging, TreeId};
+use sage_policy::{BlobId, Change, Content, Diff, RepoPath, TreeId};
+use sage_staging::Staging;
 use sage_tools::git::{self, GitAction};
 use sage_tools::{Invocation, Word, WordKind};
 use tempfile::TempDir;

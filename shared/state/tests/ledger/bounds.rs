@@ -7,8 +7,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use sage_policy::{Check, Entry, Fault, Record, RepoPath, Targets, Write};
-use sage_state::{Error, now};
+use sage_policy::{Check, Entry, Record, RepoPath, Targets, Write};
+use sage_state::{Error, Fault, now};
 
 use crate::common::*;
 

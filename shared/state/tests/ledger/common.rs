@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sage_policy::*;
-use sage_state::{Allowance, Background, Call, Ledger, Session, Turn, digest};
+use sage_state::{Allowance, Background, Call, Fault, Ledger, Session, Turn, digest};
 use tempfile::TempDir;
 
 pub const HOUR: Millis = 60 * 60 * 1000;

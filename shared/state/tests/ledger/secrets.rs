@@ -1,6 +1,7 @@
 //! Secrets are masked, nothing else is, and the shell reads the line as before.
 
-use sage_policy::{Fault, Record};
+use sage_policy::Record;
+use sage_state::Fault;
 use sage_state::{Call, mask_secrets};
 
 use crate::common::*;

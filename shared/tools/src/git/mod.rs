@@ -13,7 +13,7 @@ mod work_tree;
 
 use std::path::PathBuf;
 
-use sage_policy::Staging;
+use sage_staging::Staging;
 
 pub use alias::{Alias, expand_alias};
 

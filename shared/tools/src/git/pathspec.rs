@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sage_policy::{Pathspec, Pathspecs, Wildcards};
+use sage_staging::{Defaults, Form, MagicSignature, Pathspec, Pathspecs, Pattern, SearchMode};
 
 use super::globals::Globals;
 use super::options::Options;
@@ -27,12 +27,12 @@ impl Named {
         for word in words {
             let (spec, is_exact) = pathspec(git, word);
             exact &= is_exact;
-            if is_exact || !spec.excludes {
+            if is_exact || !spec.pattern.is_excluded() {
                 specs.push(spec);
             }
         }
         // Exclusions alone are taken from the whole work tree.
-        if !words.is_empty() && specs.iter().all(|spec| spec.excludes) {
+        if !words.is_empty() && specs.iter().all(|spec| spec.pattern.is_excluded()) {
             specs.push(Pathspec::everything());
         }
         let paths = Pathspecs(specs);
@@ -54,10 +54,13 @@ impl Named {
     /// The files and directories that hold all of these paths.
     pub fn written(self, git: &Globals) -> Written {
         let specs = self.or_everything().0;
-        let holders = specs.iter().filter(|spec| !spec.excludes).map(|spec| {
-            let is_placed = spec.dir.is_some() && !spec.ignores_case;
-            is_placed.then(|| git.resolve((spec.fixed_part(), WordKind::Literal)))?
-        });
+        let holders = specs
+            .iter()
+            .filter(|spec| !spec.pattern.is_excluded())
+            .map(|spec| {
+                let is_placed = spec.dir.is_some() && !spec.has(MagicSignature::ICASE);
+                is_placed.then(|| git.resolve((spec.fixed_part(), WordKind::Literal)))?
+            });
         let holders: Option<_> = holders.collect();
         holders.map_or(Written::Anything, Written::Paths)
     }
@@ -65,50 +68,42 @@ impl Named {
 
 /// A pathspec that matches all that `word` can, and whether it matches no more than that.
 fn pathspec(git: &Globals, word: &Word) -> (Pathspec, bool) {
-    let mut spec = Pathspec::literal(git.dir.clone(), "");
-    spec.ignores_case = git.chooses("--icase-pathspecs", "GIT_ICASE_PATHSPECS");
-    let (magic, pattern) = if git.chooses("--literal-pathspecs", "GIT_LITERAL_PATHSPECS") {
-        (vec!["literal"], word.text.as_str())
-    } else {
-        split_magic(&word.text)
+    let Ok(pattern) = Pattern::from_bytes(word.text.as_bytes(), defaults(git)) else {
+        return (Pathspec::everything(), false);
     };
-    if git.chooses("--glob-pathspecs", "GIT_GLOB_PATHSPECS") {
-        spec.wildcards = Wildcards::Glob;
-    } else if !git.chooses("--noglob-pathspecs", "GIT_NOGLOB_PATHSPECS") {
-        spec.wildcards = Wildcards::Git;
-    }
-    let mut exact = true;
-    for name in &magic {
-        match *name {
-            "top" => spec.dir = None,
-            "exclude" => spec.excludes = true,
-            "icase" => spec.ignores_case = true,
-            "literal" => spec.wildcards = Wildcards::None,
-            "glob" => spec.wildcards = Wildcards::Glob,
-            _ => exact = false,
-        }
-    }
-    spec.pattern = pattern.to_owned();
-    let is_absolute = Path::new(pattern).has_root();
-    if git.dir.is_none() && !is_absolute && !magic.contains(&"top") {
-        spec.pattern.clear();
+    let from_top = pattern.signature.contains(MagicSignature::TOP);
+    let dir = git.dir.clone().filter(|_| !from_top);
+    let form = Form::Plain;
+    let mut spec = Pathspec { dir, pattern, form };
+    let is_absolute = Path::new(spec.path()).has_root();
+    let is_placed = git.dir.is_some() || is_absolute || from_top;
+    if !is_placed || word.kind == WordKind::Computed {
+        let known = Some(known_directory(spec.path())).filter(|_| is_placed);
+        let known = known.unwrap_or_default().to_owned();
+        spec.dir.take_if(|_| known.is_empty());
+        spec.pattern = Pattern::from_literal(known.as_bytes(), spec.pattern.signature);
         return (spec, false);
     }
-    match word.kind {
-        WordKind::Computed => {
-            spec.pattern = known_directory(pattern).to_owned();
-            spec.dir = spec.dir.filter(|_| !spec.pattern.is_empty());
-            exact = false;
-        }
-        // The shell finds no file that begins with magic, and after `-C` it looks elsewhere.
-        WordKind::Glob
-            if !word.text.starts_with(':') && (is_absolute || git.dir == git.call.dir) =>
-        {
-            spec.wildcards = Wildcards::Shell;
-        }
-        _ => {}
+    // The shell finds no file that begins with magic, and after `-C` it looks elsewhere.
+    let shell_finds = !word.text.starts_with(':') && (is_absolute || git.dir == git.call.dir);
+    if word.kind == WordKind::Glob && shell_finds {
+        spec.form = Form::ShellGlob;
     }
+    let exact = spec.pattern.attributes.is_empty();
     (spec, exact)
+}
+
+fn defaults(git: &Globals) -> Defaults {
+    let mut defaults = Defaults::default();
+    let folds = git.chooses("--icase-pathspecs", "GIT_ICASE_PATHSPECS");
+    defaults.signature.set(MagicSignature::ICASE, folds);
+    defaults.literal = git.chooses("--literal-pathspecs", "GIT_LITERAL_PATHSPECS");
+    if git.chooses("--glob-pathspecs", "GIT_GLOB_PATHSPECS") {
+        defaults.search_mode = SearchMode::PathAwareGlob;
+    } else if git.chooses("--noglob-pathspecs", "GIT_NOGLOB_PATHSPECS") {
+        defaults.search_mode = SearchMode::Literal;
+    }
+    defaults
 }
 
 /// `docs/` of `docs/$name.md`. Nothing, unless the text plainly begins with a directory.
@@ -124,22 +119,6 @@ fn known_directory(text: &str) -> &str {
         }
         _ => "",
     }
-}
-
-/// The magic words of `:(top,icase)x` or `:/!x`, and the pattern.
-fn split_magic(text: &str) -> (Vec<&str>, &str) {
-    let Some(rest) = text.strip_prefix(':') else {
-        return (Vec::new(), text);
-    };
-    if let Some((magic, pattern)) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
-        let names = magic.split(',').filter(|name| !name.is_empty());
-        return (names.collect(), pattern);
-    }
-    let pattern = rest.trim_start_matches(['/', '!', '^']);
-    let signs = rest[..rest.len() - pattern.len()].chars();
-    let magic = signs.map(|sign| if sign == '/' { "top" } else { "exclude" });
-    let pattern = pattern.strip_prefix(':').unwrap_or(pattern);
-    (magic.collect(), pattern)
 }
 
 /// Whether `word` can only be a path. Any other may name a branch as well as a file.

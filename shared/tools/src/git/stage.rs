@@ -1,6 +1,6 @@
 //! The commands that fill the index and record it.
 
-use sage_policy::{Adds, Pathspecs, Staging, Takes, Wildcards};
+use sage_staging::{Adds, Form, Pathspecs, SearchMode, Staging, Takes};
 
 use super::GitAction;
 use super::globals::Globals;
@@ -109,7 +109,7 @@ pub fn mv(git: &Globals, options: &Options) -> GitAction {
             if names_dir {
                 target.push("");
             }
-            let sources = without_wildcards(sources.paths, Wildcards::None);
+            let sources = without_wildcards(sources.paths, Form::Plain);
             GitAction::Stage(Staging::Move { sources, target })
         }
         _ => GitAction::Rewrites(Named::read(git, options, &options.operands).written(git)),
@@ -117,10 +117,10 @@ pub fn mv(git: &Globals, options: &Options) -> GitAction {
 }
 
 /// For the commands that take file names, in which only the shell expands anything.
-fn without_wildcards(mut paths: Pathspecs, instead: Wildcards) -> Pathspecs {
+fn without_wildcards(mut paths: Pathspecs, form: Form) -> Pathspecs {
     for spec in &mut paths.0 {
-        if spec.wildcards != Wildcards::Shell {
-            spec.wildcards = instead;
+        if spec.form != Form::ShellGlob {
+            (spec.form, spec.pattern.search_mode) = (form, SearchMode::Literal);
         }
     }
     paths
@@ -224,7 +224,7 @@ pub fn update_index(git: &Globals, options: &Options) -> GitAction {
         let ignored = false;
         return add_all(git, Adds { ignored, ..adds });
     }
-    let paths = without_wildcards(named.paths, Wildcards::FileName);
+    let paths = without_wildcards(named.paths, Form::FileName);
     if paths.0.is_empty() {
         GitAction::Quiet
     } else if options.has("force-remove") {

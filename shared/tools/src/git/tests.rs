@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use sage_policy::{Pathspecs, Takes, Wildcards};
+use sage_staging::{Form, MagicSignature, Pathspecs, SearchMode, Takes};
 
 use super::*;
 use crate::{Word, WordKind};
@@ -46,12 +46,17 @@ fn show_paths(specs: &Pathspecs) -> String {
     let specs = specs.0.iter().map(|spec| {
         let dir = spec.dir.as_deref().unwrap_or(Path::new(":"));
         let marks = marks(&[
-            (spec.excludes, "!"),
-            (spec.ignores_case, "(icase)"),
-            (spec.wildcards == Wildcards::Glob, "(glob)"),
-            (spec.wildcards == Wildcards::Shell, "(shell)"),
+            (spec.pattern.is_excluded(), "!"),
+            (spec.has(MagicSignature::ICASE), "(icase)"),
+            (
+                spec.pattern.search_mode == SearchMode::PathAwareGlob,
+                "(glob)",
+            ),
+            (spec.form == Form::ShellGlob, "(shell)"),
         ]);
-        format!(" {marks}{}/{}", dir.display(), spec.pattern)
+        let names_dir = spec.has(MagicSignature::MUST_BE_DIR) && !spec.path().ends_with('/');
+        let slash = if names_dir { "/" } else { "" };
+        format!(" {marks}{}/{}{slash}", dir.display(), spec.path())
     });
     specs.collect()
 }

@@ -1,6 +1,6 @@
 //! The commands that write the work tree.
 
-use sage_policy::Adds;
+use sage_staging::Adds;
 
 use super::globals::Globals;
 use super::options::Options;

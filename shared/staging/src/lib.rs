@@ -1,13 +1,19 @@
 //! The steps of a line that decide what a commit will record.
+//!
+//! The reader of command lines finds them, and `sage-git` plays them on a model of the repo.
+
+mod pathspec;
 
 use std::path::PathBuf;
 
-use crate::RepoPath;
+use sage_policy::RepoPath;
+
+pub use pathspec::{Defaults, Form, MagicSignature, Pathspec, Pathspecs, Pattern, SearchMode};
 
 /// One step ahead of a commit, or the commit itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Staging {
-    /// Another program gives these files new content, which is [`crate::BlobId::unseen`].
+    /// Another program gives these files new content, which is [`sage_policy::BlobId::unseen`].
     Wrote(Vec<RepoPath>),
     /// Another program deletes these files or directories from the work tree.
     Removed(Vec<RepoPath>),
@@ -84,66 +90,4 @@ pub enum Takes {
     IndexAnd(Pathspecs),
     /// `-o`, or bare paths: HEAD, with the work tree's content for these tracked paths.
     Only(Pathspecs),
-}
-
-/// The paths that some including pathspec matches and no excluding one does. None, if empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Pathspecs(pub Vec<Pathspec>);
-
-impl Pathspecs {
-    pub fn everything() -> Self {
-        Self(vec![Pathspec::everything()])
-    }
-}
-
-/// A pathspec with its magic worked out. One that names a directory matches all beneath it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pathspec {
-    /// The absolute directory that it was given in, or `None` for the root of the work tree.
-    pub dir: Option<PathBuf>,
-    pub pattern: String,
-    pub wildcards: Wildcards,
-    pub ignores_case: bool,
-    pub excludes: bool,
-}
-
-impl Pathspec {
-    pub fn everything() -> Self {
-        Self::literal(None, "")
-    }
-
-    pub fn literal(dir: Option<PathBuf>, pattern: &str) -> Self {
-        Self {
-            dir,
-            pattern: pattern.to_owned(),
-            wildcards: Wildcards::None,
-            ignores_case: false,
-            excludes: false,
-        }
-    }
-
-    /// The pattern up to the first part that has a wildcard: all that it matches lies in there.
-    pub fn fixed_part(&self) -> &str {
-        match self.pattern.find(['*', '?', '[', '\\']) {
-            Some(at) if !matches!(self.wildcards, Wildcards::None | Wildcards::FileName) => {
-                &self.pattern[..self.pattern[..at].rfind('/').map_or(0, |slash| slash + 1)]
-            }
-            _ => &self.pattern,
-        }
-    }
-}
-
-/// How `*`, `?` and `[…]` are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wildcards {
-    /// As themselves.
-    None,
-    /// As themselves, in the name of one file: `git update-index` does not descend.
-    FileName,
-    /// Git's default, in which they match `/` too.
-    Git,
-    /// `:(glob)`, in which only `**` matches `/`.
-    Glob,
-    /// The shell expands them to the files that exist, and leaves them to git if there are none.
-    Shell,
 }
