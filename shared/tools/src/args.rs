@@ -244,6 +244,7 @@ fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Ite
 }
 
 /// The words of an options variable such as `PYTEST_ADDOPTS`, a git alias or a configured command.
+/// There are none if a quote is left open.
 pub fn split(text: &str) -> Vec<Word> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
@@ -266,5 +267,5 @@ pub fn split(text: &str) -> Vec<Word> {
         }
     }
     words.extend(word.map(Word::literal));
-    words
+    if quote.is_some() { Vec::new() } else { words }
 }

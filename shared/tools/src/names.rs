@@ -17,7 +17,7 @@ const OTHER_WORDS: &str = "lint* type types typecheck typing typings tsc tsd dts
     publish upload release deploy pypi size bench open image utils helper helpers lib common dir cache restore";
 
 /// Test runners that have no row, and so need declaring.
-const OTHER_RUNNERS: &str = "wdio testcafe behave robot ward green trial stestr cucumber* behat codecept phpspec \
+const OTHER_RUNNERS: &str = "wdio testcafe robot ward green trial stestr cucumber* behat codecept phpspec \
     shellspec shunit2 bashunit xcodebuild ginkgo kaocha";
 
 /// Whether `text` matches `pattern`, in which `*` stands for any text and `?` for one byte.

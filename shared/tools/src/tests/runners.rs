@@ -252,6 +252,6 @@ fn other_languages() {
          zig build test => full .
          zig build => quiet
          bats test => full test/**
-         behave => unknown tests",
+         robot => unknown tests",
     );
 }
