@@ -36,7 +36,23 @@ pub static RUNNERS: &[Runner] = &[
         ..row("Django", "manage.py test, django-admin test, django test", Some(Python), &[&UNITTEST, &PYTEST]) },
     Runner { syntax: getopt("-k -m -i --include -x --exclude -py --python -n"), narrowing: "-k -m", coverage: "-c --cover", dry: "-h -s --show",
         ..row("hatch test", "hatch test, rye test", Some(Python), &[&PYTEST]) },
+    Runner { syntax: getopt("-D --define -e --exclude -i --include -n --name -t --tags -f --format -o --outfile -j --jobs --stage"),
+        dry: "-d --dry-run --steps-catalog --tags-help --lang-list --lang-help -h", narrowing: "-e --exclude -i --include -n --name -t --tags -w --wip",
+        fail_fast: "--stop", ..row("behave", "behave", Some(Python), &[&BEHAVE]) },
 ];
+
+#[rustfmt::skip]
+const BEHAVE: Format = Format {
+    name: "behave",
+    rules: &[
+        (Part, r"^(?<files>\d+ features? passed, \d+ failed.*)$"),
+        (Verdict, r"^(?<list>\d+ scenarios? passed, \d+ failed.*)$"),
+        (Fatal, r"^(?:HOOK-ERROR|CLEANUP-ERROR|ABORTED)\b"),
+        (NEVER_STARTED, r"^ConfigError: "),
+    ],
+    lines_below: 2,
+    ..FORMAT
+};
 
 #[rustfmt::skip]
 pub const PYTEST: Format = Format {
