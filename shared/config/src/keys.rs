@@ -2,11 +2,15 @@
 
 use crate::error::{Report, quoted};
 use crate::yaml::{Node, Pair, Value};
-use crate::{Config, Evidence, GitHook, OnStop, Recover, Require, globs};
+use crate::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Require, Strictness, globs};
 
 pub const HARD_ENFORCEMENT: &str = "hard_enforcement";
 pub const VERIFY_GATE: &str = "verify_gate";
 pub const VERIFY: &str = "verify";
+
+#[rustfmt::skip]
+const STRICTNESS: [(&str, Strictness); 3] =
+    [("block", Strictness::Block), ("tell", Strictness::Tell), ("off", Strictness::Off)];
 
 type Set = fn(&mut Config, &mut Setting<'_, '_>);
 
@@ -14,6 +18,7 @@ type Set = fn(&mut Config, &mut Setting<'_, '_>);
 #[rustfmt::skip]
 pub const KEYS: &[(&str, Set)] = &[
     ("test_commands", |c, s| s.list(&mut c.test_commands, |_| Ok(()))),
+    ("checks", |c, s| s.list(&mut c.checks, |_| Ok(()))),
     ("formatters", |c, s| s.list(&mut c.formatters, |_| Ok(()))),
     ("code", |c, s| s.list(&mut c.code, globs::check)),
     ("prose", |c, s| s.list(&mut c.prose, globs::check)),
@@ -21,6 +26,10 @@ pub const KEYS: &[(&str, Set)] = &[
     ("evidence", |c, s| s.choice(&mut c.evidence, [("session", Evidence::Session), ("any", Evidence::Any)])),
     ("git_hook", |c, s| s.choice(&mut c.git_hook, [("run", GitHook::Run), ("block", GitHook::Block)])),
     ("recover", |c, s| s.choice(&mut c.recover, [("tell", Recover::Tell), ("run", Recover::Run)])),
+    ("observe", |c, s| s.switch(&mut c.observe)),
+    ("when_tests_cannot_run", |c, s| s.choice(&mut c.when_tests_cannot_run, [("block", CannotRun::Block), ("allow", CannotRun::Allow)])),
+    ("push", |c, s| s.choice(&mut c.push, STRICTNESS)),
+    ("weakened", |c, s| s.choice(&mut c.weakened, STRICTNESS)),
     ("on_stop", |c, s| s.choice(&mut c.on_stop, [("auto", OnStop::Auto), ("true", OnStop::On), ("false", OnStop::Off)])),
     ("claim_check", |c, s| s.switch(&mut c.claim_check)),
     ("verify_guidance", |c, s| s.switch(&mut c.verify_guidance)),
@@ -61,12 +70,16 @@ pub fn word(node: &Node) -> Option<String> {
     let Value::Text(text) = &node.value else {
         return None;
     };
+    Some(normalized(text))
+}
+
+fn normalized(text: &str) -> String {
     let word = text.trim().to_ascii_lowercase();
-    Some(match word.as_str() {
+    match word.as_str() {
         "yes" | "y" | "on" | "1" => "true".to_owned(),
         "no" | "n" | "off" | "0" => "false".to_owned(),
         _ => word,
-    })
+    }
 }
 
 /// A key with its value. A value that cannot be read is reported, and changes nothing.
@@ -82,7 +95,7 @@ impl Setting<'_, '_> {
 
     fn choice<T: Copy, const N: usize>(&mut self, target: &mut T, choices: [(&str, T); N]) {
         let word = word(&self.pair.node).unwrap_or_default();
-        match choices.iter().find(|choice| choice.0 == word) {
+        match choices.iter().find(|choice| normalized(choice.0) == word) {
             Some(choice) => *target = choice.1,
             None => self.refuse(&choices.map(|choice| quoted(choice.0)).join(" or ")),
         }

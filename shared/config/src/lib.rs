@@ -20,7 +20,7 @@ pub use globs::Globs;
 pub use load::{Loaded, Loader, load, load_text, revoke, trust, user_dir};
 pub use logger::{log_to_file, log_to_stderr};
 pub use sage_text::decode;
-pub use settings::{Config, Evidence, GitHook, OnStop, Recover, Require};
+pub use settings::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Require, Strictness};
 
 /// The config's place in a work tree.
 pub const PATH: &str = ".sage/config.yaml";

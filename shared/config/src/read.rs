@@ -78,7 +78,8 @@ fn plain(text: &str) -> Cow<'_, str> {
 fn check_top_level(pair: &Pair, report: &mut Report) {
     let (key, line) = (pair.key.as_str(), pair.line);
     let is_ours = |pair: &Pair| keys::setter(&pair.key).is_some();
-    if is_ours(pair) {
+    // Another tool may well have a block named `checks` or `push`.
+    if is_ours(pair) && pair.node.pairs().is_empty() {
         let cause = format!("`{key}` has no effect at the top level");
         report.add(line, cause, "indent it under `verify:`");
     } else if key != VERIFY

@@ -8,6 +8,8 @@ pub struct Config {
     pub verify_gate: bool,
     /// More commands that count as a full run.
     pub test_commands: Vec<String>,
+    /// Commands, such as a linter, that must have passed too. They never stand in for tests.
+    pub checks: Vec<String>,
     /// More commands that carry evidence over their changes.
     pub formatters: Vec<String>,
     /// Globs of paths that need a test run, whatever they look like.
@@ -18,6 +20,13 @@ pub struct Config {
     pub evidence: Evidence,
     pub git_hook: GitHook,
     pub recover: Recover,
+    /// Whether a test step whose status its line would hide goes through our recorder.
+    pub observe: bool,
+    pub when_tests_cannot_run: CannotRun,
+    /// What a push of untested code meets.
+    pub push: Strictness,
+    /// What a commit that weakens a failing test meets.
+    pub weakened: Strictness,
     pub on_stop: OnStop,
     pub claim_check: bool,
     pub verify_guidance: bool,
@@ -34,6 +43,7 @@ impl Default for Config {
             hard_enforcement: false,
             verify_gate: true,
             test_commands: Vec::new(),
+            checks: Vec::new(),
             formatters: Vec::new(),
             code: Vec::new(),
             prose: Vec::new(),
@@ -41,6 +51,10 @@ impl Default for Config {
             evidence: Evidence::default(),
             git_hook: GitHook::default(),
             recover: Recover::default(),
+            observe: true,
+            when_tests_cannot_run: CannotRun::default(),
+            push: Strictness::default(),
+            weakened: Strictness::default(),
             on_stop: OnStop::default(),
             claim_check: true,
             verify_guidance: true,
@@ -81,6 +95,23 @@ pub enum Recover {
     #[default]
     Tell,
     Run,
+}
+
+/// What becomes of a commit after a run was tried and could not start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CannotRun {
+    #[default]
+    Block,
+    Allow,
+}
+
+/// What a rule does when it objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strictness {
+    Block,
+    #[default]
+    Tell,
+    Off,
 }
 
 /// Whether the end of a turn is checked.

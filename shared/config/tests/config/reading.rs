@@ -1,6 +1,6 @@
 //! What a text means, and what is said of its faults.
 
-use sage_config::{Config, Evidence, GitHook, OnStop, Require};
+use sage_config::{Config, Evidence, GitHook, OnStop, Require, Strictness};
 
 use crate::{messages, read};
 
@@ -82,6 +82,9 @@ fn every_setting_is_read() {
   REQUIRE: Full
   evidence: any
   git_hook: block
+  push: off
+  weakened: Block
+  checks: ruff check
   on_stop: no
   claim_check: false
   verify_guidance: 'False'
@@ -97,6 +100,8 @@ fn every_setting_is_read() {
         c.formatters = strings(["just fmt"]);
         (c.code, c.prose) = (strings(["docs/conf.py"]), strings(["*.txt"]));
         (c.require, c.evidence) = (Require::Full, Evidence::Any);
+        (c.push, c.weakened) = (Strictness::Off, Strictness::Block);
+        c.checks = strings(["ruff check"]);
         (c.git_hook, c.on_stop) = (GitHook::Block, OnStop::Off);
         (c.claim_check, c.verify_guidance, c.max_verify_nudges) = (false, false, 0);
         c.coding_instructions = "Be brief.\nBe kind.".to_owned();
