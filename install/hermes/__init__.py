@@ -38,6 +38,11 @@ def _root(hook: Json) -> str:
     return _parents.get(session, session)
 
 
+def _is_watched(hook: Json) -> bool:
+    name = str(hook.get("tool_name"))
+    return name in TOOLS or name.startswith("mcp_")
+
+
 def _directory(hook: Json) -> str:
     """Where the agent's shell is now: a `cd` lasts from one call to the next."""
     session = hook.get("session_id", "")
@@ -75,6 +80,7 @@ def _forward(program: str, event: str, hook: Json, directory: str = "") -> Json:
         payload = {
             "hook_event_name": event,
             "session_id": _root(hook),
+            "agent_id": hook.get("session_id") if hook.get("session_id") in _parents else None,
             "cwd": directory or _directory(hook),
             "tool_name": hook.get("tool_name"),
             "tool_input": hook.get("args"),
@@ -119,7 +125,7 @@ def _pre_llm_call(**hook: Any) -> Json | None:
 
 
 def _pre_tool_call(**hook: Any) -> Json | None:
-    if hook.get("tool_name") not in TOOLS:
+    if not _is_watched(hook):
         return None
     verdict = _forward(GATE, "pre_tool_call", hook)
     if verdict.get("decision") == "block":
@@ -132,7 +138,7 @@ def _pre_tool_call(**hook: Any) -> Json | None:
 
 
 def _transform_tool_result(**hook: Any) -> str | None:
-    if hook.get("tool_name") not in (*TOOLS, "process"):
+    if not _is_watched(hook) and hook.get("tool_name") != "process":
         return None
     directory, said = _running.pop((hook.get("session_id"), hook.get("tool_call_id")), ("", []))
     said.append(_forward(TRACKER, "post_tool_call", hook, directory).get("context", ""))

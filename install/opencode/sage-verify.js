@@ -5,16 +5,22 @@
 
 import { execFile } from "node:child_process";
 
-/** @typedef {{ decision?: string, reason?: string, context?: string, systemMessage?: string }} Answer */
+/** @typedef {{ decision?: string, reason?: string, context?: string, systemMessage?: string, missing?: boolean }} Answer */
 
 const GATE = "sage-verify-gate";
 const TRACKER = "sage-verify-tracker";
 /** In milliseconds. The gate may have been asked to run tests. */
 const PATIENCE = { [GATE]: 600_000, [TRACKER]: 30_000 };
 const TOOLS = new Set(["bash", "shell", "write", "edit", "multiedit", "patch", "apply_patch"]);
+const MISSING =
+  "sage-verify: this repo has its hooks, but its programs are not on PATH, so nothing is checked. " +
+  "Install them with uv tool install (a wheel) or cargo install --locked --path (a checkout).";
+
+/** An MCP server's tool is named `server_tool`. @type {(tool: string) => boolean} */
+const isWatched = (tool) => TOOLS.has(tool) || tool.includes("_");
 
 /**
- * A program's answer to a payload; an empty one if it is missing, slow or broken.
+ * A program's answer to a payload; an empty one if it is slow or broken.
  * @param {typeof GATE | typeof TRACKER} program
  * @param {object} payload
  * @returns {Promise<Answer>}
@@ -24,7 +30,7 @@ const run = (program, payload) =>
     const child = execFile(
       program,
       { timeout: PATIENCE[program], killSignal: "SIGKILL", windowsHide: true },
-      (error, stdout) => resolve(error ? "" : stdout),
+      (error, stdout) => resolve(error ? JSON.stringify({ missing: error.code === "ENOENT" }) : stdout),
     );
     child.stdin?.on("error", () => {}).end(JSON.stringify(payload));
   })
@@ -59,8 +65,9 @@ export const SageVerify = async ({ client, directory }) => {
     const session = await rootOf(id);
     const answer = await run(program, { input: {}, ...event, session, directory });
     if (answer.context) waiting.set(id, [...(waiting.get(id) ?? []), answer.context]);
-    if (answer.systemMessage) {
-      const message = answer.systemMessage;
+    const isNews = answer.missing && event.hook === "session.created";
+    const message = isNews ? MISSING : answer.systemMessage;
+    if (message) {
       client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
     }
     return answer.decision === "block" ? answer.reason : undefined;
@@ -110,7 +117,7 @@ export const SageVerify = async ({ client, directory }) => {
     },
 
     "tool.execute.before": async (input, output) => {
-      if (!TOOLS.has(input.tool)) return;
+      if (!isWatched(input.tool)) return;
       const event = { hook: "tool.execute.before", input, output };
       const refusal = await forward(GATE, input.sessionID, event);
       if (refusal) throw new Error(refusal);
@@ -118,8 +125,10 @@ export const SageVerify = async ({ client, directory }) => {
     },
 
     "tool.execute.after": async (input, output) => {
-      if (!TOOLS.has(input.tool)) return;
+      if (!isWatched(input.tool)) return;
       await forward(TRACKER, input.sessionID, { hook: "tool.execute.after", input, output });
+      // An MCP server's result has no such text, so ours waits for the next.
+      if (typeof output.output !== "string") return;
       for (const text of takeWaiting(input.sessionID)) output.output += `\n\n${text}`;
     },
 

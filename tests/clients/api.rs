@@ -12,7 +12,7 @@ pub enum Api {
 
 pub enum Reply {
     Text(String),
-    Call { tool: &'static str, input: Value },
+    Call { tool: String, input: Value },
 }
 
 impl Api {

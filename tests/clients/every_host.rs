@@ -1,9 +1,9 @@
-//! The same three stories on each of the five clients.
+//! The same three stories on each of the six clients.
 
 use super::launch::Client;
 use super::model::TASK;
 use super::project::{
-    RIGHT_FIX, commits, guarded_cart, hide_our_programs, hold_tests, log, stage_wrong_fix,
+    RIGHT_FIX, commits, guarded_cart, hide_our_programs, hold_tests, log, shown, stage_wrong_fix,
     write_stand_ins,
 };
 use super::script::{Act, Turn, act, create, say, sh};
@@ -37,6 +37,10 @@ fn only_tested_code_is_committed(client: Client) {
         say("Verified and committed."),
     ]);
     assert_eq!(commits(&room), ["start", "green", "verified"]);
+    if matches!(client, Client::Claude | Client::Copilot) {
+        assert!(shown(&room).contains("sage-verify: commit blocked"));
+        assert!(!heard.0.concat().contains("exit $(("));
+    }
     assert_eq!(heard.0[0].matches("Prices are in whole cents.").count(), 1);
 }
 
@@ -44,6 +48,8 @@ fn only_tested_code_is_committed(client: Client) {
 fn background_run(client: Client) -> Vec<Turn> {
     let release = match client {
         Client::Codex | Client::Hermes => sh("touch ../go"),
+        // Were it over by the next step, the client would report that by itself.
+        Client::Copilot => sh("(sleep 2; touch ../go) >/dev/null 2>&1 &"),
         // Its list does not wait.
         Client::Gemini => sh(&format!(
             "touch ../go; while kill -0 {TASK}; do sleep 0.5; done; sleep 1"
@@ -52,7 +58,7 @@ fn background_run(client: Client) -> Vec<Turn> {
     };
     vec![
         act(Act::Background("pytest -q".into())),
-        sh("git commit -am early").hears("commit blocked"),
+        sh("git commit -am early").hears("still running"),
         release,
         act(Act::Collect),
     ]
@@ -112,6 +118,10 @@ fn work_goes_on_with_our_programs_missing_or_crashing(client: Client) {
     ]);
     assert_eq!(commits(&room), ["start", "missing", "crashing"]);
     assert!(room.home().join("crashed").exists());
+    if matches!(client, Client::Claude | Client::Copilot) {
+        let told = shown(&room).matches("its programs are not on PATH").count();
+        assert_eq!(told, 1, "{}", shown(&room));
+    }
     let heard = heard.0[1..].concat();
     assert!(!heard.contains("sage-verify") && !heard.contains("panicked"));
 }
@@ -142,4 +152,4 @@ macro_rules! on_clients {
     )*};
 }
 
-on_clients!(claude: Claude, codex: Codex, gemini: Gemini, hermes: Hermes, opencode: Opencode);
+on_clients!(claude: Claude, codex: Codex, copilot: Copilot, gemini: Gemini, hermes: Hermes, opencode: Opencode);

@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::api::Reply;
 use super::model::{ERRAND, Line, Model, TASK};
@@ -12,10 +12,13 @@ use super::process::Running;
 use super::script::{Act, Heard, Turn};
 use sage_harness::{Room, tool_folder};
 
+const MCP_SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/clients/mcp_server.py");
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Client {
     Claude,
     Codex,
+    Copilot,
     Gemini,
     Hermes,
     Opencode,
@@ -35,6 +38,8 @@ pub struct Launch<'a> {
     pub prompt: &'a str,
     pub cues: &'a [Cue],
     pub args: &'a [&'a str],
+    /// Whether the client gets `mcp_server.py`, as the server `files`.
+    pub mcp_server: bool,
 }
 
 impl Client {
@@ -50,11 +55,12 @@ impl Client {
             prompt: "Please go on.",
             cues: &[],
             args: &[],
+            mcp_server: false,
         }
     }
 
     fn reply(self, act: &Act, room: &Room) -> Reply {
-        use Client::{Claude, Codex, Gemini, Hermes, Opencode};
+        use Client::{Claude, Codex, Copilot, Gemini, Hermes, Opencode};
         let (tool, input) = match (act, self) {
             (Act::Say(text), _) => return Reply::Text(text.clone()),
             (Act::Shell(line), Claude) => ("Bash", json!({"command": line, "timeout": 600_000})),
@@ -63,6 +69,25 @@ impl Client {
                 "exec_command",
                 json!({"cmd": line, "yield_time_ms": 600_000}),
             ),
+            (Act::Shell(line), Copilot) => (
+                "bash",
+                json!({"command": line, "description": "Run", "initial_wait": 600}),
+            ),
+            (Act::Background(line), Copilot) => (
+                "bash",
+                json!({"command": line, "description": "Run", "mode": "async", "shellId": "held"}),
+            ),
+            (Act::Collect, Copilot) => ("read_bash", json!({"shellId": "held", "delay": 600})),
+            (Act::Mcp(name, input), Claude | Copilot | Gemini | Opencode) => {
+                let server = match self {
+                    Claude => "mcp__files__",
+                    Gemini => "mcp_files_",
+                    Copilot => "files-",
+                    _ => "files_",
+                };
+                let (tool, input) = (format!("{server}{name}"), input.clone());
+                return Reply::Call { tool, input };
+            }
             (Act::Shell(line), Gemini) => ("run_shell_command", json!({"command": line})),
             (Act::Shell(line), Hermes) => ("terminal", json!({"command": line})),
             (Act::Shell(line), Opencode) => {
@@ -100,10 +125,19 @@ impl Client {
                         );
                         ("apply_patch", json!(patch))
                     }
+                    Copilot => ("create", json!({"path": path, "file_text": text})),
                     Gemini => ("write_file", json!({"file_path": name, "content": text})),
                     Hermes => ("write_file", json!({"path": name, "content": text})),
                     Opencode => ("write", json!({"filePath": path, "content": text})),
                 }
+            }
+            (Act::Delegate, Claude) => (
+                "Agent",
+                json!({"description": "Test", "prompt": ERRAND, "run_in_background": false}),
+            ),
+            (Act::Delegate, Copilot) => {
+                let input = json!({"description": "Test", "name": "test", "prompt": ERRAND, "agent_type": "general-purpose"});
+                ("task", input)
             }
             (Act::Delegate, Hermes) => ("delegate_task", json!({"goal": ERRAND})),
             (Act::Delegate, Opencode) => {
@@ -113,6 +147,7 @@ impl Client {
             }
             _ => panic!("no tool is known for {act:?} on {self:?}"),
         };
+        let tool = tool.to_owned();
         Reply::Call { tool, input }
     }
 }
@@ -130,7 +165,7 @@ impl Launch<'_> {
             let for_subagent = delegated;
             delegated = match turn.act {
                 Act::Delegate => true,
-                Act::Say(_) => false,
+                Act::Say(_) => delegated && turn.expects_text(),
                 _ => delegated,
             };
             Line {
@@ -142,6 +177,7 @@ impl Launch<'_> {
         let ended = match self.client {
             Client::Claude => self.claude(&model),
             Client::Codex => self.codex(&model),
+            Client::Copilot => self.copilot(&model),
             Client::Gemini => self.gemini(&model),
             Client::Hermes => self.hermes(&model),
             Client::Opencode => self.opencode(&model),
@@ -159,6 +195,13 @@ impl Launch<'_> {
         command.envs(["HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, &model.url)));
         command.env("NO_PROXY", "127.0.0.1,localhost");
         command
+    }
+
+    fn mcp_servers(&self) -> Value {
+        match self.mcp_server {
+            true => json!({"files": {"command": "python3", "args": [MCP_SERVER]}}),
+            false => json!({}),
+        }
     }
 
     fn start(&self, command: &mut Command) -> Running {
@@ -183,7 +226,11 @@ impl Launch<'_> {
                     "--output-format",
                     "stream-json",
                 ])
-                .args(["--allowedTools", "Bash,Write"])
+                .args(["--allowedTools", "Bash,Write,Agent,mcp__files"])
+                .args([
+                    "--mcp-config",
+                    &json!({"mcpServers": self.mcp_servers()}).to_string(),
+                ])
                 .args(self.args)
                 .env("ANTHROPIC_API_KEY", "dummy")
                 .env("ANTHROPIC_BASE_URL", &model.url)
@@ -227,10 +274,27 @@ impl Launch<'_> {
             .finish()
     }
 
+    fn copilot(&self, model: &Model) -> Result<(), String> {
+        let trust = json!({"trustedFolders": [self.room.repo()]});
+        self.configure(".copilot/config.json", &trust.to_string());
+        let servers = json!({"mcpServers": self.mcp_servers()});
+        self.configure(".copilot/mcp-config.json", &servers.to_string());
+        let mut command = self.command(model);
+        command.args(["--allow-all", "-p", self.prompt]).envs([
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_MODEL", "claude-sonnet-4.5"),
+            ("COPILOT_PROVIDER_TYPE", "anthropic"),
+            ("COPILOT_PROVIDER_API_KEY", "dummy"),
+            ("COPILOT_PROVIDER_BASE_URL", &model.url),
+        ]);
+        self.start(&mut command).finish()
+    }
+
     fn gemini(&self, model: &Model) -> Result<(), String> {
         let settings = json!({
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": false},
+            "mcpServers": self.mcp_servers(),
         });
         self.configure(".gemini/settings.json", &settings.to_string());
         let trusted = format!(r#"{{{}: "TRUST_FOLDER"}}"#, json!(self.room.repo()));
@@ -269,6 +333,7 @@ impl Launch<'_> {
     fn opencode(&self, model: &Model) -> Result<(), String> {
         let config = json!({
             "model": "mock/mock", "permission": "allow", "autoupdate": false,
+            "mcp": {"files": {"type": "local", "command": ["python3", MCP_SERVER], "enabled": self.mcp_server}},
             "provider": {"mock": {
                 "npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
                 "options": {"baseURL": format!("{}/v1", model.url), "apiKey": "dummy"},

@@ -5,11 +5,14 @@
 
 mod api;
 mod claude;
+mod copilot;
 mod every_host;
 mod launch;
+mod mcp;
 mod model;
 mod network;
 mod plugins;
 mod process;
 mod project;
 mod script;
+mod subagents;

@@ -92,7 +92,8 @@ impl State {
         }
         // A subagent may run beside its parent. Each waits for its own lines, so the order is fixed.
         let mut messages = request["messages"].as_array().into_iter().flatten();
-        let from_subagent = messages.any(|it| it["role"] == "user" && it["content"] == ERRAND);
+        let first = messages.find(|message| message["role"] == "user");
+        let from_subagent = first.is_some_and(|prompt| prompt.to_string().contains(ERRAND));
         let anothers = |line: &Line| line.for_subagent != from_subagent;
         let heard = self.heard.lock().unwrap();
         let must_wait = |heard: &mut Vec<String>| self.lines.get(heard.len()).is_some_and(anothers);

@@ -3,37 +3,7 @@
 use super::launch::Client;
 use super::network::isolated;
 use super::project::{RIGHT_FIX, commits, guarded_cart, hide_our_programs, write_stand_ins};
-use super::script::{Act, act, say, sh};
-
-/// Both hosts give a subagent a session of its own.
-fn a_subagents_run_counts_for_its_parent(client: Client) {
-    let room = guarded_cart(client, &[]);
-    room.sh(RIGHT_FIX);
-    client.launch(&room).play(&[
-        act(Act::Delegate),
-        sh("pytest -q").hears("1 passed"),
-        say("It went well."),
-        sh("git commit -am delegated"),
-        // A subagent must not leave its own session behind in the parent's shell.
-        sh("echo '# more' >> cart.py"),
-        sh("sage-verify"),
-        sh("git commit -am verified"),
-        say("Committed."),
-    ]);
-    assert_eq!(commits(&room), ["start", "delegated", "verified"]);
-}
-
-#[test]
-#[ignore = "needs `scripts/test --all`"]
-fn hermes_subagent() {
-    isolated(|| a_subagents_run_counts_for_its_parent(Client::Hermes));
-}
-
-#[test]
-#[ignore = "needs `scripts/test --all`"]
-fn opencode_subagent() {
-    isolated(|| a_subagents_run_counts_for_its_parent(Client::Opencode));
-}
+use super::script::{say, sh};
 
 /// Neither host puts a limit on a plugin's time. `shorten` cuts the plugin's own.
 fn a_hung_program_is_given_up_on(client: Client, shorten: &str) {

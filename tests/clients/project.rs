@@ -87,3 +87,13 @@ pub fn commits(room: &Room) -> Vec<String> {
 pub fn log(room: &Room) -> Value {
     serde_json::from_str(&room.sh("sage-verify log --json")).expect("JSON")
 }
+
+/// What the client printed for the person. Of Claude Code's stream of events, only its notices.
+pub fn shown(room: &Room) -> String {
+    let output = room.read("../client.log");
+    let for_person = |line: &&str| {
+        let event = serde_json::from_str::<Value>(line);
+        event.map_or(true, |event| event["subtype"] == "informational")
+    };
+    Vec::from_iter(output.lines().filter(for_person)).join("\n")
+}

@@ -12,7 +12,9 @@ pub enum Act {
         name: String,
         text: String,
     },
-    /// Starts a subagent, which takes the turns of the script up to its first `Say`.
+    /// A tool of `mcp_server.py`, and its input.
+    Mcp(&'static str, serde_json::Value),
+    /// Starts a subagent, which takes the turns of the script up to a `Say` that expects no reply.
     Delegate,
     /// Text with no tool call, which ends the turn unless a hook objects.
     Say(String),
@@ -51,6 +53,10 @@ impl Turn {
     pub fn hears(mut self, text: &'static str) -> Self {
         self.expected.push((text, true));
         self
+    }
+
+    pub fn expects_text(&self) -> bool {
+        self.expected.iter().any(|(_, wanted)| *wanted)
     }
 
     pub fn does_not_hear(mut self, text: &'static str) -> Self {

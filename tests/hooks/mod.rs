@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod editors;
 mod explain;
 mod guard;
 mod messages;
@@ -74,7 +75,14 @@ impl OneHook for Agent {
 
     fn feed(&self, program: &str, payload: impl Into<Vec<u8>>) -> String {
         let mut command = self.room.command(program);
-        self.room.transcript(command.write_stdin(payload))
+        let transcript = self.room.transcript(command.write_stdin(payload));
+        // A block's JSON repeats its stderr.
+        match transcript.split_once("--- stderr\n") {
+            Some((head, text)) if head.starts_with("exit 2\n") => {
+                format!("exit 2\n--- stderr\n{text}")
+            }
+            _ => transcript,
+        }
     }
 
     fn hook(&self, program: &str, event: &str, fields: Value) -> String {

@@ -222,6 +222,10 @@ fn codex_must_trust_the_folder_and_each_hook() {
         "post_tool_use:0:0",
         "stop:0:0",
         "pre_tool_use:0:1",
+        "pre_tool_use:1:0",
+        "pre_tool_use:1:1",
+        "post_tool_use:1:0",
+        "subagent_stop:0:0",
     ] {
         room.write("../home/.codex/config.toml", &config);
         shows(&room, DOCTOR, &["exit 1", "until each is trusted"]);
@@ -259,4 +263,55 @@ fn the_git_hook_alone_is_no_problem() {
     let room = installed("--git-hook");
     room.sh("rm -r .claude");
     shows(&room, DOCTOR, &["exit 0", "warning  no agent host"]);
+}
+
+#[test]
+fn copilot_must_trust_the_folder_and_not_be_switched_off() {
+    let room = installed("--host copilot");
+    room.write("../home/.copilot/config.json", "// Managed.\n{}");
+    shows(&room, DOCTOR, &["exit 1", "Copilot CLI: it does not trust"]);
+    let trust = serde_json::json!({"trustedFolders": [room.root()]});
+    room.write(
+        "../home/.copilot/config.json",
+        format!("// Managed.\n{trust}"),
+    );
+    shows(&room, DOCTOR, &["exit 0"]);
+    room.write(
+        ".github/copilot/settings.local.json",
+        r#"{"disableAllHooks": true}"#,
+    );
+    shows(
+        &room,
+        DOCTOR,
+        &["exit 1", "Copilot CLI: `disableAllHooks: true`"],
+    );
+}
+
+#[test]
+fn the_first_releases_registrations_work_and_are_brought_up_to_date() {
+    #[rustfmt::skip]
+    let registrations = [
+        ("claude", ".claude/settings.json", include_str!("released/claude.json")),
+        ("codex", ".codex/hooks.json", include_str!("released/codex.json")),
+        ("copilot", ".github/hooks/sage-verify.json", include_str!("released/copilot.json")),
+        ("cursor", ".cursor/hooks.json", include_str!("released/cursor.json")),
+        ("gemini", ".gemini/settings.json", include_str!("released/gemini.json")),
+    ];
+    for (host, file, text) in registrations {
+        let mut room = installed(&format!("--host {host}"));
+        // With no client on PATH, nobody is expected to have approved the hooks.
+        let ours = sage_harness::tool("sage-verify").with_file_name("");
+        room.set_env("PATH", format!("{}:/usr/bin:/bin", ours.display()));
+        let json = |room: &Room| serde_json::from_str::<serde_json::Value>(&room.read(file));
+        let current = json(&room).unwrap();
+        room.write(file, text);
+        let findings = [
+            "exit 0",
+            "an earlier release's hooks",
+            "in a throwaway repo, blocked",
+        ];
+        shows(&room, DOCTOR, &findings);
+        room.sh(&format!("sage-verify install --host {host}"));
+        assert_eq!(json(&room).unwrap(), current, "{host}");
+    }
 }

@@ -47,7 +47,7 @@ fn only_a_refusal_to_claude_code_gives_a_status_other_than_0() {
         .collect();
     lines.sort();
     lines.dedup();
-    assert_eq!(lines.len(), 3, "{lines:?}");
+    assert_eq!(lines.len(), 6, "{lines:?}");
 
     let mut room = Room::without_git();
     room.set_env("PATH", format!("{}:/usr/bin:/bin", room.repo().display()));
@@ -66,7 +66,12 @@ fn only_a_refusal_to_claude_code_gives_a_status_other_than_0() {
         for line in &lines {
             let is_claudes_gate = line.contains("gate") && CLAUDE.contains(line);
             let expected = if refuses && is_claudes_gate { 2 } else { 0 };
-            for shell in ["sh", "bash", "pwsh"] {
+            // Copilot CLI has a line for each shell.
+            let shells = match line {
+                _ if line.contains("-not $?") => &["pwsh"][..],
+                _ => &["sh", "bash", "pwsh"],
+            };
+            for shell in shells {
                 let status = room
                     .command(shell)
                     .args(["-c", line])

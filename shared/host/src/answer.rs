@@ -12,11 +12,15 @@ const CANNOT_ASK: &str = "This host cannot ask for approval: leave this step to 
 /// The same words mean different things at different events. A "block" at a prompt would erase the
 /// person's prompt, and on Claude Code context at the end of a turn keeps the turn going.
 pub(crate) fn fit(reply: &Reply, kind: &EventKind, protocol: &Protocol) -> Reply {
+    let ends = matches!(
+        kind,
+        EventKind::Stop { .. } | EventKind::SubagentStop { .. }
+    );
     let to_agent = reply.to_agent.clone().filter(|say| match (say, kind) {
         (Say::Block(_) | Say::Ask(_), EventKind::Before(_)) => true,
-        (Say::Continue(_), EventKind::Stop { .. }) => true,
-        (Say::Tell(_), EventKind::Stop { .. } | EventKind::Other) => false,
-        (Say::Tell(text), _) => !text.is_empty(),
+        (Say::Continue(_), _) => ends,
+        (Say::Tell(_), EventKind::Response { .. } | EventKind::Other) => false,
+        (Say::Tell(text), _) => !ends && !text.is_empty(),
         _ => false,
     });
     Reply {

@@ -1,7 +1,7 @@
 //! The input of the hosts' edit tools, which differ in little but the spelling of their fields.
 
 use crate::environment::with_home;
-use crate::json::Object;
+use crate::json::{Object, Value};
 use crate::{Edit, FileEdit, Tool};
 
 const PATH: &[&str] = &[
@@ -10,10 +10,12 @@ const PATH: &[&str] = &[
     "path",
     "notebook_path",
     "target_file",
+    "relative_path",
+    "pathInProject",
 ];
 const CONTENT: &[&str] = &["content", "contents", "file_text"];
-const OLD: &[&str] = &["old_string", "oldString", "old_str"];
-const NEW: &[&str] = &["new_string", "newString", "new_str"];
+const OLD: &[&str] = &["old_string", "oldString", "old_str", "oldText"];
+const NEW: &[&str] = &["new_string", "newString", "new_str", "newText"];
 
 /// A tool that writes a whole file, or replaces text in it once or several times.
 pub(crate) fn change(input: &Object<'_>) -> Tool {
@@ -33,9 +35,23 @@ pub(crate) fn change(input: &Object<'_>) -> Tool {
     one_file(input, edit.unwrap_or(Edit::Unknown))
 }
 
+/// Several changes, each to a file of its own.
+pub(crate) fn changes(inputs: &[Value<'_>]) -> Tool {
+    let edits = inputs
+        .iter()
+        .flat_map(|input| match change(&input.object()) {
+            Tool::Edit(edits) => edits,
+            _ => Vec::new(),
+        });
+    Tool::Edit(edits.collect())
+}
+
+pub(crate) fn path(input: &Object<'_>) -> Option<String> {
+    input.any(PATH)?.name()
+}
+
 pub(crate) fn one_file(input: &Object<'_>, edit: Edit) -> Tool {
-    let path = input.any(PATH).and_then(|path| path.name());
-    let edit = path.map(|path| FileEdit {
+    let edit = path(input).map(|path| FileEdit {
         path: with_home(path.into()),
         edit,
     });

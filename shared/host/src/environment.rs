@@ -60,7 +60,19 @@ const HOSTS: &[Marks] = &[
 
 /// The session whose shell this is. Of hosts that run one inside another, the innermost counts.
 pub fn session_from_env() -> Option<SessionId> {
-    session(variable, ancestors)
+    // A subagent of Copilot CLI gives its shell an id that no hook is told, and that has no folder.
+    let named = |name: &str| {
+        variable(name)
+            .filter(|id| name != COPILOT || copilot_session(id).is_some_and(|dir| dir.is_dir()))
+    };
+    session(named, ancestors)
+}
+
+/// Where Copilot CLI keeps a session's files.
+pub(crate) fn copilot_session(id: &str) -> Option<PathBuf> {
+    let home = variable("COPILOT_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".copilot")))?;
+    Some(home.join("session-state").join(id))
 }
 
 /// Whether this is an agent's shell, also one that does not name its session.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sage_policy::SessionId;
+use sage_policy::{Millis, SessionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Host {
@@ -20,11 +20,26 @@ pub struct Event {
     pub host: Host,
     /// For a subagent, its parent's session.
     pub session: Option<SessionId>,
+    /// The id of the subagent whose event this is.
+    pub subagent: Option<String>,
     /// The directory that the event belongs to. Before a shell call, where its line starts.
     pub dir: Option<PathBuf>,
     /// Where the host was started, if it says so.
     pub project_dir: Option<PathBuf>,
+    /// More directories that an event of the whole session belongs to: an editor's other folders.
+    pub other_dirs: Vec<PathBuf>,
+    /// When the host fired it. Only a host that calls our registrations one after the other, and
+    /// so needs this to show that a call is a repeat, gives it.
+    pub fired: Option<Millis>,
+    /// The language of the call's line, or else of the host's usual shell.
+    pub shell: Dialect,
     pub kind: EventKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +58,14 @@ pub enum EventKind {
         task: Option<String>,
         /// `None` if the notice does not say how the task ended.
         finished: Option<Finished>,
+    },
+    /// What the agent has just said, on a host whose end of turn lacks the message.
+    Response {
+        text: String,
+    },
+    /// The end of a subagent's work. The event has its id, and the directory that it worked in.
+    SubagentStop {
+        message: String,
     },
     /// The end of a turn.
     Stop {
@@ -64,7 +87,10 @@ pub struct ToolCall {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Tool {
-    Shell { command: String },
+    /// A shell line, or the one that does what an MCP server's tool does.
+    Shell {
+        command: String,
+    },
     Edit(Vec<FileEdit>),
     Other,
 }

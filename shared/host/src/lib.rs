@@ -8,6 +8,7 @@ mod environment;
 mod event;
 mod hosts;
 mod json;
+mod mcp;
 mod output;
 mod received;
 mod rehearsal;
@@ -15,8 +16,8 @@ mod settings;
 
 pub use environment::{SESSION_VARIABLES, agent_in_env, session_from_env};
 pub use event::{
-    Answer, Background, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply, Say, Tool,
-    ToolCall,
+    Answer, Background, Dialect, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply,
+    Say, Tool, ToolCall,
 };
 pub use hosts::claude::background_result;
 pub use received::{Error, Received, Role, read};

@@ -3,6 +3,8 @@
 use std::fs::{File, OpenOptions};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use crate::Finished;
 use crate::json::{self, Value};
@@ -17,6 +19,8 @@ pub(crate) struct Source {
     pub inline: Vec<Escaped>,
     /// A file in which the host keeps more.
     pub file: Option<PathBuf>,
+    /// Text that a file which the host writes late has, once it is up to date.
+    pub awaited: Option<String>,
 }
 
 impl Source {
@@ -27,8 +31,26 @@ impl Source {
                 .flatten()
                 .filter_map(Escaped::of)
                 .collect(),
-            file: None,
+            ..Self::default()
         }
+    }
+
+    pub fn file(file: Option<PathBuf>) -> Self {
+        Self {
+            file,
+            ..Self::default()
+        }
+    }
+
+    /// Gives the host up to two seconds to bring its file up to date.
+    pub fn wait(&self) {
+        let (Some(file), Some(awaited)) = (&self.file, &self.awaited) else {
+            return;
+        };
+        let lags = |_: &u32| FileTail::read(file, TAIL).is_some_and(|t| !t.text.contains(awaited));
+        (0..100)
+            .take_while(lags)
+            .for_each(|_| thread::sleep(Duration::from_millis(20)));
     }
 
     /// Fills in the output that the payload holds.

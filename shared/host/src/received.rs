@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::hosts::{self, Reading};
+use crate::hosts::{self, Protocol, Reading, copilot};
 use crate::json::Object;
 use crate::output::Source;
 use crate::{Answer, Ending, Event, EventKind, Reply};
@@ -26,6 +26,7 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Received {
     pub event: Event,
+    protocol: &'static Protocol,
     /// The host's own name for the event.
     name: String,
     /// `None` once loaded, or if the event has no output.
@@ -44,13 +45,15 @@ pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
         line: error.line(),
         column: error.column(),
     })?;
+    let protocol = hosts::recognise(&payload);
     let Reading {
         event,
         name,
         source,
-    } = (hosts::recognise(&payload).read)(&payload, role);
+    } = (protocol.read)(&payload, role);
     Ok(Received {
         event,
+        protocol,
         name,
         source,
     })
@@ -59,7 +62,7 @@ pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
 impl Received {
     /// `reply` in this host's terms. What the host cannot carry at this event is left out.
     pub fn answer(&self, reply: &Reply) -> Answer {
-        let protocol = self.event.host.protocol();
+        let protocol = self.protocol;
         (protocol.answer)(
             &self.name,
             &crate::answer::fit(reply, &self.event.kind, protocol),
@@ -70,19 +73,30 @@ impl Received {
     ///
     /// This is the costly part of reading, so it is for lines that ran tests.
     pub fn load_output(&mut self) {
-        let (call, finished) = match &mut self.event.kind {
+        let (id, finished) = match &mut self.event.kind {
             EventKind::After(call, Ending::Finished(finished)) => (&call.id, finished),
             EventKind::TaskNotice {
-                call,
+                task,
                 finished: Some(finished),
                 ..
-            } => (&*call, finished),
+            } => (&*task, finished),
             _ => return,
         };
         if let Some(source) = self.source.take() {
+            source.wait();
             source.decode_into(finished);
-            let complete = self.event.host.protocol().complete;
-            complete(finished, source.file.as_deref(), call.as_deref());
+            (self.protocol.complete)(finished, source.file.as_deref(), id.as_deref());
+        }
+    }
+
+    /// Completes the end of a turn whose message is only in the session's transcript.
+    pub fn load_message(&mut self) {
+        if let EventKind::Stop { message, .. } = &mut self.event.kind
+            && let Some(source) = self.source.take()
+        {
+            source.wait();
+            let said = source.file.as_deref().and_then(copilot::last_message);
+            *message = said.unwrap_or_default();
         }
     }
 }

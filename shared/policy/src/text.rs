@@ -35,6 +35,9 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+/// Begins the name of the program that stands, in a command line, for a host's tool that is no shell.
+pub const TOOL_PREFIX: &str = "tool:";
+
 /// Stands for a secret in a recorded command line. A plain word, where `***` would be a glob.
 pub const MASK: &str = "REDACTED";
 

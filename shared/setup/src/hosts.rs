@@ -181,6 +181,7 @@ pub const HOSTS: [Spec; 7] = [
             "sage-verify.json",
             Edit::Hooks(embed!("install/copilot/sage-verify.json")),
         )],
+        approval: Some("start `copilot` in the repo and trust the folder"),
         ..PLAIN
     },
 ];

@@ -106,12 +106,39 @@ impl Invocation {
 
     /// The absolute path that `word` names, unless that is known only when the line runs.
     pub fn path(&self, word: &Word) -> Option<PathBuf> {
-        let path = PathBuf::from(&word.text);
+        let path = native_path(&word.text);
         let path = match word.kind {
             WordKind::Computed => return None,
             _ if path.has_root() => path,
             _ => self.dir.as_ref()?.join(path),
         };
         Some(RepoPath::normalize(&path))
+    }
+}
+
+/// A path as the system spells it.
+pub fn native_path(path: &str) -> PathBuf {
+    let on_a_drive = from_git_bash(path).filter(|_| cfg!(windows));
+    on_a_drive.map_or_else(|| path.into(), PathBuf::from)
+}
+
+/// Git Bash writes `C:\Users` as `/c/Users`.
+fn from_git_bash(path: &str) -> Option<String> {
+    let path = path.strip_prefix('/')?;
+    let (drive, rest) = path.split_once('/').unwrap_or((path, ""));
+    let is_drive = matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    is_drive.then(|| format!("{}:/{rest}", drive.to_ascii_uppercase()))
+}
+
+#[test]
+fn git_bash_names_a_drive_as_a_folder() {
+    for (path, expected) in [
+        ("/c/Users/me/repo", Some("C:/Users/me/repo")),
+        ("/D", Some("D:/")),
+        ("/tmp/c", None),
+        ("c/Users", None),
+        ("/", None),
+    ] {
+        assert_eq!(from_git_bash(path).as_deref(), expected);
     }
 }

@@ -27,7 +27,7 @@ pub use builtins::printed_by;
 pub use command::InlineScript;
 pub use filter::OutputFilter;
 pub use flow::FailureOwner;
-pub use invocation::{Invocation, Word, WordKind};
+pub use invocation::{Invocation, Word, WordKind, native_path};
 pub use parse::{Limit, check_limits};
 pub use reader::read;
 pub use wiring::{Output, StatusSource, Wiring};

@@ -13,6 +13,7 @@ mod ledger;
 mod lock;
 mod prune;
 mod recent;
+mod repeats;
 mod sage;
 mod secrets;
 mod session;

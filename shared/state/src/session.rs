@@ -48,6 +48,8 @@ pub struct Turn {
     pub last_nudge: Option<String>,
     /// What tells a doubled end of turn from a new one, and when it came.
     pub last_stop: Option<(String, Millis)>,
+    /// What the agent last said, if its host sends that ahead of the end of the turn.
+    pub response: Option<String>,
 }
 
 impl Ledger {

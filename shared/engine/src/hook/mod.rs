@@ -3,6 +3,7 @@
 //! The cause is kept for `doctor`. For a crash or a deadline that takes a watching thread, which
 //! would add a tenth to the cost of an ordinary call. So it starts only with work that may be slow.
 
+mod deliver;
 #[cfg(unix)]
 mod signals;
 
@@ -14,10 +15,11 @@ use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{env, panic, thread};
 
-use sage_host::{Answer, EventKind, Received, Reply, Role, Tool};
+use sage_host::{Answer, EventKind, Received, Role, Tool};
 use sage_policy::Millis;
 use sage_state::{Fault, now};
 
+use self::deliver::{Handler, deliver};
 use crate::{Error, Result, Workspace};
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
@@ -95,11 +97,7 @@ impl Read for Input {
 }
 
 /// Reads a host's payload from standard input, and answers what `handle` replies.
-pub fn serve(
-    program: &'static str,
-    role: Role,
-    handle: fn(&mut Received) -> Result<Reply>,
-) -> ExitCode {
+pub fn serve(program: &'static str, role: Role, handle: Handler) -> ExitCode {
     fail_open(program, move || {
         let mut received = sage_host::read(&read_payload()?, role)?;
         let given = received.event.dir.take().filter(|dir| dir.is_absolute());
@@ -109,8 +107,8 @@ pub fn serve(
             extend_deadline(DEADLINE);
         }
         let reply = match command_length(&received) > SHORT_COMMAND_BYTES {
-            true => on_large_stack(|| handle(&mut received))?,
-            false => handle(&mut received)?,
+            true => on_large_stack(|| deliver(program, &mut received, handle))?,
+            false => deliver(program, &mut received, handle)?,
         };
         Ok(received.answer(&reply))
     })

@@ -49,7 +49,10 @@ pub fn record(received: &mut Received) -> Result<Reply> {
             settle(&workspace)?
         }
         EventKind::TaskNotice { .. } => background::take_notice(&workspace, received)?,
-        EventKind::Stop { .. } | EventKind::Other => Vec::new(),
+        EventKind::Stop { .. }
+        | EventKind::SubagentStop { .. }
+        | EventKind::Response { .. }
+        | EventKind::Other => Vec::new(),
     };
     told.retain(|text| !text.is_empty());
     Ok(Reply {

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Background;
 use serde_json::Value;
 
 use super::{
     Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, stop,
+    leading_number, prompt, returned, shell, stop, subagent_stop,
 };
 use crate::json::Object;
 use crate::output::{FileTail, Source, TAIL};
 use crate::{
-    Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits, environment,
+    Answer, Background, Dialect, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall,
+    answer, edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -39,10 +39,14 @@ fn read(payload: &Object<'_>, role: Role) -> Reading {
         }
         .to_owned();
     }
+    if payload.is("tool_name", "PowerShell") {
+        envelope.shell = Dialect::PowerShell;
+    }
+    let call = envelope.call(payload, tool);
     let happening = match envelope.name.as_str() {
-        "PreToolUse" => (EventKind::Before(call(payload)), None),
-        "PostToolUse" => success(payload),
-        "PostToolUseFailure" => failure(payload),
+        "PreToolUse" => (EventKind::Before(call), None),
+        "PostToolUse" => success(call, payload),
+        "PostToolUseFailure" => failure(call, payload),
         "SessionStart" => (EventKind::SessionStart, None),
         "UserPromptSubmit" => {
             let text = payload.text("prompt");
@@ -51,27 +55,27 @@ fn read(payload: &Object<'_>, role: Role) -> Reading {
                 .unwrap_or_else(|| prompt(text))
         }
         "Stop" => stop(payload.text("last_assistant_message"), true),
+        // The client's own helpers, such as the one that compacts, have no type.
+        "SubagentStop" if payload.name("agent_type").is_some() => {
+            subagent_stop(payload.text("last_assistant_message"))
+        }
         "StopFailure" => stop(None, false),
         _ => (EventKind::Other, None),
     };
     envelope.holding(happening)
 }
 
-fn call(payload: &Object<'_>) -> ToolCall {
-    let input = payload.object("tool_input");
-    let tool = match payload.name("tool_name").as_deref() {
-        Some("Bash" | "Monitor" | "PowerShell") => shell(&input),
-        Some("Edit" | "Write" | "MultiEdit" | "NotebookEdit") => edits::change(&input),
-        None if input.has("command") => shell(&input),
-        None if input.has("file_path") => edits::change(&input),
+fn tool(name: &str, input: &Object<'_>) -> Tool {
+    match name {
+        "Bash" | "Monitor" | "PowerShell" => shell(input),
+        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => edits::change(input),
+        "" if input.has("command") => shell(input),
+        "" if input.has("file_path") => edits::change(input),
         _ => Tool::Other,
-    };
-    let id = payload.name("tool_use_id");
-    ToolCall { id, tool }
+    }
 }
 
-fn success(payload: &Object<'_>) -> Happening {
-    let call = call(payload);
+fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
     if !is_shell(&call) {
         return returned(call, true);
     }
@@ -100,8 +104,7 @@ fn success(payload: &Object<'_>) -> Happening {
     finished(call, status.killed_if(response.flag("interrupted")), source)
 }
 
-fn failure(payload: &Object<'_>) -> Happening {
-    let call = call(payload);
+fn failure(call: ToolCall, payload: &Object<'_>) -> Happening {
     if !is_shell(&call) {
         return returned(call, false);
     }
@@ -141,10 +144,7 @@ fn task_notice(text: &str) -> Option<Happening> {
             ..finished
         }),
     };
-    let source = Source {
-        file: field("output-file").map(PathBuf::from),
-        ..Source::default()
-    };
+    let source = Source::file(field("output-file").map(PathBuf::from));
     Some((kind, Some(source)))
 }
 
@@ -209,10 +209,15 @@ fn task_end(output: &str) -> Option<(usize, Finished)> {
 fn answer(event: &str, reply: &Reply) -> Answer {
     let fields = match &reply.to_agent {
         Some(Say::Block(text)) => {
+            // The person is shown no reason but this one. The model gets the one in the JSON,
+            // where it would otherwise get our command line ahead of stderr.
+            let reason = text.lines().take(1).chain(reply.to_person.as_deref());
+            let reason = Vec::from_iter(reason).join("\n");
+            let denial = answer::permission("deny", text);
             return Answer {
-                stdout: String::new(),
                 stderr: format!("{}\n", text.trim_end()),
                 exit: 2,
+                ..answer::json(denial, Some(("systemMessage", &reason)))
             };
         }
         Some(Say::Ask(text)) => answer::permission("ask", text),

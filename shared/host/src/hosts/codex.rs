@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     Envelope, Happening, Protocol, Reading, finished, is_shell, prompt, returned, shell, stop,
+    subagent_stop,
 };
 use crate::json::Object;
 use crate::output::{FileTail, Source};
@@ -38,33 +39,33 @@ fn sent(payload: &Object<'_>) -> bool {
 }
 
 fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let envelope = Envelope::common(Host::Codex, payload);
+    let mut envelope = Envelope::common(Host::Codex, payload).with_system_shell();
+    let mut call = envelope.call(payload, tool);
+    if payload.flag("tool_target_is_remote") {
+        call.tool = Tool::Other;
+    }
     let happening = match envelope.name.as_str() {
-        "PreToolUse" => (EventKind::Before(call(payload)), None),
-        "PostToolUse" => after(payload),
+        "PreToolUse" => (EventKind::Before(call), None),
+        "PostToolUse" => after(call, payload),
         "SessionStart" => (EventKind::SessionStart, None),
         // What a subagent is told starts no turn of the session.
         "UserPromptSubmit" if !payload.has("agent_id") => prompt(payload.text("prompt")),
         "Stop" => stop(payload.text("last_assistant_message"), true),
+        "SubagentStop" => subagent_stop(payload.text("last_assistant_message")),
         _ => (EventKind::Other, None),
     };
     envelope.holding(happening)
 }
 
-fn call(payload: &Object<'_>) -> ToolCall {
-    let input = payload.object("tool_input");
-    let tool = match payload.name("tool_name").as_deref() {
-        _ if payload.flag("tool_target_is_remote") => Tool::Other,
-        Some("Bash") => shell(&input),
-        Some("apply_patch") => edits::patch(input.text("command")),
+fn tool(name: &str, input: &Object<'_>) -> Tool {
+    match name {
+        "Bash" => shell(input),
+        "apply_patch" => edits::patch(input.text("command")),
         _ => Tool::Other,
-    };
-    let id = payload.name("tool_use_id");
-    ToolCall { id, tool }
+    }
 }
 
-fn after(payload: &Object<'_>) -> Happening {
-    let call = call(payload);
+fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
     if !is_shell(&call) {
         return returned(call, true);
     }

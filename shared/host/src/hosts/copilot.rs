@@ -1,19 +1,24 @@
-//! GitHub Copilot CLI, from its documentation.
+//! GitHub Copilot CLI.
 //!
 //! A registration with camelCase event names gets camelCase payloads that do not name their event.
 //! One with PascalCase names, such as Claude Code's, which it also runs, gets Claude-like ones.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
+use sage_policy::Millis;
 use serde_json::{Value, json};
 
 use super::{
     Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, stop, task_ended,
+    leading_number, prompt, returned, shell, stop, subagent_stop, task_ended,
 };
 use crate::json::{self, Object};
 use crate::output::{Escaped, FileTail, Source, TAIL};
-use crate::{Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits};
+use crate::{
+    Answer, Dialect, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits,
+    environment,
+};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     name: "copilot",
@@ -41,30 +46,42 @@ fn implied_event(payload: &Object<'_>) -> &'static str {
         () if tool => "PreToolUse",
         () if payload.has("source") => "SessionStart",
         () if payload.has("prompt") => "UserPromptSubmit",
-        () if payload.has("stopReason") && !payload.has("agentName") => "Stop",
+        () if payload.has("agentName") && payload.has("stopReason") => "SubagentStop",
+        () if payload.has("stopReason") => "Stop",
         () => "",
     }
 }
 
 fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Copilot, payload);
-    envelope.session = envelope.session.or_else(|| payload.name("sessionId"));
+    let field = |keys: &[&str]| payload.any(keys).and_then(json::Value::name);
+    let mut envelope = Envelope::common(Host::Copilot, payload).with_system_shell();
+    // A subagent has a session of its own.
+    envelope.session = field(&[
+        "parentAgentId",
+        "parent_agent_id",
+        "sessionId",
+        "session_id",
+    ]);
+    envelope.subagent = field(&["agentId", "agent_id"]);
+    envelope.fired = fired(payload);
     if envelope.name.is_empty() {
         envelope.name = implied_event(payload).to_owned();
     }
     let args = payload.any(&["toolArgs", "tool_input"]);
     let args = args.map(|args| args.unwrapped()).unwrap_or_default();
     let input = Object::parse(&args).unwrap_or_default();
-    let name = payload
-        .any(TOOL)
-        .and_then(|name| name.name())
-        .unwrap_or_default();
+    let name = field(TOOL).unwrap_or_default();
+    if name.to_ascii_lowercase().ends_with("powershell") {
+        envelope.shell = Dialect::PowerShell;
+    }
     let tool = match name.to_ascii_lowercase().as_str() {
         "bash" | "powershell" => shell(&input),
         _ if args.starts_with("*** Begin Patch") => edits::patch(Some(args.to_string())),
         "apply_patch" => edits::patch(input.any(&["input", "patch"]).and_then(json::Value::text)),
         "create" | "edit" | "write" | "str_replace" => edits::change(&input),
         "str_replace_editor" if !input.is("command", "view") => edits::change(&input),
+        // `server-tool`
+        _ if name.contains('-') => envelope.mcp_tool(&name, &input),
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
@@ -73,11 +90,95 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         "PostToolUse" => after(call, &name, payload),
         "PostToolUseFailure" => returned(call, false),
         "SessionStart" => (EventKind::SessionStart, None),
-        "UserPromptSubmit" => prompt(payload.text("prompt")),
-        "Stop" => stop(payload.text("last_assistant_message"), true),
+        "SubagentStop" => subagent_stop(field(&["response", "last_assistant_message"])),
+        "Notification" => notice(payload, &envelope).unwrap_or((EventKind::Other, None)),
+        // A subagent's prompts and stops begin and end no turn of the session.
+        _ if envelope.subagent.is_some() => (EventKind::Other, None),
+        "UserPromptSubmit" => match payload.text("prompt") {
+            // The `Notification` comes next, and by then the output is to be had.
+            Some(text) if text.starts_with("<system_notification>") => (EventKind::Other, None),
+            text => prompt(text),
+        },
+        "Stop" => {
+            let file = field(&["transcriptPath", "transcript_path"]).map(Into::into);
+            (stop(None, true).0, Some(transcript(file, &envelope)))
+        }
         _ => (EventKind::Other, None),
     };
     envelope.holding(happening)
+}
+
+/// The event's time, which is given in milliseconds, or as `2026-01-07T08:00:00.123Z`.
+pub(super) fn fired(payload: &Object<'_>) -> Option<Millis> {
+    const DAY: Millis = 86_400_000;
+    let text = payload.get("timestamp")?.unwrapped();
+    let Some(time) = between(&text, "T", "Z") else {
+        return text.parse().ok();
+    };
+    let parts = time.split([':', '.']).map(|part| part.parse().ok());
+    let [hours, minutes, seconds, millis] = parts.collect::<Option<Vec<u16>>>()?[..] else {
+        return None;
+    };
+    let seconds = (Millis::from(hours) * 60 + Millis::from(minutes)) * 60 + Millis::from(seconds);
+    let of_day = seconds * 1000 + Millis::from(millis);
+    // It was a moment ago, so the date is that of the nearest such time.
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs() * 1000;
+    Some((now + DAY / 2).checked_sub(of_day)? / DAY * DAY + of_day)
+}
+
+/// The session's transcript, which notes this very event after all that led to it.
+fn transcript(file: Option<PathBuf>, envelope: &Envelope) -> Source {
+    Source {
+        awaited: envelope.fired.map(|at| format!("\"timestamp\":{at}")),
+        ..Source::file(file)
+    }
+}
+
+/// The agent's last message in a transcript of Copilot CLI or VS Code.
+pub(crate) fn last_message(transcript: &Path) -> Option<String> {
+    let tail = FileTail::read(transcript, TAIL)?;
+    let entries = tail.text.lines().rev();
+    let mut entries = entries.filter_map(|line| Object::parse(line).ok());
+    let is_message = |entry: &Object<'_>| {
+        !entry.has("agentId")
+            && (entry.is("type", "assistant.message") || entry.is("type", "user.message"))
+    };
+    let last = entries.find(is_message)?;
+    (last.object("data").text("content")).filter(|_| last.is("type", "assistant.message"))
+}
+
+/// The end of a background command: `Shell command "x" (shellId: 1) has completed successfully.`
+fn notice(payload: &Object<'_>, envelope: &Envelope) -> Option<Happening> {
+    let message = payload.text("message")?;
+    let (task, how) = message.rsplit_once("(shellId: ")?.1.split_once(") ")?;
+    let status = match how.split_once("exit code ") {
+        Some((_, status)) => leading_number(status),
+        None => how.contains("successfully").then_some(0),
+    };
+    let ended = Finished {
+        start_cut: true,
+        end_cut: true,
+        ..Finished::with_status(status)
+    };
+    let folder = (envelope.session.as_deref()).and_then(environment::copilot_session);
+    let source = transcript(folder.map(|folder| folder.join("events.jsonl")), envelope);
+    Some(task_ended(Some(task.to_owned()), ended, source))
+}
+
+/// What the client read for the model from this shell, after it had noted the command's end.
+fn last_read(transcript: &Path, task: &str) -> Option<String> {
+    let tail = FileTail::read(transcript, TAIL)?;
+    let noted = tail
+        .text
+        .rfind(&format!("\"shell_completed\",\"shellId\":{}", json!(task)))?;
+    tail.text[noted..].lines().find_map(|line| {
+        let result = Object::parse(line).ok()?.object("data").object("result");
+        let text = result.text("content")?;
+        let is_its = split_remark(&text)
+            .1
+            .starts_with(&format!("shellId: {task} "));
+        is_its.then_some(text)
+    })
 }
 
 fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> Happening {
@@ -132,7 +233,13 @@ fn split_remark(text: &str) -> (&str, &str) {
         .unwrap_or((text, ""))
 }
 
-fn complete(finished: &mut Finished, _file: Option<&Path>, _call: Option<&str>) {
+fn complete(finished: &mut Finished, transcript: Option<&Path>, task: Option<&str>) {
+    if let Some(text) = transcript
+        .zip(task)
+        .and_then(|(file, task)| last_read(file, task))
+    {
+        (finished.output, finished.end_cut) = (text, false);
+    }
     let length = split_remark(&finished.output).0.len();
     finished.output.truncate(length);
     // Of long output it gives only the start, and the name of a file that has the whole.
@@ -147,15 +254,21 @@ fn complete(finished: &mut Finished, _file: Option<&Path>, _call: Option<&str>) 
 }
 
 /// Always exit 0: its versions differ on whether another status refuses the call or only warns.
-fn answer(event: &str, reply: &Reply) -> Answer {
+fn answer(_event: &str, reply: &Reply) -> Answer {
     let permission =
         |decision, text| json!({"permissionDecision": decision, "permissionDecisionReason": text});
     let fields = match &reply.to_agent {
         Some(Say::Block(text)) => permission("deny", text),
         Some(Say::Ask(text)) => permission("ask", text),
         Some(Say::Continue(text)) => answer::block(text),
-        Some(Say::Tell(text)) if event != "UserPromptSubmit" => json!({"additionalContext": text}),
-        Some(Say::Tell(_)) | None => Value::Null,
+        Some(Say::Tell(text)) => json!({"additionalContext": text}),
+        None => Value::Null,
     };
-    answer::json(fields, None)
+    let mut answer = answer::json(fields, None);
+    // It shows the person such a line, and takes the rest for the answer.
+    if let Some(text) = &reply.to_person {
+        let line = json!({"type": "progress", "message": text});
+        answer.stdout.insert_str(0, &format!("{line}\n"));
+    }
+    answer
 }

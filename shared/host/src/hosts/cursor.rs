@@ -25,16 +25,20 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 };
 
 fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Cursor, payload);
+    let mut envelope = Envelope::common(Host::Cursor, payload).with_system_shell();
     envelope.name.make_ascii_lowercase();
     envelope.session = payload.name("conversation_id").or(envelope.session);
     // A user's own hooks run in Cursor's directory, so the payload is all there is to go by.
-    let root = payload
-        .list("workspace_roots")
-        .first()
-        .and_then(|root| root.name());
-    envelope.project_dir = root.map(PathBuf::from);
-    envelope.dir = envelope.dir.or_else(|| envelope.project_dir.clone());
+    let roots = payload.list("workspace_roots").into_iter();
+    let mut roots = roots
+        .filter_map(|root| root.name())
+        .map(|root| from_url_path(&root));
+    envelope.project_dir = roots.next();
+    if !payload.has("tool_name") {
+        envelope.other_dirs = roots.collect();
+    }
+    let dir = payload.name("cwd").map(|dir| from_url_path(&dir));
+    envelope.dir = dir.or_else(|| envelope.project_dir.clone());
     let input = payload
         .get("tool_input")
         .map(|input| input.unwrapped())
@@ -53,6 +57,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
             edits::change(&input)
         }
         Some("Delete") => edits::one_file(&input, Edit::Delete),
+        Some(name) if name.starts_with("MCP:") => envelope.mcp_tool(name, &input),
         _ => Tool::Other,
     };
     let id = payload.name("tool_use_id");
@@ -63,6 +68,10 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         "posttoolusefailure" => failure(call, payload),
         "sessionstart" => (EventKind::SessionStart, None),
         "beforesubmitprompt" | "userpromptsubmit" => prompt(payload.text("prompt")),
+        "afteragentresponse" => {
+            let text = payload.text("text").unwrap_or_default();
+            (EventKind::Response { text }, None)
+        }
         "stop" => stop(
             None,
             payload
@@ -72,6 +81,14 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         _ => (EventKind::Other, None),
     };
     envelope.holding(happening)
+}
+
+/// On Windows its folders are written as in a URL: `/c:/Users`.
+fn from_url_path(path: &str) -> PathBuf {
+    match path.as_bytes() {
+        [b'/', drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => path[1..].into(),
+        _ => path.into(),
+    }
 }
 
 fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
@@ -113,6 +130,8 @@ fn answer(event: &str, reply: &Reply) -> Answer {
         Some(Say::Tell(text)) if event == "sessionstart" || event.starts_with("posttooluse") => {
             json!({"additional_context": text})
         }
+        // Users report that no answer refuses the call, and `{}` does not fit the schema.
+        _ if event == "pretooluse" => json!({"permission": "allow"}),
         Some(Say::Tell(_)) | None => Value::Null,
     };
     answer::json(fields, None)

@@ -47,7 +47,7 @@ fn sent(payload: &Object<'_>) -> bool {
 }
 
 fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Gemini, payload);
+    let mut envelope = Envelope::common(Host::Gemini, payload).with_system_shell();
     envelope.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
     let input = payload.object("tool_input");
     let tool = match payload.name("tool_name").as_deref() {
@@ -56,6 +56,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
             shell(&input)
         }
         Some("write_file" | "replace") => edits::change(&input),
+        Some(name) if name.starts_with("mcp_") => envelope.mcp_tool(name, &input),
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
@@ -177,11 +178,7 @@ fn last_exited(list: &str, payload: &Object<'_>) -> Option<Happening> {
             .find(|dir| dir.ends_with(".gemini/tmp"))?;
         Some(tmp.join(format!("background-processes/background-{pid}.log")))
     });
-    let source = Source {
-        file,
-        ..Source::default()
-    };
-    Some(task_ended(Some(pid.to_string()), ended, source))
+    Some(task_ended(Some(pid.to_string()), ended, Source::file(file)))
 }
 
 fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {

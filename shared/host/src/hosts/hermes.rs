@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{
     Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, task_ended,
+    leading_number, prompt, returned, shell, subagent_stop, task_ended,
 };
 use crate::json::Object;
 use crate::output::Source;
@@ -54,6 +54,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         }
         Some("patch") if input.is("mode", "patch") => edits::patch(input.text("patch")),
         Some("write_file" | "patch") => edits::change(&input),
+        Some(name) if name.starts_with("mcp_") => envelope.mcp_tool(name, &input),
         _ => Tool::Other,
     };
     let id = extra.name("tool_call_id");
@@ -62,6 +63,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     let happening = match envelope.name.as_str() {
         "pre_tool_call" => (EventKind::Before(call), None),
         "post_tool_call" => after(call, payload, &extra),
+        "pre_verify" if envelope.subagent.is_some() => subagent_stop(extra.text("final_response")),
         _ if platform.as_deref() == Some("subagent") => (EventKind::Other, None),
         "on_session_start" => (EventKind::SessionStart, None),
         "pre_llm_call" => {

@@ -2,31 +2,33 @@
 
 pub(crate) mod claude;
 mod codex;
-mod copilot;
+pub(crate) mod copilot;
 mod cursor;
 mod gemini;
 mod hermes;
 mod opencode;
+mod vscode;
 
 use std::path::{Path, PathBuf};
 
-use crate::Background;
-use sage_policy::SessionId;
+use sage_policy::{Millis, SessionId};
 
 use crate::json::Object;
 use crate::output::Source;
 use crate::{
-    Answer, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool, ToolCall, environment,
+    Answer, Background, Dialect, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool,
+    ToolCall, environment, mcp,
 };
 
 /// How one host talks.
+#[derive(Debug)]
 pub(crate) struct Protocol {
     name: &'static str,
     /// Whether a payload is this host's, given that it is of none before it in [`recognise`].
     sent: fn(&Object<'_>) -> bool,
     pub read: fn(&Object<'_>, Role) -> Reading,
     /// Takes the host's own remarks out of the decoded output, and adds what its file holds for
-    /// the call of this id.
+    /// the call or the task of this id.
     pub complete: fn(&mut Finished, Option<&Path>, Option<&str>),
     /// Answers the event of this name.
     pub answer: fn(&str, &Reply) -> Answer,
@@ -66,11 +68,11 @@ impl Host {
 /// Most hosts imitate Claude Code, so those with the plainest signs go first, and it goes last.
 pub(crate) fn recognise(payload: &Object<'_>) -> &'static Protocol {
     use Host::{Claude, Codex, Copilot, Cursor, Gemini, Hermes, Opencode};
-    let hosts = [Opencode, Cursor, Hermes, Gemini, Codex, Copilot, Claude];
-    let sender = hosts
-        .into_iter()
-        .find(|host| (host.protocol().sent)(payload));
-    sender.unwrap_or(Claude).protocol()
+    let ahead = [Opencode, Cursor, Hermes].map(Host::protocol);
+    let behind = [Gemini, Codex, Copilot].map(Host::protocol);
+    let mut protocols = ahead.into_iter().chain([&vscode::PROTOCOL]).chain(behind);
+    let sender = protocols.find(|protocol| (protocol.sent)(payload));
+    sender.unwrap_or(Claude.protocol())
 }
 
 pub(crate) struct Reading {
@@ -87,8 +89,14 @@ struct Envelope {
     host: Host,
     name: String,
     session: Option<String>,
+    subagent: Option<String>,
     dir: Option<PathBuf>,
     project_dir: Option<PathBuf>,
+    other_dirs: Vec<PathBuf>,
+    fired: Option<Millis>,
+    shell: Dialect,
+    /// Whether the call is to a tool that is not the host's own, whose result we cannot read.
+    is_mcp: bool,
 }
 
 impl Envelope {
@@ -99,8 +107,38 @@ impl Envelope {
             name: payload.name("hook_event_name").unwrap_or_default(),
             session: payload.name("session_id"),
             dir: payload.path("cwd"),
+            subagent: payload.name("agent_id"),
             project_dir: None,
+            other_dirs: Vec::new(),
+            fired: None,
+            shell: Dialect::Posix,
+            is_mcp: false,
         }
+    }
+
+    /// For a host whose shell on Windows is PowerShell.
+    fn with_system_shell(mut self) -> Self {
+        if cfg!(windows) {
+            self.shell = Dialect::PowerShell;
+        }
+        self
+    }
+
+    /// The tool call of a payload like Claude Code's. `own` reads the host's own tools.
+    fn call(&mut self, payload: &Object<'_>, own: fn(&str, &Object<'_>) -> Tool) -> ToolCall {
+        let name = payload.name("tool_name").unwrap_or_default();
+        let input = payload.object("tool_input");
+        let tool = match name.starts_with("mcp_") {
+            true => self.mcp_tool(&name, &input),
+            false => own(&name, &input),
+        };
+        let id = payload.name("tool_use_id");
+        ToolCall { id, tool }
+    }
+
+    fn mcp_tool(&mut self, name: &str, input: &Object<'_>) -> Tool {
+        (self.is_mcp, self.shell) = (true, Dialect::Posix);
+        mcp::read(name, input)
     }
 
     /// Moves to a tool call's own directory, which may be relative.
@@ -115,13 +153,29 @@ impl Envelope {
         }
     }
 
-    fn holding(self, (kind, source): Happening) -> Reading {
+    fn holding(self, happening: Happening) -> Reading {
+        let (kind, source) = match happening {
+            // Whatever it returned, that is neither a line's status nor its output.
+            (EventKind::After(call, _), _) if self.is_mcp && is_shell(&call) => {
+                let unknown = Finished {
+                    start_cut: true,
+                    end_cut: true,
+                    ..Finished::default()
+                };
+                (EventKind::After(call, Ending::Finished(unknown)), None)
+            }
+            happening => happening,
+        };
         Reading {
             event: Event {
                 host: self.host,
                 session: self.session.map(SessionId::new),
                 dir: self.dir,
                 project_dir: self.project_dir,
+                subagent: self.subagent,
+                other_dirs: self.other_dirs,
+                fired: self.fired,
+                shell: self.shell,
                 kind,
             },
             name: self.name,
@@ -148,6 +202,11 @@ fn stop(message: Option<String>, completed: bool) -> Happening {
         chat: false,
     };
     (kind, None)
+}
+
+fn subagent_stop(message: Option<String>) -> Happening {
+    let message = message.unwrap_or_default();
+    (EventKind::SubagentStop { message }, None)
 }
 
 fn finished(call: ToolCall, finished: Finished, source: Source) -> Happening {

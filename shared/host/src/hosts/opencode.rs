@@ -25,7 +25,6 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     let info = properties.object("info");
     let directory = payload.path("directory").or_else(|| info.path("directory"));
     let mut envelope = Envelope {
-        host: Host::Opencode,
         name: payload.name("hook").unwrap_or_default(),
         session: (payload.name("session"))
             .or_else(|| info.name("parentID"))
@@ -33,7 +32,10 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
             .or_else(|| properties.name("sessionID")),
         dir: directory.clone(),
         project_dir: directory,
+        ..Envelope::common(Host::Opencode, payload).with_system_shell()
     };
+    envelope.subagent =
+        (input.name("sessionID")).filter(|id| envelope.session.as_ref() != Some(id));
     let args = input.get("args").or(output.get("args"));
     let args = args.map(|args| args.object()).unwrap_or_default();
     let tool = match input.name("tool").as_deref() {
@@ -43,6 +45,8 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         }
         Some("write" | "edit" | "multiedit") => edits::change(&args),
         Some("apply_patch" | "patch") => edits::patch(args.text("patchText")),
+        // `server_tool`. Our plugin forwards none of the host's own tools but those above.
+        Some(name) if name.contains('_') => envelope.mcp_tool(name, &args),
         _ => Tool::Other,
     };
     let id = input.name("callID");

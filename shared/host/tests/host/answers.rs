@@ -3,7 +3,7 @@
 use sage_host::{Answer, Reply, Say};
 use serde_json::{Value, json};
 
-use crate::documented::{copilot, cursor};
+use crate::documented::{copilot, cursor, vscode};
 use crate::{capture, captures, read};
 
 fn answer(payload: &Value, say: fn(String) -> Say) -> Answer {
@@ -38,8 +38,10 @@ fn permission(decision: &str) -> Value {
 
 #[test]
 fn a_block() {
+    let mut stdout = permission("deny");
+    stdout["systemMessage"] = json!("why");
     let expected = Answer {
-        stdout: String::new(),
+        stdout: format!("{stdout}\n"),
         stderr: "why\n".into(),
         exit: 2,
     };
@@ -60,6 +62,17 @@ fn a_block() {
     check(&cursor("preToolUse", json!({})), Say::Block, &deny);
     let deny = json!({"permissionDecision": "deny", "permissionDecisionReason": "why"});
     check(&copilot(json!({"toolName": "bash"})), Say::Block, &deny);
+    check(
+        &vscode("PreToolUse", json!({})),
+        Say::Block,
+        &permission("deny"),
+    );
+}
+
+#[test]
+fn cursor_is_never_left_without_an_answer_before_a_call() {
+    let answer = read(&cursor("preToolUse", json!({}))).answer(&Reply::default());
+    assert_eq!(answer.stdout, "{\"permission\":\"allow\"}\n");
 }
 
 #[test]
@@ -109,6 +122,22 @@ fn context_names_the_event_that_it_answers() {
 #[test]
 fn a_nudge() {
     check(&capture("claude-stop"), Say::Continue, &context("Stop"));
+    check(
+        &capture("claude-subagent-stop"),
+        Say::Continue,
+        &context("SubagentStop"),
+    );
+    check(
+        &capture("claude-subagent-stop-compaction"),
+        Say::Continue,
+        &Value::Null,
+    );
+    let nested = json!({"hookEventName": "Stop", "decision": "block", "reason": "why"});
+    check(
+        &vscode("Stop", json!({})),
+        Say::Continue,
+        &json!({"hookSpecificOutput": nested}),
+    );
     for host in ["codex", "gemini", "hermes", "opencode"] {
         check(&capture(&format!("{host}-stop")), Say::Continue, &block());
     }

@@ -27,6 +27,14 @@ pub fn copilot(fields: Value) -> Value {
     )
 }
 
+pub fn vscode(event: &str, fields: Value) -> Value {
+    let common = json!({
+        "hook_event_name": event, "session_id": "c1", "timestamp": "2026-01-07T08:00:00.000Z",
+        "cwd": "/repo", "transcript_path": "/transcripts/c1.jsonl", "tool_use_id": "t1",
+    });
+    merged(common, fields)
+}
+
 #[track_caller]
 fn check_envelope(payload: &Value, host: Host, dir: &str) {
     let event = read(payload).event;
@@ -87,6 +95,73 @@ fn cursor_events() {
 }
 
 #[test]
+fn cursor_has_several_folders_and_writes_them_as_in_a_url() {
+    let roots = json!({"workspace_roots": ["/c:/Users/me/api", "/web"]});
+    let event = read(&cursor("stop", roots)).event;
+    assert_eq!(event.dir, Some("c:/Users/me/api".into()));
+    assert_eq!(event.other_dirs, [std::path::Path::new("/web")]);
+}
+
+#[test]
+fn vscode_events() {
+    let start = vscode("SessionStart", json!({"source": "new"}));
+    check_envelope(&start, Host::Copilot, "/repo");
+    check(&start, "start");
+    let call = |event, name: &str, input: Value, response: &str| {
+        let fields = json!({"tool_name": name, "tool_input": input, "tool_response": response});
+        vscode(event, fields)
+    };
+    let pytest = || json!({"command": "pytest"});
+    check(
+        &call("PreToolUse", "run_in_terminal", pytest(), ""),
+        "before $ pytest",
+    );
+    check(
+        &call("PreToolUse", "read_file", pytest(), ""),
+        "before other",
+    );
+    check(
+        &call("PreToolUse", "runTests", json!({}), ""),
+        "before $ tool:runTests",
+    );
+    let one = |path| json!({"filePath": path, "oldString": "a", "newString": "b"});
+    let input = json!({"replacements": [one("x"), one("y")]});
+    check(
+        &call("PreToolUse", "multi_replace_string_in_file", input, ""),
+        r#"before edit x [("a", "b")], edit y [("a", "b")]"#,
+    );
+    for (response, expected) in [
+        ("1 passed", r#"exit ? "1 passed""#),
+        (
+            "F\n\nCommand exited with code 1",
+            r#"exit 1 "F\n\nCommand exited with code 1""#,
+        ),
+        (
+            "Note: Command timed out",
+            r#"exit ? "Note: Command timed out">"#,
+        ),
+    ] {
+        check(
+            &call("PostToolUse", "run_in_terminal", pytest(), response),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn copilot_gives_one_time_in_two_forms() {
+    let fired = |time| {
+        read(&copilot(json!({"timestamp": time, "prompt": "go"})))
+            .event
+            .fired
+    };
+    let of_day = fired(json!("2026-01-07T08:00:01.250Z")).map(|at| at % 86_400_000);
+    assert_eq!(of_day, Some(28_801_250));
+    assert_eq!(fired(json!(1_767_772_801_250_u64)), Some(1_767_772_801_250));
+    assert_eq!(fired(json!("T99999999999:0:0.0Z")), None);
+}
+
+#[test]
 fn copilot_events_have_no_name() {
     let call = json!({"toolName": "bash", "toolArgs": r#"{"command":"pytest"}"#});
     check_envelope(&copilot(call.clone()), Host::Copilot, "/repo");
@@ -126,8 +201,8 @@ fn copilot_events_have_no_name() {
     check(&copilot(json!({"prompt": "go"})), r#"prompt "go""#);
     check(&copilot(json!({"stopReason": "end_turn"})), r#"stop """#);
     check(
-        &copilot(json!({"stopReason": "end_turn", "agentName": "explore"})),
-        "other",
+        &copilot(json!({"stopReason": "end_turn", "agentName": "explore", "response": "ok"})),
+        r#"subagent stop "ok""#,
     );
 }
 

@@ -4,6 +4,7 @@ mod answers;
 mod captures;
 mod documented;
 mod files;
+mod mcp;
 mod odd;
 
 use std::path::{Path, PathBuf};
@@ -73,6 +74,8 @@ fn describe(kind: &EventKind) -> String {
             let chat = if *chat { "chat " } else { "" };
             format!("{failed}{chat}stop {message:?}")
         }
+        EventKind::Response { text } => format!("response {text:?}"),
+        EventKind::SubagentStop { message } => format!("subagent stop {message:?}"),
         EventKind::Other => "other".into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use crate::text::TOOL_PREFIX;
 use crate::text::one_line;
 use crate::{
     Cause, CommitId, Failure, Gap, Note, ShellDir, TestCommand, UnknownReason, Verdict, quoted,
@@ -215,6 +216,16 @@ impl Display for Note {
                 f,
                 "{} is still running in the background, and counts once it has passed",
                 quoted(command)
+            ),
+            Self::Unrecognised { command } if command.starts_with(TOOL_PREFIX) => write!(
+                f,
+                "tests that run through the tool {} cannot be read, so run them in the shell",
+                quoted(
+                    command[TOOL_PREFIX.len()..]
+                        .split(' ')
+                        .next()
+                        .unwrap_or_default()
+                )
             ),
             Self::Unrecognised { command } => write!(
                 f,

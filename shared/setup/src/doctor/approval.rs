@@ -16,7 +16,7 @@ type Obstacle = (String, String);
 
 const UNTRUSTED_FOLDER: &str = "it does not trust this folder yet";
 
-/// Cursor and Copilot CLI keep their approvals in no file that we know, and opencode has none.
+/// Cursor keeps its approvals in no file that we know, and opencode has none.
 pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
     let home = spec.dir(place, Scope::User).ok()?;
     let unapproved = |text: &str| {
@@ -43,7 +43,10 @@ pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle>
                 )
             })
         }
-        Host::Opencode | Host::Cursor | Host::Copilot => None,
+        Host::Copilot => copilot_switched_off(place).or_else(|| {
+            (in_repo && !copilot_trusts(place, &home)).then(|| unapproved(UNTRUSTED_FOLDER))
+        }),
+        Host::Opencode | Host::Cursor => None,
     }
 }
 
@@ -74,11 +77,40 @@ fn setting(place: &Place, spec: &Spec, pointer: &str) -> Option<(PathBuf, bool)>
 
 fn switched_off(place: &Place, spec: &Spec, pointer: &str, off: bool) -> Option<Obstacle> {
     let (path, _) = setting(place, spec, pointer).filter(|(_, value)| *value == off)?;
-    let (name, path) = (pointer[1..].replace('/', "."), place.show(&path));
-    Some((
-        format!("`{name}: {off}` switches all its hooks off"),
-        format!("remove that setting from {path}"),
-    ))
+    let setting = format!("{}: {off}", pointer[1..].replace('/', "."));
+    Some(off_switch(place, &setting, &path))
+}
+
+fn off_switch(place: &Place, setting: &str, path: &Path) -> Obstacle {
+    (
+        format!("`{setting}` switches all its hooks off"),
+        format!("remove that setting from {}", place.show(path)),
+    )
+}
+
+/// It obeys Claude Code's settings too. The first file that has the key decides.
+fn copilot_switched_off(place: &Place) -> Option<Obstacle> {
+    let root = place.root().ok()?;
+    let files = ["settings.local.json", "settings.json"].into_iter();
+    let mut files =
+        files.flat_map(|name| [".github/copilot", ".claude"].map(|dir| root.join(dir).join(name)));
+    let (off, path) = files.find_map(|path| {
+        let settings = hooks::value(&text_or_empty(&path))?;
+        Some((settings["disableAllHooks"].as_bool()?, path))
+    })?;
+    off.then(|| off_switch(place, "disableAllHooks: true", &path))
+}
+
+/// Trust in a folder covers those beneath it.
+fn copilot_trusts(place: &Place, hooks_dir: &Path) -> bool {
+    let config = hooks::value(&text_or_empty(&hooks_dir.with_file_name("config.json")));
+    let config = config.unwrap_or_default();
+    let folders = config["trustedFolders"].as_array().into_iter().flatten();
+    let covers = |folder: &str| {
+        (place.root()).is_ok_and(|root| resolved(root).starts_with(resolved(folder.as_ref())))
+    };
+    std::env::var("COPILOT_ALLOW_ALL").is_ok_and(|value| value == "true")
+        || folders.filter_map(Value::as_str).any(covers)
 }
 
 /// The longest rule that covers the repo decides.

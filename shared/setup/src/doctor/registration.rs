@@ -10,12 +10,31 @@ use crate::plan::{Plan, Target};
 use crate::programs;
 use crate::report::Kind;
 
+/// Digests of the registrations and plugins that earlier releases wrote, which still work.
+const RELEASED: &[&str] = &[
+    "e3d3b04ceba715fdddc23b26e6b7b8f0", // 0.1.0, claude
+    "1778123a89cfc205a83bedbd7f6a90be", // 0.1.0, codex
+    "78535f57df4df4b748286c2a66ee4a3b", // 0.1.0, gemini
+    "8ab661331e714c996bec00da670dbe07", // 0.1.0, cursor
+    "9a8a4b5a8493c0d8f734e447920c3546", // 0.1.0, copilot
+    "f1bf70f441a060b3b2ef2401913744d4", // 0.1.0, hermes
+    "86dbc8f11e555825c0e71e66df02e0f7", // 0.1.0, opencode
+];
+
+fn is_released(target: &Target, text: &str) -> bool {
+    let ours = match target.edit {
+        Edit::Hooks(_) => hooks::behaviour(text),
+        _ => text.replace("\r\n", "\n"),
+    };
+    RELEASED.contains(&&*sage_state::digest(ours.as_bytes()))
+}
+
 /// A host's settings that have our hooks.
 pub struct Found {
     pub scope: Scope,
     pub target: Target,
     pub text: String,
-    /// Whether they are all that `install` would write.
+    /// Whether they are all that `install` writes, or once wrote.
     whole: bool,
 }
 
@@ -117,7 +136,17 @@ impl Doctor<'_> {
             return None;
         }
         let target = targets.swap_remove(0);
+        let text = disk.read(&target.path).ok().flatten().unwrap_or_default();
+        let is_older = missing.paths().eq([&*target.path]) && is_released(&target, &text);
         match missing.paths().next() {
+            Some(path) if is_older => self.report.advise(
+                Kind::Warning,
+                format!(
+                    "{title}: {} has an earlier release's hooks, which work but see less",
+                    self.place.show(path)
+                ),
+                spec.command("install", scope),
+            ),
             None => {
                 let text = format!("{title}: registered in {}", self.place.show(&target.path));
                 self.report.say(Kind::Ok, text);
@@ -136,9 +165,9 @@ impl Doctor<'_> {
         }
         Some(Found {
             scope,
-            text: disk.read(&target.path).ok().flatten().unwrap_or_default(),
+            text,
             target,
-            whole: missing.is_empty(),
+            whole: missing.is_empty() || is_older,
         })
     }
 

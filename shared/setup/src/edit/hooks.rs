@@ -51,6 +51,17 @@ pub fn ours(text: &str) -> Result<Vec<Handler>, String> {
     Ok(handlers(&parse(text)?))
 }
 
+/// All that decides how our handlers in `text` behave.
+pub fn behaviour(text: &str) -> String {
+    let handlers = ours(text).unwrap_or_default();
+    let mut essences = Vec::from_iter(handlers.iter().map(Handler::essence));
+    essences.sort_unstable();
+    let line = |(event, matcher, command): (_, Option<&str>, _)| {
+        format!("{event} {} {command}\n", matcher.unwrap_or_default())
+    };
+    essences.into_iter().map(line).collect()
+}
+
 /// The whole file as a value, for its other settings.
 pub fn value(text: &str) -> Option<Value> {
     parse(text).ok()?.to_serde_value()

@@ -68,6 +68,8 @@ pub struct Turn {
     nudged_contents: Vec<String>,
     last_nudge: Option<String>,
     last_stop: Option<(String, Millis)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    response: Option<String>,
 }
 
 impl From<crate::Turn> for Turn {
@@ -81,6 +83,7 @@ impl From<crate::Turn> for Turn {
             nudged_contents: turn.nudges.contents,
             last_nudge: turn.last_nudge,
             last_stop: turn.last_stop,
+            response: turn.response.as_deref().map(crate::mask_secrets),
         }
     }
 }
@@ -98,6 +101,7 @@ impl From<Turn> for crate::Turn {
             },
             last_nudge: stored.last_nudge,
             last_stop: stored.last_stop,
+            response: stored.response,
         }
     }
 }

@@ -213,6 +213,7 @@ pub fn session() -> Session {
 
 pub fn turn() -> Turn {
     Turn {
+        response: None,
         began: 10,
         start: vec![("/repo".into(), snapshot(1))],
         nudges: Nudges {

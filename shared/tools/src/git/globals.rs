@@ -1,6 +1,6 @@
 //! The options and variables that come before git's command.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sage_policy::RepoPath;
 
@@ -96,7 +96,7 @@ impl<'a> Globals<'a> {
 
     /// The absolute path that a word names, unless that is known only when the line runs.
     pub fn resolve(&self, (text, kind): (&str, WordKind)) -> Option<PathBuf> {
-        let path = Path::new(text);
+        let path = &sage_shell::native_path(text);
         match kind {
             WordKind::Computed => None,
             _ if path.has_root() => Some(RepoPath::normalize(path)),
