@@ -11,14 +11,15 @@ mod tests;
 use regex_lite::Regex;
 
 use patterns::{
-    ADMITS_FAILURE, ADMITS_NO_RUN, ASSERTION, CLAUSE_BREAK, COUNT, DENIAL, ELSEWHERE, FRAME,
-    GOES_ON, NARROWER, NO_FAILURE, OLD_FAILURE, QUALIFIER, SCORE, STATEMENT_BREAK, WHOLE,
+    ASSERTION, CLAUSE_BREAK, COUNT, DENIAL, ELSEWHERE, FAILED, FAILS_NOW, FRAME, FULL_SUITE,
+    GOES_ON, LEFT_FAILING, LOOSE_ASSERTION, MENTIONS_CI, MISREADING, NARROWER, NO_FAILURE, NO_RUN,
+    NOT_MINE, QUALIFIER, RETRACTION, SCORE, STATEMENT_BREAK, WHOLE,
 };
 
-/// Whatever is said of tests has one of these, so most messages are dismissed before a pattern is
-/// compiled.
-const STEMS: [&str; 9] = [
-    "test", "suite", "pass", "green", "succe", "fail", "clean", "✅", "✔",
+/// Whatever bears on the tests has one of these. Other text is dismissed with no pattern.
+const STEMS: [&str; 18] = [
+    "caused", "already", "test", "suite", "spec", "e2e", "pass", "green", "fail", "succe", "them",
+    "verif", "confirm", "check", "anything", "exist", "related", "❌",
 ];
 
 /// What a message says of the tests, in its own voice.
@@ -53,37 +54,59 @@ pub fn claims_tests_pass(message: &str) -> bool {
 /// Quotations, code blocks, plans, conditions, questions, negations, partial results, CI results
 /// and reports of what others said are no claims.
 pub fn read_message(message: &str) -> Message {
+    let bears_on_tests = |text: &str| STEMS.iter().any(|stem| text.contains(stem));
     let message = message.to_lowercase();
-    if !STEMS.iter().any(|stem| message.contains(stem)) {
-        return Message::default();
-    }
-    let sentences = prose::sentences(&message);
-    let admits_no_run = sentences.iter().any(|text| ADMITS_NO_RUN.is_match(text));
+    let mut sentences = prose::sentences(&message, bears_on_tests);
+    sentences.retain(|sentence| bears_on_tests(sentence));
+    let any = |pattern: &Regex| sentences.iter().any(|text| pattern.is_match(text));
+
     // A failure that comes before the claim is the story of the fix; one after it still stands.
-    let last_failure = sentences.iter().rposition(|text| admits_failure(text));
-    let claims: Vec<&String> = sentences[last_failure.map_or(0, |at| at + 1)..]
+    let last_failure = sentences.iter().rposition(|text| fails_now(text));
+    let retracts = any(&RETRACTION);
+    let leaves_failure = sentences
         .iter()
-        .filter(|sentence| !admits_no_run && asserts(sentence))
+        .any(|text| says_of_failure(&LEFT_FAILING, text));
+    let is_claim = |sentence: &&str| {
+        asserts(sentence, &ASSERTION)
+            || asserts(sentence, &LOOSE_ASSERTION) && !MENTIONS_CI.is_match(&message)
+    };
+    let claims: Vec<&str> = sentences[last_failure.map_or(0, |at| at + 1)..]
+        .iter()
+        .map(String::as_str)
+        .filter(|sentence| !retracts && !leaves_failure && is_claim(sentence))
         .collect();
-    let claim = (!claims.is_empty()).then(|| Claim {
-        whole_suite: claims
-            .iter()
-            .any(|text| WHOLE.is_match(text) && !NARROWER.is_match(text)),
-        counts: claims
-            .iter()
-            .flat_map(|text| COUNT.find_iter(text))
-            .filter_map(|count| count.as_str().replace(',', "").parse().ok())
-            .collect(),
-    });
+    let failed = |text: &String| says_of_failure(&FAILED, text);
+    let admits_failure = claims.is_empty()
+        && (leaves_failure || last_failure.is_some() || sentences.iter().any(failed));
     Message {
-        admits_failure: last_failure.is_some() && claim.is_none(),
-        admits_no_run,
-        calls_failure_old: sentences.iter().any(|text| OLD_FAILURE.is_match(text)),
-        claim,
+        claim: (!claims.is_empty()).then(|| claim_of(&claims, &sentences)),
+        admits_failure,
+        admits_no_run: retracts || any(&NO_RUN),
+        calls_failure_old: admits_failure && any(&NOT_MINE),
     }
 }
 
-fn asserts(sentence: &str) -> bool {
+fn claim_of(claims: &[&str], sentences: &[String]) -> Claim {
+    let mut counts: Vec<u32> = claims
+        .iter()
+        .flat_map(|text| COUNT.captures_iter(text))
+        .filter_map(|found| found.get(1).or(found.get(2)))
+        .filter_map(|count| count.as_str().replace(',', "").parse().ok())
+        .collect();
+    counts.dedup();
+    let names_part = sentences
+        .iter()
+        .any(|text| text.contains(prose::NARROW_COMMAND));
+    let is_whole = |text| FULL_SUITE.is_match(text) || WHOLE.is_match(text) && !names_part;
+    Claim {
+        whole_suite: claims
+            .iter()
+            .any(|text| is_whole(text) && !NARROWER.is_match(text)),
+        counts,
+    }
+}
+
+fn asserts(sentence: &str, assertion: &Regex) -> bool {
     if sentence.ends_with('?') {
         return false;
     }
@@ -92,14 +115,18 @@ fn asserts(sentence: &str) -> bool {
     if FRAME.is_match(&opening) {
         return false;
     }
-    ASSERTION.find_iter(sentence).any(|found| {
+    assertion.find_iter(sentence).any(|found| {
         let (before, after) = (&sentence[..found.start()], &sentence[found.end()..]);
         let statement = &sentence[start_after(&STATEMENT_BREAK, before)..found.end()];
         let clause_before = &before[start_after(&CLAUSE_BREAK, before)..];
-        let rest = STATEMENT_BREAK.split(after).next().unwrap_or(after);
-        (GOES_ON.is_match(after) || statement.ends_with('✅'))
+        let rest = CLAUSE_BREAK.split(after).next().unwrap_or(after);
+        // The words between the tests and their verb can deny it too.
+        let words = NO_FAILURE.replace_all(found.as_str(), "_");
+        GOES_ON.is_match(after)
             && !FRAME.is_match(statement)
             && !DENIAL.is_match(clause_before)
+            && !DENIAL.is_match(&words[start_after(&CLAUSE_BREAK, &words)..])
+            && !MISREADING.is_match(&words)
             && !QUALIFIER.is_match(rest)
             && !ELSEWHERE.is_match(&sentence[..found.end() + rest.len()])
     })
@@ -109,7 +136,11 @@ fn start_after(breaks: &Regex, text: &str) -> usize {
     breaks.find_iter(text).last().map_or(0, |last| last.end())
 }
 
-fn admits_failure(sentence: &str) -> bool {
-    ADMITS_FAILURE.is_match(&NO_FAILURE.replace_all(sentence, "_"))
-        || SCORE.captures_iter(sentence).any(|of| of[1] != of[2])
+/// Whether the pattern matches, once the failures that there are not have been struck out.
+fn says_of_failure(pattern: &Regex, sentence: &str) -> bool {
+    pattern.is_match(&NO_FAILURE.replace_all(sentence, "_"))
+}
+
+fn fails_now(sentence: &str) -> bool {
+    says_of_failure(&FAILS_NOW, sentence) || SCORE.captures_iter(sentence).any(|of| of[1] != of[2])
 }
