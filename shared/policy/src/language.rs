@@ -37,7 +37,7 @@ const LANGUAGES: &[(Language, &str, &[&str], &[&str])] = &[
         &["pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"]),
     (Language::Ruby, "ruby", &["rb", "erb", "rake", "gemspec"], &["Gemfile", "Gemfile.lock", "Rakefile"]),
     (Language::Rust, "rust", &["rs"], &["Cargo.toml", "Cargo.lock"]),
-    (Language::Shell, "shell", &["sh", "bash", "bats"], &[]),
+    (Language::Shell, "shell", &["sh", "bash", "bats", "ps1", "psm1", "psd1"], &[]),
     (Language::Swift, "swift", &["swift"], &["Package.resolved"]),
     (Language::Zig, "zig", &["zig", "zon"], &[]),
 ];

@@ -211,8 +211,11 @@ impl InlineScript {
         Box::new(Self { text, state })
     }
 
-    /// The text of `bash -c TEXT` or `bash <<EOF`. A shell that runs a file is just another program.
+    /// The text of `bash -c TEXT`, `bash <<EOF` or `pwsh -c TEXT`. A shell that runs a file is just another program.
     pub fn of_shell(call: &Invocation) -> Option<Box<Self>> {
+        if let Some(text) = crate::powershell::script_of(call) {
+            return Some(Self::new(text, call.dir.clone(), call.env.clone()));
+        }
         SHELLS.contains(&call.program()).then_some(())?;
         let mut state = ShellState::child(call.dir.clone(), call.env.clone());
         let (letters, operands) = state.set_options(call.args());

@@ -1,8 +1,8 @@
 //! Reads shell text into its commands, their order, and the way their statuses and output take.
 //!
 //! This crate knows nothing of tests and does no I/O: the caller's [`Programs`] says what a program
-//! is. Only `parse` and `words` know bash's spelling. Another shell's front end joins at `parse`,
-//! by giving the same syntax tree, and so shares all that follows.
+//! is. Only `parse` and `words` know bash's spelling. [`powershell`] turns that language into bash,
+//! and so shares all that follows.
 
 mod builtins;
 mod channels;
@@ -13,6 +13,7 @@ mod flow;
 mod invocation;
 mod loops;
 mod parse;
+pub mod powershell;
 mod reader;
 mod redirect;
 mod state;

@@ -144,6 +144,7 @@ fn own_program(call: &Invocation, context: &Context) -> Option<Action> {
     let text = context.files.read(&path).unwrap_or_default();
     let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
     let is_shell = match shebang {
+        _ if file_name(&path).ends_with(".ps1") => true,
         Some(line) => line.split([' ', '/']).any(|word| listed(SHELLS, word)),
         None => file_name(&path).ends_with(".sh"),
     };

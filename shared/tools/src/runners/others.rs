@@ -30,6 +30,12 @@ pub static RUNNERS: &[Runner] = &[
     Runner { syntax: getopt("-f --filter --filter-tags --filter-status -F --formatter -j --jobs -o --output --report-formatter"),
         dry: "-c --count -h -v", narrowing: "-f --filter*", fail_fast: "--abort",
         ..row("Bats", "bats", Some(Shell), &[&BATS]) },
+    // PowerShell's reader gives its options in lower case.
+    Runner { syntax: whole("-path -script -output -show -tag* -excludetag* -excludepath -fullname* -testname -configuration -container \
+            -outputfile -outputformat -codecoverage -erroraction"),
+        covers: Covers::Directory, dry: "-?", coverage: "-codecoverage", refine: Some(pester),
+        narrowing: "-tag* -excludetag* -excludepath -fullname* -testname -configuration -container",
+        ..row("Pester", "invoke-pester", Some(Shell), &[&PESTER]) },
     Runner { syntax: getopt("-I -j --jobs -e --exec --ext"), dry: "-D --dry -h", ..row("prove", "prove", None, &[]) },
     Runner { operands: Operands::Filters, covers: Covers::Tree, dry: "--dry-run --no-run-tests -h", watch: "-w --watch --file-watch",
         ..row("Cabal, Stack, Dune, Leiningen, rebar3, Gleam, Crystal, Busted",
@@ -123,6 +129,28 @@ pub const BATS: Format = Format {
     names: &[r"(?m)^not ok \d+ (.*?)(?: in \d+ms)?\n(?:#.*\n)*?# .*in test file (?<file>[^,]+),"],
     ..FORMAT
 };
+
+#[rustfmt::skip]
+const PESTER: Format = Format {
+    name: "pester",
+    sampled: false,
+    rules: &[
+        (Verdict, r"^(?:Tests )?Passed: (?<passed>\d+),? Failed: (?<failed>\d+),? Skipped: (?<skipped>\d+)"),
+        (Fatal, r"^(?:Container|BeforeAll \\ AfterAll) failed: \d"),
+        (NO_TESTS, r"No test files were found"),
+    ],
+    failure_lines: &["Container failed: 1", r"BeforeAll \ AfterAll failed: 1"],
+    names: &[r"(?m)^ *\[-\] (.*?) [\d.]+m?s(?: \(.*\))?$"],
+    ..FORMAT
+};
+
+/// Pester is a function, which succeeds whatever its tests did unless it is told to exit.
+fn pester(run: &mut RunnerCall) -> Option<Action> {
+    let named: Vec<_> = run.args.values("-path -script").cloned().collect();
+    run.args.operands.extend(named);
+    run.status_is_true = run.args.has("-ci -enableexit");
+    None
+}
 
 /// A test project exercises the projects that it refers to, which lie elsewhere in its solution.
 fn dotnet(run: &mut RunnerCall) -> Option<Action> {

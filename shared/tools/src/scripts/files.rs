@@ -22,7 +22,11 @@ pub fn shell_file(
     errexit: bool,
     context: &Context,
 ) -> Option<Action> {
-    let text = context.files.read(path)?;
+    let mut text = context.files.read(path)?;
+    if file_name(path).ends_with(".ps1") {
+        // Such a script succeeds whatever failed in it, unless it exits with a status.
+        text = sage_shell::powershell::to_bash(&text).unwrap_or(super::COMPUTED.into()) + "; :";
+    }
     let first = text.lines().next().unwrap_or_default();
     let errexit = errexit || first.starts_with("#!") && first.contains(" -e");
     let name = script_name(path);

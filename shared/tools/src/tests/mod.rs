@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod lines;
 mod others;
+#[cfg(unix)]
+mod powershell;
 mod runners;
 mod scripts;
 
@@ -78,7 +80,10 @@ fn describe(line: &str, context: &Context) -> String {
     let steps = read_line(line, Path::new(ROOT), context, &|_, _| None)
         .unwrap()
         .steps;
-    let step = steps.last().unwrap();
+    describe_step(steps.last().unwrap())
+}
+
+fn describe_step(step: &crate::Step) -> String {
     let CommandKind::Tool(action) = &step.kind else {
         return "not a tool".into();
     };

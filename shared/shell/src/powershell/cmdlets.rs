@@ -1,0 +1,399 @@
+//! Commands: programs as they are, and cmdlets as the programs that do the same to files and output.
+
+use sage_policy::text::shell_word;
+
+use super::syntax::{self, Part, Stage, Word, bare};
+use super::values::{COMPUTED, literal, variable_name};
+use super::{Translator, repeated};
+
+struct Cmdlet {
+    /// Its name and aliases.
+    names: &'static str,
+    /// The parameters that take a value, in the order in which they take unnamed ones.
+    parameters: &'static str,
+    /// The first of these whose `{parameters}` are all given is its bash. `{name?}` may be missing.
+    forms: &'static [&'static str],
+}
+
+const fn row(
+    names: &'static str,
+    parameters: &'static str,
+    forms: &'static [&'static str],
+) -> Cmdlet {
+    Cmdlet {
+        names,
+        parameters,
+        forms,
+    }
+}
+
+#[rustfmt::skip]
+const CMDLETS: &[Cmdlet] = &[
+    row("set-location cd sl chdir", "path", &["cd {path?}"]),
+    row("push-location pushd", "path", &["pushd {path}", "pushd ."]),
+    row("pop-location popd", "", &["popd"]),
+    row("get-location pwd gl", "", &["pwd"]),
+    row("get-content gc cat type", "path tail last totalcount head first", &["tail -n {tail} {path?}", "tail -n {last} {path?}",
+        "head -n {totalcount} {path?}", "head -n {head} {path?}", "head -n {first} {path?}", "cat {path?}"]),
+    row("select-object select", "property last first skip skiplast index expandproperty", &["sed 1d {skip}", "sed 1d {skiplast}",
+        "sed 1d {index}", "sed 1d {property}", "head -n {first}", "tail -n {last}", "cat"]),
+    row("select-string sls", "pattern path context", &[]),
+    row("write-output write echo write-host", "object inputobject foregroundcolor backgroundcolor separator",
+        &["echo {object}", "echo {inputobject}", "cat"]),
+    row("out-string out-host oh out-default", "", &["cat"]),
+    row("out-null", "", &["cat >/dev/null"]),
+    row("measure-object measure", "", &["wc"]),
+    row("tee-object tee", "filepath path variable", &["tee {append?} {filepath}", "tee {append?} {path}", "cat"]),
+    row("out-file", "filepath encoding path inputobject width", &["tee {append?} {filepath} >/dev/null", "tee {append?} {path} >/dev/null"]),
+    row("set-content sc export-csv export-clixml clear-content clc", "path value", &["echo {value} >{path}", "cat >{path}"]),
+    row("add-content ac", "path value", &["echo {value} >>{path}", "cat >>{path}"]),
+    row("new-item ni", "path itemtype type name value", &[]),
+    row("mkdir md", "path", &["mkdir {path?}"]),
+    row("remove-item ri rm del erase rd rmdir", "path", &["rm -r {path}"]),
+    row("copy-item cpi cp copy", "path destination", &["cp -r {path} {destination}", "cp -r {path} ."]),
+    row("move-item mi mv move", "path destination", &["mv {path} {destination}", "mv {path} ."]),
+    row("rename-item rni ren", "path newname", &["mv {path} {path}/../{newname}"]),
+    row("expand-archive", "path destinationpath", &["unzip {path} -d {destinationpath}", "unzip {path}"]),
+    row("invoke-webrequest iwr invoke-restmethod irm", "uri outfile method headers body", &["curl -o {outfile}", "curl"]),
+    row("start-process saps start", "filepath argumentlist args workingdirectory redirectstandardoutput redirectstandarderror windowstyle", &[]),
+    row("invoke-expression iex", "command", &[]),
+    row("foreach-object foreach %", "process", &[]),
+];
+
+/// Parameters that many cmdlets have, which take a value that does not matter here.
+const COMMON: &str =
+    "erroraction ea errorvariable warningaction outvariable encoding filter include exclude";
+/// Cmdlets that change no file, by their verb or their whole name.
+const HARMLESS: &str = "get- test- format- convertto- convertfrom- select- where- sort- group- compare- resolve- \
+    split- join- write- wait- measure- start-sleep start-job receive-job stop-process stop-job import-module import-csv \
+    invoke-command new-object new-guid set-strictmode set-executionpolicy clear-host remove-variable \
+    dir gci ls gi gcm gps gm where ? sort group compare diff ft fl sleep cls";
+/// Windows finds a program without these.
+const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
+/// Programs whose backslashes are a pattern's.
+const TAKE_PATTERNS: &[&str] = &["grep", "rg", "sed", "awk", "findstr"];
+
+fn find(name: &str) -> Option<&'static Cmdlet> {
+    CMDLETS
+        .iter()
+        .find(|row| row.names.split(' ').any(|it| it == name))
+}
+
+fn is_harmless(name: &str) -> bool {
+    let fits =
+        |it: &str| it == name || (it.ends_with('-') && name.starts_with(it) && !name.contains('.'));
+    HARMLESS.split_whitespace().any(fits)
+}
+
+/// A cmdlet's arguments, by the parameter that takes them.
+#[derive(Default)]
+struct Bound<'a> {
+    values: Vec<(&'static str, &'a Word)>,
+    switches: Vec<String>,
+}
+
+impl<'a> Bound<'a> {
+    fn new(cmdlet: &Cmdlet, words: &'a [Word]) -> Self {
+        let mut bound = Self::default();
+        let (mut unnamed, mut taker) = (Vec::new(), None);
+        for (at, word) in words.iter().enumerate() {
+            let is_comma = |at: usize| {
+                words
+                    .get(at)
+                    .is_some_and(|it| matches!(it[..], [Part::Comma]))
+            };
+            let option = match word.first() {
+                Some(Part::Bare(text)) => text
+                    .strip_prefix('-')
+                    .filter(|it| it.starts_with(char::is_alphabetic)),
+                _ => None,
+            };
+            match option.map(str::to_lowercase) {
+                Some(option) => {
+                    let option = option.replace("literalpath", "path");
+                    let names = || {
+                        cmdlet
+                            .parameters
+                            .split_whitespace()
+                            .chain(COMMON.split(' '))
+                    };
+                    // A parameter may be cut short. Of the common ones, `-f` would be `-Force`.
+                    let mut own = cmdlet.parameters.split_whitespace();
+                    let begun = own.find(|name| name.starts_with(&option));
+                    taker = names().find(|name| *name == option).or(begun);
+                    bound.switches.extend(taker.is_none().then_some(option));
+                }
+                None if is_comma(at) => {}
+                None => {
+                    match taker {
+                        Some(name) => bound.values.push((name, word)),
+                        None => unnamed.push((word, is_comma(at + 1))),
+                    }
+                    taker = taker.filter(|_| is_comma(at + 1));
+                }
+            }
+        }
+        let free = cmdlet.parameters.split_whitespace().take(2);
+        let free: Vec<_> = free.filter(|name| bound.get(name).is_empty()).collect();
+        let mut place = 0;
+        for (word, list_goes_on) in unnamed {
+            // What `echo` is given is all its first parameter's.
+            let name = free.get(place).or(free.last()).map(|name| {
+                if *name == "inputobject" {
+                    "object"
+                } else {
+                    name
+                }
+            });
+            bound.values.extend(name.map(|name| (name, word)));
+            place += usize::from(!list_goes_on);
+        }
+        bound
+    }
+
+    fn get(&self, name: &str) -> Vec<&'a Word> {
+        let named = self.values.iter().filter(|it| it.0 == name);
+        named.map(|it| it.1).collect()
+    }
+
+    fn has(&self, switch: &str) -> bool {
+        self.switches.iter().any(|given| switch.starts_with(given))
+    }
+
+    /// The parameter's values, if they are all plain text.
+    fn texts(&self, name: &str) -> Option<Vec<String>> {
+        self.get(name)
+            .into_iter()
+            .map(|word| literal(word))
+            .collect()
+    }
+}
+
+impl Translator {
+    pub(super) fn is_cmdlet(&self, stage: &Stage) -> bool {
+        let name = stage
+            .words
+            .first()
+            .and_then(bare)
+            .unwrap_or_default()
+            .to_lowercase();
+        find(&name).is_some() || is_harmless(&name)
+    }
+
+    /// The bash for a command, and whether it starts a program.
+    pub(super) fn command(&mut self, words: &[Word], is_piped: bool) -> (String, bool) {
+        let Some((first, args)) = words.split_first() else {
+            return (":".into(), false);
+        };
+        if let [Part::Script(body)] = &first[..] {
+            return (format!("{{ {}; }}", self.script_block(body)), false);
+        }
+        let typed = literal(first);
+        let name = typed.as_deref().unwrap_or_default().to_lowercase();
+        if self.functions.contains(&name) {
+            return (format!("{name} {}", self.arguments(args).join(" ")), false);
+        } else if let Some(cmdlet) = find(&name) {
+            return (self.cmdlet(cmdlet, args, is_piped), false);
+        } else if is_harmless(&name) {
+            return (self.harmless(args), false);
+        }
+        let file = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        if matches!(file, "activate" | "activate.ps1" | "activate.bat") {
+            return ("source activate".into(), false);
+        }
+        if name == "invoke-pester" {
+            // It writes to the host, past any pipe or variable.
+            let is_option = |arg: &String| arg.starts_with('-');
+            let args = self.arguments(args).into_iter();
+            let args = args.map(|arg| {
+                if is_option(&arg) {
+                    arg.to_lowercase()
+                } else {
+                    arg
+                }
+            });
+            return (
+                format!("{name} {} >&2", Vec::from_iter(args).join(" ")),
+                true,
+            );
+        }
+        let program = match typed {
+            Some(typed) => program_word(&typed),
+            None => self.word(first),
+        };
+        let mut bash = vec![program];
+        for arg in args {
+            match literal(arg).filter(|_| TAKE_PATTERNS.contains(&file)) {
+                Some(pattern) => bash.push(shell_word(&pattern)),
+                None => bash.extend(self.arguments([arg])),
+            }
+        }
+        (bash.join(" "), true)
+    }
+
+    fn cmdlet(&mut self, cmdlet: &Cmdlet, args: &[Word], is_piped: bool) -> String {
+        let bound = Bound::new(cmdlet, args);
+        if bound.switches.iter().any(|switch| switch == "whatif") {
+            return self.harmless(args);
+        }
+        let paths = bound
+            .texts("path")
+            .unwrap_or_default()
+            .concat()
+            .to_lowercase();
+        match cmdlet.names.split(' ').next().unwrap_or_default() {
+            "remove-item" if paths.starts_with("env:") => {
+                format!("unset {}", variable_name(&paths.replace(['\\', '/'], "")))
+            }
+            "select-string" => self.select_string(&bound),
+            "new-item" => self.new_item(&bound),
+            "start-process" => self.start_process(&bound),
+            "foreach-object" => self.for_each_object(args),
+            "invoke-expression" => {
+                let block = bound
+                    .texts("command")
+                    .filter(|it| !it.is_empty())
+                    .and_then(|it| syntax::parse(&it.concat()));
+                match block {
+                    Some(block) => format!("{{ {}; }}", self.script_block(&block)),
+                    None => format!("{COMPUTED} {}", self.arguments(args).join(" ")),
+                }
+            }
+            _ => self.fill(cmdlet, &bound, is_piped),
+        }
+    }
+
+    fn fill(&mut self, cmdlet: &Cmdlet, bound: &Bound, is_piped: bool) -> String {
+        let mut values: Vec<(&str, String)> = Vec::new();
+        for name in cmdlet.parameters.split_whitespace() {
+            let words = bound.get(name);
+            if !words.is_empty() {
+                values.push((name, self.arguments(words).join(" ")));
+            }
+        }
+        values.extend(bound.has("append").then(|| ("append", "-a".into())));
+        let filled = |form: &&str, path: Option<&str>| {
+            let mut pieces = form.split(['{', '}']);
+            let mut text = pieces.next()?.to_owned();
+            while let (Some(name), Some(after)) = (pieces.next(), pieces.next()) {
+                let given = values.iter().find(|it| it.0 == name.trim_end_matches('?'));
+                let missing = if name.ends_with('?') {
+                    Some("")
+                } else {
+                    path.filter(|_| name.ends_with("path"))
+                };
+                text += given.map(|it| it.1.as_str()).or(missing)?;
+                text += after;
+            }
+            Some(text)
+        };
+        // With no path, it takes its paths from the pipeline.
+        let piped_paths = Some(COMPUTED).filter(|_| is_piped);
+        let forms = || cmdlet.forms.iter();
+        let text = forms().find_map(|form| filled(form, None));
+        let text = text.or_else(|| forms().find_map(|form| filled(form, piped_paths)));
+        text.unwrap_or(COMPUTED.into())
+    }
+
+    fn select_string(&mut self, bound: &Bound) -> String {
+        let paths = self.arguments(bound.get("path")).join(" ");
+        let Some(patterns) = bound
+            .texts("pattern")
+            .filter(|_| !bound.has("quiet") && !bound.has("list"))
+        else {
+            return format!("sed 1d {paths}");
+        };
+        let mut text = String::from(if bound.has("simplematch") {
+            "grep -F"
+        } else {
+            "grep -E"
+        });
+        text += if bound.has("casesensitive") {
+            ""
+        } else {
+            " -i"
+        };
+        text += if bound.has("notmatch") { " -v" } else { "" };
+        for pattern in patterns {
+            text += &format!(" -e {}", shell_word(&pattern));
+        }
+        format!("{text} {paths}")
+    }
+
+    fn new_item(&mut self, bound: &Bound) -> String {
+        let kind = [bound.texts("itemtype"), bound.texts("type")]
+            .into_iter()
+            .flatten()
+            .flatten();
+        let is_dir = kind.collect::<String>().to_lowercase().starts_with('d');
+        let (paths, name) = (
+            self.arguments(bound.get("path")),
+            self.arguments(bound.get("name")),
+        );
+        let joint = if name.is_empty() { " " } else { "/" };
+        let program = if is_dir { "mkdir" } else { "tee" };
+        format!("{program} {}", [paths, name].concat().join(joint))
+    }
+
+    /// The program runs by itself, and neither its status nor its output comes back.
+    fn start_process(&mut self, bound: &Bound) -> String {
+        let program = match bound.texts("filepath") {
+            Some(typed) => program_word(&typed.concat()),
+            None => self.arguments(bound.get("filepath")).concat(),
+        };
+        // The list is joined by spaces, and split again by the program.
+        let list = [bound.get("argumentlist"), bound.get("args")].concat();
+        let line: Option<Vec<_>> = list.iter().map(|word| literal(word)).collect();
+        let block = line.and_then(|line| syntax::parse(&format!("program {}", line.join(" "))));
+        let arguments = match block.as_deref().and_then(syntax::only_stage) {
+            Some(stage) => self.arguments(&stage.words[1..]),
+            None => self.arguments(list),
+        };
+        let dir = self
+            .arguments(bound.get("workingdirectory"))
+            .pop()
+            .unwrap_or(".".into());
+        let end = if bound.has("wait") { "; :" } else { " &" };
+        format!(
+            "( cd {dir}; {program} {} >/dev/null 2>&1{end} )",
+            arguments.join(" ")
+        )
+    }
+
+    fn for_each_object(&mut self, args: &[Word]) -> String {
+        let [word] = args else {
+            return self.harmless(args);
+        };
+        let [Part::Script(body)] = &word[..] else {
+            return self.harmless(args);
+        };
+        // Blocks such as `{ "$_" }` only turn each line into text.
+        let shown = syntax::only_stage(body).map(|stage| stage.words.iter().flatten());
+        let is_the_line = |part: &Part| match part {
+            Part::Variable(name) => name == "_",
+            Part::Quoted(text) => text.is_empty(),
+            Part::Bare(text) => {
+                [".tostring", ".line", "write-host"].contains(&text.to_lowercase().as_str())
+            }
+            Part::Group(block) => block.is_empty(),
+            _ => false,
+        };
+        match shown.is_some_and(|mut parts| parts.all(is_the_line)) {
+            true => "cat".into(),
+            false => format!("{{ {}; sed 1d; }}", repeated(&self.block(body))),
+        }
+    }
+}
+
+/// A program's name as bash would have it. The quotes keep it from being a keyword there.
+fn program_word(typed: &str) -> String {
+    let path = typed.replace('\\', "/");
+    let (dir, file) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+    let lower = file.to_lowercase();
+    let file = match EXTENSIONS.iter().find_map(|end| lower.strip_suffix(end)) {
+        Some(stem) => stem,
+        None if dir.is_empty() => lower.strip_suffix(".ps1").unwrap_or(&lower),
+        None => file,
+    };
+    format!("'{}'", format!("{dir}{file}").replace('\'', r"'\''"))
+}

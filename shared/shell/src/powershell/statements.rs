@@ -1,0 +1,348 @@
+//! Statements and pipelines, with PowerShell's rules for `$?` and `$LASTEXITCODE`.
+
+use super::syntax::{Part, Stage, Statement, Word, bare, only_stage};
+use super::values::{is_expression, literal, variable_name};
+use super::{HARMLESS, MAYBE, Translator, repeated};
+
+const SUCCEEDED: &str = "[ $? -eq 0 ]";
+/// Lists with more items are computed, so that lists of lists cannot eat the memory.
+const MOST_LIST_BYTES: usize = 4096;
+
+impl Translator {
+    pub(super) fn block(&mut self, block: &[Statement]) -> String {
+        let statements: Vec<_> = block.iter().map(|it| self.statement(it)).collect();
+        if statements.is_empty() {
+            ":".into()
+        } else {
+            statements.join("; ")
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> String {
+        let Some(target) = &statement.target else {
+            return self.chain(statement, None);
+        };
+        let name = variable_name(target);
+        let assign = if target.starts_with("env:") {
+            "export "
+        } else {
+            ""
+        };
+        let words = match &statement.pipelines[..] {
+            [(stages, _)] if stages.len() == 1 && is_expression(&stages[0]) => &stages[0].words,
+            _ => {
+                let chain = self.chain(statement, Some(&name));
+                self.lists.remove(target);
+                return chain;
+            }
+        };
+        let items = self.expression(words);
+        self.lists.remove(target);
+        self.successes.remove(target);
+        if let [word] = &words[..]
+            && matches!(&word[..], [Part::Variable(name)] if name == "?")
+        {
+            self.successes.insert(target.clone());
+            return format!("{name}=$?");
+        }
+        if let [item] = &items[..] {
+            return format!("{assign}{name}={item}");
+        }
+        let listed = items.join(" ");
+        if listed.len() <= MOST_LIST_BYTES && !listed.contains("$(") && !target.is_empty() {
+            self.lists.insert(target.clone(), items);
+        }
+        format!(": {listed}; unset {name}")
+    }
+
+    /// Pipelines joined by `&&` and `||`, whose output may go into a variable.
+    fn chain(&mut self, statement: &Statement, variable: Option<&str>) -> String {
+        let mut text = String::new();
+        for (stages, joint) in &statement.pipelines {
+            let (mut bash, has_program) = self.pipeline(stages);
+            if let Some(name) = variable {
+                bash = format!("{name}=$( {bash} )");
+            }
+            if has_program && self.keeps_exit_code {
+                let code = variable_name("lastexitcode");
+                bash = format!("{{ {bash}; {code}=$?; [ ${code} -eq 0 ]; }}");
+            }
+            text += &match *joint {
+                "" => bash,
+                "&" => format!("{{ {bash} & }}"),
+                _ => format!("{bash} {joint} "),
+            };
+        }
+        text
+    }
+
+    /// Also tells whether it starts a program, as opposed to cmdlets alone.
+    fn pipeline(&mut self, stages: &[Stage]) -> (String, bool) {
+        let (mut texts, mut programs) = (Vec::new(), 0);
+        // Text that is piped in is what bash has here-documents for.
+        let input = match stages {
+            [first, next, ..] if is_expression(first) && !self.is_cmdlet(next) => {
+                match &first.words[..] {
+                    [word] => literal(word),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        for (at, stage) in stages.iter().enumerate().skip(usize::from(input.is_some())) {
+            let (mut text, is_program) = self.stage(stage, at > 0);
+            if let Some(input) = input.as_ref().filter(|_| at == 1 && is_program) {
+                text += &format!(" <<< {}", sage_policy::text::shell_word(input));
+            }
+            programs += usize::from(is_program);
+            texts.push(text + &self.redirections(stage));
+        }
+        // A program's failure is its pipeline's, unless `Select-Object -First` stops it early.
+        let is_cut = texts.iter().any(|text| text.starts_with("head "));
+        let mut bash = texts.join(" | ");
+        if texts.len() > 1 && programs == 1 && !is_cut {
+            bash = format!("( set -o pipefail; {bash} )");
+        }
+        // Windows PowerShell takes any redirected line of standard error for a failure.
+        let redirects_errors = |stage: &Stage| {
+            stage
+                .redirections
+                .iter()
+                .any(|it| it.0.starts_with(['2', '*']))
+        };
+        if programs > 0 && stages.iter().any(redirects_errors) {
+            bash = format!("{{ {bash} && {MAYBE}; }}");
+        }
+        (bash, programs > 0)
+    }
+
+    fn redirections(&mut self, stage: &Stage) -> String {
+        let mut text = String::new();
+        // Unlike in bash, a stream that joins another follows it wherever that is sent later.
+        let (files, joins): (Vec<_>, Vec<_>) =
+            stage.redirections.iter().partition(|it| it.1.is_some());
+        for (op, file) in files.into_iter().chain(joins) {
+            let op = match op.as_str() {
+                "*>&1" => "2>&1".into(),
+                _ => op.replace('*', "&"),
+            };
+            let file = file.as_ref().map(|word| match &word[..] {
+                [Part::Variable(name)] if name == "null" => "/dev/null".into(),
+                _ => self.word(word),
+            });
+            text += &format!(" {op}{}", file.unwrap_or_default());
+        }
+        text
+    }
+
+    fn stage(&mut self, stage: &Stage, is_piped: bool) -> (String, bool) {
+        if is_expression(stage) {
+            return (self.expression_statement(&stage.words), false);
+        }
+        if let Some(text) = self.keyword(&stage.words).filter(|_| !stage.is_call) {
+            return (format!("{{ {text}; }}"), false);
+        }
+        self.command(&stage.words, is_piped)
+    }
+
+    /// A statement that starts with a keyword. What follows its last `}` is a statement again.
+    fn keyword(&mut self, words: &[Word]) -> Option<String> {
+        let (first, rest) = words.split_first()?;
+        let keyword = bare(first)?.to_lowercase();
+        let parts: Vec<_> = rest.iter().map_while(|word| word.first()).collect();
+        let (text, used) = match (keyword.as_str(), &parts[..]) {
+            ("if", _) => self.branches(words)?,
+            ("foreach", [Part::Group(head), Part::Script(body), ..]) => {
+                (self.for_each(head, body), 3)
+            }
+            ("function" | "filter", [Part::Bare(name), ..]) => {
+                let (at, body) = first_script(rest)?;
+                let name = name.to_lowercase();
+                name.chars()
+                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
+                    .then_some(())?;
+                self.functions.insert(name.clone());
+                (
+                    format!("{name}() {{ {}; }}", self.script_block(body)),
+                    at + 2,
+                )
+            }
+            ("try" | "finally", [Part::Script(body), ..]) => (self.block(body), 2),
+            ("catch" | "trap", _) => {
+                let (at, body) = first_script(rest)?;
+                (format!("if {MAYBE}; then {}; fi", self.block(body)), at + 2)
+            }
+            ("while" | "for" | "do" | "switch" | "param" | "default", _) => {
+                (self.harmless(rest), words.len())
+            }
+            ("throw", _) => (format!("{}; exit 1", self.harmless(rest)), words.len()),
+            ("exit", _) => {
+                let status = self.expression(rest).pop().unwrap_or("0".into());
+                (format!("exit {status}"), words.len())
+            }
+            ("return", []) => ("return 0".into(), 1),
+            ("return", _) => (
+                format!("{}; return 0", self.words_as_statement(rest)),
+                words.len(),
+            ),
+            ("break" | "continue", _) => (keyword, words.len()),
+            _ => return None,
+        };
+        Some(match &words[used..] {
+            [] => text,
+            more => format!("{text}; {}", self.words_as_statement(more)),
+        })
+    }
+
+    pub(super) fn words_as_statement(&mut self, words: &[Word]) -> String {
+        match self.keyword(words) {
+            Some(text) => text,
+            None if super::values::starts_expression(words) => self.expression_statement(words),
+            None => self.command(words, false).0,
+        }
+    }
+
+    /// A function's or a script block's body, after which `$?` is true whatever failed in it.
+    pub(super) fn script_block(&mut self, body: &[Statement]) -> String {
+        format!("{}; :", self.block(body))
+    }
+
+    /// An `if` with its other branches, and how many words they take.
+    fn branches(&mut self, words: &[Word]) -> Option<(String, usize)> {
+        let (mut arms, mut otherwise, mut used) = (Vec::new(), None, 0);
+        while let Some(keyword) = words.get(used).and_then(bare) {
+            let parts: Vec<_> = words[used + 1..]
+                .iter()
+                .take(2)
+                .map_while(|it| it.first())
+                .collect();
+            match (keyword.to_lowercase().as_str(), used, &parts[..]) {
+                ("if", 0, [Part::Group(test), Part::Script(body)])
+                | ("elseif", 1.., [Part::Group(test), Part::Script(body)]) => {
+                    arms.push((self.condition(test), self.block(body)));
+                    used += 3;
+                }
+                ("else", 1.., [Part::Script(body), ..]) => {
+                    otherwise = Some(self.block(body));
+                    used += 2;
+                    break;
+                }
+                _ => break,
+            }
+        }
+        let text = match (&arms[..], otherwise) {
+            ([], _) => return None,
+            // A branch that is not taken leaves `$?` as it was.
+            ([(test, body)], None) if test == SUCCEEDED => format!("{test} && {{ {body}; }}"),
+            (_, otherwise) => {
+                let arms: Vec<_> = arms
+                    .iter()
+                    .map(|(test, body)| format!("{test}; then {body}"))
+                    .collect();
+                let otherwise = otherwise.map(|body| format!("; else {body}"));
+                format!(
+                    "if {}{}; fi",
+                    arms.join("; elif "),
+                    otherwise.unwrap_or_default()
+                )
+            }
+        };
+        Some((text, used))
+    }
+
+    fn condition(&mut self, test: &[Statement]) -> String {
+        match only_stage(test).filter(|stage| is_expression(stage)) {
+            Some(stage) => self.truth(&stage.words),
+            None => format!("{{ : \"$( {} )\"; {MAYBE}; }}", self.block(test)),
+        }
+    }
+
+    /// Whether an expression holds, which is telling only where it asks about a status.
+    fn truth(&mut self, words: &[Word]) -> String {
+        let operators = |wanted: &'static str| {
+            move |word: &Word| bare(word).is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+        };
+        for (operator, other, joint) in [("-and", "-or", " && "), ("-or", "-and", " || ")] {
+            if words.iter().any(operators(operator)) && !words.iter().any(operators(other)) {
+                let terms: Vec<_> = words
+                    .split(operators(operator))
+                    .map(|it| self.truth(it))
+                    .collect();
+                return format!("{{ {}; }}", terms.join(joint));
+            }
+        }
+        let parts: Vec<&Part> = words.iter().flatten().take(4).collect();
+        let is = |part: &Part, texts: &[&str]| match part {
+            Part::Bare(text) => texts.contains(&text.to_lowercase().as_str()),
+            Part::Variable(name) => texts.contains(&format!("${name}").as_str()),
+            _ => false,
+        };
+        let (negated, parts) = match &parts[..] {
+            [not, rest] if is(not, &["-not", "!"]) => (true, std::slice::from_ref(rest)),
+            all => (false, all),
+        };
+        let (name, is_zero) = match parts {
+            [Part::Group(inner)] => {
+                let not = if negated { "! " } else { "" };
+                return format!("{not}{{ {}; }}", self.condition(inner));
+            }
+            [Part::Variable(name)] => (name, self.is_success(name) != negated),
+            [Part::Variable(name), op, value] | [value, op, Part::Variable(name)]
+                if is(op, &["-eq", "-ne"]) && is(value, &["0", "$true", "$false"]) =>
+            {
+                let holds_at_zero = is(value, &["$true"]) == self.is_success(name);
+                (name, holds_at_zero == is(op, &["-eq"]))
+            }
+            [Part::Variable(name), op, zero] if is(op, &["-gt"]) && is(zero, &["0"]) => {
+                (name, false)
+            }
+            _ => return format!("{{ : {}; {MAYBE}; }}", self.expression(words).join(" ")),
+        };
+        let name = if name == "?" {
+            name.clone()
+        } else {
+            variable_name(name)
+        };
+        let quote = if name == "?" { "" } else { "\"" };
+        format!(
+            "[ {quote}${name}{quote} {} 0 ]",
+            if is_zero { "-eq" } else { "-ne" }
+        )
+    }
+
+    fn is_success(&self, variable: &str) -> bool {
+        variable == "?" || self.successes.contains(variable)
+    }
+
+    fn for_each(&mut self, head: &[Statement], body: &[Statement]) -> String {
+        if let Some([variable, _, items @ ..]) = only_stage(head).map(|stage| &stage.words[..])
+            && let [Part::Variable(name)] = &variable[..]
+        {
+            let items = match super::values::starts_expression(items) {
+                true => self.expression(items).join(" "),
+                false => format!("\"$( {} )\"", self.words_as_statement(items)),
+            };
+            self.lists.remove(name);
+            return format!(
+                "for {} in {items}; do {}; done",
+                variable_name(name),
+                self.block(body)
+            );
+        }
+        format!(
+            "{HARMLESS} \"$( {} )\"; {}",
+            self.block(head),
+            repeated(&self.block(body))
+        )
+    }
+}
+
+fn first_script(words: &[Word]) -> Option<(usize, &[Statement])> {
+    words
+        .iter()
+        .enumerate()
+        .find_map(|(at, word)| match &word[..] {
+            [Part::Script(body)] => Some((at, &body[..])),
+            _ => None,
+        })
+}

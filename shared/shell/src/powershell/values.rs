@@ -1,0 +1,216 @@
+//! Words and expressions, as words of bash.
+
+use sage_policy::text::shell_word;
+
+use super::syntax::{Part, Stage, Statement, Word, bare, only_stage};
+use super::{HARMLESS, Translator, repeated};
+
+/// A variable that is never set, and so makes its word computed.
+pub const COMPUTED: &str = "\"${computed}\"";
+
+/// Variables whose value is known well enough, in bash.
+const KNOWN: &[(&str, &str)] = &[
+    ("pwd", "\"$PWD\""),
+    ("home", "\"$HOME\""),
+    ("env:home", "\"$HOME\""),
+    ("env:userprofile", "\"$HOME\""),
+    ("env:appdata", "\"$HOME\"/AppData/Roaming"),
+    ("env:localappdata", "\"$HOME\"/AppData/Local"),
+    // Some place in no repo.
+    ("env:temp", "/tmp"),
+    ("env:tmp", "/tmp"),
+    // The reader of a script file sets these.
+    ("psscriptroot", "\"${OWN_DIR_0}\""),
+    ("args", "\"$@\""),
+    ("null", "''"),
+    ("?", COMPUTED),
+];
+
+/// Methods of `System.IO.File` that change the files in their first so many arguments.
+const FILE_METHODS: &[(&str, &str, usize)] = &[
+    ("write", "tee", 1),
+    ("append", "tee", 1),
+    ("create", "tee", 1),
+    ("delete", "rm", 1),
+    ("copy", "cp", 2),
+    ("move", "mv", 2),
+];
+
+/// The bash variable that stands for this one.
+pub fn variable_name(name: &str) -> String {
+    let plain = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    match name.strip_prefix("env:") {
+        Some(name) if name.starts_with(char::is_alphabetic) => plain(name).to_uppercase(),
+        _ => format!("_{}", plain(name)),
+    }
+}
+
+/// The text of a word that has nothing to expand.
+pub fn literal(word: &[Part]) -> Option<String> {
+    let texts = word.iter().map(|part| match part {
+        Part::Bare(text) | Part::Quoted(text) => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect()
+}
+
+pub fn is_expression(stage: &Stage) -> bool {
+    !stage.is_call && starts_expression(&stage.words)
+}
+
+pub fn starts_expression(words: &[Word]) -> bool {
+    match words.first().and_then(|word| word.first()) {
+        Some(Part::Bare(text)) => {
+            text.starts_with(['[', '-', '+', '!'])
+                || text.chars().all(|c| "0123456789.".contains(c))
+        }
+        _ => true,
+    }
+}
+
+fn is_comma(word: &Word) -> bool {
+    matches!(word[..], [Part::Comma])
+}
+
+/// Text with Windows' separators made slashes, unless it has too many lines to be a path.
+fn slashed(text: &str) -> String {
+    if text.contains('\n') {
+        text.to_owned()
+    } else {
+        text.replace('\\', "/")
+    }
+}
+
+impl Translator {
+    /// One word of bash, of which a path may be made.
+    pub(super) fn word(&mut self, word: &[Part]) -> String {
+        // A member or an element of a value is not known. Of a place, `.Path` is the place.
+        let (parts, is_known) = match word {
+            [place, Part::Bare(member)] if member.eq_ignore_ascii_case(".path") => {
+                (std::slice::from_ref(place), true)
+            }
+            [Part::Variable(_) | Part::Group(_), Part::Bare(member), ..] => {
+                (word, !member.starts_with(['.', '[']))
+            }
+            _ => (word, true),
+        };
+        let mut text = if is_known {
+            String::new()
+        } else {
+            COMPUTED.to_owned()
+        };
+        for part in parts {
+            match part {
+                Part::Quoted(quoted) if quoted.is_empty() => {}
+                Part::Quoted(quoted) => text += &shell_word(&slashed(quoted)),
+                Part::Bare(bare) if is_pattern(bare) => text += &slashed(bare),
+                Part::Bare(bare) => text += &shell_word(&slashed(bare)),
+                Part::Variable(name) => match KNOWN.iter().find(|row| row.0 == name) {
+                    Some((_, bash)) => text += bash,
+                    None => text += &format!("\"${{{}}}\"", variable_name(name)),
+                },
+                Part::Group(block) => text += &self.group(block).join("' '"),
+                // Whoever is given a script block may run it.
+                Part::Script(body) => text += &format!("\"$( {} )\"", repeated(&self.block(body))),
+                Part::Comma => text.push(','),
+            }
+        }
+        if text.is_empty() { "''".into() } else { text }
+    }
+
+    /// The arguments of a command. A list gives one for each of its items.
+    pub(super) fn arguments<'w>(
+        &mut self,
+        words: impl IntoIterator<Item = &'w Word>,
+    ) -> Vec<String> {
+        let mut arguments = Vec::new();
+        for word in words {
+            match &word[..] {
+                [Part::Comma] => {}
+                [Part::Bare(stop_parsing)] if stop_parsing == "--%" => {}
+                [Part::Variable(name)] if self.lists.contains_key(name) => {
+                    arguments.extend_from_slice(&self.lists[name]);
+                }
+                [Part::Group(block)] => arguments.extend(self.group(block)),
+                _ => arguments.push(self.word(word)),
+            }
+        }
+        arguments
+    }
+
+    fn group(&mut self, block: &[Statement]) -> Vec<String> {
+        let Some(stage) = only_stage(block) else {
+            return match block {
+                [] => Vec::new(),
+                _ => vec![format!("\"$( {} )\"", self.block(block))],
+            };
+        };
+        if is_expression(stage) {
+            return self.expression(&stage.words);
+        }
+        let name = stage.words.first().and_then(bare).map(str::to_lowercase);
+        let is_value = |word: &&Word| !bare(word).is_some_and(|it| it.starts_with('-'));
+        let paths = stage.words[1..].iter().filter(is_value);
+        let is_leaf = |option: &str| option.to_lowercase().starts_with("-leaf");
+        vec![match name.as_deref() {
+            Some("join-path" | "resolve-path") => self.arguments(paths).join("/"),
+            Some("split-path") if !stage.words.iter().filter_map(bare).any(is_leaf) => {
+                self.arguments(paths).concat() + "/.."
+            }
+            _ => format!("\"$( {} )\"", self.block(block)),
+        }]
+    }
+
+    /// The items of a list, or else one computed word that runs the commands in the expression.
+    pub(super) fn expression(&mut self, words: &[Word]) -> Vec<String> {
+        if words.split(is_comma).all(|item| item.len() <= 1) {
+            return self.arguments(words);
+        }
+        if let Some(write) = self.file_method(words) {
+            return vec![format!("\"$( {write} )\"")];
+        }
+        let groups = words.iter().filter(|word| {
+            word.iter()
+                .any(|part| matches!(part, Part::Group(_) | Part::Script(_)))
+        });
+        let mut items = self.arguments(groups);
+        items.retain(|item| item.contains("$("));
+        vec![COMPUTED.to_owned() + &items.concat()]
+    }
+
+    /// An expression by itself prints its value.
+    pub(super) fn expression_statement(&mut self, words: &[Word]) -> String {
+        format!("echo {}", self.expression(words).join(" "))
+    }
+
+    /// A command that changes nothing, but for the commands in its arguments.
+    pub(super) fn harmless(&mut self, words: &[Word]) -> String {
+        let mut items = self.arguments(words);
+        items.retain(|item| item.contains("$("));
+        format!("{HARMLESS} {}", items.join(" "))
+    }
+
+    /// `[IO.File]::WriteAllText(path, text)` and its like.
+    fn file_method(&mut self, words: &[Word]) -> Option<String> {
+        let [name, arguments] = words else {
+            return None;
+        };
+        let name = bare(name)?.to_lowercase();
+        let (_, method) = name.split_once("io.file]::")?;
+        let (_, program, paths) = FILE_METHODS.iter().find(|row| method.starts_with(row.0))?;
+        let [Part::Group(arguments)] = &arguments[..] else {
+            return None;
+        };
+        let arguments = only_stage(arguments)?.words.split(is_comma).take(*paths);
+        let paths: Vec<_> = arguments.flat_map(|path| self.expression(path)).collect();
+        Some(format!("{program} {}", paths.join(" ")))
+    }
+}
+
+/// Whether it has wildcards, and nothing else that bash would read.
+fn is_pattern(text: &str) -> bool {
+    text.contains(['*', '?'])
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "*?_-./\\:".contains(c))
+}
