@@ -113,6 +113,7 @@ impl<'a> Scan<'a> {
             return self.argument();
         }
         self.p_is_password |= PASSWORD_AFTER_P.contains(&word);
+        let is_powershell_variable = self.masked.ends_with('$') || self.masked.ends_with("$env:");
         self.keep(word.len());
         let quoted = !self.is_bare();
         if after.starts_with("://") {
@@ -120,6 +121,9 @@ impl<'a> Scan<'a> {
             self.url_password();
         } else if after.starts_with('=') && !after.starts_with("==") && is_secret_name(word) {
             self.keep(1);
+            self.value();
+        } else if after.starts_with(" = ") && is_powershell_variable && is_secret_name(word) {
+            self.keep(3);
             self.value();
         } else if after.starts_with(' ') && is_secret_option(word) {
             self.argument();

@@ -66,7 +66,7 @@ const COMMON: &str =
 /// Cmdlets that change no file, by their verb or their whole name.
 const HARMLESS: &str = "get- test- format- convertto- convertfrom- select- where- sort- group- compare- resolve- \
     split- join- write- wait- measure- start-sleep start-job receive-job stop-process stop-job import-module import-csv \
-    invoke-command new-object new-guid set-strictmode set-executionpolicy clear-host remove-variable \
+    invoke-command add-member new-object new-guid set-strictmode set-executionpolicy clear-host remove-variable \
     dir gci ls gi gcm gps gm where ? sort group compare diff ft fl sleep cls";
 /// Windows finds a program without these.
 const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];

@@ -235,6 +235,10 @@ impl<'a> Parser<'a> {
             }
         }
         while let Some(c) = self.rest.chars().next() {
+            if bare(&word).is_some_and(|cast| cast.ends_with(']')) && self.eat("@{") {
+                word.push(Part::Group(self.block(Some('}'), true)?));
+                break;
+            }
             let opens_group = c == '(' && bare(&word).is_some();
             if c.is_whitespace()
                 || ";|&,){}".contains(c)

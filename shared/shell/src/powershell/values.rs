@@ -63,6 +63,7 @@ pub fn starts_expression(words: &[Word]) -> bool {
         Some(Part::Bare(text)) => {
             text.starts_with(['[', '-', '+', '!'])
                 || text.chars().all(|c| "0123456789.".contains(c))
+                || text.starts_with("0x")
         }
         _ => true,
     }

@@ -11,6 +11,7 @@ use crate::common::*;
 const LINES: &[&str] = &[
     "TOKEN=«abc» t",
     "A=1 GITHUB_TOKEN=«a/b+c==» PGPASSWORD=«pä!#» t",
+    "t <<'END'\n$env:API_TOKEN = «\"abc\"»; $password = «'x1'»\nEND",
     "export STRIPE_KEY=«abc»; t",
     "DB_PASS=«'a b; c'» t && t",
     "DB_PASS=«'&x $y'» t",

@@ -76,7 +76,7 @@ fn commits_however_they_are_spelt() {
         Set-Content notes.md @'⏎git commit -m x⏎'@ => none
         <# git commit⏎git commit #> git status => none
         function Save-Work { git commit -m x } => none
-        $h = @{ git = 'commit' } => none"#;
+        $h = [ordered]@{ git = 'commit' } => none"#;
     check_each(cases, |text| {
         let steps = read(text).steps;
         let commits = steps.iter().filter(|step| step.is_commit());
