@@ -62,6 +62,7 @@ fn main() {
         }
         match part {
             Part::Ordinary => rows::ordinary(&bench),
+            Part::Verdict | Part::Story if options.peer.is_none() => {}
             Part::Verdict => rows::verdict(&bench),
             Part::Story => rows::story(&bench),
             Part::Ledger => rows::ledger(&bench),

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -34,7 +34,7 @@ impl<'a> Repo<'a> {
     /// A Python project of so many files.
     pub fn generated(bench: &'a Bench, name: &str, files: usize) -> Self {
         Self::kept(bench, name, "", |repo| {
-            repo.git(&["init", "-qb", "main"]);
+            repo.git("init -qb main");
             repo.import(files);
         })
     }
@@ -42,18 +42,11 @@ impl<'a> Repo<'a> {
     /// Its tests are never run, so the config declares the command that the payloads name.
     pub fn cloned(bench: &'a Bench, source: &Path) -> Self {
         let source = source.canonicalize().expect("the repository to clone");
-        let name = format!(
-            "real-{}",
-            sage_state::digest(source.as_os_str().as_encoded_bytes())
-        );
-        Self::kept(
-            bench,
-            &name,
-            "verify:\n  test_commands: [pytest -q]\n",
-            |repo| {
-                repo.git(&["clone", "-q", "--shared", &source.to_string_lossy(), "."]);
-            },
-        )
+        let digest = sage_state::digest(source.as_os_str().as_encoded_bytes());
+        let config = "verify:\n  test_commands: [pytest -q]\n";
+        Self::kept(bench, &format!("real-{digest}"), config, |repo| {
+            timing::run(repo.command("clone -q --shared").arg(source).arg("."), "");
+        })
     }
 
     /// A clean checkout with enforcement on and no ledger. It is made only the first time.
@@ -69,16 +62,14 @@ impl<'a> Repo<'a> {
             let _ = fs::remove_dir_all(&repo.dir);
             fs::create_dir_all(&repo.dir).expect("a folder for the repo");
             make(&repo);
-            repo.git(&["tag", START]);
+            repo.git(&format!("tag {START}"));
         }
-        repo.git(&["reset", "-q", "--hard", START]);
-        repo.git(&["clean", "-qfdx"]);
+        repo.git(&format!("reset -q --hard {START}"));
+        repo.git("clean -qfdx");
         repo.write(".git/info/exclude", ".sage/\n");
-        repo.write(
-            ".sage/config.yaml",
-            format!("hard_enforcement: true\n{config}"),
-        );
-        let listed = repo.git(&["ls-files", "-z"]);
+        let config = format!("hard_enforcement: true\n{config}");
+        repo.write(".sage/config.yaml", config);
+        let listed = repo.git("ls-files -z");
         let is_code = |path: &&str| CODE.iter().any(|ending| path.ends_with(ending));
         let code: Vec<_> = listed.split('\0').filter(is_code).collect();
         let spread = code.iter().step_by(code.len() / DIRTY_FILES);
@@ -102,14 +93,8 @@ impl<'a> Repo<'a> {
             let path = format!("src/package_{package}/part_{directory}/module_{n}.py");
             add(&path, &format!("def value_{n}():\n    return {n}\n"));
         }
-        let mut git = self.bench.command("git", &self.dir);
-        let git = git.args(["fast-import", "--quiet"]).stdin(Stdio::piped());
-        let mut git = git.spawn().expect("git starts");
-        let fed = git
-            .stdin
-            .take()
-            .map(|mut to| to.write_all(stream.as_bytes()));
-        assert!(git.wait().is_ok_and(|status| status.success()), "{fed:?}");
+        let mut import = assert_cmd::Command::from_std(self.command("fast-import --quiet"));
+        import.write_stdin(stream).assert().success();
     }
 
     /// Lets files grow old enough for their timestamps to be trusted, by git and by the hooks.
@@ -118,20 +103,19 @@ impl<'a> Repo<'a> {
         self.status();
     }
 
-    pub fn git(&self, arguments: &[&str]) -> String {
-        self.timed_git(arguments).1
+    /// `git` with these arguments, which are parted by spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut git = self.bench.command("git", &self.dir);
+        git.args(arguments.split(' '));
+        git
+    }
+
+    pub fn git(&self, arguments: &str) -> String {
+        timing::run(&mut self.command(arguments), "").1
     }
 
     pub fn status(&self) -> Duration {
-        self.timed_git(&["status", "--porcelain", "-uall"]).0
-    }
-
-    fn timed_git(&self, arguments: &[&str]) -> (Duration, String) {
-        let mut git = self.bench.command(&self.bench.git, &self.dir);
-        git.args(arguments);
-        let (time, output) = timing::time(git, "");
-        assert!(output.status.success(), "git {arguments:?}: {output:?}");
-        (time, String::from_utf8_lossy(&output.stdout).into_owned())
+        timing::run(&mut self.command("status --porcelain -uall"), "").0
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -148,6 +132,12 @@ impl<'a> Repo<'a> {
 
     pub fn edit_all(&self) {
         self.edited.iter().for_each(|path| self.edit(path));
+    }
+
+    pub fn edit_and_stage(&self) {
+        self.edit_all();
+        self.git("add -u");
+        self.settle();
     }
 
     pub fn ledger(&self) -> Ledger {

@@ -1,31 +1,31 @@
 //! Times and weighs processes, and prints the table.
 
 use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 use std::{env, io, mem, process};
 
-const GAUGE: &str = "--gauge";
+/// Given this and a program, the benchmark runs that and prints its peak memory. A child's peak
+/// includes that of the process that started it, so a fresh, small one has to.
+pub const GAUGE: &str = "--gauge";
 const WARM_UP_ROUNDS: usize = 2;
 
 /// Runs a command as a host does, through pipes, and times it from its start to its exit.
-pub fn time(mut command: Command, input: &str) -> (Duration, Output) {
+pub fn time(command: &mut Command, input: &str) -> (Duration, Output) {
     let (stdin, mut feed) = io::pipe().expect("a pipe");
     feed.write_all(input.as_bytes()).expect("a short payload");
     drop(feed);
-    command.stdin(stdin).stdout(Stdio::piped());
-    command.stderr(Stdio::piped());
+    command.stdin(stdin);
     let start = Instant::now();
     let output = command.output().expect("the subject starts");
     (start.elapsed(), output)
 }
 
-/// This program's arguments for running `program` and printing its peak memory.
-///
-/// A child's peak includes that of the process that started it, so a fresh, small one does.
-pub fn gauge(program: &std::path::Path) -> (std::path::PathBuf, [std::ffi::OsString; 2]) {
-    let own = env::current_exe().expect("the benchmark's path");
-    (own, [GAUGE.into(), program.into()])
+/// The time and the standard output of a command that must succeed.
+pub fn run(command: &mut Command, input: &str) -> (Duration, String) {
+    let (time, output) = time(command, input);
+    assert!(output.status.success(), "{command:?}: {output:?}");
+    (time, String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 pub fn serve_as_gauge() {
@@ -45,9 +45,9 @@ pub fn serve_as_gauge() {
 
 #[derive(Clone, Copy)]
 pub enum Target {
-    /// Ours takes at most this many times as long.
-    Within(f64),
-    /// Ours is at least this many times faster.
+    /// Ours takes at most so many times as long as the thing named.
+    Within(f64, &'static str),
+    /// Ours is at least this many times faster than the peer.
     Faster(f64),
 }
 
@@ -60,17 +60,17 @@ fn mark(holds: bool) -> &'static str {
     if holds { "holds" } else { "**misses**" }
 }
 
-/// Prints a row for the medians of the two, which take turns at going first.
-pub fn compare(
-    (work, against): (&str, &str),
+/// Prints a row for the medians of two `sides`, ours and theirs, which take turns at going first.
+pub fn compare<Side: Copy>(
+    work: &str,
     (target, rounds): (Target, usize),
-    mut ours: impl FnMut() -> Duration,
-    mut theirs: impl FnMut() -> Duration,
+    sides: [Side; 2],
+    time: impl Fn(Side) -> Duration,
 ) {
     let mut times = [Vec::new(), Vec::new()];
     for round in 0..WARM_UP_ROUNDS + rounds {
         for side in [round % 2, 1 - round % 2] {
-            times[side].push(if side == 0 { ours() } else { theirs() });
+            times[side].push(time(sides[side]));
         }
     }
     let [ours, theirs] = times.map(|mut times| {
@@ -78,20 +78,19 @@ pub fn compare(
         times.sort();
         times[rounds / 2].as_secs_f64() * 1000.0
     });
-    let (ratio, target, holds) = match target {
-        Target::Within(most) => {
-            let ratio = ours / theirs;
-            (format!("{ratio:.2}x"), format!("{most}x"), ratio <= most)
-        }
-        Target::Faster(least) => {
-            let ratio = theirs / ours;
-            let faster = format!("{ratio:.0}x faster");
-            (faster, format!("{least}x"), ratio >= least)
-        }
+    let (ratio, speedup) = (ours / theirs, theirs / ours);
+    let (against, ratio, target, holds) = match target {
+        Target::Within(most, name) => (name, format!("{ratio:.2}x"), most, ratio <= most),
+        Target::Faster(least) => (
+            "peer",
+            format!("{speedup:.0}x faster"),
+            least,
+            speedup >= least,
+        ),
     };
     let times = format!("{ours:.2} ms | {theirs:.2} ms");
     let holds = mark(holds);
-    println!("| {work} | {against} | {times} | {ratio} | {target} | {holds} |");
+    println!("| {work} | {against} | {times} | {ratio} | {target}x | {holds} |");
 }
 
 /// Prints a row for a size. Its ratio is to the limit.

@@ -109,7 +109,7 @@ impl Agent {
         self.room.root().join(name)
     }
 
-    pub(crate) fn next_id(&self) -> u32 {
+    pub fn next_id(&self) -> u32 {
         self.ids.replace(self.ids.get() + 1) + 1
     }
 }
