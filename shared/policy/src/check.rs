@@ -110,6 +110,12 @@ pub enum Scope {
     Targeted,
 }
 
+impl Scope {
+    pub fn full_if(is_full: bool) -> Self {
+        if is_full { Self::Full } else { Self::Targeted }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Passed,

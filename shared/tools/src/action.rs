@@ -68,6 +68,21 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// It may do anything, and nothing suggests tests.
+    pub(crate) const UNKNOWN: Self = Self::Unknown {
+        looks_like_tests: false,
+    };
+
+    /// The same action. If it runs tests, their status counts only if it is `passed_on`.
+    pub(crate) fn with_status(mut self, passed_on: bool) -> Self {
+        if let Self::Test(test) = &mut self {
+            test.status_is_true &= passed_on;
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Written {
     /// These files, and whatever lies beneath those that are directories.

@@ -83,23 +83,22 @@ pub struct Args {
 impl Args {
     /// Reads options wherever they stand.
     pub fn parse(words: &[Word], syntax: Syntax) -> Self {
-        let mut args = Self::default();
-        args.read(words, syntax, false);
-        args
+        Self::default().read(words, syntax, false)
     }
 
     /// Reads options up to the first operand.
     pub fn leading(words: &[Word], syntax: Syntax) -> Self {
-        let mut args = Self::default();
-        args.read(words, syntax, true);
-        args
+        Self::default().read(words, syntax, true)
     }
 
     /// The arguments of `call` less its subcommand, if it is one of `commands` (`a b, c`).
     pub fn of(call: &Invocation, commands: &str, syntax: Syntax) -> Option<Self> {
         subcommands(call, commands).find_map(|subcommand| {
             let mut args = Self::parse(call.args(), syntax);
-            args.skip_toolchain();
+            // The `+nightly` of `cargo +nightly test`.
+            if args.first().starts_with('+') {
+                args.operands.remove(0);
+            }
             for name in subcommand.split_ascii_whitespace() {
                 wildcard(name, &args.operands.first()?.text).then(|| args.operands.remove(0))?;
             }
@@ -122,18 +121,11 @@ impl Args {
     pub fn step(&mut self, syntax: Syntax) -> Option<Word> {
         let rest = std::mem::take(&mut self.rest);
         let (first, after) = rest.split_first()?;
-        self.read(after, syntax, true);
+        *self = std::mem::take(self).read(after, syntax, true);
         Some(first.clone())
     }
 
-    /// Drops the `+nightly` of `cargo +nightly test`.
-    fn skip_toolchain(&mut self) {
-        if self.first().starts_with('+') {
-            self.operands.remove(0);
-        }
-    }
-
-    fn read(&mut self, words: &[Word], syntax: Syntax, stop_at_operand: bool) {
+    fn read(mut self, words: &[Word], syntax: Syntax, stop_at_operand: bool) -> Self {
         let mut words = words.iter();
         while let Some(word) = words.next() {
             let is_option = word.text.len() > 1 && word.text.starts_with('-');
@@ -149,6 +141,7 @@ impl Args {
             }
         }
         self.rest.extend(words.cloned());
+        self
     }
 
     fn read_option(&mut self, word: &Word, words: &mut std::slice::Iter<Word>, syntax: Syntax) {
@@ -162,20 +155,16 @@ impl Args {
             .first()
             .is_some_and(|next| next.text.starts_with('-'));
         if before_option && listed(syntax.bare, name) {
-            self.push(name.into(), attached, None);
+            self.push(name, attached, None);
         } else if listed(syntax.valued, name) {
-            self.push(
-                name.into(),
-                attached.or_else(|| words.next().cloned()),
-                None,
-            );
+            self.push(name, attached.or_else(|| words.next().cloned()), None);
         } else if text.starts_with("--") || !syntax.clusters {
             let next = words.as_slice().first().filter(|_| attached.is_none());
-            self.push(name.into(), attached, next.map(|next| next.text.clone()));
+            self.push(name, attached, next.map(|next| next.text.clone()));
         } else {
             for (at, letter) in text.char_indices().skip(1) {
-                let name = format!("-{letter}");
-                if listed(syntax.valued, &name) {
+                let name = &format!("-{letter}");
+                if listed(syntax.valued, name) {
                     let value = match &text[at + letter.len_utf8()..] {
                         "" => words.next().cloned(),
                         tail => Some(word.part(tail)),
@@ -187,7 +176,8 @@ impl Args {
         }
     }
 
-    fn push(&mut self, name: String, value: Option<Word>, next: Option<String>) {
+    fn push(&mut self, name: &str, value: Option<Word>, next: Option<String>) {
+        let name = name.to_owned();
         self.options.push(Opt { name, value, next });
     }
 
@@ -213,6 +203,11 @@ impl Args {
 
     pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Word> {
         self.values(names).last()
+    }
+
+    /// The values of these options, as text.
+    pub fn texts<'a>(&'a self, names: &'a str) -> impl Iterator<Item = String> {
+        self.values(names).map(|value| value.text.clone())
     }
 
     /// The values of these options, each split at commas.
@@ -241,6 +236,13 @@ fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Ite
         let rest = command.trim_start().strip_prefix(tool)?;
         (!tool.is_empty() && (rest.is_empty() || rest.starts_with(' '))).then_some(rest)
     })
+}
+
+/// Removes the `NAME=value` words at the start of `words`, and returns them.
+pub fn take_assignments(words: &mut Vec<Word>) -> Vec<(String, Word)> {
+    let assignments: Vec<_> = words.iter().map_while(Word::assignment).collect();
+    words.drain(..assignments.len());
+    assignments
 }
 
 /// The words of an options variable such as `PYTEST_ADDOPTS`, a git alias or a configured command.

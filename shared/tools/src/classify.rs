@@ -25,6 +25,11 @@ pub fn classify(call: &Invocation, context: &Context) -> Action {
     known.unwrap_or_else(|| unknown(call))
 }
 
+/// What a command does that may still have its wrappers.
+pub fn classify_wrapped(call: Invocation, context: &Context) -> Action {
+    classify(&crate::unwrap(call, context).call, context)
+}
+
 pub fn unknown(call: &Invocation) -> Action {
     Action::Unknown {
         looks_like_tests: names::looks_like_tests(call),

@@ -4,23 +4,16 @@ use std::path::PathBuf;
 
 use sage_policy::Scope;
 
-use super::args::split;
-use super::paths::{join, place};
-use super::{classify, no_test, unwrap};
+use crate::args::split;
+use crate::classify::{classify_wrapped, no_test};
+use crate::names::listed;
+use crate::paths::{join, place};
 use crate::{Action, Context, Invocation, TestCall, Word};
 
 /// What `call` does, if it is one of `verify.test_commands` or `verify.formatters`.
 pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
-    let find = |commands: &[String]| {
-        commands
-            .iter()
-            .find_map(|text| matched(text, call, context))
-    };
-    let asks = |extra: &[Word], options: &str| {
-        extra
-            .iter()
-            .any(|it| super::names::listed(options, &it.text))
-    };
+    let find = |commands: &[String]| commands.iter().find_map(|it| matched(it, call, context));
+    let asks = |extra: &[Word], options| extra.iter().any(|it| listed(options, &it.text));
     let Some((dir, extra)) = find(context.test_commands) else {
         let (_, extra) = find(context.formatters)?;
         return Some(if asks(&extra, "--help -h --version --check") {
@@ -37,15 +30,14 @@ pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
         test_commands: &[],
         ..*context
     };
-    let known = match classify(&unwrap(call.clone(), &undeclared).call, &undeclared) {
+    let known = match classify_wrapped(call.clone(), &undeclared) {
         Action::NoTest(reason) if !extra.is_empty() => return Some(Action::NoTest(reason)),
         Action::Test(test) => Some(test),
         _ => None,
     };
     let whole = extra.is_empty() || known.as_ref().is_some_and(|test| test.scope == Scope::Full);
     let everywhere: Vec<_> = dir.into_iter().map(|dir| place(dir, None, true)).collect();
-    let scope = if whole { Scope::Full } else { Scope::Targeted };
-    let mut test = TestCall::new(&[], scope, everywhere);
+    let mut test = TestCall::new(&[], Scope::full_if(whole), everywhere);
     match known {
         Some(known) if !whole => test = known,
         Some(known) => test.include(&known),
@@ -70,57 +62,48 @@ fn matched(
     for step in words.split(|word| word.text == "&&" || word.text == ";") {
         match step {
             [cd, dir] if cd.text == "cd" => home = home.map(|home| join(&home, &dir.text)),
-            step => steps.push((step, home.clone())),
+            step => steps.push(Invocation {
+                words: own_words(step),
+                dir: home.clone(),
+                ..Invocation::default()
+            }),
         }
     }
-    let (last, home) = main_step(steps, context)?;
-    let moves = home.as_deref() != context.root;
-    let is_plumbing = |word: &&Word| {
-        word.text == "|"
-            || word.text == "||"
-            || word
-                .text
-                .trim_start_matches(['1', '2', '&'])
-                .starts_with('>')
-    };
-    let own = last
-        .iter()
-        .skip_while(|word| word.assignment().is_some())
-        .take_while(|word| !is_plumbing(word));
-    let wanted = Invocation {
-        words: own.cloned().collect(),
-        dir: home.clone().or(call.dir.clone()),
-        ..Invocation::default()
-    };
-    let is_same = |(wanted_word, word): (&Word, &Word)| match wanted_word.text.contains('/')
-        || word.text.contains('/')
-    {
+    let mut wanted = main_step(steps, context)?;
+    let moves = wanted.dir.as_deref() != context.root;
+    wanted.dir = wanted.dir.or(call.dir.clone());
+    let is_same = |(ours, word): (&Word, &Word)| match is_path(ours) || is_path(word) {
         true => wanted
-            .path(wanted_word)
+            .path(ours)
             .is_some_and(|path| call.path(word) == Some(path)),
-        false => wanted_word.text == word.text,
+        false => ours.text == word.text,
     };
-    let by_path = wanted.words.iter().any(|word| word.text.contains('/'));
     let extra = call
         .words
         .get(wanted.words.len()..)
         .filter(|_| !wanted.words.is_empty())?;
     let same_words = wanted.words.iter().zip(&call.words).all(is_same);
     // A command with no path in it is the same command anywhere, but covers only where it runs.
-    let dir = if by_path {
-        wanted.dir.clone()
-    } else {
-        call.dir.clone()
-    };
-    (same_words && (!moves || dir == wanted.dir)).then(|| (dir, extra.to_vec()))
+    let by_path = wanted.words.iter().any(is_path);
+    let dir = if by_path { &wanted.dir } else { &call.dir };
+    (same_words && (!moves || *dir == wanted.dir)).then(|| (dir.clone(), extra.to_vec()))
 }
 
-/// A step of a declaration, and the directory that it runs in.
-type Part<'a> = (&'a [Word], Option<PathBuf>);
+fn is_path(word: &Word) -> bool {
+    word.text.contains('/')
+}
+
+/// A step's words, less its variables, pipes and redirections.
+fn own_words(step: &[Word]) -> Vec<Word> {
+    let words = step.iter().skip_while(|word| word.assignment().is_some());
+    let is_redirection = |text: &str| text.trim_start_matches(['1', '2', '&']).starts_with('>');
+    let own = words.take_while(|word| !listed("| ||", &word.text) && !is_redirection(&word.text));
+    own.cloned().collect()
+}
 
 /// The step that a declaration stands for. Of several it is the last that may run tests, so that the
 /// `mypy` of `./check && mypy` is no test run; and none if the tables know that step already.
-fn main_step<'a>(mut steps: Vec<Part<'a>>, context: &Context) -> Option<Part<'a>> {
+fn main_step(mut steps: Vec<Invocation>, context: &Context) -> Option<Invocation> {
     if steps.len() == 1 {
         return steps.pop();
     }
@@ -129,15 +112,9 @@ fn main_step<'a>(mut steps: Vec<Part<'a>>, context: &Context) -> Option<Part<'a>
         formatters: &[],
         ..*context
     };
-    for (words, dir) in steps.into_iter().rev() {
-        let own = words.iter().skip_while(|word| word.assignment().is_some());
-        let call = Invocation {
-            words: own.cloned().collect(),
-            dir: dir.clone(),
-            ..Invocation::default()
-        };
-        match classify(&unwrap(call, &undeclared).call, &undeclared) {
-            Action::Unknown { .. } => return Some((words, dir)),
+    for step in steps.into_iter().rev() {
+        match classify_wrapped(step.clone(), &undeclared) {
+            Action::Unknown { .. } => return Some(step),
             Action::Test(_) => return None,
             _ => {}
         }

@@ -55,11 +55,8 @@ pub fn runners() -> impl Iterator<Item = &'static Runner> {
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     runners().find_map(|row| {
         let mut args = Args::of(call, row.commands, row.syntax)?;
-        for value in row
-            .env
-            .split_ascii_whitespace()
-            .filter_map(|name| call.var(name))
-        {
+        let variables = row.env.split_ascii_whitespace();
+        for value in variables.filter_map(|name| call.var(name)) {
             args.options
                 .extend(Args::parse(&split(&value.text), row.syntax).options);
         }
@@ -103,11 +100,6 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         return action;
     }
     let places = run.places.take().unwrap_or_else(|| run.named_places());
-    let scope = if run.targeted {
-        Scope::Targeted
-    } else {
-        Scope::Full
-    };
     let passed_on = Args::parse(&run.args.rest, row.syntax);
     let fails_fast = |args: &Args| args.has(FAIL_FAST) || args.has(row.fail_fast);
     Action::Test(TestCall {
@@ -115,7 +107,7 @@ fn read(row: &Runner, call: &Invocation, mut args: Args, context: &Context) -> A
         several_suites: run.several_suites,
         coverage: run.args.has(row.coverage),
         fails_fast: fails_fast(&run.args) || fails_fast(&passed_on),
-        ..TestCall::new(run.formats, scope, places)
+        ..TestCall::new(run.formats, Scope::full_if(!run.targeted), places)
     })
 }
 
@@ -148,9 +140,7 @@ impl RunnerCall<'_> {
         let mut places = Vec::new();
         for word in &operands {
             match self.existing_paths(word) {
-                Some(paths) => paths
-                    .iter()
-                    .for_each(|path| places.push(self.place_of(path))),
+                Some(paths) => places.extend(paths.iter().map(|path| self.place_of(path))),
                 None => {
                     places.extend(self.default_place());
                     self.targeted = true;
@@ -168,10 +158,7 @@ impl RunnerCall<'_> {
         match self.row.covers {
             Covers::Project => Some(self.place(self.project()?, false)),
             Covers::Tree => Some(self.place(self.project()?, true)),
-            Covers::Directory => {
-                let dir = self.call.dir.clone()?;
-                Some(self.place_of(&dir))
-            }
+            Covers::Directory => Some(self.place_of(&self.call.dir.clone()?)),
         }
     }
 
@@ -196,14 +183,15 @@ impl RunnerCall<'_> {
         let suffix = word.text.match_indices(':').find(|(at, _)| *at >= drive);
         let text = suffix.map_or(&*word.text, |(at, _)| &word.text[..at]);
         // A pattern that stands for a whole directory names that directory.
+        let is_whole = |dir: &str| {
+            let takes_all = text
+                .rsplit('/')
+                .next()
+                .is_some_and(|it| it.starts_with('*'));
+            takes_all && (text.contains("**") || is_test_dir(file_name(Path::new(dir))))
+        };
         let text = match text.split_once("/*") {
-            Some((dir, _)) if text.contains("**") || is_test_dir(file_name(Path::new(dir))) => {
-                let whole = text
-                    .rsplit('/')
-                    .next()
-                    .is_some_and(|name| name.starts_with('*'));
-                if whole { dir } else { text }
-            }
+            Some((dir, _)) if is_whole(dir) => dir,
             _ => text,
         };
         let mut paths = expand(&self.call, &word.part(text), self.context)?;

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::make::shell_command;
-use super::{COMPUTED, Script, all_of, fill, line_of};
-use crate::args::{Args, getopt, split};
+use super::{COMPUTED, Script, all_of, fill, in_dir, line_of, missing};
+use crate::args::{Args, getopt, split, take_assignments};
 use crate::names::promises_tests;
 use crate::paths::{file_in, nearest};
-use crate::{Action, Context, Invocation, Word};
-use crate::{no_test, unknown};
+use crate::{Action, Context, Invocation, Word, no_test};
 
 const FILES: &str = "justfile Justfile .justfile";
 
@@ -30,11 +29,8 @@ struct Recipe {
 }
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
-    let args = Args::leading_of(
-        call,
-        "just",
-        getopt("-f --justfile -d --working-directory -s --show --shell"),
-    )?;
+    let syntax = getopt("-f --justfile -d --working-directory -s --show --shell");
+    let args = Args::leading_of(call, "just", syntax)?;
     if args.has("-l --list -s --show --summary --dump --evaluate --help -h --version") {
         return Some(Action::Quiet);
     }
@@ -57,51 +53,41 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         .as_deref()
         .or(path.as_ref().and_then(|path| path.parent()))
         .or(call.dir.as_deref());
-    let overrides: Vec<_> = args.rest.iter().map_while(Word::assignment).collect();
-    let mut words = args.rest[overrides.len()..].to_vec();
-    justfile.variables.extend(
-        overrides
-            .into_iter()
-            .map(|(name, value)| (name, value.text)),
-    );
-    if words.is_empty() {
-        words.extend(
-            justfile
-                .recipes
-                .first()
-                .map(|recipe| Word::literal(&recipe.name)),
-        );
+    let mut words = args.rest.clone();
+    for (name, value) in take_assignments(&mut words) {
+        justfile.variables.insert(name, value.text);
+    }
+    if let ([], Some(first)) = (&words[..], justfile.recipes.first()) {
+        words.push(Word::literal(&first.name));
     }
     let mut actions = Vec::new();
     let mut words = &words[..];
     while let Some((name, rest)) = words.split_first() {
         let Some(recipe) = justfile.recipe(&name.text) else {
-            let script = Script::new(&name.text, call, dir, None).given(rest);
-            return Some(match promises_tests(&name.text) {
-                true if justfile.imports || dir.is_none() => script.by_name(),
-                true => no_test(format!("no justfile here has a recipe `{}`", name.text)),
-                false => unknown(call),
+            let may_exist = justfile.imports || dir.is_none();
+            return Some(match may_exist && promises_tests(&name.text) {
+                true => Script::new(&name.text, call, dir, None)
+                    .given(rest)
+                    .by_name(),
+                false => missing("no justfile here has a recipe", &name.text, call),
             });
         };
-        let takes_all = recipe
-            .parameters
-            .iter()
-            .any(|it| it.text.starts_with(['*', '+']));
-        let count = if takes_all {
-            rest.len()
-        } else {
-            recipe.parameters.len().min(rest.len())
+        let count = match recipe.parameters.iter().any(|it| is_variadic(&it.text)) {
+            true => rest.len(),
+            false => recipe.parameters.len().min(rest.len()),
         };
-        let mut commands = Vec::new();
-        justfile.collect(recipe, &rest[..count], &mut Vec::new(), &mut commands);
-        actions.push(
-            Script::new(&recipe.name, call, dir, None)
-                .given(&rest[..count])
-                .run(&commands, context),
-        );
-        words = &rest[count..];
+        let arguments;
+        (arguments, words) = rest.split_at(count);
+        let commands = justfile.commands(recipe, arguments, &mut Vec::new());
+        let script = Script::new(&recipe.name, call, dir, None).given(arguments);
+        actions.push(script.run(&commands, context));
     }
     Some(all_of("", actions))
+}
+
+/// Whether a parameter takes all the arguments that are left.
+fn is_variadic(parameter: &str) -> bool {
+    parameter.starts_with(['*', '+'])
 }
 
 impl Justfile {
@@ -158,44 +144,27 @@ impl Justfile {
         self.recipes.iter().find(|recipe| recipe.name == name)
     }
 
-    fn collect<'a>(
-        &'a self,
-        recipe: &'a Recipe,
-        arguments: &[Word],
-        seen: &mut Vec<&'a str>,
-        commands: &mut Vec<String>,
-    ) {
-        if seen.contains(&recipe.name.as_str()) {
-            return;
+    /// The commands of a recipe, after those of its dependencies. None, if it has `run` already.
+    fn commands(&self, recipe: &Recipe, arguments: &[Word], run: &mut Vec<String>) -> Vec<String> {
+        if run.contains(&recipe.name) {
+            return Vec::new();
         }
-        seen.push(&recipe.name);
-        for dependency in recipe
-            .dependencies
-            .iter()
-            .filter_map(|name| self.recipe(name))
-        {
-            self.collect(dependency, &[], seen, commands);
+        run.push(recipe.name.clone());
+        let before = recipe.dependencies.iter().filter_map(|it| self.recipe(it));
+        let mut commands = Vec::from_iter(before.flat_map(|it| self.commands(it, &[], run)));
+        let mut values = self.variables.clone();
+        for (at, Word { text, .. }) in recipe.parameters.iter().enumerate() {
+            let (name, default) = text.split_once('=').unwrap_or((text, ""));
+            let end = if is_variadic(name) {
+                arguments.len()
+            } else {
+                at + 1
+            };
+            let given = arguments.get(at..end).filter(|given| !given.is_empty());
+            let name = name.trim_start_matches(['*', '+', '$']);
+            values.insert(name.into(), given.map_or(default.into(), line_of));
         }
-        let value = |name: &str| {
-            let mut parameters = recipe.parameters.iter().enumerate();
-            let given = parameters.find_map(|(at, parameter)| {
-                let (own, default) = parameter
-                    .text
-                    .split_once('=')
-                    .unwrap_or((&parameter.text, ""));
-                let end = if own.starts_with(['*', '+']) {
-                    arguments.len()
-                } else {
-                    at + 1
-                };
-                let given = arguments.get(at..end).filter(|given| !given.is_empty());
-                (own.trim_start_matches(['*', '+', '$']) == name)
-                    .then(|| given.map_or(default.into(), line_of))
-            });
-            given
-                .or_else(|| self.variables.get(name).cloned())
-                .unwrap_or_else(|| COMPUTED.into())
-        };
+        let value = |name: &str| values.get(name).map_or(COMPUTED, String::as_str).to_owned();
         let positional = line_of(arguments);
         let lines = recipe
             .body
@@ -206,10 +175,7 @@ impl Justfile {
             Some(_) => vec![COMPUTED.into()],
             None => lines.map(|line| shell_command(&line)).collect(),
         };
-        commands.extend(
-            lines
-                .iter()
-                .map(|line| super::in_dir(recipe.dir.as_deref(), line)),
-        );
+        commands.extend(lines.iter().map(|line| in_dir(recipe.dir.as_deref(), line)));
+        commands
     }
 }

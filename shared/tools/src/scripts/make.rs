@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::makefile::Makefile;
-use super::{COMPUTED, Script, all_of};
+use super::{COMPUTED, Script, all_of, missing};
 use crate::args::{Args, getopt};
 use crate::names::{promises_tests, wildcard};
-use crate::paths::{exists, file_in, nearest};
+use crate::paths::{exists, file_in, nearest, place};
 use crate::{Action, Context, Invocation, Word};
 use crate::{no_test, unknown, wrappers};
 
@@ -20,22 +20,13 @@ const GENERATORS: &str =
 const DEFAULTS: &[(&str, &str)] = &[("MAKE", "make"), ("CC", "cc"), ("CXX", "c++"), ("RM", "rm -f"), ("SHELL", "sh")];
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
-    let args = Args::of(
-        call,
-        "make, gmake",
-        getopt("-C --directory -f --file --makefile -I -o -W"),
-    )?;
-    let (variables, goals): (Vec<_>, Vec<_>) = args
-        .operands
-        .iter()
-        .cloned()
-        .partition(|it| it.assignment().is_some());
+    let syntax = getopt("-C --directory -f --file --makefile -I -o -W");
+    let args = Args::of(call, "make, gmake", syntax)?;
+    let mut goals = args.operands.clone();
+    let variables = Vec::from_iter(goals.extract_if(.., |it| it.assignment().is_some()));
     // The number of `-j 4` is optional, and so reads as a goal.
-    let mut goals: Vec<_> = goals
-        .into_iter()
-        .map(|goal| goal.text)
-        .filter(|it| it.parse::<u32>().is_err() && !it.contains("nproc"))
-        .collect();
+    let mut goals = Vec::from_iter(goals.into_iter().map(|goal| goal.text));
+    goals.retain(|it| it.parse::<u32>().is_err() && !it.contains("nproc"));
     if let Some(option) = args
         .find("-n --dry-run --just-print --recon -q --question -t --touch -h --help -v --version")
     {
@@ -49,41 +40,19 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let mut call = call.moved(args.values("-C --directory"));
     call.env
         .extend(variables.iter().filter_map(Word::assignment));
-    let makefile = call
-        .dir
-        .as_deref()
-        .and_then(|dir| load(&call, dir, &args, &variables, context));
+    let mut makefile = load(&call, &args, context);
     if goals.is_empty() {
-        goals.extend(makefile.as_ref().and_then(|it| {
-            it.variables
-                .get(".DEFAULT_GOAL")
-                .or(it.first_target.as_ref())
-                .cloned()
-        }));
+        let Some(default) = makefile.as_ref().and_then(Makefile::default_goal) else {
+            return Some(unknown(&call));
+        };
+        goals.push(default.clone());
     }
-    if goals.is_empty() {
-        return Some(unknown(&call));
-    }
-    let mut makefile = makefile;
-    let mut action = all_of(
-        "",
-        goals
-            .iter()
-            .map(|goal| run(goal, &call, makefile.as_mut(), &variables, context)),
-    );
-    if let Action::Test(test) = &mut action {
-        test.status_is_true &= !args.has("-i --ignore-errors");
-    }
-    Some(action)
+    let run = |goal: &String| run(goal, &call, makefile.as_mut(), &variables, context);
+    Some(all_of("", goals.iter().map(run)).with_status(!args.has("-i --ignore-errors")))
 }
 
-fn load(
-    call: &Invocation,
-    dir: &Path,
-    args: &Args,
-    variables: &[Word],
-    context: &Context,
-) -> Option<Makefile> {
+fn load(call: &Invocation, args: &Args, context: &Context) -> Option<Makefile> {
+    let dir = call.dir.as_deref()?;
     let path = match args.value("-f --file --makefile") {
         Some(file) => call.path(file)?,
         None => file_in(dir, "GNUmakefile makefile Makefile", context)?,
@@ -101,23 +70,18 @@ fn load(
         };
         (name, text.replace('$', "$$"))
     };
-    let mut makefile = Makefile::default();
-    makefile.variables.extend(
-        DEFAULTS
-            .iter()
-            .map(|(name, text)| (name.to_string(), text.to_string())),
-    );
-    for name in ["CURDIR", "PWD"] {
-        makefile
-            .variables
-            .insert(name.into(), dir.to_string_lossy().into());
-    }
-    makefile
-        .variables
-        .extend(call.env.iter().cloned().map(value));
-    makefile
-        .overrides
-        .extend(variables.iter().filter_map(Word::assignment).map(value));
+    let here = &*dir.to_string_lossy();
+    let own = DEFAULTS
+        .iter()
+        .copied()
+        .chain([("CURDIR", here), ("PWD", here)]);
+    let own = own.map(|(name, text)| (name.to_owned(), text.to_owned()));
+    let given = args.operands.iter().filter_map(Word::assignment);
+    let mut makefile = Makefile {
+        variables: own.chain(call.env.iter().cloned().map(value)).collect(),
+        overrides: given.map(value).collect(),
+        ..Makefile::default()
+    };
     makefile.read(&text, dir, 0, context);
     Some(makefile)
 }
@@ -139,34 +103,24 @@ fn run(
         _ => goal,
     };
     let mut script = Script::new(name, call, dir, None).given(variables);
+    let not_found = |script: Script, may_exist| match may_exist {
+        true => script.by_name(),
+        false => missing("no Makefile here has a target", goal, call),
+    };
     let (Some(makefile), Some(dir)) = (makefile, dir) else {
         let may_exist = sources.is_some()
             || wrappers::in_container(call)
             || dir.is_none_or(|dir| !context.files.is_dir(dir));
-        script.assumed = sources
-            .map(|dir| crate::paths::place(dir, None, true))
-            .or(script.assumed);
-        return if may_exist {
-            script.by_name()
-        } else {
-            missing(goal, call)
-        };
+        script.assumed = sources.map(|dir| place(dir, None, true)).or(script.assumed);
+        return not_found(script, may_exist);
     };
     if rule_for(makefile, goal).is_none() {
-        return if makefile.incomplete {
-            script.by_name()
-        } else {
-            missing(goal, call)
-        };
+        return not_found(script, makefile.incomplete);
     }
-    let mut commands = Vec::new();
-    collect(
-        makefile,
-        goal,
-        &mut Visited::default(),
-        &mut commands,
-        &|target| exists(&dir.join(target), context),
-    );
+    let mut walk = Walk::default();
+    let is_file = |target: &str| exists(&dir.join(target), context);
+    walk.make(makefile, goal, &is_file);
+    let mut commands = walk.commands;
     if makefile.rules.contains_key(".ONESHELL") {
         commands = vec![commands.join("\n")];
     }
@@ -174,20 +128,12 @@ fn run(
         .rules
         .get(goal)
         .is_some_and(|rule| !rule.recipe.is_empty());
-    if commands.is_empty() && is_stale && promises_tests(goal) && exists(&dir.join(goal), context) {
+    if commands.is_empty() && is_stale && promises_tests(goal) && is_file(goal) {
         return no_test(format!(
             "make takes `{goal}` for the file or directory of that name: it is not in .PHONY"
         ));
     }
     script.run(&commands, context)
-}
-
-fn missing(goal: &str, call: &Invocation) -> Action {
-    if promises_tests(goal) {
-        no_test(format!("no Makefile here has a target `{goal}`"))
-    } else {
-        unknown(call)
-    }
 }
 
 /// The name of the rule that makes `target`: its own, or a pattern such as `test-%`.
@@ -200,70 +146,65 @@ fn rule_for(makefile: &Makefile, target: &str) -> Option<String> {
         .cloned()
 }
 
+/// What making one goal has come to so far.
 #[derive(Default)]
-struct Visited {
+struct Walk {
     targets: Vec<String>,
     /// The rules that lead to the present target. Make uses none of them twice in one chain.
     chain: Vec<String>,
+    commands: Vec<String>,
 }
 
-/// Adds the commands that making `target` runs, those of its prerequisites first.
-fn collect(
-    makefile: &mut Makefile,
-    target: &str,
-    seen: &mut Visited,
-    commands: &mut Vec<String>,
-    is_file: &dyn Fn(&str) -> bool,
-) {
-    if seen.targets.iter().any(|it| it == target) {
-        return;
-    }
-    let name = rule_for(makefile, target)
-        .filter(|name| seen.targets.len() < MAX_RULES && !seen.chain.contains(name));
-    let Some((name, rule)) = name.and_then(|name| makefile.rules.get_key_value(&name)) else {
-        let hidden = seen.targets.len() >= MAX_RULES
-            || target.contains('$')
-            || makefile.incomplete && !is_file(target);
-        commands.extend(hidden.then(|| COMPUTED.to_owned()));
-        return;
-    };
-    seen.targets.push(target.into());
-    let phony = makefile
-        .rules
-        .get(".PHONY")
-        .is_some_and(|it| it.prerequisites.iter().any(|it| it == target));
-    if !phony && rule.prerequisites.is_empty() && !makefile.incomplete && is_file(target) {
-        return;
-    }
-    let (prefix, suffix) = name.split_once('%').unwrap_or_default();
-    let stem = target
-        .strip_prefix(prefix)
-        .and_then(|it| it.strip_suffix(suffix))
-        .unwrap_or_default()
-        .to_owned();
-    let prerequisites: Vec<_> = rule
-        .prerequisites
-        .iter()
-        .map(|it| it.replacen('%', &stem, 1))
-        .collect();
-    let recipe = rule.recipe.clone();
-    seen.chain.push(name.clone());
-    for prerequisite in &prerequisites {
-        collect(makefile, prerequisite, seen, commands, is_file);
-    }
-    seen.chain.pop();
-    let first = prerequisites.first().cloned().unwrap_or_default();
-    let automatic = [
-        ("@", target.to_owned()),
-        ("<", first),
-        ("^", prerequisites.join(" ")),
-        ("*", stem),
-    ];
-    makefile
-        .variables
-        .extend(automatic.map(|(name, value)| (name.to_owned(), value)));
-    for line in recipe {
-        commands.extend(makefile.expand(&line).lines().map(shell_command));
+impl Walk {
+    /// Adds the commands that making `target` runs, those of its prerequisites first.
+    fn make(&mut self, makefile: &mut Makefile, target: &str, is_file: &dyn Fn(&str) -> bool) {
+        if self.targets.iter().any(|it| it == target) {
+            return;
+        }
+        let name = rule_for(makefile, target)
+            .filter(|name| self.targets.len() < MAX_RULES && !self.chain.contains(name));
+        let Some((name, rule)) = name.and_then(|name| makefile.rules.get_key_value(&name)) else {
+            let hidden = self.targets.len() >= MAX_RULES
+                || target.contains('$')
+                || makefile.incomplete && !is_file(target);
+            self.commands.extend(hidden.then(|| COMPUTED.to_owned()));
+            return;
+        };
+        self.targets.push(target.into());
+        let phony = makefile
+            .rules
+            .get(".PHONY")
+            .is_some_and(|it| it.prerequisites.iter().any(|it| it == target));
+        if !phony && rule.prerequisites.is_empty() && !makefile.incomplete && is_file(target) {
+            return;
+        }
+        let (prefix, suffix) = name.split_once('%').unwrap_or_default();
+        let stem = target
+            .strip_prefix(prefix)
+            .and_then(|it| it.strip_suffix(suffix));
+        let stem = stem.unwrap_or_default().to_owned();
+        let with_stem = |it: &String| it.replacen('%', &stem, 1);
+        let prerequisites: Vec<_> = rule.prerequisites.iter().map(with_stem).collect();
+        let recipe = rule.recipe.clone();
+        self.chain.push(name.clone());
+        for prerequisite in &prerequisites {
+            self.make(makefile, prerequisite, is_file);
+        }
+        self.chain.pop();
+        let first = prerequisites.first().cloned().unwrap_or_default();
+        let automatic = [
+            ("@", target.to_owned()),
+            ("<", first),
+            ("^", prerequisites.join(" ")),
+            ("*", stem),
+        ];
+        makefile
+            .variables
+            .extend(automatic.map(|(name, value)| (name.to_owned(), value)));
+        for line in recipe {
+            self.commands
+                .extend(makefile.expand(&line).lines().map(shell_command));
+        }
     }
 }
 

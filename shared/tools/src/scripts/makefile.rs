@@ -91,6 +91,12 @@ impl Makefile {
         }
     }
 
+    /// What make makes when it is asked for nothing.
+    pub fn default_goal(&self) -> Option<&String> {
+        let chosen = self.variables.get(".DEFAULT_GOAL");
+        chosen.or(self.first_target.as_ref())
+    }
+
     /// Reads an assignment or a rule, and returns the rule's targets.
     fn statement(&mut self, line: &str) -> Vec<String> {
         let mut depth = 0_usize;

@@ -21,8 +21,8 @@ pub(super) use tasks::is_task;
 use super::names::{promises_all_tests, promises_tests};
 use super::paths::place;
 use crate::output::Format;
-use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind};
-use summary::{ScriptStep, sum_up};
+use crate::{Action, Context, Invocation, Place, TestCall, Word, WordKind, no_test, unknown};
+use summary::ScriptStep;
 
 /// The formats of those that sum up their scripts' results.
 #[rustfmt::skip]
@@ -92,36 +92,14 @@ impl<'a> Script<'a> {
         self.sum_up(self.steps(&shells.join("\n"), context))
     }
 
-    fn steps(&self, text: &str, context: &Context) -> Vec<ScriptStep> {
-        let exports = self
-            .call
-            .env
-            .iter()
-            .map(|(name, value)| format!("export {name}={}\n", quoted(value)));
-        summary::steps(self, &(exports.collect::<String>() + text), context)
-    }
-
-    fn sum_up(&self, steps: Vec<ScriptStep>) -> Action {
-        sum_up(self, steps)
-    }
-
     /// What to make of a script that cannot be read.
     fn by_name(&self) -> Action {
         if !promises_tests(self.name) {
-            return Action::Unknown {
-                looks_like_tests: false,
-            };
+            return Action::UNKNOWN;
         }
-        let scope = if self.is_whole_suite() {
-            Scope::Full
-        } else {
-            Scope::Targeted
-        };
-        Action::Test(TestCall::new(
-            &[],
-            scope,
-            self.assumed.iter().cloned().collect(),
-        ))
+        let scope = Scope::full_if(self.is_whole_suite());
+        let places = Vec::from_iter(self.assumed.clone());
+        Action::Test(TestCall::new(&[], scope, places))
     }
 
     /// The project that owns this test script, if the `places` of its steps lie elsewhere.
@@ -144,6 +122,14 @@ impl<'a> Script<'a> {
     }
 }
 
+/// What `call` does if it asks for a script that is not there: "no Makefile here has a target".
+fn missing(complaint: &str, name: &str, call: &Invocation) -> Action {
+    match promises_tests(name) {
+        true => no_test(format!("{complaint} `{name}`")),
+        false => unknown(call),
+    }
+}
+
 /// Options that change how a run reports, and never what it runs.
 fn is_harmless(argument: &str) -> bool {
     let harmless = "-- -q -v -vv --quiet --verbose --silent --ci --run --coverage --color* --no-color --reporter=* --watch*=false";
@@ -157,6 +143,17 @@ fn all_of(name: &str, actions: impl IntoIterator<Item = Action>) -> Action {
         return steps.remove(0).action;
     }
     summary::merge(name, steps)
+}
+
+/// The same action. If it runs tests, a tool sums them up in its own format.
+fn reported(mut action: Action, format: Option<&'static Format>, narrowed: bool) -> Action {
+    if let Action::Test(test) = &mut action {
+        test.formats.splice(..0, format);
+        if narrowed {
+            test.scope = Scope::Targeted;
+        }
+    }
+    action
 }
 
 /// `word` as shell text that reads back as a word of the same kind.

@@ -4,15 +4,14 @@ use std::path::Path;
 
 use crate::output::LineKind::*;
 use crate::output::format::*;
-use sage_policy::Scope;
 
-use super::packages::{JAVASCRIPT, Request, select};
-use super::{Script, all_of};
+use super::packages::{JAVASCRIPT, MANIFEST, Request, select, selectors};
+use super::{Script, all_of, reported};
 use crate::args::{Args, split, whole};
 use crate::names::{listed, tool};
 use crate::paths::{data, file_name, nearest, walk};
 use crate::workspaces::Package;
-use crate::{Action, Context, Invocation, Word};
+use crate::{Action, Context, Invocation};
 use crate::{no_test, unknown};
 
 #[rustfmt::skip]
@@ -52,32 +51,8 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         "concurrently" | "conc" => concurrently,
         _ => return None,
     };
-    Some(
-        call.dir
-            .as_ref()
-            .and_then(|dir| read(call, dir, context))
-            .unwrap_or_else(|| unknown(call)),
-    )
-}
-
-fn request<'a>(call: &'a Invocation, name: &'a str, arguments: &'a [Word]) -> Request<'a> {
-    Request {
-        call,
-        name,
-        arguments,
-        hooks: true,
-    }
-}
-
-/// Marks a test run as one that a tool reports on in its own format.
-fn reported(mut action: Action, format: Option<&'static Format>, narrowed: bool) -> Action {
-    if let Action::Test(test) = &mut action {
-        test.formats.splice(..0, format);
-        if narrowed {
-            test.scope = Scope::Targeted;
-        }
-    }
-    action
+    let action = call.dir.as_ref().and_then(|dir| read(call, dir, context));
+    Some(action.unwrap_or_else(|| unknown(call)))
 }
 
 fn turbo(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
@@ -96,40 +71,29 @@ fn turbo(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
     if args.has("--dry --dry-run --graph --help") {
         return Some(no_test("a dry run runs no tests"));
     }
-    let here = Package::read(dir, "package.json", context);
-    let mut selectors: Vec<_> = args
-        .values("-F --filter --scope")
-        .map(|it| it.text.clone())
-        .collect();
-    selectors.extend(args.values("--ignore").map(|it| format!("!{}", it.text)));
+    let mut selectors = selectors(&args, "-F --filter --scope", "--ignore");
     // Which packages have changed is for the tool to say; the changed ones are those that matter.
     let by_change = selectors.extract_if(.., |it| it.contains('[')).count() > 0
         || args.has("--affected --since");
     let mut packages = select(dir, &selectors, context);
     if is_turbo && selectors.is_empty() && packages.iter().any(|package| package.dir == dir) {
-        packages = vec![here];
+        packages = vec![Package::read(dir, MANIFEST, context)];
     }
     let actions = tasks.iter().map(|task| {
         let (only, name) = task
             .text
             .split_once('#')
             .map_or((None, &*task.text), |(a, b)| (Some(a), b));
-        let request = request(call, name, &args.rest);
+        let request = Request::new(call, name, &args.rest);
         let chosen = packages
             .iter()
             .filter(|package| only.is_none_or(|only| package.name() == only));
-        request.in_packages(
-            chosen
-                .filter_map(|package| request.script(package, context))
-                .collect(),
-        )
+        request.in_packages(Vec::from_iter(
+            chosen.filter_map(|it| request.script(it, context)),
+        ))
     });
-    let action = all_of("", actions);
-    let mut action = reported(action, is_turbo.then_some(&TURBO), by_change);
-    if let Action::Test(test) = &mut action {
-        test.status_is_true &= !args.has("--no-bail");
-    }
-    Some(action)
+    let action = reported(all_of("", actions), is_turbo.then_some(&TURBO), by_change);
+    Some(action.with_status(!args.has("--no-bail")))
 }
 
 fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
@@ -156,10 +120,7 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         ["run", task, ..] => task
             .split_once(':')
             .map(|(project, target)| (vec![target], vec![project]))?,
-        [target] if target.starts_with("affected:") => {
-            (vec![&target["affected:".len()..]], Vec::new())
-        }
-        [target] => (vec![target], Vec::new()),
+        [target] => (vec![target.trim_start_matches("affected:")], Vec::new()),
         [target, project, ..] => (vec![target], vec![project]),
         [] => return None,
     };
@@ -172,7 +133,7 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
     let mut actions = Vec::new();
     for dir in walk(start, context) {
         let project = data(&dir.join("project.json"), context);
-        let package = Package::read(&dir, "package.json", context);
+        let package = Package::read(&dir, MANIFEST, context);
         let name = project["name"].as_str().unwrap_or(package.name());
         let is = |pattern: &str| listed(pattern, name) || pattern == file_name(&dir);
         let is_project = project.is_object() || package.manifest.is_object() && dir != root;
@@ -185,7 +146,7 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         for target in &targets {
             // Plugins infer targets that no file lists, so a project's is known by its name.
             let inferred = || Script::new(target, call, Some(&dir), JAVASCRIPT).by_name();
-            let scripted = request(call, target, &args.rest).script(&package, context);
+            let scripted = Request::new(call, target, &args.rest).script(&package, context);
             actions.extend(scripted.or_else(|| project.is_object().then(inferred)));
         }
     }
@@ -195,16 +156,12 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
 
 fn run_all(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
     let args = Args::parse(call.args(), whole("--max-parallel --npm-path"));
-    let package = Package::read(
-        &nearest(dir, "package.json", context)?,
-        "package.json",
-        context,
-    );
+    let package = Package::read(&nearest(dir, MANIFEST, context)?, MANIFEST, context);
     let actions = args.operands.iter().flat_map(|task| {
         let mut words = split(&task.text);
         words.retain(|word| !listed("-- {*}", &word.text));
         let (name, arguments) = words.split_first()?;
-        Some(request(call, &name.text, arguments).matching(&package, context))
+        Some(Request::new(call, &name.text, arguments).matching(&package, context))
     });
     Some(all_of("", actions.flatten()))
 }
@@ -221,12 +178,14 @@ fn concurrently(call: &Invocation, dir: &Path, context: &Context) -> Option<Acti
             Some(("npm" | "pnpm" | "yarn" | "bun", script)) => format!("run-s '{script}'"),
             _ => command.text.clone(),
         });
-    let mut action =
-        Script::new("", call, Some(dir), JAVASCRIPT).run(&commands.collect::<Vec<_>>(), context);
-    if let Action::Test(test) = &mut action {
-        test.status_is_true &= args
-            .value("-s --success")
-            .is_none_or(|rule| rule.text == "all");
-    }
-    Some(action)
+    let needs_all = args
+        .texts("-s --success")
+        .last()
+        .is_none_or(|rule| rule == "all");
+    let script = Script::new("", call, Some(dir), JAVASCRIPT);
+    Some(
+        script
+            .run(&Vec::from_iter(commands), context)
+            .with_status(needs_all),
+    )
 }

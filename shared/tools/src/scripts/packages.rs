@@ -5,16 +5,15 @@ use std::path::Path;
 use regex_lite::Regex;
 use sage_policy::{Language, Scope};
 
-use super::{Script, all_of, line_of, with_arguments};
+use super::{Script, all_of, line_of, missing, with_arguments};
 use crate::args::{Args, Syntax, whole};
-use crate::names::{listed, promises_tests, tool, wildcard};
+use crate::names::{listed, tool, wildcard};
 use crate::paths::{nearest, place};
 use crate::workspaces::{self, Package};
-use crate::{Action, Context, Invocation, Place, TestCall, Word};
-use crate::{no_test, unknown, wrappers};
+use crate::{Action, Context, Invocation, Place, TestCall, Word, wrappers};
 
 pub const JAVASCRIPT: Option<Language> = Some(Language::JavaScript);
-const MANIFEST: &str = "package.json";
+pub const MANIFEST: &str = "package.json";
 
 const NPM: Syntax = whole("--prefix -C -w --workspace --loglevel --script-shell");
 const OTHERS: Syntax = whole(
@@ -26,11 +25,11 @@ const BUILT_IN: &str = "add remove install update upgrade publish pack link unli
 
 /// A request to run one script, or one program, in some packages.
 pub struct Request<'a> {
-    pub call: &'a Invocation,
-    pub name: &'a str,
-    pub arguments: &'a [Word],
+    call: &'a Invocation,
+    name: &'a str,
+    arguments: &'a [Word],
     /// Whether `pre` and `post` scripts run too.
-    pub hooks: bool,
+    hooks: bool,
 }
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
@@ -44,7 +43,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     if manager == "bun" && args.has("-e --eval -p --print") {
         return None;
     }
-    let mut selectors: Vec<String> = Vec::new();
+    let mut chosen: Vec<String> = Vec::new();
     let mut everywhere = false;
     // Whether the name must be a script, and whether it must be a program.
     let (mut script_only, mut program_only) = (false, manager == "npx");
@@ -67,7 +66,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             match args.rest.first()?.text.as_str() {
                 "workspace" => {
                     args.step(OTHERS);
-                    selectors.push(args.step(OTHERS)?.text);
+                    chosen.push(args.step(OTHERS)?.text);
                     continue;
                 }
                 "workspaces" | "foreach" | "recursive" => everywhere = true,
@@ -83,38 +82,28 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             args.step(OTHERS);
         },
     }
-    let Some((name, arguments)) = args.rest.split_first() else {
+    let Some((name, arguments)) = args.rest.split_first().filter(|_| !args.has("--help -h")) else {
         return Some(Action::Quiet);
     };
-    if args.has("--help -h") {
-        return Some(Action::Quiet);
-    }
     let call = &call.moved(args.values("--prefix -C --dir --cwd"));
     let arguments = match arguments {
         [first, rest @ ..] if first.text == "--" => rest,
         all => all,
     };
-    let request = Request {
-        call,
-        name: &name.text,
-        arguments,
-        hooks: !args.has("--ignore-scripts") && manager != "node",
-    };
+    let mut request = Request::new(call, &name.text, arguments);
+    request.hooks = !args.has("--ignore-scripts") && manager != "node";
     let Some(dir) = &call.dir else {
         return Some(Script::new(&name.text, call, None, JAVASCRIPT).by_name());
     };
-    selectors.extend(
-        args.values("-F --filter --workspace -w --include --from")
-            .map(|it| it.text.clone()),
-    );
-    selectors.extend(args.values("--exclude").map(|it| format!("!{}", it.text)));
+    let wanting = "-F --filter --workspace -w --include --from";
+    chosen.extend(selectors(&args, wanting, "--exclude"));
     everywhere |= args.has("-r --recursive --workspaces -ws --ws");
     let run = |package: &Package| match program_only {
         true => Some(request.program(&package.dir, context)),
         false => request.script(package, context),
     };
-    if everywhere || !selectors.is_empty() {
-        let mut packages = select(dir, &selectors, context);
+    if everywhere || !chosen.is_empty() {
+        let mut packages = select(dir, &chosen, context);
         if args.has("--include-workspace-root") {
             packages.push(Package::read(dir, MANIFEST, context));
         }
@@ -134,19 +123,16 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     Some(run(&package).unwrap_or_else(|| {
         // Only npm and node insist on a script; the others go on to look for a program.
         let tries_program = !listed("npm node", manager) && name.text != "test";
-        match name.text.contains('.') {
-            true if manager == "bun" => return request.file(context),
-            _ if tries_program && !name.text.contains(':') => return request.program(dir, context),
-            _ => {}
-        }
-        if wrappers::in_container(call) || top.is_some() && package.manifest.is_null() {
+        if manager == "bun" && name.text.contains('.') {
+            request.file(context)
+        } else if tries_program && !name.text.contains(':') {
+            request.program(dir, context)
+        } else if wrappers::in_container(call) || top.is_some() && package.manifest.is_null() {
             Script::new(&name.text, call, Some(dir), JAVASCRIPT)
                 .given(arguments)
                 .by_name()
-        } else if promises_tests(&name.text) {
-            no_test(format!("no package.json here has a script `{}`", name.text))
         } else {
-            unknown(call)
+            missing("no package.json here has a script", &name.text, call)
         }
     }))
 }
@@ -163,9 +149,20 @@ pub fn workspace_root(call: &Invocation, test: &TestCall, context: &Context) -> 
     let root = Package::read(&dir, MANIFEST, context);
     let text = root.manifest["scripts"]["test"].as_str()?;
     // Under no name, the script covers only what its steps do.
-    let action = Script::new("", call, Some(&dir), JAVASCRIPT).run(&[text.into()], context);
+    let action = run_unnamed(text, call, &dir, context);
     matches!(action, Action::Test(whole) if whole.places.iter().all(|it| test.places.contains(it)))
         .then(|| place(&dir, JAVASCRIPT, false))
+}
+
+/// What a command does in a package, where no script's name speaks for it.
+fn run_unnamed(text: &str, call: &Invocation, dir: &Path, context: &Context) -> Action {
+    Script::new("", call, Some(dir), JAVASCRIPT).run(&[text.into()], context)
+}
+
+/// The values of the options that pick packages, and with a `!` of those that leave some out.
+pub fn selectors(args: &Args, wanting: &str, excluding: &str) -> Vec<String> {
+    let excluded = args.texts(excluding).map(|it| format!("!{it}"));
+    args.texts(wanting).chain(excluded).collect()
 }
 
 /// The workspace's packages that `selectors` pick; all of them if there is none but exclusions.
@@ -179,7 +176,15 @@ pub fn select(dir: &Path, selectors: &[String], context: &Context) -> Vec<Packag
     packages
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn new(call: &'a Invocation, name: &'a str, arguments: &'a [Word]) -> Self {
+        Self {
+            call,
+            name,
+            arguments,
+            hooks: true,
+        }
+    }
     /// What the package's script does, if it has one by that name.
     pub fn script(&self, package: &Package, context: &Context) -> Option<Action> {
         let scripts = &package.manifest["scripts"];
@@ -194,28 +199,21 @@ impl Request<'_> {
             let actions = self.scripts_where(package, context, matches);
             return (!actions.is_empty()).then(|| all_of("", actions));
         }
+        let main = with_arguments(scripts[self.name].as_str()?, self.arguments);
+        let script = Script::new(self.name, self.call, Some(&package.dir), JAVASCRIPT);
+        // Hooks are judged apart, so that a `pretest` that builds does not make tests of an `echo`.
         let hook = |when| {
             let text = scripts[format!("{when}{}", self.name)].as_str();
-            text.filter(|_| self.hooks).map(String::from)
+            Some(run_unnamed(
+                text.filter(|_| self.hooks)?,
+                self.call,
+                &package.dir,
+                context,
+            ))
         };
-        let main = with_arguments(scripts[self.name].as_str()?, self.arguments);
-        let script =
-            Script::new(self.name, self.call, Some(&package.dir), JAVASCRIPT).given(self.arguments);
-        let action = script.run(std::slice::from_ref(&main), context);
-        let (pre, post) = (hook("pre"), hook("post"));
-        if pre.is_none() && post.is_none() {
-            return Some(action);
-        }
-        // Hooks are judged apart, so that a `pretest` that builds does not make tests of an `echo`.
-        let around = |text: Option<String>| {
-            Some(Script::new("", self.call, Some(&package.dir), JAVASCRIPT).run(&[text?], context))
-        };
-        Some(all_of(
-            self.name,
-            [around(pre), Some(action), around(post)]
-                .into_iter()
-                .flatten(),
-        ))
+        let action = script.given(self.arguments).run(&[main], context);
+        let actions = [hook("pre"), Some(action), hook("post")];
+        Some(all_of(self.name, actions.into_iter().flatten()))
     }
 
     /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.
@@ -243,26 +241,20 @@ impl Request<'_> {
 
     fn program(&self, dir: &Path, context: &Context) -> Action {
         let words = [&[Word::literal(self.name)], self.arguments].concat();
-        Script::new("", self.call, Some(dir), JAVASCRIPT).run(&[line_of(&words)], context)
+        run_unnamed(&line_of(&words), self.call, dir, context)
     }
 
     /// `bun file.ts`, which is read as `node file.ts` is.
     fn file(&self, context: &Context) -> Action {
-        let words = [Word::literal("node"), Word::literal(self.name)];
-        crate::classify(
-            &self.call.with_words([&words, self.arguments].concat()),
-            context,
-        )
+        let words = [&["node", self.name].map(Word::literal), self.arguments].concat();
+        crate::classify(&self.call.with_words(words), context)
     }
 
     /// What one command does that ran the script in each of several packages.
     pub fn in_packages(&self, actions: Vec<Action>) -> Action {
-        if actions.is_empty() && promises_tests(self.name) {
-            no_test(format!("no selected package has a script `{}`", self.name))
-        } else if actions.is_empty() {
-            unknown(self.call)
-        } else {
-            all_of(self.name, actions)
+        match actions.is_empty() {
+            true => missing("no selected package has a script", self.name, self.call),
+            false => all_of(self.name, actions),
         }
     }
 }

@@ -8,12 +8,12 @@ use sage_policy::Language;
 use sage_policy::text::shell_word;
 use serde_json::Value;
 
-use super::{COMPUTED, Script, all_of, fill, line_of, make};
+use super::{COMPUTED, Script, all_of, fill, line_of, make, reported, with_arguments};
 use crate::args::{Args, getopt};
 use crate::names::{listed, promises_tests, tool};
 use crate::no_test;
 use crate::paths::{data, ini_value, nearest, strings};
-use crate::{Action, Context, Invocation, Word};
+use crate::{Action, Context, Invocation};
 
 #[rustfmt::skip]
 pub const TOX: Format = Format {
@@ -45,102 +45,67 @@ pub const NOX: Format = Format {
     ..FORMAT
 };
 
-pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
-    let valued = "-e -s --session --sessions -c --conf -f --noxfile -m -k -t --tags -p --python -x --workdir --installpkg -db";
-    let is_tox = tool(call) == "tox";
+/// How tox and nox differ. Lists of options are as `args` describes them.
+struct Manager {
+    format: &'static Format,
+    valued: &'static str,
+    /// Subcommands that run no session.
+    dry: &'static str,
+    /// The options that name its file, and the files that it looks for otherwise.
+    config: &'static str,
+    files: &'static str,
+    /// The variable that chooses sessions.
+    variable: &'static str,
+    /// The sessions with these names, or the default ones, of the project in a directory.
+    sessions: fn(Option<&Path>, Vec<String>, &Args, &Context) -> Vec<Session>,
+}
+
+#[rustfmt::skip]
+const MANAGERS: [Manager; 2] = [
     // `-p` is tox's `--parallel`, whose value is optional.
-    let syntax = getopt(if is_tox {
-        "-e -c --conf -f -m -x --workdir --installpkg"
-    } else {
-        valued
-    });
-    let args = Args::of(call, "tox, nox", syntax)?;
+    Manager { format: &TOX, valued: "-e -c --conf -f -m -x --workdir --installpkg", dry: "list l config c devenv d depends de quickstart q",
+        config: "-c --conf", files: "tox.ini tox.toml setup.cfg pyproject.toml", variable: "TOXENV", sessions: tox },
+    Manager { format: &NOX, valued: "-e -s --session --sessions -c --conf -f --noxfile -m -k -t --tags -p --python -x --workdir --installpkg -db",
+        dry: "", config: "-f --noxfile", files: "noxfile.py", variable: "NOXSESSION", sessions: nox },
+];
+
+pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
+    let tool = tool(call);
+    let row = MANAGERS.iter().find(|row| row.format.name == tool)?;
+    let args = Args::of(call, tool, getopt(row.valued))?;
     if args.has("--help -h --version -l -a --list* --showconfig --notest --install-only --devenv")
-        || is_tox
-            && listed(
-                "list l config c devenv d depends de quickstart q",
-                args.first(),
-            )
+        || listed(row.dry, args.first())
     {
-        return Some(no_test(format!(
-            "this form of {} runs no tests",
-            tool(call)
-        )));
+        return Some(no_test(format!("this form of {tool} runs no tests")));
     }
-    let file = args
-        .value(if is_tox { "-c --conf" } else { "-f --noxfile" })
-        .and_then(|file| call.path(file));
-    let start = match file {
+    let start = match args.value(row.config).and_then(|file| call.path(file)) {
         Some(file) if context.files.is_file(&file) => file.parent().map(Path::to_owned),
         dir => dir.or(call.dir.clone()),
     };
-    let markers = if is_tox {
-        "tox.ini tox.toml setup.cfg pyproject.toml"
-    } else {
-        "noxfile.py"
-    };
-    let dir = start.map(|dir| nearest(&dir, markers, context).unwrap_or(dir));
-    let read = |file| {
-        dir.as_ref()
-            .and_then(|dir| context.files.read(&dir.join(file)))
-            .unwrap_or_default()
-    };
-    let mut names: Vec<String> = args
-        .values("-e -s --session --sessions")
-        .flat_map(|it| expand_names(&it.text))
-        .collect();
-    if names.is_empty() {
-        names.extend(
-            call.var(if is_tox { "TOXENV" } else { "NOXSESSION" })
-                .iter()
-                .flat_map(|it| expand_names(&it.text)),
-        );
+    let dir = start.map(|dir| nearest(&dir, row.files, context).unwrap_or(dir));
+    let chosen = args.values("-e -s --session --sessions");
+    let mut names: Vec<_> = chosen.flat_map(|it| expand_names(&it.text)).collect();
+    if let ([], Some(chosen)) = (&names[..], call.var(row.variable)) {
+        names = expand_names(&chosen.text);
     }
-    let sessions = if is_tox {
-        let toml = |file: &str| {
-            dir.as_ref()
-                .map(|dir| data(&dir.join(file), context))
-                .unwrap_or_default()
-        };
-        let table = Some(toml("tox.toml"))
-            .filter(Value::is_object)
-            .unwrap_or_else(|| toml("pyproject.toml")["tool"]["tox"].clone());
-        let ini = table["legacy_tox_ini"]
-            .as_str()
-            .map_or_else(|| read("tox.ini"), String::from);
-        names.extend(args.values("-f -m").map(|it| it.text.clone()));
-        tox(&ini, &table, names, &args.rest)
-    } else {
-        names.extend(
-            args.operands
-                .iter()
-                .chain(args.values("-k -t --tags"))
-                .map(|it| it.text.clone()),
-        );
-        nox(&read("noxfile.py"), names, &args.rest)
-    };
+    let sessions = (row.sessions)(dir.as_deref(), names, &args, context);
     let actions = sessions.into_iter().map(|(name, commands)| {
         // An environment that is named for a version of Python is the project's tests.
-        let name = if listed("py py3* py2* pypy* python* 3.* $*", &name) && !name.contains('-') {
-            "test"
-        } else {
-            &name
-        };
+        let is_version = listed("py py3* py2* pypy* python* 3.* $*", &name) && !name.contains('-');
+        let name = if is_version { "test" } else { &name };
         let script =
             Script::new(name, call, dir.as_deref(), Some(Language::Python)).given(&args.rest);
-        commands.map_or_else(
-            || script.by_name(),
-            |commands| script.run(&commands, context),
-        )
+        commands.map_or_else(|| script.by_name(), |it| script.run(&it, context))
     });
     Some(match all_of("", actions) {
-        Action::Test(mut test) => {
-            test.formats.insert(0, if is_tox { &TOX } else { &NOX });
-            Action::Test(test)
-        }
-        Action::Quiet => no_test(format!("what {} was asked for runs no tests", tool(call))),
-        action => action,
+        Action::Quiet => no_test(format!("what {tool} was asked for runs no tests")),
+        action => reported(action, Some(row.format), false),
     })
+}
+
+fn read(dir: Option<&Path>, file: &str, context: &Context) -> String {
+    let text = dir.and_then(|dir| context.files.read(&dir.join(file)));
+    text.unwrap_or_default()
 }
 
 /// A session's name, and its commands if they can be read.
@@ -164,7 +129,15 @@ fn expand_names(list: &str) -> Vec<String> {
         .collect()
 }
 
-fn tox(ini: &str, table: &Value, mut names: Vec<String>, arguments: &[Word]) -> Vec<Session> {
+fn tox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Context) -> Vec<Session> {
+    let toml = |file| dir.map_or(Value::Null, |dir| data(&dir.join(file), context));
+    let table = match toml("tox.toml") {
+        table if table.is_object() => table,
+        _ => toml("pyproject.toml")["tool"]["tox"].clone(),
+    };
+    let legacy = table["legacy_tox_ini"].as_str();
+    let ini = &legacy.map_or_else(|| read(dir, "tox.ini", context), String::from);
+    names.extend(args.texts("-f -m"));
     if names.is_empty() || names == ["ALL"] {
         let list = ini_value(ini, "tox", "envlist").or_else(|| ini_value(ini, "tox", "env_list"));
         names = expand_names(&list.unwrap_or_else(|| strings(&table["env_list"]).join(",")));
@@ -172,7 +145,7 @@ fn tox(ini: &str, table: &Value, mut names: Vec<String>, arguments: &[Word]) -> 
     if names.is_empty() {
         names.push("py".into());
     }
-    let given = line_of(arguments);
+    let given = line_of(&args.rest);
     let placeholder = |inside: &str| match inside.split_once(':').unwrap_or((inside, "")) {
         ("posargs", default) if given.is_empty() => default.to_owned(),
         ("posargs", _) => given.clone(),
@@ -256,7 +229,10 @@ fn for_factors<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// A noxfile is a program: of a session we see only the `session.run(…)` calls in its own body.
-fn nox(text: &str, mut names: Vec<String>, arguments: &[Word]) -> Vec<Session> {
+fn nox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Context) -> Vec<Session> {
+    let text = read(dir, "noxfile.py", context);
+    names.extend(args.operands.iter().map(|it| it.text.clone()));
+    names.extend(args.texts("-k -t --tags"));
     let sessions: Vec<(&str, &str)> = text
         .split("\n@")
         .skip(1)
@@ -288,15 +264,10 @@ fn nox(text: &str, mut names: Vec<String>, arguments: &[Word]) -> Vec<Session> {
         let calls = body.split(".run(").skip(1).map(|call| {
             let call = call.split([')', '{']).next().unwrap_or_default();
             let words: Vec<_> = quoted_words(call).map(shell_word).collect();
-            let extra = if call.contains("posargs") {
-                line_of(arguments)
-            } else {
-                String::new()
-            };
-            if words.is_empty() {
-                COMPUTED.into()
-            } else {
-                format!("{} {extra}", words.join(" "))
+            match words.join(" ") {
+                _ if words.is_empty() => COMPUTED.into(),
+                line if call.contains("posargs") => with_arguments(&line, &args.rest),
+                line => line,
             }
         });
         Some(calls.collect::<Vec<_>>()).filter(|calls| !calls.is_empty())

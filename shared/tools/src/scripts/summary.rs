@@ -2,7 +2,7 @@
 
 use sage_policy::Scope;
 
-use super::Script;
+use super::{Script, quoted};
 use crate::git::GitAction;
 use crate::names::{listed, promises_tests, tool};
 use crate::{Action, CommandKind, Context, Invocation, Step, TestCall, Word, Written, read_script};
@@ -60,95 +60,88 @@ impl From<Action> for ScriptStep {
     }
 }
 
-/// The steps of shell text that stops at its first failure.
-pub fn steps(script: &Script, text: &str, context: &Context) -> Vec<ScriptStep> {
-    let mut steps = read_script(text, script.dir, true, context).steps;
-    for at in 1..steps.len() {
-        if steps[at - 1].is_test() && listed(TAP_REPORTERS, tool(&steps[at].call)) {
-            steps[at - 1].decides_status |= steps[at].decides_status;
-            steps[at].kind = CommandKind::Tool(Action::Quiet);
+impl Script<'_> {
+    /// The steps of shell text that stops at its first failure.
+    pub fn steps(&self, text: &str, context: &Context) -> Vec<ScriptStep> {
+        let export = |(name, value): &(String, Word)| format!("export {name}={}\n", quoted(value));
+        let text = self.call.env.iter().map(export).collect::<String>() + text;
+        let mut steps = read_script(&text, self.dir, true, context).steps;
+        for at in 1..steps.len() {
+            if steps[at - 1].is_test() && listed(TAP_REPORTERS, tool(&steps[at].call)) {
+                steps[at - 1].decides_status |= steps[at].decides_status;
+                steps[at].kind = CommandKind::Tool(Action::Quiet);
+            }
         }
+        let is_callers = |arg: &Word| {
+            let mut values = self.call.env.iter().map(|(_, value)| &value.text);
+            values.any(|value| value.split_whitespace().any(|word| word == arg.text))
+        };
+        let ran = |step: Step| ScriptStep {
+            commits: step.is_commit(),
+            is_steered: step.is_test() && step.call.args().iter().any(is_callers),
+            role: Role::of(&step.call),
+            decides_status: step.decides_status,
+            action: match step.kind {
+                CommandKind::Tool(Action::Test(mut test)) => {
+                    test.several_suites |= step.modifiers.repeated;
+                    Action::Test(test)
+                }
+                CommandKind::Tool(action) => action,
+                CommandKind::Git(git) => match git.action {
+                    GitAction::Quiet => Action::Quiet,
+                    GitAction::Rewrites(written) => Action::Write(written),
+                    _ => unknown(&step.call),
+                },
+                CommandKind::Own(_) => unknown(&step.call),
+            },
+        };
+        let compares = COMPARISONS.iter().any(|start| text.contains(start));
+        let comparison = compares.then(|| ScriptStep {
+            role: Role::Asserts,
+            ..Action::Quiet.into()
+        });
+        steps.into_iter().map(ran).chain(comparison).collect()
     }
-    let is_callers = |arg: &Word| {
-        let mut values = script.call.env.iter().map(|(_, value)| &value.text);
-        values.any(|value| value.split_whitespace().any(|word| word == arg.text))
-    };
-    let ran = |step: Step| ScriptStep {
-        commits: step.is_commit(),
-        is_steered: step.is_test() && step.call.args().iter().any(is_callers),
-        role: Role::of(&step.call),
-        decides_status: step.decides_status,
-        action: match step.kind {
-            CommandKind::Tool(Action::Test(mut test)) => {
-                test.several_suites |= step.modifiers.repeated;
+
+    /// What the script does. Only where its steps leave that open does its name count.
+    pub fn sum_up(&self, steps: Vec<ScriptStep>) -> Action {
+        if steps.iter().any(|step| step.commits) {
+            return Action::UNKNOWN;
+        }
+        let is_unknown = |step: &&ScriptStep| matches!(step.action, Action::Unknown { .. });
+        let last_unknown = steps.iter().rfind(is_unknown);
+        let last_assertion = steps
+            .iter()
+            .skip_while(|step| step.role != Role::StartsOwnScript)
+            .filter(|step| step.role == Role::Asserts)
+            .last();
+        let status_is_true = last_unknown.or(last_assertion).map(|it| it.decides_status);
+        let is_dry = steps
+            .iter()
+            .any(|step| matches!(step.action, Action::NoTest(_)));
+        let is_steered = steps.iter().any(|step| step.is_steered);
+        let promised = promises_tests(self.name);
+        let has_unknown_tests = promised && last_unknown.is_some();
+        match (merge(self.name, steps), status_is_true) {
+            (Action::Test(mut test), _) => {
+                if let Some(mut assumed) = self.assumed.clone()
+                    && (test.places.is_empty() || has_unknown_tests)
+                {
+                    // Where a runner ran may be unknown, as after `cd $APP`, but its language is not.
+                    if !has_unknown_tests && !test.several_suites {
+                        assumed.language = assumed.language.or(runners::language_of(&test.formats));
+                    }
+                    add_new(&mut test.places, vec![assumed]);
+                }
+                if self.is_whole_suite() && !is_steered {
+                    test.scope = Scope::Full;
+                    test.places.extend(self.own_place(&test.places));
+                }
                 Action::Test(test)
             }
-            CommandKind::Tool(action) => action,
-            CommandKind::Git(git) => match git.action {
-                GitAction::Quiet => Action::Quiet,
-                GitAction::Rewrites(written) => Action::Write(written),
-                _ => unknown(&step.call),
-            },
-            CommandKind::Own(_) => unknown(&step.call),
-        },
-    };
-    let compares = COMPARISONS.iter().any(|start| text.contains(start));
-    let comparison = compares.then(|| ScriptStep {
-        role: Role::Asserts,
-        ..Action::Quiet.into()
-    });
-    steps.into_iter().map(ran).chain(comparison).collect()
-}
-
-/// What a script does. Only where its steps leave that open does its name count.
-pub fn sum_up(script: &Script, steps: Vec<ScriptStep>) -> Action {
-    if steps.iter().any(|step| step.commits) {
-        return Action::Unknown {
-            looks_like_tests: false,
-        };
-    }
-    let is_unknown = |step: &&ScriptStep| matches!(step.action, Action::Unknown { .. });
-    let last_unknown = steps
-        .iter()
-        .rfind(is_unknown)
-        .map(|step| step.decides_status);
-    let last_assertion = steps
-        .iter()
-        .skip_while(|step| step.role != Role::StartsOwnScript)
-        .filter(|step| step.role == Role::Asserts)
-        .last()
-        .map(|step| step.decides_status);
-    let is_dry = steps
-        .iter()
-        .any(|step| matches!(step.action, Action::NoTest(_)));
-    let is_steered = steps.iter().any(|step| step.is_steered);
-    let promised = promises_tests(script.name);
-    match (merge(script.name, steps), last_unknown.or(last_assertion)) {
-        (Action::Test(mut test), _) => {
-            let has_unknown_tests = promised && last_unknown.is_some();
-            if let Some(mut assumed) = script.assumed.clone()
-                && (test.places.is_empty() || has_unknown_tests)
-            {
-                // Where a runner ran may be unknown, as after `cd $APP`, but its language is not.
-                if !has_unknown_tests && !test.several_suites {
-                    assumed.language = assumed.language.or(runners::language_of(&test.formats));
-                }
-                add_new(&mut test.places, vec![assumed]);
-            }
-            if script.is_whole_suite() && !is_steered {
-                test.scope = Scope::Full;
-                test.places.extend(script.own_place(&test.places));
-            }
-            Action::Test(test)
+            (_, Some(is_true)) if promised && !is_dry => self.by_name().with_status(is_true),
+            (action, _) => action,
         }
-        (_, Some(status_is_true)) if promised && !is_dry => match script.by_name() {
-            Action::Test(test) => Action::Test(TestCall {
-                status_is_true,
-                ..test
-            }),
-            action => action,
-        },
-        (action, _) => action,
     }
 }
 
@@ -158,11 +151,8 @@ pub fn merge(name: &str, steps: Vec<ScriptStep>) -> Action {
     let (mut formats, mut writes_anything) = (false, false);
     let (mut unknown, mut reason) = (None, None);
     for step in steps {
-        match step.action {
-            Action::Test(mut test) => {
-                test.status_is_true &= step.decides_status;
-                tests.push(test);
-            }
+        match step.action.with_status(step.decides_status) {
+            Action::Test(test) => tests.push(test),
             Action::NoTest(why) => reason = Some(why),
             Action::Format => formats = true,
             Action::Write(Written::Paths(paths)) => written.extend(paths),
@@ -208,7 +198,7 @@ fn merge_tests(mut first: TestCall, second: TestCall) -> TestCall {
     let full = first.scope == second.scope && first.scope == Scope::Full
         || absorbs(&first, &second)
         || absorbs(&second, &first);
-    first.scope = if full { Scope::Full } else { Scope::Targeted };
+    first.scope = Scope::full_if(full);
     first.include(&second);
     first.several_suites = true;
     add_new(&mut first.places, second.places);

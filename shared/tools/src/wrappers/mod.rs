@@ -5,7 +5,7 @@ mod table;
 pub(super) use table::WRAPPERS;
 use table::{Effect, Wrapper};
 
-use super::args::{Args, split};
+use super::args::{Args, split, take_assignments};
 use super::names::{listed, tool};
 use super::{interpreters, scripts};
 use crate::{Context, Invocation, Modifiers, Word, WordKind};
@@ -58,10 +58,8 @@ impl Unwrapped {
             let args = Args::leading_of(call, row.commands, row.syntax)?;
             Some((row, args))
         })?;
-        if args.has(row.unless) || args.has("--help --version") {
-            return None;
-        }
-        if row.runs_scripts && scripts::is_task(call, context) {
+        let is_task = || row.runs_scripts && scripts::is_task(call, context);
+        if args.has(row.unless) || args.has("--help --version") || is_task() {
             return None;
         }
         let detached = args.has(row.detaching);
@@ -104,9 +102,7 @@ fn inner_call(call: &Invocation, row: &Wrapper, mut args: Args) -> Option<Invoca
         .retain(|(name, _)| !args.values(row.unset).any(|unset| unset.text == *name));
     let mut words = args.rest.clone();
     if row.assigns {
-        let assignments: Vec<_> = words.iter().map_while(Word::assignment).collect();
-        words.drain(..assignments.len());
-        inner.env.extend(assignments);
+        inner.env.extend(take_assignments(&mut words));
     }
     let quoted = matches!(&words[..], [only] if only.text.contains(' ') && row.takes_line);
     if let Some(line) = args.value(row.shell).or(words.first().filter(|_| quoted)) {

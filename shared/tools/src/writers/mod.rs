@@ -40,17 +40,12 @@ fn effect(row: &Writer, call: &Invocation, args: &Args, context: &Context) -> Op
             let skipped = usize::from(!args.has(script_options));
             operands.into_iter().skip(skipped).collect()
         }
-        Target::Value(options) => args
-            .values(options)
-            .filter(|it| it.text != "-")
-            .cloned()
-            .collect(),
+        Target::Value(options) => {
+            Vec::from_iter(args.values(options).filter(|it| it.text != "-").cloned())
+        }
         Target::Assigned(key) => {
             let values = operands.iter().filter_map(Word::assignment);
-            values
-                .filter(|(name, _)| name == key)
-                .map(|(_, value)| value)
-                .collect()
+            Vec::from_iter(values.filter_map(|(name, value)| (name == key).then_some(value)))
         }
         Target::Missing => {
             let is_missing =
