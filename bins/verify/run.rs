@@ -26,7 +26,8 @@ pub fn run(args: &Args) -> ExitCode {
     let words: Vec<_> = args.command.iter().map(|w| w.to_string_lossy()).collect();
     let line: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
     let recording = WrappedRun::begin(&line.join(" "), Path::new("."));
-    let ended = sage_exec::relay(&args.command).unwrap_or_else(|error| {
+    let command = sage_exec::command_of(&args.command[0], &args.command[1..]);
+    let ended = sage_exec::relay(command).unwrap_or_else(|error| {
         let program = one_line(&words[0]);
         let _ = writeln!(io::stderr(), "sage-verify: cannot run {program}: {error}");
         Relayed::not_started(&error)

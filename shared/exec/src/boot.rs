@@ -1,12 +1,12 @@
 //! Starts a recipe's server, waits for its first answer, and tears it down.
 
-use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use sage_project::{Phase, Recipe};
 
+use crate::probe::{self, Answer};
 use crate::process::Pace;
 use crate::run::Runner;
 use crate::{Ending, Readiness, capture};
@@ -27,7 +27,7 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
         url: format!("http://127.0.0.1:{port}{}", recipe.readiness_path),
         status: None,
     };
-    if is_listening(port) {
+    if probe::connect(port).is_some() {
         // Whatever answered there, it would not be our server.
         step.ending = Ending::PortTaken(port);
     } else {
@@ -38,12 +38,15 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
         let limit = runner.options.ready_timeout;
         let pace = Pace::start();
         let mut first_error = None;
-        let answers = poll(readiness.url.clone(), limit);
+        let answers = poll(port, recipe.readiness_path.clone(), limit);
         runner.watch(&mut step, command, |exit_code| {
             if let Some(code) = exit_code {
                 return Some(Ending::ServerExited(code));
             }
-            readiness.status = answers.try_recv().ok().flatten().or(readiness.status);
+            if let Ok(Some(Answer { from, status })) = answers.try_recv() {
+                readiness.url = format!("http://{from}{}", recipe.readiness_path);
+                readiness.status = Some(status);
+            }
             let is_late = pace.elapsed() > limit;
             match readiness.status {
                 Some(..500) => Some(Ending::Passed),
@@ -68,27 +71,11 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
     runner.finish(step)
 }
 
-fn is_listening(port: u16) -> bool {
-    TcpStream::connect_timeout(
-        &SocketAddr::from((Ipv4Addr::LOCALHOST, port)),
-        Duration::from_secs(1),
-    )
-    .is_ok()
-}
-
-/// Asks `url` again and again until the receiver is dropped, and sends on each answer's status.
+/// Asks again and again until the receiver is dropped, and sends on each answer.
 ///
 /// It has a thread of its own, since a development server may take long over its first page.
-fn poll(url: String, limit: Duration) -> Receiver<Option<u16>> {
+fn poll(port: u16, path: String, limit: Duration) -> Receiver<Option<Answer>> {
     let (sender, answers) = mpsc::sync_channel(0);
-    let ask = move || {
-        // A redirect is an answer, and may lead off the machine.
-        let request = minreq::get(&url).with_follow_redirects(false);
-        let request = request
-            .with_header("Accept", "*/*")
-            .with_timeout(limit.as_secs() + 1);
-        request.send_lazy().ok().map(|answer| answer.status_code)
-    };
-    thread::spawn(move || while sender.send(ask()).is_ok() {});
+    thread::spawn(move || while sender.send(probe::get(port, &path, limit)).is_ok() {});
     answers
 }

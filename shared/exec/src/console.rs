@@ -1,7 +1,7 @@
 //! What a person sees: the plan, a live line on a terminal, each command's result, the conclusion.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,11 +14,22 @@ const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 
+/// With no terminal, a line tells that a step still runs: first after this long, and then
+/// less and less often.
+const FIRST_SIGN_OF_LIFE: Duration = Duration::from_secs(10);
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
+/// How the running step is shown.
+enum Live {
+    Spinner(ProgressBar),
+    Lines { began: Instant, due: Duration },
+}
+
 pub struct Console {
     /// Under `--json` standard output is the object's, and all else goes to standard error.
     to_stderr: bool,
     quiet: bool,
-    live: Option<ProgressBar>,
+    live: Option<Live>,
 }
 
 impl Console {
@@ -165,18 +176,32 @@ impl Observer for Console {
         let live = ProgressBar::new_spinner();
         if live.is_hidden() {
             self.print(&format!("running {label}"));
+            let (began, due) = (Instant::now(), FIRST_SIGN_OF_LIFE);
+            self.live = Some(Live::Lines { began, due });
         } else if let Ok(style) =
             ProgressStyle::with_template("{spinner} {prefix} [{elapsed}] {wide_msg:.dim}")
         {
             let live = live.with_style(style).with_prefix(label);
             live.enable_steady_tick(Duration::from_millis(100));
-            self.live = Some(live);
+            self.live = Some(Live::Spinner(live));
         }
     }
 
     fn step_running(&mut self, tail: &dyn Fn() -> String) {
-        if let Some(live) = &self.live {
-            live.set_message(one_line(tail().lines().last().unwrap_or_default().trim()));
+        let last_line = || one_line(tail().lines().last().unwrap_or_default().trim());
+        match &mut self.live {
+            Some(Live::Spinner(live)) => live.set_message(last_line()),
+            Some(Live::Lines { began, due }) if began.elapsed() >= *due => {
+                let elapsed = began.elapsed();
+                *due = elapsed + elapsed.min(LONGEST_SILENCE);
+                let line = format!(
+                    "  still running ({}s)  {:.200}",
+                    elapsed.as_secs(),
+                    last_line()
+                );
+                self.print(line.trim_end());
+            }
+            _ => {}
         }
     }
 
@@ -189,7 +214,7 @@ impl Observer for Console {
     }
 
     fn step_finished(&mut self, step: &Step) {
-        if let Some(live) = self.live.take() {
+        if let Some(Live::Spinner(live)) = self.live.take() {
             live.finish_and_clear();
         }
         let label = label(step.phase, &step.dir, &step.command);

@@ -8,6 +8,7 @@ mod console;
 mod environment;
 mod json;
 mod outside;
+mod probe;
 mod process;
 mod relay;
 mod report;
@@ -16,7 +17,7 @@ mod tested;
 mod verify;
 
 pub use process::{Captured, capture, shell};
-pub use relay::{Relayed, relay};
+pub use relay::{Relayed, command_of, relay};
 pub use report::{Conclusion, Ending, Readiness, Report, Skipped, Step};
 pub use run::{Observer, Options, run, run_tests};
 pub use sage_project::*;

@@ -1,13 +1,15 @@
-//! Runs a command with its input, output and status passed through, and keeps what it printed.
+//! Runs a command with its input, output, signals and status passed through, and keeps what it
+//! printed.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
-use std::process::Command;
+use std::fs::File;
+use std::io::{self, ErrorKind, PipeReader};
+use std::process::{self, Command, Stdio};
 
-use crate::process::{Output, exit_code, own_streams};
+use crate::process::{Interrupts, Output, system};
 
 /// How a relayed command ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Relayed {
     /// As a shell would give it.
     pub exit_code: i32,
@@ -16,6 +18,8 @@ pub struct Relayed {
     /// The last mebibyte of both streams together.
     pub output: String,
     pub is_cut: bool,
+    /// The pipes that a process which it left behind still holds, each with our stream for it.
+    still_open: Vec<(PipeReader, File)>,
 }
 
 impl Relayed {
@@ -27,27 +31,57 @@ impl Relayed {
             ..Self::default()
         }
     }
+
+    /// Ends this process in the way that the command ended. What the command left running can go
+    /// on printing.
+    pub fn exit_alike(self) -> ! {
+        for (pipe, stream) in self.still_open {
+            let mut cat = Command::new("cat");
+            let _ = cat.stdin(pipe).stdout(stream).stderr(Stdio::null()).spawn();
+        }
+        if self.killed {
+            system::die_by(self.exit_code - 128);
+        }
+        process::exit(self.exit_code)
+    }
 }
 
-pub fn relay(words: &[OsString]) -> io::Result<Relayed> {
-    let (program, args) = words.split_first().ok_or(ErrorKind::NotFound)?;
-    let ((stdout, to_stdout), (stderr, to_stderr)) = (io::pipe()?, io::pipe()?);
-    let (our_stdout, our_stderr) = own_streams()?;
-    let output = Output::default();
-    let readers = [
-        output.follow(stdout, our_stdout)?,
-        output.follow(stderr, our_stderr)?,
-    ];
-    let status = Command::new(program)
-        .args(args)
-        .stdout(to_stdout)
-        .stderr(to_stderr)
-        .status()?;
-    for reader in readers {
-        reader.finish();
+/// A program and its arguments, with the program found as a shell would find it.
+pub fn command_of(program: &OsString, args: &[OsString]) -> Command {
+    let mut command = Command::new(system::find_program(program));
+    command.args(args);
+    command
+}
+
+pub fn relay(mut command: Command) -> io::Result<Relayed> {
+    let (stdout, stderr) = system::own_streams()?;
+    let (pipe, writer) = io::pipe()?;
+    command.stdout(writer.try_clone()?);
+    // Where both streams go to one place, as after `2>&1`, only one pipe keeps their order.
+    let pipes = if system::is_same_file(&stdout, &stderr) {
+        command.stderr(writer);
+        vec![(pipe, stdout)]
+    } else {
+        drop(writer);
+        let (error_pipe, writer) = io::pipe()?;
+        command.stderr(writer);
+        vec![(pipe, stdout), (error_pipe, stderr)]
+    };
+    let (output, mut readers) = (Output::default(), Vec::new());
+    for (pipe, stream) in pipes {
+        readers.push((output.follow(pipe, stream.try_clone()?)?, stream));
     }
+    let interrupts = Interrupts::catch();
+    let child = command.spawn()?;
+    // It holds our copies of the pipes' writing ends.
+    drop(command);
+    let status = system::wait_passing_signals(child, &interrupts)?;
+    drop(interrupts);
+    let finished = readers.into_iter();
+    let still_open = finished.filter_map(|(reader, stream)| Some((reader.finish()?, stream)));
     Ok(Relayed {
-        exit_code: exit_code(status),
+        still_open: still_open.collect(),
+        exit_code: system::exit_code(status),
         killed: status.code().is_none(),
         output: output.text(),
         is_cut: output.is_cut(),

@@ -136,7 +136,7 @@ fn run_phases(
         for (at, recipe) in plan.recipes.iter().enumerate() {
             if ended[at]
                 || !options.includes(recipe, phase)
-                || runner.interrupts.last().is_some()
+                || runner.interrupts.came()
                 || run_phase(&mut runner, recipe, phase)
             {
                 continue;
@@ -314,7 +314,7 @@ impl Runner<'_> {
             }
         };
         step.ending = loop {
-            if self.interrupts.last().is_some() {
+            if self.interrupts.came() {
                 break Ending::Interrupted;
             }
             step.exit_code = job.exit_code();
@@ -344,7 +344,7 @@ impl Runner<'_> {
 
     fn report(self) -> Report {
         let proves = |step: &Step| step.phase >= Phase::Test || !self.options.asks_for(Phase::Test);
-        let conclusion = if self.interrupts.last().is_some() {
+        let conclusion = if self.interrupts.came() {
             Conclusion::Interrupted
         } else if self.steps.iter().any(|step| step.ending.is_failure()) {
             Conclusion::Failed

@@ -1,6 +1,5 @@
 //! Holds back the signals that ask a program to end, so that it can tidy up first.
 
-use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -36,10 +35,15 @@ impl Interrupts {
         Self(&HANDLERS)
     }
 
-    /// The last signal that came, if any did.
-    pub fn last(&self) -> Option<c_int> {
-        let noted = self.0.noted.load(Ordering::SeqCst);
-        c_int::try_from(noted).ok().filter(|signal| *signal != 0)
+    pub fn came(&self) -> bool {
+        self.0.noted.load(Ordering::SeqCst) != 0
+    }
+
+    /// The last signal that came since this was last called.
+    #[cfg(unix)]
+    pub fn take(&self) -> Option<std::ffi::c_int> {
+        let noted = self.0.noted.swap(0, Ordering::SeqCst);
+        noted.try_into().ok().filter(|signal| *signal != 0)
     }
 }
 

@@ -2,9 +2,9 @@
 
 mod interrupts;
 mod output;
-#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-mod system;
+pub mod system;
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 pub use interrupts::Interrupts;
 pub use output::Output;
 use output::Reader;
-use system::Tree;
-pub use system::{exit_code, own_streams, shell};
+pub use system::shell;
+use system::{Tree, exit_code};
 
 /// Paces a loop that polls: eagerly at first, so that a quick command is not kept waiting.
 pub struct Pace(Instant);

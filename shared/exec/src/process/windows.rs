@@ -1,16 +1,24 @@
 //! Process trees on Windows, where a job object holds them.
 
-use std::ffi::c_int;
+use std::ffi::{OsString, c_int};
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::windows::io::{AsHandle, AsRawHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::ptr::null_mut;
 use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+use windows_sys::Win32::Foundation::CompareObjectHandles;
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
+
+use super::Interrupts;
+
+/// The system adds only `.exe` to a name, and `npm` is `npm.cmd`.
+pub fn find_program(name: &OsString) -> OsString {
+    which::which(name).map_or_else(|_| name.clone(), Into::into)
+}
 
 /// `line` as a command of the system's shell.
 pub fn shell(line: &str) -> Command {
@@ -50,6 +58,14 @@ pub fn ending_signals() -> impl Iterator<Item = c_int> {
     signal_hook::consts::TERM_SIGNALS.iter().copied()
 }
 
+/// Ctrl-C reaches every process of the console by itself.
+pub fn wait_passing_signals(mut child: Child, _: &Interrupts) -> io::Result<ExitStatus> {
+    child.wait()
+}
+
+/// No process ends by a signal here.
+pub fn die_by(_: c_int) {}
+
 /// Whether a read would return at once. If not, it has waited for `limit`.
 pub fn is_readable(pipe: &PipeReader, limit: Duration) -> bool {
     let (handle, mut waiting) = (pipe.as_raw_handle(), 0);
@@ -68,4 +84,9 @@ pub fn own_streams() -> io::Result<(File, File)> {
     let stdout = io::stdout().as_handle().try_clone_to_owned()?;
     let stderr = io::stderr().as_handle().try_clone_to_owned()?;
     Ok((stdout.into(), stderr.into()))
+}
+
+pub fn is_same_file(a: &File, b: &File) -> bool {
+    // SAFETY: both handles are open.
+    unsafe { CompareObjectHandles(a.as_raw_handle(), b.as_raw_handle()) != 0 }
 }
