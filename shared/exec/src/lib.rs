@@ -6,17 +6,23 @@
 mod boot;
 mod console;
 mod environment;
+mod intercept;
 mod json;
 mod outside;
 mod probe;
 mod process;
+#[cfg(unix)]
+mod recorder;
 mod relay;
 mod report;
 mod run;
 mod tested;
 mod verify;
 
+pub use intercept::{Intercept, ShellFile};
 pub use process::{Captured, capture, shell};
+#[cfg(unix)]
+pub use recorder::{Intercepted, serve_if_recorder};
 pub use relay::{Relayed, command_of, relay};
 pub use report::{Conclusion, Ending, Readiness, Report, Skipped, Step};
 pub use run::{Observer, Options, run, run_tests};

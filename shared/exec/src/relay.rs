@@ -5,11 +5,12 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader};
 use std::process::{self, Command, Stdio};
+use std::sync::Arc;
 
 use crate::process::{Interrupts, Output, system};
 
 /// How a relayed command ended.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Relayed {
     /// As a shell would give it.
     pub exit_code: i32,
@@ -19,7 +20,7 @@ pub struct Relayed {
     pub output: String,
     pub is_cut: bool,
     /// The pipes that a process which it left behind still holds, each with our stream for it.
-    still_open: Vec<(PipeReader, File)>,
+    still_open: Arc<Vec<(PipeReader, File)>>,
 }
 
 impl Relayed {
@@ -32,14 +33,16 @@ impl Relayed {
         }
     }
 
-    /// Ends this process in the way that the command ended. What the command left running can go
-    /// on printing.
-    pub fn exit_alike(self) -> ! {
-        for (pipe, stream) in self.still_open {
-            let mut cat = Command::new("cat");
-            let _ = cat.stdin(pipe).stdout(stream).stderr(Stdio::null()).spawn();
+    /// Ends this process with the command's status, and with `by_signal` also by the signal that
+    /// ended it. What the command left running can go on printing.
+    pub fn exit_alike(self, by_signal: bool) -> ! {
+        for (pipe, stream) in self.still_open.iter() {
+            if let (Ok(pipe), Ok(stream)) = (pipe.try_clone(), stream.try_clone()) {
+                let mut cat = Command::new("cat");
+                let _ = cat.stdin(pipe).stdout(stream).stderr(Stdio::null()).spawn();
+            }
         }
-        if self.killed {
+        if self.killed && by_signal {
             system::die_by(self.exit_code - 128);
         }
         process::exit(self.exit_code)
@@ -53,6 +56,7 @@ pub fn command_of(program: &OsString, args: &[OsString]) -> Command {
     command
 }
 
+/// Fails only if the command did not start.
 pub fn relay(mut command: Command) -> io::Result<Relayed> {
     let (stdout, stderr) = system::own_streams()?;
     let (pipe, writer) = io::pipe()?;
@@ -75,14 +79,14 @@ pub fn relay(mut command: Command) -> io::Result<Relayed> {
     let child = command.spawn()?;
     // It holds our copies of the pipes' writing ends.
     drop(command);
-    let status = system::wait_passing_signals(child, &interrupts)?;
+    let status = system::wait_passing_signals(child, &interrupts).ok();
     drop(interrupts);
     let finished = readers.into_iter();
     let still_open = finished.filter_map(|(reader, stream)| Some((reader.finish()?, stream)));
     Ok(Relayed {
-        still_open: still_open.collect(),
-        exit_code: system::exit_code(status),
-        killed: status.code().is_none(),
+        still_open: Arc::new(still_open.collect()),
+        exit_code: status.map_or(1, system::exit_code),
+        killed: status.is_some_and(|status| status.code().is_none()),
         output: output.text(),
         is_cut: output.is_cut(),
     })
