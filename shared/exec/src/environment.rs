@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sage_project::{Disk, VENV_BIN, venv_in};
+use sage_project::{Disk, Phase, VENV_BIN, venv_in};
 use sage_tools::Files;
 
 use crate::shell;
@@ -20,6 +20,9 @@ const SETTINGS: &[(&str, &str)] = &[
     // Nothing for a later `git add -A` to pick up.
     ("COREPACK_ENABLE_AUTO_PIN", "0"),
     ("PYTHONDONTWRITEBYTECODE", "1"),
+    // The repo's git hooks stay as they are. Lefthook heeds `CI`.
+    ("HUSKY", "0"),
+    ("SKIP_INSTALL_SIMPLE_GIT_HOOKS", "1"),
     // Never into the global interpreter.
     ("POETRY_VIRTUALENVS_CREATE", "true"),
     ("PYTHONUNBUFFERED", "1"),
@@ -48,7 +51,7 @@ pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command
         command.env_remove(name);
     }
     let top = sage_project::work_tree(root).unwrap_or(root);
-    if crate::outside::shared_dependencies("uv", dir, top).is_some() {
+    if crate::outside::reach(Phase::Bootstrap, "uv", dir, top).is_some() {
         // `uv run` would install before it runs anything.
         command.env("UV_NO_SYNC", "1");
     }

@@ -6,6 +6,7 @@
 mod boot;
 mod console;
 mod environment;
+mod git_hook;
 mod intercept;
 mod json;
 mod outside;

@@ -14,6 +14,8 @@ pub struct Report {
     pub left_out: Vec<Phase>,
     /// The commands that were not run, because they would reach outside the project.
     pub skipped: Vec<Skipped>,
+    /// What else the person should know.
+    pub notes: Vec<String>,
     /// The plan's root within its work tree, where it is not the whole of that.
     pub part: Option<RepoPath>,
     pub conclusion: Conclusion,

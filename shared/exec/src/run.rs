@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use sage_policy::text::quoted;
 use sage_policy::{Outcome, RepoPath, UnknownReason};
 use sage_project::{Phase, Plan, Recipe, work_tree};
 use sage_tools::output::Reading;
 
 use crate::environment::{self, Artifacts};
+use crate::git_hook::GitHook;
 use crate::process::{Interrupts, Job, Output, Pace};
 use crate::{Conclusion, Ending, Report, Skipped, Step, Tested};
 use crate::{boot, outside, tested};
@@ -129,6 +131,7 @@ fn run_phases(
         artifacts: artifacts.collect(),
         steps: Vec::new(),
         skipped: Vec::new(),
+        notes: Vec::new(),
         found_empty_suite: false,
     };
     let mut ended = vec![false; plan.recipes.len()];
@@ -165,6 +168,7 @@ pub(crate) struct Runner<'a> {
     artifacts: Vec<Artifacts>,
     steps: Vec<Step>,
     skipped: Vec<Skipped>,
+    notes: Vec<String>,
     found_empty_suite: bool,
 }
 
@@ -174,22 +178,27 @@ impl Runner<'_> {
         let pace = Pace::start();
         let top = work_tree(&self.plan.root).unwrap_or(&self.plan.root);
         recipe.commands(phase).iter().all(|line| {
-            if phase == Phase::Bootstrap
-                && let Some(reason) = outside::shared_dependencies(line, &self.dir(recipe), top)
-            {
-                let skipped = Skipped {
-                    dir: recipe.dir.clone(),
-                    phase,
-                    command: line.clone(),
-                    reason,
-                };
-                self.notify(|it| it.step_skipped(&skipped));
-                self.skipped.push(skipped);
+            if let Some(reason) = outside::reach(phase, line, &self.dir(recipe), top) {
+                self.skip(recipe, phase, line, reason);
                 return true;
             }
+            let hook = GitHook::in_force(top);
             let (step, _) = self.execute(recipe, phase, line, &pace);
+            let lost = hook.and_then(|hook| hook.restore());
+            (self.notes).extend(lost.map(|what| format!("{}: {what}", quoted(line))));
             self.finish(step)
         })
+    }
+
+    fn skip(&mut self, recipe: &Recipe, phase: Phase, command: &str, reason: String) {
+        let skipped = Skipped {
+            dir: recipe.dir.clone(),
+            phase,
+            command: command.to_owned(),
+            reason,
+        };
+        self.notify(|it| it.step_skipped(&skipped));
+        self.skipped.push(skipped);
     }
 
     fn test(&mut self, recipe: &Recipe) -> bool {
@@ -364,6 +373,7 @@ impl Runner<'_> {
             part: part.filter(|part| !part.is_root()),
             steps: self.steps,
             skipped: self.skipped,
+            notes: self.notes,
             left_out,
             conclusion,
         }

@@ -48,7 +48,8 @@ pub fn verify<O: Observer>(
     let looked = report.is_some() && options.asks_for(Phase::Test);
     let found_none = conclusion == Conclusion::NothingToVerify || !plan.has_tests();
     let note = (looked && found_none).then(|| found_no_tests(recorder));
-    let notes = Vec::from_iter(note.flatten());
+    let of_run = report.iter().flat_map(|report| report.notes.clone());
+    let notes: Vec<_> = of_run.chain(note.flatten()).collect();
     match &report {
         _ if mode.json => json::print(&plan, report.as_ref(), conclusion, &notes),
         Some(report) => console.conclude(&plan, report, &notes),
