@@ -1,4 +1,5 @@
-//! `sage-verify-tracker`: records what an agent's session does. It always exits 0.
+//! `sage-verify-tracker`: records what an agent's session does. As a hook it always exits 0.
+//! It is also the recorder of observed runs, and then ends as the program that it ran.
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -13,6 +14,8 @@ JSON on standard input. `sage-verify install` registers it, and `sage-verify log
 Usage: sage-verify-tracker [--help | --version]";
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    sage_exec::serve_if_recorder(track::begin_recording);
     let flag = std::env::args_os().nth(1);
     let text = match flag.as_ref().and_then(|flag| flag.to_str()) {
         Some("--version" | "-V") => concat!("sage-verify-tracker ", env!("CARGO_PKG_VERSION")),

@@ -2,12 +2,10 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use sage_engine::WrappedRun;
 use sage_exec::Relayed;
-use sage_host::Finished;
 use sage_policy::text::{one_line, shell_word};
 
 pub const EXAMPLES: &str = "\
@@ -25,21 +23,14 @@ pub struct Args {
 pub fn run(args: &Args) -> ExitCode {
     let words: Vec<_> = args.command.iter().map(|w| w.to_string_lossy()).collect();
     let line: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
-    let recording = WrappedRun::begin(&line.join(" "), Path::new("."));
+    let recording = WrappedRun::begin(&line.join(" "));
     let command = sage_exec::command_of(&args.command[0], &args.command[1..]);
     let ended = sage_exec::relay(command).unwrap_or_else(|error| {
         let program = one_line(&words[0]);
         let _ = writeln!(io::stderr(), "sage-verify: cannot run {program}: {error}");
         Relayed::not_started(&error)
     });
-    let finished = Finished {
-        status: Some(ended.exit_code),
-        killed: ended.killed,
-        output: ended.output,
-        start_cut: ended.is_cut,
-        end_cut: false,
-    };
-    for note in recording.map(|run| run.end(&finished)).unwrap_or_default() {
+    for note in recording.map(|run| run.end(&ended)).unwrap_or_default() {
         let _ = writeln!(io::stderr(), "{note}");
     }
     ExitCode::from(u8::try_from(ended.exit_code).unwrap_or(1))

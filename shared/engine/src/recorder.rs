@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sage_host::Finished;
 use sage_policy::{
-    CheckCommand, CheckKind, Millis, Record, RepoPath, Scope, Snapshot, Source, Tests,
+    CheckCommand, CheckKind, Millis, Record, RepoPath, Scope, SessionId, Snapshot, Source, Tests,
 };
-use sage_runner::{Observer, Options, Recipe, Tested};
+use sage_runner::{Observer, Options, Recipe, Relayed, Tested};
 use sage_state::{Call, now};
 use sage_tools::{Action, CommandKind, Line};
 
@@ -99,19 +99,22 @@ impl Observer for Recorder {
     }
 }
 
-/// A command under `sage-verify run`.
+/// A command under `sage-verify run`, or under the recorder of an observed run.
 pub struct WrappedRun {
-    workspace: Workspace,
-    call: Call,
+    pub(crate) workspace: Workspace,
+    pub(crate) call: Call,
     line: Line,
 }
 
 impl WrappedRun {
     /// Notes the content before the command starts. `None` where nothing is being recorded.
-    pub fn begin(command: &str, dir: &Path) -> Option<Self> {
-        let dir = crate::workspace::resolve(&std::path::absolute(dir).ok()?);
-        let workspace =
-            Some(Workspace::at(&dir, sage_host::session_from_env())).filter(Workspace::is_on)?;
+    pub fn begin(command: &str) -> Option<Self> {
+        Self::begin_in(sage_host::session_from_env(), command)
+    }
+
+    pub(crate) fn begin_in(session: Option<SessionId>, command: &str) -> Option<Self> {
+        let dir = crate::workspace::resolve(&std::env::current_dir().ok()?);
+        let workspace = Some(Workspace::at(&dir, session)).filter(Workspace::is_on)?;
         let line = lines::read(&workspace, command, &dir).ok()?;
         let tests = line.steps.iter().any(sage_tools::Step::is_test);
         let before = tests.then(|| workspace.snapshot().ok()).flatten();
@@ -128,7 +131,11 @@ impl WrappedRun {
     }
 
     /// Records the command's runs, and returns why any did not count.
-    pub fn end(self, finished: &Finished) -> Vec<String> {
+    pub fn end(self, ended: &Relayed) -> Vec<String> {
+        self.end_as(None, ended)
+    }
+
+    pub(crate) fn end_as(self, key: Option<&str>, ended: &Relayed) -> Vec<String> {
         if !self.line.steps.iter().any(sage_tools::Step::is_test) {
             let why = self.line.steps.iter().find_map(|step| match &step.kind {
                 CommandKind::Tool(Action::NoTest(why)) => Some(why.as_str()),
@@ -137,10 +144,18 @@ impl WrappedRun {
             let why = why.unwrap_or("it is not a known test command");
             return vec![format!("sage-verify: no test run was recorded: {why}")];
         }
+        let finished = Finished {
+            status: Some(ended.exit_code),
+            killed: ended.killed,
+            output: ended.output.clone(),
+            start_cut: ended.is_cut,
+            end_cut: false,
+        };
         let workspace = self.workspace.reopened();
         let ended = Ended {
             source: Source::Observed,
-            ..Ended::new(&workspace, &self.call, &self.line, finished)
+            key,
+            ..Ended::new(&workspace, &self.call, &self.line, &finished)
         };
         let failed = |error| vec![format!("sage-verify: the run was not recorded: {error}")];
         ended.record_runs().unwrap_or_else(failed)

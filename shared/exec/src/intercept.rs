@@ -88,6 +88,18 @@ fn is_word(text: &str, marks: &str) -> bool {
     !text.is_empty() && !text.starts_with(['-', '+']) && text.chars().all(is_allowed)
 }
 
+/// A program that the agent's shell was about to start.
+#[derive(Clone, Debug)]
+pub struct Intercepted {
+    pub session: String,
+    /// Whether the line goes on while it runs.
+    pub detached: bool,
+    /// The word by which the line called it.
+    pub name: String,
+    /// The variables that the line set, and its words, as they could be typed.
+    pub line: String,
+}
+
 /// The file that a session's shells read. It exists only if they were given the loader.
 pub struct ShellFile {
     session: String,

@@ -20,10 +20,11 @@ mod run;
 mod tested;
 mod verify;
 
-pub use intercept::{Intercept, ShellFile};
+pub use intercept::{Intercept, Intercepted, ShellFile};
+pub use process::system::is_running;
 pub use process::{Captured, capture, shell};
 #[cfg(unix)]
-pub use recorder::{Intercepted, serve_if_recorder};
+pub use recorder::serve_if_recorder;
 pub use relay::{Relayed, command_of, relay};
 pub use report::{Conclusion, Ending, Readiness, Report, Skipped, Step};
 pub use run::{Observer, Options, run, run_tests};

@@ -13,21 +13,11 @@ use std::{env, panic, thread};
 use sage_policy::text::shell_word;
 
 use crate::intercept::FLAG;
-use crate::{Relayed, command_of, relay};
+use crate::{Intercepted, Relayed, command_of, relay};
 
 /// How long the recording may hold the line up, at each end of the run.
 const PATIENCE: Duration = Duration::from_secs(20);
 const STACK_BYTES: usize = 16 << 20;
-
-/// A program that the agent's shell was about to start.
-#[derive(Clone, Debug)]
-pub struct Intercepted {
-    pub session: String,
-    /// Whether the line goes on while it runs.
-    pub detached: bool,
-    /// The variables that the line set, and its words, as they could be typed.
-    pub line: String,
-}
 
 /// The shell in which the line runs.
 struct Shell {
@@ -67,6 +57,7 @@ pub fn serve_if_recorder<End: FnOnce(&Relayed) + 'static>(begin: fn(Intercepted)
     let intercepted = Intercepted {
         session: session.to_string_lossy().into_owned(),
         detached: detached == "true",
+        name: program.to_string_lossy().into_owned(),
         line: typed(&variables.to_string_lossy(), program, args),
     };
     // On a terminal a program behaves in other ways than on our pipe.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sage_policy::SessionId;
 
+use crate::Host;
+
 /// What a host leaves in the environment of its commands.
 struct Marks {
     /// The host's program, as its processes are named.
@@ -78,6 +80,17 @@ pub(crate) fn copilot_session(id: &str) -> Option<PathBuf> {
 /// Whether this is an agent's shell, also one that does not name its session.
 pub fn agent_in_env() -> bool {
     HOSTS.iter().any(|host| host.present(&variable))
+}
+
+/// At the start of a session: the file whose text the host runs ahead of each shell line.
+pub fn env_file(host: Host) -> Option<PathBuf> {
+    let name = match host {
+        Host::Claude => "CLAUDE_ENV_FILE",
+        // Our plugin's.
+        Host::Opencode => "SAGE_VERIFY_ENV_FILE",
+        _ => return None,
+    };
+    variable(name).map(PathBuf::from)
 }
 
 pub(crate) fn variable(name: &str) -> Option<String> {

@@ -46,6 +46,9 @@ impl<K> Reader<'_, K> {
         }
         typed.extend(expanded.words.iter().map(typed_word));
         call.words = mem::take(&mut expanded.words);
+        if self.state.is_agents {
+            self.own_commands.push(call.words.clone());
+        }
         self.redirected(redirects, flow, |reader, stdin| {
             call.stdin = stdin;
             if let Some(body) = reader.state.functions.get(&call.words[0].text).cloned() {

@@ -82,6 +82,8 @@ pub enum Mode {
 pub struct Script<K> {
     /// In the order in which they start.
     pub commands: Vec<Command<K>>,
+    /// The words of each simple command that the agent's own shell runs, builtins included.
+    pub own_commands: Vec<Vec<Word>>,
     pub wiring: Wiring,
     /// The limit that kept a part of the text from being read.
     pub limit: Option<Limit>,

@@ -14,7 +14,8 @@ use crate::channels::{Channel, Streams};
 use crate::flow::Flow;
 use crate::state::ShellState;
 use crate::{
-    Command, Invocation, Limit, Mode, Modifiers, Operation, Programs, Script, Start, Wiring, parse,
+    Command, Invocation, Limit, Mode, Modifiers, Operation, Programs, Script, Start, Wiring, Word,
+    parse,
 };
 
 /// Functions, `eval` and shells are followed this deep.
@@ -26,6 +27,7 @@ pub struct Reader<'a, K> {
     pub programs: &'a dyn Programs<K>,
     pub start: Start<'a>,
     pub commands: Vec<Command<K>>,
+    pub own_commands: Vec<Vec<Word>>,
     pub wiring: Wiring,
     pub state: ShellState,
     pub streams: Streams,
@@ -58,6 +60,7 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
         programs,
         start,
         commands: Vec::new(),
+        own_commands: Vec::new(),
         wiring: Wiring::default(),
         state: ShellState {
             errexit: start.mode == Mode::Script { errexit: true },
@@ -86,6 +89,7 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
     }
     Script {
         commands: reader.commands,
+        own_commands: reader.own_commands,
         wiring: reader.wiring,
         limit: reader.limit,
     }

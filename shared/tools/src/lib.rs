@@ -14,6 +14,7 @@ pub mod git;
 mod interpreters;
 mod limited_reads;
 mod line;
+mod lookups;
 mod names;
 mod outcome;
 pub mod output;

@@ -24,6 +24,7 @@ const MAX_DEPTH: usize = 8;
 pub struct Line {
     /// In the order in which they start. A file opened by `>` is a step ahead of its command.
     pub steps: Vec<Step>,
+    pub(crate) own_commands: Vec<Vec<Word>>,
     pub(crate) wiring: Wiring,
 }
 
@@ -144,7 +145,15 @@ impl Tables<'_> {
         if let Some(all) = self.context.all_steps {
             all.borrow_mut().extend(steps.iter().cloned());
         }
-        (Line { steps, wiring }, script.limit)
+        let own_commands = script.own_commands;
+        (
+            Line {
+                steps,
+                own_commands,
+                wiring,
+            },
+            script.limit,
+        )
     }
 
     fn step(&self, command: Command<CommandKind>, decides_status: bool) -> Step {

@@ -30,6 +30,7 @@ pub fn decide(
             continue;
         }
         workspace.ledger.hear(host.name(), PROGRAM);
+        track::observe::await_recorders(workspace);
         track::settle(workspace)?;
         let commit = PlannedCommit::new(workspace, &line, index);
         let (mut verdict, mut failure_tail) = (commit.verdict()?, None);

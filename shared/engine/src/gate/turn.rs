@@ -87,6 +87,7 @@ struct Stop<'a> {
 impl Stop<'_> {
     fn nudge(&self, turn: &mut Turn) -> Result<Option<(NudgeKind, String)>> {
         let workspace = self.workspace;
+        track::observe::await_recorders(workspace);
         track::settle(workspace)?;
         if workspace.location.is_none() {
             return Ok(None);

@@ -5,6 +5,7 @@ use sage_state::{Background, Call};
 use sage_tools::Line;
 
 use super::call::{end, finished};
+use super::observe;
 use super::visited::Visited;
 use crate::{Result, Workspace, lines, steps};
 
@@ -15,6 +16,9 @@ pub fn settle(workspace: &Workspace) -> Result<Vec<String>> {
         return Ok(told);
     }
     for call in workspace.ledger.background_calls(&workspace.session_id())? {
+        if observe::recorder_runs(&call) == Some(false) {
+            workspace.ledger.take_call(&call.session, &call.id)?;
+        }
         let background = call
             .background
             .clone()

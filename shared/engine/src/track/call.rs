@@ -9,7 +9,7 @@ use sage_tools::{Action, CommandKind, Line, Own, Step};
 
 use super::ended::Ended;
 use super::visited::Visited;
-use super::{mark_tracked, note_write};
+use super::{mark_tracked, note_write, observe};
 use crate::workspace::resolve;
 use crate::{Result, Workspace, lines, pre_commit, steps};
 
@@ -43,6 +43,7 @@ fn is_inert(line: &Line) -> bool {
 /// Notes what the call's end will be compared to.
 pub fn before(home: &Workspace, mut call: Call) -> Result<()> {
     let line = lines::read(home, &call.command, &call.dir)?;
+    observe::arrange(home, &call, &line);
     if is_inert(&line) {
         return Ok(());
     }
@@ -188,6 +189,7 @@ pub fn end(
 
 fn forget(call: &Call, visited: &Visited) -> Result<()> {
     for workspace in visited.workspaces() {
+        observe::withdraw(workspace, Some(call));
         workspace.ledger.take_call(&call.session, &call.id)?;
         withdraw_allowance(workspace, |allowed| allowed.is_none_or(|id| id == call.id))?;
     }

@@ -5,6 +5,7 @@ mod background;
 mod backstop;
 pub(crate) mod call;
 mod ended;
+pub(crate) mod observe;
 mod runs;
 mod visited;
 
@@ -14,6 +15,7 @@ use sage_state::{Turn, now};
 
 pub(crate) use self::background::{running_tests, settle};
 pub(crate) use self::ended::Ended;
+pub use self::observe::begin_recording;
 pub(crate) use self::runs::as_read;
 use crate::{Result, Workspace, problems};
 
@@ -45,6 +47,7 @@ pub fn record(received: &mut Received) -> Result<Reply> {
         EventKind::SessionStart => start_session(&workspace, &received.event)?,
         EventKind::Prompt { text } => {
             workspace.ledger.hear(received.event.host.name(), PROGRAM);
+            observe::withdraw(&workspace, None);
             begin_turn(&workspace, Some(text))?;
             settle(&workspace)?
         }
@@ -75,6 +78,7 @@ fn mark_tracked(workspace: &Workspace) -> Result<()> {
 
 fn start_session(workspace: &Workspace, event: &Event) -> Result<Vec<String>> {
     workspace.ledger.hear(event.host.name(), PROGRAM);
+    observe::start_session(workspace, event.host);
     let instructions = workspace.update(|session| {
         let configured = || workspace.config().coding_instructions.clone();
         session.instructions.get_or_insert_with(configured).clone()

@@ -8,6 +8,7 @@ use sage_tools::{Action, CommandKind, LineEnd};
 
 use super::advice::{self, did_not_count};
 use super::ended::{Ended, modified};
+use super::observe::Observed;
 use crate::{Result, snapshots, steps};
 
 /// File times are coarser than the clock.
@@ -30,15 +31,20 @@ impl Ended<'_> {
     /// Records the line's runs, and returns why any of them did not count.
     pub fn record_runs(&self) -> Result<Vec<String>> {
         let (mut runs, mut told) = (Vec::new(), Vec::new());
+        let observed = Observed::of(self)?;
         for (index, step) in self.line.steps.iter().enumerate() {
             match &step.kind {
+                CommandKind::Tool(Action::Test(_)) if observed.has(step) => {}
                 CommandKind::Tool(Action::Test(_)) if step.modifiers.recorded => {}
                 CommandKind::Tool(Action::Test(test)) if test.places.is_empty() => {
                     let why = "its directory is known only when the line runs";
                     told.push(did_not_count(step, why, "name the directory itself"));
                 }
                 CommandKind::Tool(Action::Test(_)) => {
-                    runs.extend(self.run(index)?.map(|r| (index, r)))
+                    let is_news = |run: &Check| {
+                        !(matches!(run.outcome, Outcome::Unknown(_)) && observed.is_pending(step))
+                    };
+                    runs.extend(self.run(index)?.filter(is_news).map(|run| (index, run)));
                 }
                 CommandKind::Tool(Action::NoTest(why))
                     if step.dir().is_some_and(|d| self.workspace.holds(d)) =>
@@ -65,6 +71,7 @@ impl Ended<'_> {
                 told.extend(advice);
             }
         }
+        told.extend(observed.advice(self)?);
         told.dedup();
         Ok(told)
     }

@@ -90,3 +90,8 @@ pub fn is_same_file(a: &File, b: &File) -> bool {
     // SAFETY: both handles are open.
     unsafe { CompareObjectHandles(a.as_raw_handle(), b.as_raw_handle()) != 0 }
 }
+
+/// Only a recorder is asked after, and there are none here.
+pub fn is_running(_: u32) -> bool {
+    false
+}

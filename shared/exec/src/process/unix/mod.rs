@@ -57,3 +57,8 @@ pub fn is_same_file(a: &File, b: &File) -> bool {
     let id = |file: &File| file.metadata().map(|it| (it.dev(), it.ino())).ok();
     id(a).is_some() && id(a) == id(b)
 }
+
+pub fn is_running(process: u32) -> bool {
+    // SAFETY: `kill` takes no pointers, and signal 0 is not sent.
+    unsafe { libc::kill(process.cast_signed(), 0) == 0 }
+}

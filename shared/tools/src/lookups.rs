@@ -1,0 +1,58 @@
+//! Whether a line could tell a shell function from the program of the same name.
+
+use crate::{Line, Word, WordKind};
+
+/// Commands that look a name up, or with no name list all that the shell has.
+#[rustfmt::skip]
+const LOOKUPS: &[&str] = &[
+    "alias", "compgen", "declare", "functions", "hash", "set", "type", "typeset", "unset", "whence",
+    "where", "which",
+];
+/// Commands that show each step that the shell takes, or put limits on all of them.
+const WATCHERS: &[&str] = &["trap", "ulimit"];
+/// Commands that name or signal a job's process, which for a function is a subshell.
+const JOB_CONTROL: &[&str] = &["bg", "fg", "jobs", "kill"];
+
+impl Line {
+    /// `text` is the line as it was typed.
+    pub fn may_notice_function(&self, name: &str, text: &str) -> bool {
+        let mut runs = self
+            .steps
+            .iter()
+            .filter(|it| it.first_word.as_deref() == Some(name));
+        let is_job = runs.any(|step| step.modifiers.detached);
+        let notices = |words: &Vec<Word>| {
+            let (command, args) = (words[0].text.as_str(), &words[1..]);
+            let has_flag = |letter| {
+                let mut flags = args.iter().filter_map(|arg| arg.text.strip_prefix('-'));
+                flags.any(|flags| flags.contains(letter))
+            };
+            let mut operands = args.iter().filter(|arg| !arg.text.starts_with(['-', '+']));
+            let may_be_name = |arg: &Word| {
+                arg.kind != WordKind::Literal || arg.text.split('=').next() == Some(name)
+            };
+            match command {
+                "set" if !args.is_empty() => {
+                    has_flag('x') || operands.any(|it| it.text == "xtrace")
+                }
+                "command" => {
+                    (has_flag('v') || has_flag('V'))
+                        && args[0].text.starts_with('-')
+                        && operands.any(may_be_name)
+                }
+                "source" | "." => !operands.next().is_some_and(only_sets_variables),
+                _ if LOOKUPS.contains(&command) => {
+                    operands.clone().next().is_none() || operands.any(may_be_name)
+                }
+                _ => WATCHERS.contains(&command) || (is_job && JOB_CONTROL.contains(&command)),
+            }
+        };
+        (is_job && (text.contains("$!") || text.contains("${!}")))
+            || self.own_commands.iter().any(notices)
+    }
+}
+
+fn only_sets_variables(file: &Word) -> bool {
+    let name = file.text.rsplit('/').next().unwrap_or_default();
+    matches!(name, "activate" | "env") || name.starts_with(".env")
+}
