@@ -8,6 +8,7 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+mod observed;
 mod player;
 mod replay;
 mod sealed;

@@ -14,6 +14,12 @@ const WATCHERS: &[&str] = &["trap", "ulimit"];
 const JOB_CONTROL: &[&str] = &["bg", "fg", "jobs", "kill"];
 
 impl Line {
+    /// Whether the agent's own shell may look this program up, to run it.
+    pub fn may_run(&self, name: &str) -> bool {
+        let mut programs = self.own_commands.iter().map(|words| &words[0]);
+        programs.any(|word| word.text == name || word.kind != WordKind::Literal)
+    }
+
     /// `text` is the line as it was typed.
     pub fn may_notice_function(&self, name: &str, text: &str) -> bool {
         let mut runs = self

@@ -54,7 +54,7 @@ pub fn arrange(home: &Workspace, call: &Call, line: &Line) {
     let is_in_the_way = |other: &Intercept| {
         let program = other.program();
         !own.iter().any(|it| it.program() == program)
-            && (call.command.contains(program) || line.may_notice_function(program, &call.command))
+            && (line.may_run(program) || line.may_notice_function(program, &call.command))
     };
     if own.is_empty() && !others.iter().any(is_in_the_way) {
         return;
