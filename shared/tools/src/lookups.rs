@@ -14,6 +14,14 @@ const WATCHERS: &[&str] = &["trap", "ulimit"];
 const JOB_CONTROL: &[&str] = &["bg", "fg", "jobs", "kill"];
 
 impl Line {
+    /// What the agent's shell looks up for the step at `index`, and for each that tries it again.
+    /// `None` stands for one that is not a plain word.
+    pub fn first_words(&self, index: usize) -> impl Iterator<Item = Option<&str>> {
+        let retries = self.wiring.retries.iter().filter(move |it| it.0 == index);
+        let all = [index].into_iter().chain(retries.map(|it| it.1));
+        all.map(|at| self.steps[at].first_word.as_deref())
+    }
+
     /// Whether the agent's own shell may look this program up, to run it.
     pub fn may_run(&self, name: &str) -> bool {
         let mut programs = self.own_commands.iter().map(|words| &words[0]);

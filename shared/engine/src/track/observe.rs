@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use ::log::debug;
 use sage_host::Host;
-use sage_policy::{Check, Outcome, Record, SessionId};
+use sage_policy::{Check, Outcome, Record, SessionId, UnknownReason};
 use sage_runner::{Intercept, Intercepted, Relayed, ShellFile};
 use sage_state::{Background, Call, digest};
 use sage_tools::{Line, Modifiers, Step};
@@ -94,13 +94,15 @@ fn intercepts(home: &Workspace, call: &Call, line: &Line) -> Vec<Intercept> {
                 && (!step.decides_status || test.places.is_empty() || is_written_around())
         })
     };
-    let is_wanted = |step: &&Step| {
-        let other = step.dir().and_then(|dir| home.other_at(dir));
+    let is_wanted = |index: usize| {
+        let other = steps[index].dir().and_then(|dir| home.other_at(dir));
         observes(other.as_ref().unwrap_or(home))
     };
-    let hidden = (0..steps.len()).filter(|index| is_hidden(*index));
-    let wanted = hidden.map(|index| &steps[index]).filter(is_wanted);
-    let programs: BTreeSet<_> = wanted.filter_map(|it| it.first_word.as_deref()).collect();
+    let hidden = (0..steps.len()).filter(|&index| is_hidden(index) && is_wanted(index));
+    let programs: BTreeSet<_> = hidden
+        .flat_map(|index| line.first_words(index))
+        .flatten()
+        .collect();
     let intercept = |program: &str| {
         let runs = steps
             .iter()
@@ -168,7 +170,8 @@ fn key_prefix(program: &str) -> String {
 pub struct Observed {
     /// By program.
     checks: Vec<(String, Check)>,
-    /// The programs that the line's shell intercepted.
+    /// The programs that the line was to have intercepted, and those that still are.
+    asked: Vec<String>,
     intercepted: Vec<String>,
 }
 
@@ -198,6 +201,7 @@ impl Observed {
                     observed.checks.push((program.to_owned(), check.clone()));
                 }
             }
+            observed.asked.push(program.to_owned());
             if in_file.contains(&intercept) {
                 observed.intercepted.push(program.to_owned());
             }
@@ -205,9 +209,11 @@ impl Observed {
         Ok(observed)
     }
 
-    /// Whether the step's program went through the recorder. Then it did so each time that it ran.
-    pub fn has(&self, step: &Step) -> bool {
-        (self.checks.iter()).any(|(program, _)| Some(program) == step.first_word.as_ref())
+    /// Whether a step went through the recorder. Then it did so each time that it ran.
+    pub fn has(&self, line: &Line, index: usize) -> bool {
+        let ran = |word| self.checks.iter().any(|it| Some(it.0.as_str()) == word);
+        let is_asked = |word| self.asked.iter().any(|it| Some(it.as_str()) == word);
+        line.first_words(index).any(ran) && line.first_words(index).all(is_asked)
     }
 
     /// Why runs did not count, which the recorder cannot say. Beside a red run it does not matter.
@@ -215,12 +221,16 @@ impl Observed {
         if (self.checks.iter()).any(|(_, check)| check.outcome == Outcome::Failed) {
             return Ok(Vec::new());
         }
+        let any_passed = self.checks.iter().any(|it| it.1.outcome == Outcome::Passed);
         let advice = self.checks.iter().filter_map(|(program, check)| {
             let Outcome::Unknown(reason) = check.outcome else {
                 return None;
             };
+            if any_passed && reason == UnknownReason::NeverStarted {
+                return None;
+            }
             let mut steps = ended.line.steps.iter();
-            let step = steps.find(|it| it.is_test() && it.first_word.as_ref() == Some(program))?;
+            let step = steps.find(|it| it.first_word.as_ref() == Some(program))?;
             let step = Step {
                 typed: check.command.clone(),
                 modifiers: Modifiers::default(),

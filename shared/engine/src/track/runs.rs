@@ -34,7 +34,7 @@ impl Ended<'_> {
         let observed = Observed::of(self)?;
         for (index, step) in self.line.steps.iter().enumerate() {
             match &step.kind {
-                CommandKind::Tool(Action::Test(_)) if observed.has(step) => {}
+                CommandKind::Tool(Action::Test(_)) if observed.has(self.line, index) => {}
                 CommandKind::Tool(Action::Test(_)) if step.modifiers.recorded => {}
                 CommandKind::Tool(Action::Test(test)) if test.places.is_empty() => {
                     let why = "its directory is known only when the line runs";
