@@ -3,15 +3,16 @@
 //! Only the values that are asked for get decoded, so a payload's megabytes of output cost one scan.
 //! A field that is absent, null or of the wrong type reads as `None`.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Visitor};
 use serde_json::value::RawValue;
 
 #[derive(Default)]
-pub(crate) struct Object<'a>(Vec<(Cow<'a, str>, Value<'a>)>);
+pub(crate) struct Object<'a>(BTreeMap<Lossy, &'a RawValue>);
 
 /// The text of one valid JSON value.
 #[derive(Clone, Copy)]
@@ -19,13 +20,12 @@ pub(crate) struct Value<'a>(&'a str);
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text)
+        serde_json::from_str(text).map(Self)
     }
 
     /// Of duplicate keys the last counts, as in the hosts' own parsers.
     pub fn get(&self, key: &str) -> Option<Value<'a>> {
-        let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
-        (value.0 != "null").then_some(*value)
+        Some(Value(self.0.get(key)?.get())).filter(|value| value.0 != "null")
     }
 
     /// The first of `keys` that is there, for fields that have several spellings.
@@ -62,6 +62,11 @@ impl<'a> Object<'a> {
         self.get(key)?.number()
     }
 
+    /// The JSON text at `key`, which a host may have sent wrapped in a string.
+    pub fn unwrapped(&self, key: &str) -> Cow<'a, str> {
+        self.get(key).map(Value::unwrapped).unwrap_or_default()
+    }
+
     /// The object at `key`, or an empty one.
     pub fn object(&self, key: &str) -> Self {
         self.get(key).map(Value::object).unwrap_or_default()
@@ -83,11 +88,9 @@ impl<'a> Value<'a> {
         self.text().filter(|text| !text.is_empty())
     }
 
-    /// A whole number, also one in quotes. Windows' statuses above `i32::MAX` wrap, as they do there.
+    /// A whole number, also one in quotes.
     pub fn number(self) -> Option<i32> {
-        let digits = self.0.trim_matches('"');
-        let unsigned = || digits.parse().ok().map(u32::cast_signed);
-        digits.parse().ok().or_else(unsigned)
+        status(self.0.trim_matches('"'))
     }
 
     pub fn object(self) -> Object<'a> {
@@ -105,12 +108,18 @@ impl<'a> Value<'a> {
     }
 }
 
+/// Windows' statuses above `i32::MAX` wrap, as they do there.
+pub(crate) fn status(digits: &str) -> Option<i32> {
+    let unsigned = || digits.parse().ok().map(u32::cast_signed);
+    digits.parse().ok().or_else(unsigned)
+}
+
 /// The text of a string literal. A lone surrogate becomes U+FFFD.
 pub(crate) fn decode(literal: &str) -> Option<String> {
     let text = literal
         .starts_with('"')
         .then(|| serde_json::from_str(literal));
-    text?.ok().map(|Lossy(text)| text.into_owned())
+    text?.ok().map(|Lossy(text)| text)
 }
 
 /// At most the last `limit` bytes of a string's escaped text, starting outside any escape.
@@ -127,48 +136,29 @@ pub(crate) fn escaped_tail(escaped: &str, limit: usize) -> &str {
 }
 
 /// A string read as bytes, which is how serde_json lets a lone surrogate through.
-struct Lossy<'a>(Cow<'a, str>);
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Lossy(String);
 
-impl<'de> Deserialize<'de> for Lossy<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Bytes;
-        impl<'de> Visitor<'de> for Bytes {
-            type Value = Lossy<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a string")
-            }
-
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes)))
-            }
-
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-                Ok(Lossy(String::from_utf8_lossy(bytes).into_owned().into()))
-            }
-        }
-        deserializer.deserialize_bytes(Bytes)
+impl Borrow<str> for Lossy {
+    fn borrow(&self) -> &str {
+        &self.0
     }
 }
 
-impl<'de> Deserialize<'de> for Object<'de> {
+impl<'de> Deserialize<'de> for Lossy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Fields;
-        impl<'de> Visitor<'de> for Fields {
-            type Value = Object<'de>;
+        deserializer.deserialize_bytes(Self::default())
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object")
-            }
+impl Visitor<'_> for Lossy {
+    type Value = Self;
 
-            fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
-                let mut fields = Vec::new();
-                while let Some((Lossy(key), value)) = map.next_entry::<_, &RawValue>()? {
-                    fields.push((key, Value(value.get())));
-                }
-                Ok(Object(fields))
-            }
-        }
-        deserializer.deserialize_map(Fields)
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
     }
 }

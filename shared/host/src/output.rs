@@ -25,12 +25,9 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn inline<'a>(streams: impl IntoIterator<Item = Option<Value<'a>>>) -> Self {
+        let streams = streams.into_iter().flatten();
         Self {
-            inline: streams
-                .into_iter()
-                .flatten()
-                .filter_map(Escaped::of)
-                .collect(),
+            inline: streams.filter_map(|it| Escaped::tail(it, TAIL)).collect(),
             ..Self::default()
         }
     }
@@ -73,11 +70,7 @@ pub(crate) struct Escaped {
 }
 
 impl Escaped {
-    fn of(value: Value<'_>) -> Option<Self> {
-        Self::tail(value, TAIL)
-    }
-
-    pub fn tail(value: Value<'_>, limit: usize) -> Option<Self> {
+    fn tail(value: Value<'_>, limit: usize) -> Option<Self> {
         let whole = value.escaped().filter(|text| !text.is_empty())?;
         let tail = json::escaped_tail(whole, limit);
         Some(Self {
@@ -86,9 +79,15 @@ impl Escaped {
         })
     }
 
-    pub fn decode(&self) -> String {
+    fn decode(&self) -> String {
         json::decode(&self.literal).unwrap_or_default()
     }
+}
+
+/// About the last `limit` bytes of a string, if it is one.
+pub(crate) fn end_of(value: Option<Value<'_>>, limit: usize) -> String {
+    let end = value.and_then(|text| Escaped::tail(text, limit));
+    end.map(|end| end.decode()).unwrap_or_default()
 }
 
 /// The end of a file.
@@ -139,6 +138,18 @@ impl Finished {
             killed: matches!(status, Some(130 | 137 | 143)),
             ..Self::default()
         }
+    }
+
+    /// The host gives no more than the end of the output.
+    pub(crate) fn without_start(mut self) -> Self {
+        self.start_cut = true;
+        self
+    }
+
+    /// The host gives none of the output, or none that can be relied on.
+    pub(crate) fn without_output(mut self) -> Self {
+        (self.start_cut, self.end_cut) = (true, true);
+        self
     }
 
     pub(crate) fn killed_if(mut self, killed: bool) -> Self {

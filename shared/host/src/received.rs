@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::hosts::{self, Protocol, Reading, copilot};
+use crate::hosts::{self, Protocol, copilot};
 use crate::json::Object;
 use crate::output::Source;
 use crate::{Answer, Ending, Event, EventKind, Reply};
@@ -26,11 +26,11 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Received {
     pub event: Event,
-    protocol: &'static Protocol,
+    pub(crate) protocol: &'static Protocol,
     /// The host's own name for the event.
-    name: String,
+    pub(crate) name: String,
     /// `None` once loaded, or if the event has no output.
-    source: Option<Source>,
+    pub(crate) source: Option<Source>,
 }
 
 /// Reads a payload of any host. It touches no file.
@@ -45,18 +45,7 @@ pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
         line: error.line(),
         column: error.column(),
     })?;
-    let protocol = hosts::recognise(&payload);
-    let Reading {
-        event,
-        name,
-        source,
-    } = (protocol.read)(&payload, role);
-    Ok(Received {
-        event,
-        protocol,
-        name,
-        source,
-    })
+    Ok(hosts::read(&payload, role))
 }
 
 impl Received {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, stop, subagent_stop,
+    Envelope, Happening, Protocol, backgrounded, between, finished, is_shell, leading_number,
+    prompt, returned, shell, stop, subagent_stop,
 };
 use crate::json::Object;
 use crate::output::{FileTail, Source, TAIL};
@@ -16,7 +16,9 @@ use crate::{
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Claude,
     name: "claude",
+    shell: Dialect::Posix,
     sent: |_| true,
     read,
     complete,
@@ -28,11 +30,10 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 const OUTPUT_LIMIT: usize = 30_000;
 const FAILED: &str = "Exit code ";
 
-fn read(payload: &Object<'_>, role: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Claude, payload);
-    envelope.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+    envelope.event.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     if envelope.name.is_empty() {
-        envelope.name = match role {
+        envelope.name = match envelope.role {
             Role::Gate => "PreToolUse",
             Role::Tracker if payload.has("error") => "PostToolUseFailure",
             Role::Tracker => "PostToolUse",
@@ -40,10 +41,10 @@ fn read(payload: &Object<'_>, role: Role) -> Reading {
         .to_owned();
     }
     if payload.is("tool_name", "PowerShell") {
-        envelope.shell = Dialect::PowerShell;
+        envelope.event.shell = Dialect::PowerShell;
     }
     let call = envelope.call(payload, tool);
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "PreToolUse" => (EventKind::Before(call), None),
         "PostToolUse" => success(call, payload),
         "PostToolUseFailure" => failure(call, payload),
@@ -61,8 +62,7 @@ fn read(payload: &Object<'_>, role: Role) -> Reading {
         }
         "StopFailure" => stop(None, false),
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 fn tool(name: &str, input: &Object<'_>) -> Tool {
@@ -138,11 +138,7 @@ fn task_notice(text: &str) -> Option<Happening> {
     let kind = EventKind::TaskNotice {
         call: field("tool-use-id").map(str::to_owned),
         task: field("task-id").map(str::to_owned),
-        finished: finished.map(|finished| Finished {
-            start_cut: true,
-            end_cut: true,
-            ..finished
-        }),
+        finished: finished.map(Finished::without_output),
     };
     let source = Source::file(field("output-file").map(PathBuf::from));
     Some((kind, Some(source)))

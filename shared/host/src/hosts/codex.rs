@@ -6,15 +6,17 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, finished, is_shell, prompt, returned, shell, stop,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell, stop,
     subagent_stop,
 };
 use crate::json::Object;
 use crate::output::{FileTail, Source};
-use crate::{Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits};
+use crate::{Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Codex,
     name: "codex",
+    shell: SYSTEM_SHELL,
     sent,
     read,
     complete,
@@ -38,13 +40,12 @@ fn sent(payload: &Object<'_>) -> bool {
             .is_some_and(|path| is_rollout(&path))
 }
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Codex, payload).with_system_shell();
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     let mut call = envelope.call(payload, tool);
     if payload.flag("tool_target_is_remote") {
         call.tool = Tool::Other;
     }
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "PreToolUse" => (EventKind::Before(call), None),
         "PostToolUse" => after(call, payload),
         "SessionStart" => (EventKind::SessionStart, None),
@@ -53,8 +54,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         "Stop" => stop(payload.text("last_assistant_message"), true),
         "SubagentStop" => subagent_stop(payload.text("last_assistant_message")),
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 fn tool(name: &str, input: &Object<'_>) -> Tool {
@@ -74,11 +74,7 @@ fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
         ..Source::inline([payload.get("tool_response")])
     };
     // Of a command that was polled, the payload has only the last chunk, and no sign of that.
-    let last_chunk = Finished {
-        start_cut: true,
-        ..Finished::default()
-    };
-    finished(call, last_chunk, source)
+    finished(call, Finished::default().without_start(), source)
 }
 
 fn complete(finished: &mut Finished, transcript: Option<&Path>, call: Option<&str>) {
@@ -110,17 +106,11 @@ fn completed_item(line: &str, call: &str, from_payload: &Finished) -> Option<Fin
     let status = item.number("exit_code")?;
     // -1 is Codex's word for a process that had no status.
     let ended = Finished::with_status(Some(status)).killed_if(status == -1);
-    Some(match item.text("aggregated_output") {
-        Some(output) => Finished {
-            start_cut: is_cut(&output),
-            output,
-            ..ended
-        },
-        None => Finished {
-            output: from_payload.output.clone(),
-            start_cut: true,
-            ..ended
-        },
+    let whole = item.text("aggregated_output");
+    Some(Finished {
+        start_cut: whole.as_deref().is_none_or(is_cut),
+        output: whole.unwrap_or_else(|| from_payload.output.clone()),
+        ..ended
     })
 }
 

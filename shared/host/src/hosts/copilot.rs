@@ -6,22 +6,24 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sage_policy::Millis;
+use sage_policy::{Millis, SessionId};
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
     leading_number, prompt, returned, shell, stop, subagent_stop, task_ended,
 };
 use crate::json::{self, Object};
-use crate::output::{Escaped, FileTail, Source, TAIL};
+use crate::output::{FileTail, Source, TAIL, end_of};
 use crate::{
-    Answer, Dialect, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits,
+    Answer, Dialect, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits,
     environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Copilot,
     name: "copilot",
+    shell: SYSTEM_SHELL,
     sent,
     read,
     complete,
@@ -52,18 +54,13 @@ fn implied_event(payload: &Object<'_>) -> &'static str {
     }
 }
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     let field = |keys: &[&str]| payload.any(keys).and_then(json::Value::name);
-    let mut envelope = Envelope::common(Host::Copilot, payload).with_system_shell();
     // A subagent has a session of its own.
-    envelope.session = field(&[
-        "parentAgentId",
-        "parent_agent_id",
-        "sessionId",
-        "session_id",
-    ]);
-    envelope.subagent = field(&["agentId", "agent_id"]);
-    envelope.fired = fired(payload);
+    let parent = field(&["parentAgentId", "parent_agent_id"]);
+    envelope.event.session = (parent.or(field(&["sessionId", "session_id"]))).map(SessionId::new);
+    envelope.event.subagent = field(&["agentId", "agent_id"]);
+    envelope.event.fired = fired(payload);
     if envelope.name.is_empty() {
         envelope.name = implied_event(payload).to_owned();
     }
@@ -72,7 +69,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     let input = Object::parse(&args).unwrap_or_default();
     let name = field(TOOL).unwrap_or_default();
     if name.to_ascii_lowercase().ends_with("powershell") {
-        envelope.shell = Dialect::PowerShell;
+        envelope.event.shell = Dialect::PowerShell;
     }
     let tool = match name.to_ascii_lowercase().as_str() {
         "bash" | "powershell" => shell(&input),
@@ -85,15 +82,15 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "PreToolUse" => (EventKind::Before(call), None),
         "PostToolUse" => after(call, &name, payload),
         "PostToolUseFailure" => returned(call, false),
         "SessionStart" => (EventKind::SessionStart, None),
         "SubagentStop" => subagent_stop(field(&["response", "last_assistant_message"])),
-        "Notification" => notice(payload, &envelope).unwrap_or((EventKind::Other, None)),
+        "Notification" => notice(payload, envelope).unwrap_or((EventKind::Other, None)),
         // A subagent's prompts and stops begin and end no turn of the session.
-        _ if envelope.subagent.is_some() => (EventKind::Other, None),
+        _ if envelope.event.subagent.is_some() => (EventKind::Other, None),
         "UserPromptSubmit" => match payload.text("prompt") {
             // The `Notification` comes next, and by then the output is to be had.
             Some(text) if text.starts_with("<system_notification>") => (EventKind::Other, None),
@@ -101,11 +98,10 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         },
         "Stop" => {
             let file = field(&["transcriptPath", "transcript_path"]).map(Into::into);
-            (stop(None, true).0, Some(transcript(file, &envelope)))
+            (stop(None, true).0, Some(transcript(file, envelope)))
         }
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 /// The event's time, which is given in milliseconds, or as `2026-01-07T08:00:00.123Z`.
@@ -129,7 +125,7 @@ pub(super) fn fired(payload: &Object<'_>) -> Option<Millis> {
 /// The session's transcript, which notes this very event after all that led to it.
 fn transcript(file: Option<PathBuf>, envelope: &Envelope) -> Source {
     Source {
-        awaited: envelope.fired.map(|at| format!("\"timestamp\":{at}")),
+        awaited: envelope.event.fired.map(|at| format!("\"timestamp\":{at}")),
         ..Source::file(file)
     }
 }
@@ -155,12 +151,9 @@ fn notice(payload: &Object<'_>, envelope: &Envelope) -> Option<Happening> {
         Some((_, status)) => leading_number(status),
         None => how.contains("successfully").then_some(0),
     };
-    let ended = Finished {
-        start_cut: true,
-        end_cut: true,
-        ..Finished::with_status(status)
-    };
-    let folder = (envelope.session.as_deref()).and_then(environment::copilot_session);
+    let ended = Finished::with_status(status).without_output();
+    let folder =
+        (envelope.event.session.as_ref()).and_then(|id| environment::copilot_session(id.as_str()));
     let source = transcript(folder.map(|folder| folder.join("events.jsonl")), envelope);
     Some(task_ended(Some(task.to_owned()), ended, source))
 }
@@ -193,8 +186,7 @@ fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> Happening {
         .and_then(json::Value::text);
     let refused = matches!(kind.as_deref(), Some("denied" | "rejected"));
     let text = result.any(&["textResultForLlm", "text_result_for_llm"]);
-    let end = text.and_then(|text| Escaped::tail(text, LAST_LINE));
-    let end = end.map(|end| end.decode()).unwrap_or_default();
+    let end = end_of(text, LAST_LINE);
     let remark = split_remark(&end).1;
     let status = remark
         .split_once("exit code ")
@@ -206,11 +198,7 @@ fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> Happening {
     let (ended, source) = (Finished::with_status(status), Source::inline([text]));
 
     if matches!(tool, "read_bash" | "read_powershell") && status.is_some() {
-        let ended = Finished {
-            start_cut: true,
-            ..ended
-        };
-        task_ended(task, ended, source)
+        task_ended(task, ended.without_start(), source)
     } else if refused || !is_shell(&call) {
         returned(call, !refused)
     } else if status.is_none() && task.is_some() {

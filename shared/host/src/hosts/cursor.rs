@@ -1,48 +1,47 @@
 //! Cursor, from its documentation. It also runs Claude Code's registration, with these payloads.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use sage_policy::SessionId;
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, finished, is_shell, prompt, returned,
-    shell, stop,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, finished, is_shell, prompt,
+    returned, shell, stop,
 };
 use crate::json::Object;
 use crate::output::Source;
-use crate::{
-    Answer, Edit, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits,
-};
+use crate::{Answer, Edit, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Cursor,
     name: "cursor",
+    shell: SYSTEM_SHELL,
     sent: |payload| payload.has("cursor_version") || payload.has("conversation_id"),
     read,
-    complete: |_, _: Option<&Path>, _| {},
+    complete: |_, _, _| {},
     answer,
     // `preToolUse` accepts "ask", but does not act on it.
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Cursor, payload).with_system_shell();
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     envelope.name.make_ascii_lowercase();
-    envelope.session = payload.name("conversation_id").or(envelope.session);
+    if let Some(id) = payload.name("conversation_id") {
+        envelope.event.session = Some(SessionId::new(id));
+    }
     // A user's own hooks run in Cursor's directory, so the payload is all there is to go by.
     let roots = payload.list("workspace_roots").into_iter();
     let mut roots = roots
         .filter_map(|root| root.name())
         .map(|root| from_url_path(&root));
-    envelope.project_dir = roots.next();
+    envelope.event.project_dir = roots.next();
     if !payload.has("tool_name") {
-        envelope.other_dirs = roots.collect();
+        envelope.event.other_dirs = roots.collect();
     }
     let dir = payload.name("cwd").map(|dir| from_url_path(&dir));
-    envelope.dir = dir.or_else(|| envelope.project_dir.clone());
-    let input = payload
-        .get("tool_input")
-        .map(|input| input.unwrapped())
-        .unwrap_or_default();
+    envelope.event.dir = dir.or_else(|| envelope.event.project_dir.clone());
+    let input = payload.unwrapped("tool_input");
     let input = Object::parse(&input).unwrap_or_default();
     let tool = match payload.name("tool_name").as_deref() {
         Some("Shell" | "Bash") => {
@@ -62,7 +61,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     };
     let id = payload.name("tool_use_id");
     let call = ToolCall { id, tool };
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "pretooluse" => (EventKind::Before(call), None),
         "posttooluse" => success(call, payload),
         "posttoolusefailure" => failure(call, payload),
@@ -79,8 +78,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
                 .is_none_or(|status| status == "completed"),
         ),
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 /// On Windows its folders are written as in a URL: `/c:/Users`.
@@ -96,7 +94,7 @@ fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
         return returned(call, true);
     }
     let whole = payload.get("tool_output");
-    let text = whole.map(|output| output.unwrapped()).unwrap_or_default();
+    let text = payload.unwrapped("tool_output");
     let Ok(result) = Object::parse(&text) else {
         return finished(call, Finished::default(), Source::inline([whole]));
     };

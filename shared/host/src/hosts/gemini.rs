@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
     leading_number, prompt, returned, shell, stop, task_ended,
 };
 use crate::json::Object;
-use crate::output::{Escaped, FileTail, Source, TAIL};
+use crate::output::{FileTail, Source, TAIL, end_of};
 use crate::{
-    Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits, environment,
+    Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Gemini,
     name: "gemini",
+    shell: SYSTEM_SHELL,
     sent,
     read,
     complete,
@@ -46,9 +48,8 @@ fn sent(payload: &Object<'_>) -> bool {
     }
 }
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Gemini, payload).with_system_shell();
-    envelope.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+    envelope.event.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
     let input = payload.object("tool_input");
     let tool = match payload.name("tool_name").as_deref() {
         Some("run_shell_command") => {
@@ -60,15 +61,14 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "BeforeTool" => (EventKind::Before(call), None),
         "AfterTool" => after(call, payload),
         "SessionStart" => (EventKind::SessionStart, None),
         "BeforeAgent" => prompt(payload.text("prompt").map(without_context)),
         "AfterAgent" => stop(payload.text("prompt_response"), true),
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 /// The first prompt comes with what the hooks said at the session's start in front of it.
@@ -104,21 +104,18 @@ fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
         return backgrounded(call, pid.map(|pid| pid.to_string()), None);
     }
     let ended = if text.starts_with(OUTPUT) {
-        let end = content.and_then(|text| Escaped::tail(text, LAST_LINES));
-        let (_, mut ended) = split_trailer(&end.map(|end| end.decode()).unwrap_or_default());
+        let (_, mut ended) = split_trailer(&end_of(content, LAST_LINES));
         // The shell itself failed, so that the lack of a status does not mean 0.
         if response.has("error") && ended.status == Some(0) {
             ended.status = None;
         }
         ended
+    } else if text.starts_with("Command was ") {
+        // Cancelled or timed out.
+        Finished::default().killed_if(true)
     } else {
-        // Cancelled or timed out; or a model's summary of the output, which gives no status.
-        let cancelled = text.starts_with("Command was ");
-        Finished {
-            start_cut: !cancelled,
-            end_cut: !cancelled,
-            ..Finished::default().killed_if(cancelled)
-        }
+        // A model's summary of the output, which gives no status.
+        Finished::default().without_output()
     };
     finished(call, ended, Source::inline([content]))
 }
@@ -166,11 +163,8 @@ fn last_exited(list: &str, payload: &Object<'_>) -> Option<Happening> {
     let pid = leading_number(entry)?;
     let (_, after_command) = entry.rsplit_once('`')?;
     let status = between(after_command, EXIT_CODE, ")").and_then(leading_number);
-    let ended = Finished {
-        start_cut: true,
-        end_cut: true,
-        ..Finished::with_status(status).killed_if(after_command.contains(SIGNAL))
-    };
+    let ended = Finished::with_status(status).without_output();
+    let ended = ended.killed_if(after_command.contains(SIGNAL));
     // The transcript is in `tmp/<project>/chats/`.
     let file = payload.path("transcript_path").and_then(|transcript| {
         let tmp = transcript

@@ -4,15 +4,17 @@
 use std::path::Path;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, subagent_stop, task_ended,
+    Envelope, Happening, Protocol, backgrounded, between, finished, is_shell, leading_number,
+    prompt, returned, shell, subagent_stop, task_ended,
 };
 use crate::json::Object;
 use crate::output::Source;
-use crate::{EventKind, Finished, Host, Role, Tool, ToolCall, answer, edits};
+use crate::{Dialect, EventKind, Finished, Host, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Hermes,
     name: "hermes",
+    shell: Dialect::Posix,
     sent,
     read,
     complete,
@@ -44,8 +46,7 @@ fn sent(payload: &Object<'_>) -> bool {
         .any(|start| name.starts_with(start))
 }
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Hermes, payload);
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     let (input, extra) = (payload.object("tool_input"), payload.object("extra"));
     let tool = match payload.name("tool_name").as_deref() {
         Some("terminal") => {
@@ -60,10 +61,12 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     let id = extra.name("tool_call_id");
     let call = ToolCall { id, tool };
     let platform = extra.name("platform");
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "pre_tool_call" => (EventKind::Before(call), None),
         "post_tool_call" => after(call, payload, &extra),
-        "pre_verify" if envelope.subagent.is_some() => subagent_stop(extra.text("final_response")),
+        "pre_verify" if envelope.event.subagent.is_some() => {
+            subagent_stop(extra.text("final_response"))
+        }
         _ if platform.as_deref() == Some("subagent") => (EventKind::Other, None),
         "on_session_start" => (EventKind::SessionStart, None),
         "pre_llm_call" => {
@@ -78,16 +81,12 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
             (kind, None)
         }
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> Happening {
     const TIMED_OUT: i32 = 124;
-    let result = extra
-        .get("result")
-        .map(|result| result.unwrapped())
-        .unwrap_or_default();
+    let result = extra.unwrapped("result");
     let result = Object::parse(&result).unwrap_or_default();
     let status = result.number("exit_code");
     // A negative status is the signal that ended the process.
@@ -100,11 +99,7 @@ fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> Happening 
         if killed || status.is_some() {
             let task = payload.object("tool_input").name("session_id");
             // These actions show only the last lines.
-            let ended = Finished {
-                start_cut: true,
-                ..ended.killed_if(killed)
-            };
-            return task_ended(task, ended, source);
+            return task_ended(task, ended.killed_if(killed).without_start(), source);
         }
     }
     let refused = extra.is("status", "blocked") || result.name("error").is_some();

@@ -11,22 +11,26 @@ mod vscode;
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Millis, SessionId};
+use sage_policy::SessionId;
 
-use crate::json::Object;
+use crate::json::{self, Object};
 use crate::output::Source;
 use crate::{
-    Answer, Background, Dialect, Ending, Event, EventKind, Finished, Host, Reply, Role, Tool,
-    ToolCall, environment, mcp,
+    Answer, Background, Dialect, Ending, Event, EventKind, Finished, Host, Received, Reply, Role,
+    Tool, ToolCall, environment, mcp,
 };
 
 /// How one host talks.
 #[derive(Debug)]
 pub(crate) struct Protocol {
+    host: Host,
     name: &'static str,
+    /// The language of its usual shell.
+    shell: Dialect,
     /// Whether a payload is this host's, given that it is of none before it in [`recognise`].
     sent: fn(&Object<'_>) -> bool,
-    pub read: fn(&Object<'_>, Role) -> Reading,
+    /// Tells what happened, and corrects the envelope where the host differs from Claude Code.
+    read: fn(&Object<'_>, &mut Envelope) -> Happening,
     /// Takes the host's own remarks out of the decoded output, and adds what its file holds for
     /// the call or the task of this id.
     pub complete: fn(&mut Finished, Option<&Path>, Option<&str>),
@@ -35,6 +39,12 @@ pub(crate) struct Protocol {
     /// Whether a hook can put a tool call to the person.
     pub can_ask: bool,
 }
+
+/// The shell of a host that uses PowerShell on Windows.
+const SYSTEM_SHELL: Dialect = match cfg!(windows) {
+    true => Dialect::PowerShell,
+    false => Dialect::Posix,
+};
 
 impl Host {
     pub const ALL: [Self; 7] = [
@@ -66,7 +76,7 @@ impl Host {
 }
 
 /// Most hosts imitate Claude Code, so those with the plainest signs go first, and it goes last.
-pub(crate) fn recognise(payload: &Object<'_>) -> &'static Protocol {
+fn recognise(payload: &Object<'_>) -> &'static Protocol {
     use Host::{Claude, Codex, Copilot, Cursor, Gemini, Hermes, Opencode};
     let ahead = [Opencode, Cursor, Hermes].map(Host::protocol);
     let behind = [Gemini, Codex, Copilot].map(Host::protocol);
@@ -75,55 +85,57 @@ pub(crate) fn recognise(payload: &Object<'_>) -> &'static Protocol {
     sender.unwrap_or(Claude.protocol())
 }
 
-pub(crate) struct Reading {
-    pub event: Event,
-    pub name: String,
-    pub source: Option<Source>,
-}
-
 /// An event's kind, with the source of its output if it has any.
 type Happening = (EventKind, Option<Source>);
 
 /// What a payload says besides what happened.
 struct Envelope {
-    host: Host,
+    /// All but its kind.
+    event: Event,
+    /// The host's own name for the event.
     name: String,
-    session: Option<String>,
-    subagent: Option<String>,
-    dir: Option<PathBuf>,
-    project_dir: Option<PathBuf>,
-    other_dirs: Vec<PathBuf>,
-    fired: Option<Millis>,
-    shell: Dialect,
+    role: Role,
     /// Whether the call is to a tool that is not the host's own, whose result we cannot read.
     is_mcp: bool,
 }
 
-impl Envelope {
-    /// The fields that Claude Code has, and most others after it.
-    fn common(host: Host, payload: &Object<'_>) -> Self {
-        Self {
-            host,
-            name: payload.name("hook_event_name").unwrap_or_default(),
-            session: payload.name("session_id"),
-            dir: payload.path("cwd"),
+pub(crate) fn read(payload: &Object<'_>, role: Role) -> Received {
+    let protocol = recognise(payload);
+    // The fields that Claude Code has, and most others after it.
+    let mut envelope = Envelope {
+        event: Event {
+            host: protocol.host,
+            session: payload.name("session_id").map(SessionId::new),
             subagent: payload.name("agent_id"),
+            dir: payload.path("cwd"),
             project_dir: None,
             other_dirs: Vec::new(),
             fired: None,
-            shell: Dialect::Posix,
-            is_mcp: false,
+            shell: protocol.shell,
+            kind: EventKind::Other,
+        },
+        name: payload.name("hook_event_name").unwrap_or_default(),
+        role,
+        is_mcp: false,
+    };
+    let (kind, source) = match (protocol.read)(payload, &mut envelope) {
+        // Whatever it returned, that is neither a line's status nor its output.
+        (EventKind::After(call, _), _) if envelope.is_mcp && is_shell(&call) => {
+            let unknown = Finished::default().without_output();
+            (EventKind::After(call, Ending::Finished(unknown)), None)
         }
+        happening => happening,
+    };
+    envelope.event.kind = kind;
+    Received {
+        event: envelope.event,
+        protocol,
+        name: envelope.name,
+        source,
     }
+}
 
-    /// For a host whose shell on Windows is PowerShell.
-    fn with_system_shell(mut self) -> Self {
-        if cfg!(windows) {
-            self.shell = Dialect::PowerShell;
-        }
-        self
-    }
-
+impl Envelope {
     /// The tool call of a payload like Claude Code's. `own` reads the host's own tools.
     fn call(&mut self, payload: &Object<'_>, own: fn(&str, &Object<'_>) -> Tool) -> ToolCall {
         let name = payload.name("tool_name").unwrap_or_default();
@@ -137,49 +149,14 @@ impl Envelope {
     }
 
     fn mcp_tool(&mut self, name: &str, input: &Object<'_>) -> Tool {
-        (self.is_mcp, self.shell) = (true, Dialect::Posix);
+        (self.is_mcp, self.event.shell) = (true, Dialect::Posix);
         mcp::read(name, input)
     }
 
     /// Moves to a tool call's own directory, which may be relative.
     fn enter(&mut self, dir: Option<PathBuf>) {
-        if let Some(dir) = dir {
-            self.dir = Some(
-                self.dir
-                    .take()
-                    .unwrap_or_default()
-                    .join(environment::with_home(dir)),
-            );
-        }
-    }
-
-    fn holding(self, happening: Happening) -> Reading {
-        let (kind, source) = match happening {
-            // Whatever it returned, that is neither a line's status nor its output.
-            (EventKind::After(call, _), _) if self.is_mcp && is_shell(&call) => {
-                let unknown = Finished {
-                    start_cut: true,
-                    end_cut: true,
-                    ..Finished::default()
-                };
-                (EventKind::After(call, Ending::Finished(unknown)), None)
-            }
-            happening => happening,
-        };
-        Reading {
-            event: Event {
-                host: self.host,
-                session: self.session.map(SessionId::new),
-                dir: self.dir,
-                project_dir: self.project_dir,
-                subagent: self.subagent,
-                other_dirs: self.other_dirs,
-                fired: self.fired,
-                shell: self.shell,
-                kind,
-            },
-            name: self.name,
-            source,
+        if let Some(dir) = dir.map(environment::with_home) {
+            self.event.dir.get_or_insert_default().push(dir);
         }
     }
 }
@@ -251,9 +228,5 @@ fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 /// The number that `text` starts with.
 fn leading_number(text: &str) -> Option<i32> {
     let end = text.find(|c: char| !c.is_ascii_digit() && c != '-');
-    let number: i64 = text[..end.unwrap_or(text.len())].parse().ok()?;
-    // Windows' statuses are unsigned.
-    i32::try_from(number)
-        .ok()
-        .or_else(|| u32::try_from(number).ok().map(u32::cast_signed))
+    json::status(&text[..end.unwrap_or(text.len())])
 }

@@ -1,41 +1,38 @@
 //! opencode. Our plugin sends a hook's name and its two arguments as `hook`, `input` and `output`.
 //! It adds `directory`, `session` (for a subagent, the parent's) and how a turn ended.
 
-use std::path::Path;
+use sage_policy::SessionId;
 
 use super::{
-    Envelope, Happening, Protocol, Reading, finished, is_shell, prompt, returned, shell, stop,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell, stop,
 };
 use crate::json::Object;
 use crate::output::Source;
-use crate::{EventKind, Finished, Host, Role, Tool, ToolCall, answer, edits};
+use crate::{EventKind, Finished, Host, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Opencode,
     name: "opencode",
+    shell: SYSTEM_SHELL,
     sent: |payload| payload.has("hook") && payload.has("input"),
     read,
-    complete: |_, _: Option<&Path>, _| {},
+    complete: |_, _, _| {},
     answer: answer::for_plugin,
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     let (input, output) = (payload.object("input"), payload.object("output"));
     let properties = input.object("properties");
     let info = properties.object("info");
     let directory = payload.path("directory").or_else(|| info.path("directory"));
-    let mut envelope = Envelope {
-        name: payload.name("hook").unwrap_or_default(),
-        session: (payload.name("session"))
-            .or_else(|| info.name("parentID"))
-            .or_else(|| input.name("sessionID"))
-            .or_else(|| properties.name("sessionID")),
-        dir: directory.clone(),
-        project_dir: directory,
-        ..Envelope::common(Host::Opencode, payload).with_system_shell()
-    };
-    envelope.subagent =
-        (input.name("sessionID")).filter(|id| envelope.session.as_ref() != Some(id));
+    let own = input.name("sessionID");
+    let session = (payload.name("session").or(info.name("parentID")))
+        .or(own.clone().or(properties.name("sessionID")));
+    envelope.name = payload.name("hook").unwrap_or_default();
+    envelope.event.subagent = own.filter(|id| session.as_ref() != Some(id));
+    envelope.event.session = session.map(SessionId::new);
+    (envelope.event.dir, envelope.event.project_dir) = (directory.clone(), directory);
     let args = input.get("args").or(output.get("args"));
     let args = args.map(|args| args.object()).unwrap_or_default();
     let tool = match input.name("tool").as_deref() {
@@ -51,7 +48,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
     };
     let id = input.name("callID");
     let call = ToolCall { id, tool };
-    let happening = match envelope.name.as_str() {
+    match envelope.name.as_str() {
         "tool.execute.before" => (EventKind::Before(call), None),
         "tool.execute.after" => after(call, &output),
         "session.created" if !info.has("parentID") => (EventKind::SessionStart, None),
@@ -64,8 +61,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
         }
         "session.idle" => stop(payload.text("message"), !payload.flag("failed")),
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 fn after(call: ToolCall, output: &Object<'_>) -> Happening {

@@ -1,25 +1,24 @@
 //! VS Code's own agent, from its documentation and source. It runs Copilot CLI's registration and
 //! Claude Code's, for every tool whatever the matcher, and sends both the same payloads.
 
-use std::path::Path;
-
+use sage_policy::SessionId;
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, Reading, copilot, finished, is_shell, leading_number, prompt,
-    returned, shell, stop,
+    Envelope, Happening, Protocol, SYSTEM_SHELL, copilot, finished, is_shell, leading_number,
+    prompt, returned, shell, stop,
 };
 use crate::json::Object;
 use crate::output::Source;
-use crate::{
-    Answer, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall, answer, edits, mcp,
-};
+use crate::{Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits, mcp};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
+    host: Host::Copilot,
     name: "copilot",
+    shell: SYSTEM_SHELL,
     sent,
     read,
-    complete,
+    complete: |_, _, _| {},
     answer,
     can_ask: true,
 };
@@ -45,12 +44,12 @@ fn sent(payload: &Object<'_>) -> bool {
     }
 }
 
-fn read(payload: &Object<'_>, _: Role) -> Reading {
-    let mut envelope = Envelope::common(Host::Copilot, payload).with_system_shell();
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     envelope.name = (payload.any(EVENT).and_then(|name| name.name())).unwrap_or_default();
-    envelope.session = envelope.session.or_else(|| payload.name("sessionId"));
-    envelope.fired = copilot::fired(payload);
-    let happening = match envelope.name.as_str() {
+    let session = payload.name("session_id").or(payload.name("sessionId"));
+    envelope.event.session = session.map(SessionId::new);
+    envelope.event.fired = copilot::fired(payload);
+    match envelope.name.as_str() {
         "PreToolUse" => (EventKind::Before(envelope.call(payload, tool)), None),
         "PostToolUse" => after(envelope.call(payload, tool), payload),
         "SessionStart" => (EventKind::SessionStart, None),
@@ -60,8 +59,7 @@ fn read(payload: &Object<'_>, _: Role) -> Reading {
             (stop(None, true).0, Some(transcript))
         }
         _ => (EventKind::Other, None),
-    };
-    envelope.holding(happening)
+    }
 }
 
 fn tool(name: &str, input: &Object<'_>) -> Tool {
@@ -97,8 +95,6 @@ fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
     };
     finished(call, ended, Source::inline([response]))
 }
-
-fn complete(_: &mut Finished, _file: Option<&Path>, _call: Option<&str>) {}
 
 fn answer(event: &str, reply: &Reply) -> Answer {
     let fields = match &reply.to_agent {
