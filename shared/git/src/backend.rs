@@ -1,6 +1,7 @@
 //! What gix and the `git` program are each asked.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use sage_policy::{BlobId, CommitId, Content, Diff, RepoPath, TreeId};
 
@@ -21,7 +22,8 @@ pub trait Backend {
     /// The paths that may differ from the index, and the untracked files that are not ignored.
     fn suspects(&self) -> Result<Vec<Suspect>>;
     /// The ids that `git add` would give these regular files; `None` for one that cannot be read.
-    fn hash(&self, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>>;
+    /// Past `until` it may stop short, with the ids of the first files.
+    fn hash(&self, files: &[&RepoPath], until: Instant) -> Result<Vec<Option<BlobId>>>;
     /// Which of these the ignore rules match, tracked or not.
     fn excluded(&self, paths: &[&RepoPath]) -> Result<Vec<bool>>;
     fn is_tracked(&self, path: &RepoPath) -> Result<bool>;

@@ -4,6 +4,11 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use sage_policy::RepoPath;
+
+use crate::backend::Backend;
+use crate::program::Program;
+
 /// Every path in it is canonical.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -44,6 +49,18 @@ impl Location {
             common_dir: shared.unwrap_or_else(|| git_dir.clone()),
             git_dir,
         })
+    }
+
+    /// An id for the newest stash that holds untracked files in `dir`. It cannot be popped while
+    /// any of them exists.
+    pub fn stash_holding(&self, dir: &str) -> Option<String> {
+        let has = |name| self.common_dir.join(name).exists();
+        let git = (has("logs/refs/stash") || has("reftable")).then(|| Program::new(self))?;
+        let holds = |tree: &_| {
+            git.files(tree, &RepoPath::new(dir))
+                .is_ok_and(|files| !files.is_empty())
+        };
+        Some(git.stashed_untracked().ok()?.into_iter().find(holds)?.0)
     }
 
     /// The present end of HEAD's reflog, for [`crate::Repo::commits_since`]. While it stays the

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, TreeId};
 use sage_staging::Staging;
@@ -21,6 +21,7 @@ pub struct Repo {
     cache_dir: Option<PathBuf>,
     library: Option<Library>,
     program: Program,
+    pub(crate) patience: Duration,
     head: OnceCell<TreeId>,
     status: OnceCell<Rows>,
 }
@@ -61,9 +62,17 @@ impl Repo {
             cache_dir: cache_dir.map(Path::to_owned),
             library: None,
             program: Program::new(location),
+            patience: Duration::from_secs(8),
             head: OnceCell::new(),
             status: OnceCell::new(),
         }
+    }
+
+    /// Sets how long a snapshot hashes. The untracked files that are left are then told apart by
+    /// their size and times, for as long as they stay untracked and unchanged.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// How many times the `git` program has been started for this repo.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Content, RepoPath};
@@ -11,6 +11,11 @@ use crate::backend::{Slot, Suspect};
 use crate::disk::{self, Found, Stamp};
 use crate::stat_cache::StatCache;
 use crate::{Location, Repo, Result};
+
+/// An untracked file larger than this is not read.
+const LARGEST_UNTRACKED: u64 = 1 << 30;
+/// How often the ids found so far are saved.
+const SAVE_AFTER: Duration = Duration::from_millis(700);
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -120,22 +125,40 @@ impl Repo {
             };
             contents.push(id.map_or(Content::Absent, Content::Blob));
         }
-        // Progress is saved as it is made, so that work too long for one hook's deadline is done
-        // after a few calls instead of never.
-        let mut saved = Instant::now();
-        for batch in batches(&unknown, |(_, stamp, _)| stamp.size) {
-            let paths: Vec<_> = batch.iter().map(|(at, ..)| &suspects[*at].path).collect();
-            for ((at, stamp, key), id) in batch.iter().zip(self.ask(|git| git.hash(&paths))?) {
+        // Tracked files first, then by size: the time, if it runs out, went to what matters most.
+        let is_untracked = |at: usize| suspects[at].index == Slot::Empty;
+        unknown.sort_by_key(|(at, stamp, _)| (is_untracked(*at), stamp.size));
+        let (began, mut rest) = (Instant::now(), &unknown[..]);
+        let mut saved = began;
+        while let Some((first, stamp, _)) = rest.first() {
+            let is_too_costly = stamp.size > LARGEST_UNTRACKED || began.elapsed() >= self.patience;
+            let ids = if is_untracked(*first) && is_too_costly {
+                let stand_ins = rest
+                    .iter()
+                    .map(|(_, stamp, _)| self.stand_in(stamp).map(Some));
+                stand_ins.collect::<Result<_>>()?
+            } else {
+                let batch = batch(rest, |(_, stamp, _)| stamp.size).iter();
+                let batch = batch.take_while(|(at, ..)| is_untracked(*at) == is_untracked(*first));
+                let paths: Vec<_> = batch.map(|(at, ..)| &suspects[*at].path).collect();
+                self.ask(|git| git.hash(&paths, saved + SAVE_AFTER))?
+            };
+            let done;
+            (done, rest) = rest.split_at(ids.len());
+            for ((at, stamp, key), id) in done.iter().zip(ids) {
                 if let (Some(cache), Some(key), Some(id)) = (&mut cache, key, &id) {
                     cache.put(*key, id);
                 }
                 contents[*at] = match id {
                     Some(id) => Content::Blob(id),
-                    None => self.unreadable(&suspects[*at].path, stamp)?,
+                    // One file that we may not read must not cost the whole snapshot.
+                    None if self.stays(&suspects[*at].path) => Content::Blob(self.stand_in(stamp)?),
+                    None => Content::Absent,
                 };
             }
-            if let Some(cache) = cache.as_mut().filter(|_| saved.elapsed().as_millis() > 500) {
-                cache.save();
+            // So that work too long for one hook's deadline is done after a few calls.
+            if saved.elapsed() >= SAVE_AFTER {
+                cache.iter_mut().for_each(StatCache::save);
                 saved = Instant::now();
             }
         }
@@ -154,13 +177,9 @@ impl Repo {
         self.blob_id(&target).map(Some)
     }
 
-    /// One file that we may not read must not cost the whole snapshot. Its stamp stands in for it.
-    fn unreadable(&self, path: &RepoPath, stamp: &Stamp) -> Result<Content> {
-        if !self.stays(path) {
-            return Ok(Content::Absent);
-        }
+    /// An id for a file that is not read. Like a real one, it changes when the file does.
+    fn stand_in(&self, stamp: &Stamp) -> Result<BlobId> {
         self.blob_id(format!("{stamp:?}").as_bytes())
-            .map(Content::Blob)
     }
 
     fn blob_id(&self, data: &[u8]) -> Result<BlobId> {
@@ -177,17 +196,14 @@ fn checked_out(nested: &Location) -> Option<BlobId> {
     Some(BlobId(commit.0))
 }
 
-/// Runs of files that each take a fraction of a second to hash, unless one file alone takes more.
-fn batches<T>(files: &[T], size: impl Fn(&T) -> u64) -> impl Iterator<Item = &[T]> {
+/// The first files, which take a fraction of a second to hash unless one alone takes more.
+fn batch<T>(files: &[T], size: impl Fn(&T) -> u64) -> &[T] {
     const BYTES: u64 = 64 << 20;
     const COST_OF_OPENING: u64 = 8 << 10;
     let mut total = 0;
-    files.split_inclusive(move |file| {
+    let fitting = files.iter().take_while(|file| {
         total += size(file).min(BYTES) + COST_OF_OPENING;
-        let is_full = total >= BYTES;
-        if is_full {
-            total = 0;
-        }
-        is_full
-    })
+        total <= BYTES
+    });
+    &files[..fitting.count().max(1)]
 }

@@ -1,20 +1,19 @@
 //! The repo as gix reads it.
 
+mod hashing;
 mod index;
 mod threads;
 mod trees;
 mod walk;
 
 use std::cell::OnceCell;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::index::entry::Mode;
-use gix::worktree::stack::state::{attributes, ignore};
+use gix::worktree::stack::state::ignore;
 use sage_policy::{BlobId, CommitId, Content, Diff, RepoPath, TreeId};
 
 use crate::backend::{Backend, Staged, Suspect};
@@ -27,6 +26,7 @@ pub struct Library {
     repo: gix::Repository,
     location: Location,
     index: OnceCell<gix::index::File>,
+    listings: trees::Listings,
 }
 
 impl Library {
@@ -56,6 +56,7 @@ impl Library {
             repo,
             location: location.clone(),
             index: OnceCell::new(),
+            listings: trees::Listings::default(),
         })
     }
 
@@ -91,35 +92,6 @@ impl Library {
             false => Ok(index),
         }
     }
-
-    fn hash_file(
-        &self,
-        filters: &mut gix::filter::Pipeline,
-        path: &RepoPath,
-    ) -> Result<Option<ObjectId>> {
-        let (hash, blob) = (self.repo.object_hash(), gix::objs::Kind::Blob);
-        let Ok(file) = File::open(disk::full_path(&self.location.work_tree, path)) else {
-            return Ok(None);
-        };
-        let name = disk::bytes(path);
-        let mut filtered = Vec::new();
-        let data = match filters.convert_to_git(file, &name.to_path_lossy(), self.index()?)? {
-            ToGitOutcome::Unchanged(mut file) => {
-                let size = file.metadata().map_or(0, |metadata| metadata.len());
-                let (progress, stop) = (&mut gix::progress::Discard, &Default::default());
-                let id =
-                    gix::objs::compute_stream_hash(hash, blob, &mut file, size, progress, stop);
-                return Ok(id.ok());
-            }
-            ToGitOutcome::Buffer(data) => data,
-            ToGitOutcome::Process(mut output) => {
-                let read = output.read_to_end(&mut filtered);
-                read.map_err(|error| Error::Unreadable(error.to_string()))?;
-                &filtered
-            }
-        };
-        Ok(Some(gix::objs::compute_hash(hash, blob, data)?))
-    }
 }
 
 impl Backend for Library {
@@ -151,7 +123,7 @@ impl Backend for Library {
     }
 
     fn content(&self, tree: &TreeId, path: &RepoPath) -> Result<Content> {
-        let node = trees::find(&self.repo, parse(&tree.0)?, path)?;
+        let node = self.listings.find(&self.repo, parse(&tree.0)?, path)?;
         Ok(content(
             node.filter(|node| !node.is_tree).map(|node| node.id),
         ))
@@ -159,7 +131,7 @@ impl Backend for Library {
 
     fn files(&self, tree: &TreeId, path: &RepoPath) -> Result<Vec<(RepoPath, BlobId)>> {
         let mut files = Vec::new();
-        if let Some(node) = trees::find(&self.repo, parse(&tree.0)?, path)? {
+        if let Some(node) = self.listings.find(&self.repo, parse(&tree.0)?, path)? {
             trees::list(&self.repo, path.clone(), node, &mut files)?;
         }
         Ok(files)
@@ -176,14 +148,15 @@ impl Backend for Library {
         walk::suspects(self)
     }
 
-    fn hash(&self, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>> {
-        let source = attributes::Source::WorktreeThenIdMapping;
-        let attributes = self.repo.attributes_only(self.index()?, source)?;
-        let mut filters = gix::filter::Pipeline::new(&self.repo, attributes.detach())?;
-        let ids = files
-            .iter()
-            .map(|path| Ok(self.hash_file(&mut filters, path)?.map(blob)));
-        ids.collect()
+    fn hash(&self, files: &[&RepoPath], until: Instant) -> Result<Vec<Option<BlobId>>> {
+        let (mut hasher, mut ids) = (hashing::Hasher::new(self)?, Vec::new());
+        for path in files {
+            ids.push(hasher.hash(path)?.map(blob));
+            if Instant::now() >= until {
+                break;
+            }
+        }
+        Ok(ids)
     }
 
     fn excluded(&self, paths: &[&RepoPath]) -> Result<Vec<bool>> {

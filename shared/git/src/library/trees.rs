@@ -1,6 +1,9 @@
 //! Git's trees, in which only content counts.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
@@ -100,31 +103,42 @@ pub fn diff(
     Ok(())
 }
 
-pub fn find(repo: &gix::Repository, root: ObjectId, path: &RepoPath) -> Result<Option<Node>> {
-    let mut node = Node {
-        id: root,
-        is_tree: true,
-    };
-    for part in disk::bytes(path)
-        .split(|&byte| byte == b'/')
-        .filter(|part| !part.is_empty())
-    {
-        let tree = Tree::read(repo, node.is_tree.then_some(node.id))?;
-        match tree
-            .entries()?
-            .into_iter()
-            .find(|(name, _)| name.text == part)
+/// The trees in which a path has been looked up, so that many look-ups read each only once.
+#[derive(Default)]
+pub struct Listings(RefCell<HashMap<ObjectId, HashMap<Vec<u8>, Node>>>);
+
+impl Listings {
+    pub fn find(
+        &self,
+        repo: &gix::Repository,
+        root: ObjectId,
+        path: &RepoPath,
+    ) -> Result<Option<Node>> {
+        let (mut listings, path) = (self.0.borrow_mut(), disk::bytes(path));
+        let node = |id, is_tree| Node { id, is_tree };
+        let mut found = node(root, true);
+        for part in path
+            .split(|&byte| byte == b'/')
+            .filter(|part| !part.is_empty())
         {
-            Some((name, id)) => {
-                node = Node {
-                    id,
-                    is_tree: name.is_dir,
+            let listing = match listings.entry(found.id) {
+                _ if !found.is_tree => return Ok(None),
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => {
+                    let tree = Tree::read(repo, Some(found.id))?;
+                    let entries = tree.entries()?.into_iter();
+                    let entries =
+                        entries.map(|(name, id)| (name.text.to_vec(), node(id, name.is_dir)));
+                    place.insert(entries.collect())
                 }
-            }
-            None => return Ok(None),
+            };
+            let Some(next) = listing.get(part) else {
+                return Ok(None);
+            };
+            found = *next;
         }
+        Ok(Some(found))
     }
-    Ok(Some(node))
 }
 
 pub fn list(

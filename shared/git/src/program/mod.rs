@@ -9,6 +9,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, TreeId};
@@ -88,6 +89,18 @@ impl Program {
 
     pub fn blob(&self, id: &BlobId) -> Result<String> {
         Ok(text(&self.look_up("cat-file blob", &id.0)?))
+    }
+
+    /// The ids of the trees that hold the stashes' untracked files.
+    pub fn stashed_untracked(&self) -> Result<Vec<TreeId>> {
+        let parents = text(&self.read(
+            "log --walk-reflogs --no-show-signature --format=%P refs/stash --",
+            &[],
+        )?);
+        let commits = parents.lines().filter_map(|line| line.split(' ').nth(2));
+        commits
+            .map(|id| self.tree_of(Some(&CommitId(id.to_owned()))))
+            .collect()
     }
 
     /// HEAD's reflog as lines of `ID MESSAGE`, newest first.
@@ -247,7 +260,7 @@ impl Backend for Program {
         Ok(suspects)
     }
 
-    fn hash(&self, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>> {
+    fn hash(&self, files: &[&RepoPath], _: Instant) -> Result<Vec<Option<BlobId>>> {
         hashing::hash(self, files)
     }
 

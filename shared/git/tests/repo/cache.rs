@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use sage_git::Repo;
+use sage_policy::{BlobId, Content, RepoPath};
 
 use crate::sandbox::Sandbox;
 
@@ -109,4 +110,32 @@ fn symlinks_are_not_followed() {
     );
     reads(&sandbox);
     assert!(files(&sandbox).is_empty());
+}
+
+#[test]
+fn out_of_time_an_untracked_file_is_known_by_its_stamp() {
+    let sandbox = sandbox();
+    sandbox.sh("echo 2 >> a.py");
+    settle();
+    let snapshot = || {
+        sandbox
+            .open()
+            .with_patience(Duration::ZERO)
+            .snapshot()
+            .unwrap()
+    };
+    let id = |path: &str| {
+        snapshot()
+            .changes
+            .get(&RepoPath::new(path))
+            .cloned()
+            .unwrap()
+    };
+    let (hurried, real) = (snapshot(), sandbox.sh("git hash-object a.py"));
+    assert_eq!(id("a.py"), Content::Blob(BlobId(real)));
+    assert_eq!(reads(&sandbox), 0);
+    assert_eq!(sandbox.open().snapshot().unwrap(), hurried);
+    let before = id("data.bin");
+    sandbox.sh("echo two > data.bin");
+    assert_ne!(id("data.bin"), before);
 }

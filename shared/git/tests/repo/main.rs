@@ -3,6 +3,7 @@
 
 mod cache;
 mod forms;
+mod large;
 mod lines;
 mod queries;
 mod random;

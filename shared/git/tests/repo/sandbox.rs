@@ -180,7 +180,11 @@ impl Sandbox {
         let expected: BTreeMap<_, _> = expected.map(|(path, change)| (path, change.new)).collect();
         for (name, snapshot) in snapshots {
             assert_eq!(snapshot.head, head, "{name}: {story}");
-            assert_eq!(snapshot.changes, expected, "snapshot by {name}: {story}");
+            assert_eq!(
+                snapshot.changes,
+                expected.clone().into_iter().collect(),
+                "snapshot by {name}: {story}"
+            );
         }
         names(expected.keys())
     }
