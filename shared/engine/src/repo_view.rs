@@ -25,7 +25,6 @@ pub struct RepoView<'a> {
     globs: Globs,
     suites: RefCell<HashMap<RepoPath, Rc<Vec<Suite>>>>,
     diffs: RefCell<HashMap<TreeId, Option<Rc<Diff>>>>,
-    contents: RefCell<HashMap<(TreeId, RepoPath), Option<Content>>>,
     /// Why a fact that a verdict depends on could not be had.
     error: RefCell<Option<Error>>,
 }
@@ -46,7 +45,6 @@ impl<'a> RepoView<'a> {
             globs: workspace.config().globs(),
             suites: RefCell::default(),
             diffs: RefCell::default(),
-            contents: RefCell::default(),
             error: RefCell::default(),
         })
     }
@@ -136,11 +134,7 @@ impl RepoFacts for RepoView<'_> {
     }
 
     fn content_in(&self, tree: &TreeId, path: &RepoPath) -> Option<Content> {
-        let mut contents = self.contents.borrow_mut();
-        let known = contents.entry((tree.clone(), path.clone()));
-        known
-            .or_insert_with(|| self.repo?.content(tree, path).ok())
-            .clone()
+        self.repo?.content(tree, path).ok()
     }
 
     fn has_file(&self, path: &RepoPath) -> bool {

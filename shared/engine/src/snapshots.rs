@@ -8,8 +8,10 @@ use crate::{Result, Workspace};
 pub fn rebase(workspace: &Workspace, mut snapshot: Snapshot, head: &TreeId) -> Result<Snapshot> {
     if snapshot.head != *head {
         for (path, Change { old, new }) in workspace.repo()?.diff(head, &snapshot.head)? {
-            if *snapshot.changes.entry(path.clone()).or_insert(new) == old {
-                snapshot.changes.remove(&path);
+            match snapshot.changes.get(&path) {
+                Some(content) if *content == old => snapshot.changes.remove(&path),
+                Some(_) => {}
+                None => snapshot.changes.insert(path, new),
             }
         }
         snapshot.head = head.clone();
@@ -29,8 +31,11 @@ pub fn changes_since(workspace: &Workspace, before: &Snapshot) -> Result<Diff> {
         None => repo.content(&snapshot.head, path),
     };
     let mut changes = Diff::new();
-    let dirty = before.changes.keys().chain(after.changes.keys());
-    for path in dirty.chain(committed.keys()) {
+    for path in before
+        .changes
+        .differing(&after.changes)
+        .chain(committed.keys())
+    {
         let (old, new) = (content(before, path)?, content(&after, path)?);
         if old != new {
             changes.insert(path.clone(), Change { old, new });

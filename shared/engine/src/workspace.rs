@@ -61,7 +61,9 @@ impl Workspace {
         };
         Self {
             ledger: Ledger::at(location.as_ref().map_or(&root, |at| &at.main_work_tree))
-                .for_a_hook(),
+                .for_a_hook(&root, |root, dir| {
+                    sage_git::locate(root)?.stash_holding(dir)
+                }),
             root,
             location,
             session,

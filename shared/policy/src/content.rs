@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::RepoPath;
+use crate::{Changes, RepoPath};
 
 /// A file's id, in hex. A submodule's commit id stands in the same place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,8 +52,8 @@ pub struct Change {
 pub type Diff = BTreeMap<RepoPath, Change>;
 
 /// A work tree's content: HEAD's tree, and each path that differs from it and is not ignored.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
     pub head: TreeId,
-    pub changes: BTreeMap<RepoPath, Content>,
+    pub changes: Changes,
 }

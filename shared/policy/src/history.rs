@@ -1,5 +1,7 @@
 //! Which of the ledger's entries count for a session.
 
+use std::collections::BTreeMap;
+
 use crate::{Check, CheckKind, Entry, Millis, Record, SessionId, Waiver, WaiverScope};
 
 /// Whose evidence is wanted.
@@ -35,15 +37,26 @@ pub struct History {
 
 impl History {
     /// `own` is the session's journal. `shared` has every session's evidence, its own included.
-    pub fn new(viewpoint: Viewpoint, own: Vec<Entry>, mut shared: Vec<Entry>) -> Self {
-        shared.retain(|entry| entry.session.is_none() || entry.session != viewpoint.session);
-        let own = in_journal_order(own).map(|(at, entry)| (at, (entry, true)));
-        let shared = in_journal_order(shared).map(|(at, entry)| {
-            let counts = viewpoint.accepts(&entry);
-            (at, (entry, counts))
-        });
-        let mut entries: Vec<_> = own.chain(shared).collect();
-        entries.sort_by_key(|(at, _)| *at);
+    pub fn new(viewpoint: Viewpoint, own: Vec<Entry>, shared: Vec<Entry>) -> Self {
+        // The shared journal has the order of all evidence, whatever the clock said.
+        let (mut entries, mut places) = (Vec::new(), BTreeMap::new());
+        let mut place = (0, 0);
+        for entry in shared {
+            place = (entry.at.max(place.0), place.1 + 1);
+            if entry.session.is_some() && entry.session == viewpoint.session {
+                places.entry((entry.at, entry.key)).or_insert(place);
+            } else {
+                let counts = viewpoint.accepts(&entry);
+                entries.push((place, (entry, counts)));
+            }
+        }
+        place = (0, 0);
+        for entry in own {
+            let known = places.get(&(entry.at, entry.key.clone()));
+            place = known.map_or((entry.at, 0), |known| *known).max(place);
+            entries.push((place, (entry, true)));
+        }
+        entries.sort_by_key(|(place, _)| *place);
         Self {
             session: viewpoint.session,
             entries: entries.into_iter().map(|(_, entry)| entry).collect(),
@@ -103,12 +116,4 @@ impl Entry {
             _ => None,
         }
     }
-}
-
-/// Gives each entry a time that never falls, so that a clock that was set back reorders nothing.
-fn in_journal_order(journal: Vec<Entry>) -> impl Iterator<Item = (Millis, Entry)> {
-    journal.into_iter().scan(0, |latest, entry| {
-        *latest = entry.at.max(*latest);
-        Some((*latest, entry))
-    })
 }

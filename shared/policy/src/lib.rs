@@ -6,6 +6,7 @@
 //!
 //! This crate sees no disk, clock or environment, and depends on no other crate of the workspace.
 
+mod changes;
 mod check;
 mod claim;
 mod class;
@@ -18,6 +19,7 @@ mod messages;
 mod path;
 mod record;
 mod repo;
+pub mod retention;
 mod rules;
 mod step;
 #[cfg(test)]
@@ -25,6 +27,7 @@ mod tests;
 pub mod text;
 mod verdict;
 
+pub use changes::{Changes, Pairs, Part};
 pub use check::{
     Check, CheckCommand, CheckKind, Counts, Outcome, Reach, Scope, Source, UnknownReason,
 };

@@ -1,7 +1,7 @@
 //! Shell calls that have begun and not ended: one small file each.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -60,7 +60,7 @@ const KEPT_IN_A_FOLDER: usize = 100;
 impl Ledger {
     /// Replaces a call of the same session and id. Its command's secrets are masked.
     pub fn begin_call(&self, call: &Call) -> Result<()> {
-        let bytes = stored::encode(&stored::Call::from(call))?;
+        let bytes = self.encode(stored::Call::from(call))?;
         let (folder, other) = match call.background {
             Some(_) => (BACKGROUND, IN_FLIGHT),
             None => (IN_FLIGHT, BACKGROUND),
@@ -71,7 +71,7 @@ impl Ledger {
         let name = file_name(&call.id);
         let path = dir.join(&name);
         // A new file needs no draft: until it is whole it reads as absent.
-        let written = match File::create_new(&path) {
+        let written = match disk::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => disk::replace(&path, &bytes),
             created => created.and_then(|mut file| file.write_all(&bytes)),
         };
@@ -89,7 +89,7 @@ impl Ledger {
         };
         let folders = [IN_FLIGHT, BACKGROUND].map(|folder| session.join(folder.dir));
         let dirs = folders.iter().filter(|dir| disk::is_dir(dir));
-        let mut found = dirs.filter_map(|dir| read(&dir.join(file_name(id))).transpose());
+        let mut found = dirs.filter_map(|dir| self.read_call(&dir.join(file_name(id))).transpose());
         found.next().transpose()
     }
 
@@ -102,7 +102,7 @@ impl Ledger {
         let mut taken = None;
         for dir in folders.iter().filter(|dir| disk::is_dir(dir)) {
             let path = dir.join(file_name(id));
-            if let Some(call) = read(&path)? {
+            if let Some(call) = self.read_call(&path)? {
                 match fs::remove_file(&path) {
                     Err(error) if error.kind() == ErrorKind::NotFound => {}
                     removed => taken = removed.map(|()| Some(call)).at(&path)?,
@@ -132,12 +132,17 @@ impl Ledger {
             for (path, file) in disk::list(&session.join(folder.dir)) {
                 let is_call = path.extension().is_some_and(|ending| ending == "json");
                 if is_call && disk::modified(&file) >= oldest {
-                    calls.extend(read(&path)?);
+                    calls.extend(self.read_call(&path)?);
                 }
             }
         }
         calls.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));
         Ok(calls)
+    }
+
+    fn read_call(&self, path: &Path) -> Result<Option<Call>> {
+        let bytes = disk::read(path).at(path)?.unwrap_or_default();
+        Ok(self.reader().decode::<stored::Call>(&bytes).map(Call::from))
     }
 }
 
@@ -156,9 +161,4 @@ pub(crate) fn sweep(session: &Path, now: Millis) {
 
 fn file_name(id: &str) -> String {
     digest(id.as_bytes()) + ".json"
-}
-
-fn read(path: &Path) -> Result<Option<Call>> {
-    let bytes = disk::read(path).at(path)?.unwrap_or_default();
-    Ok(stored::decode::<stored::Call>(&bytes).map(Call::from))
 }

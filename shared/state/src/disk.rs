@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use sage_policy::Millis;
 
+use crate::owner;
+
 /// No more than this is read of any file, whatever has been put there.
 const READ_LIMIT: u64 = 32 << 20;
 
@@ -48,10 +50,20 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 /// Opens a file to write to, creating it, and first clearing away whatever else has its name.
 pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<(File, Metadata)> {
-    open_regular(path, options.create(true)).or_else(|_| {
+    let opened = open_regular(path, owner::private(options).create(true)).or_else(|_| {
         clear_unless_file(path);
         open_regular(path, options)
-    })
+    })?;
+    if opened.1.len() == 0 {
+        owner::inherit(path);
+    }
+    Ok(opened)
+}
+
+/// Fails if anything has this name.
+pub fn create_new(path: &Path) -> io::Result<File> {
+    let file = owner::private(OpenOptions::new().write(true).create_new(true)).open(path);
+    file.inspect(|_| owner::inherit(path))
 }
 
 fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<(File, Metadata)> {
@@ -106,7 +118,7 @@ pub fn make_dir(path: &Path) -> io::Result<()> {
     }
     // This cannot remove a directory that another writer has just made.
     let _ = fs::remove_file(path);
-    fs::create_dir(path).or_else(|error| if is_dir(path) { Ok(()) } else { Err(error) })
+    owner::make_private_dir(path).or_else(|error| if is_dir(path) { Ok(()) } else { Err(error) })
 }
 
 /// What a directory holds. Links are described, not followed.
@@ -167,7 +179,7 @@ pub fn new_draft(path: &Path) -> io::Result<(PathBuf, File)> {
     loop {
         let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
         let draft = path.with_file_name(format!(".{}-{number}.draft", std::process::id()));
-        match File::create_new(&draft) {
+        match create_new(&draft) {
             // Process ids repeat, and in sandboxes they repeat at once.
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => return Ok((draft, created?)),

@@ -1,6 +1,6 @@
 //! Where the ledger is, and the checks that come before any use of it.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,9 +9,10 @@ use sage_policy::SessionId;
 
 use crate::error::{At, Error, Result};
 use crate::recent::{Found, Recent};
-use crate::{digest, disk, journal};
+use crate::{digest, disk, interim, journal, owner};
 
-const VERSION: u64 = 1;
+const USUAL: &str = "ledger";
+const VERSION: u64 = 2;
 const VERSION_FILE: &str = "version";
 const VERSION_PREFIX: &str = "sage-verify ledger ";
 
@@ -25,42 +26,67 @@ pub const CACHE: &str = "cache";
 pub struct Ledger {
     sage: PathBuf,
     pub(crate) tmp: PathBuf,
-    dir: PathBuf,
+    /// Names the linked work tree that this is seen from.
+    pub(crate) work_tree: Option<String>,
+    stash: Option<FindStash>,
     recent: Option<Arc<Recent>>,
 }
+
+/// Gives an id for the stashes of the repo at a root, if one of them holds this path.
+pub type FindStash = fn(&Path, &str) -> Option<String>;
 
 impl Ledger {
     /// The ledger of the main work tree `root`. Touches no file.
     pub fn at(root: &Path) -> Self {
         let sage = root.join(".sage");
-        let tmp = sage.join("tmp");
-        let dir = tmp.join("ledger");
         Self {
+            tmp: sage.join("tmp"),
             sage,
-            tmp,
-            dir,
+            work_tree: None,
+            stash: None,
             recent: None,
         }
     }
 
-    /// The same ledger, which for a few milliseconds after a check takes its layout to be as it was.
+    /// The same ledger, as a hook uses it in the work tree at `root`. For a few milliseconds after
+    /// a check it takes its layout to be as it was, and it makes no file that a stash holds.
     #[must_use]
-    pub fn for_a_hook(self) -> Self {
-        let recent = Some(Arc::default());
-        Self { recent, ..self }
+    pub fn for_a_hook(self, root: &Path, stash: FindStash) -> Self {
+        let linked = Some(root).filter(|root| Some(*root) != self.sage.parent());
+        Self {
+            work_tree: linked.map(|root| digest(root.as_os_str().as_encoded_bytes())),
+            stash: Some(stash),
+            recent: Some(Arc::default()),
+            ..self
+        }
     }
 
-    fn was_just(&self, found: Found) -> bool {
-        self.recent.as_ref().is_some_and(|it| it.shows(found))
+    fn was_just(&self, found: Found) -> Option<PathBuf> {
+        self.recent.as_ref()?.shows(found)
     }
 
-    fn is_now(&self, found: Found) {
-        self.recent.iter().for_each(|it| it.note(found));
+    fn is_now(&self, found: Found, dir: &Path) {
+        self.recent.iter().for_each(|it| it.note(found, dir));
+    }
+
+    /// This user's directory, with what is known of it if it is there.
+    fn find(&self) -> (PathBuf, Option<Metadata>) {
+        let look = |dir: PathBuf| {
+            let found = fs::symlink_metadata(&dir).ok().filter(Metadata::is_dir);
+            (dir, found)
+        };
+        match look(self.tmp.join(USUAL)) {
+            (dir, Some(found)) => match owner::shut_out(&dir, &found) {
+                Some(user) => look(self.tmp.join(format!("{USUAL}-{user}"))),
+                None => (dir, Some(found)),
+            },
+            absent => interim::all(&self.tmp).pop().map_or(absent, look),
+        }
     }
 
     /// Whether anything has been recorded here, by any version.
     pub fn exists(&self) -> bool {
-        self.has_tmp().unwrap_or(false) && disk::is_dir(&self.dir)
+        self.has_tmp().unwrap_or(false) && self.find().1.is_some()
     }
 
     /// Fails if evidence could not be recorded now. It finds out by writing, and creates the ledger.
@@ -87,14 +113,19 @@ impl Ledger {
 
     /// The directory at `parts` inside the ledger, if it is there and no link leads to it.
     pub(crate) fn readable(&self, parts: &[&str]) -> Result<Option<PathBuf>> {
-        if !self.was_just(Found::Readable) {
-            if !self.has_tmp()? || !disk::is_dir(&self.dir) {
-                return Ok(None);
-            } else if self.has_version()? {
-                self.is_now(Found::Readable);
+        let mut dir = match self.was_just(Found::Readable) {
+            Some(dir) => dir,
+            None if !self.has_tmp()? => return Ok(None),
+            None => {
+                let (dir, Some(found)) = self.find() else {
+                    return Ok(None);
+                };
+                if is_in_order(&dir, &found)? {
+                    self.is_now(Found::Readable, &dir);
+                }
+                dir
             }
-        }
-        let mut dir = self.dir.clone();
+        };
         let found = parts.iter().all(|part| {
             dir.push(part);
             disk::is_dir(&dir)
@@ -104,11 +135,9 @@ impl Ledger {
 
     /// The directory at `parts` inside the ledger, with all that leads to it made or repaired.
     pub(crate) fn writable(&self, parts: &[&str]) -> Result<PathBuf> {
-        if !self.was_just(Found::Writable) {
-            self.lay_out()?;
-            self.is_now(Found::Writable);
-        }
-        let mut dir = self.dir.clone();
+        let mut dir = self
+            .was_just(Found::Writable)
+            .map_or_else(|| self.lay_out(), Ok)?;
         for part in parts {
             dir.push(part);
             disk::make_dir(&dir).at(&dir)?;
@@ -116,28 +145,53 @@ impl Ledger {
         Ok(dir)
     }
 
-    fn lay_out(&self) -> Result<()> {
-        let was_sound = self.was_just(Found::Readable);
-        if !was_sound && !self.has_tmp()? {
+    fn lay_out(&self) -> Result<PathBuf> {
+        let dir = self
+            .was_just(Found::Readable)
+            .map_or_else(|| self.repair(), Ok)?;
+        let ignore_file = match interim::is_one(&dir) {
+            true => dir.join(".gitignore"),
+            false => self.tmp.join(".gitignore"),
+        };
+        ignore_everything(&ignore_file).at(&ignore_file)?;
+        self.is_now(Found::Writable, &dir);
+        Ok(dir)
+    }
+
+    /// Makes the directory, or puts in order one that is damaged, of version 1, or back from a stash.
+    fn repair(&self) -> Result<PathBuf> {
+        if !self.has_tmp()? {
             for dir in [&self.sage, &self.tmp] {
-                match fs::create_dir(dir) {
+                match owner::make_shared_dir(dir) {
                     Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                     made => made.at(dir)?,
                 }
             }
         }
-        let sound = was_sound || (disk::is_dir(&self.dir) && self.has_version()?);
-        let ignore_file = self.tmp.join(".gitignore");
-        ignore_everything(&ignore_file).at(&ignore_file)?;
-        if !sound {
-            // The other files stay: each record is checked when it is read.
-            let marker = self.dir.join(VERSION_FILE);
-            let text = format!("{VERSION_PREFIX}{VERSION}\n");
-            disk::make_dir(&self.dir).at(&self.dir)?;
-            disk::make_dir(&self.dir.join(CACHE)).at(&self.dir)?;
+        let dir = match self.find() {
+            (dir, Some(found)) if is_in_order(&dir, &found)? => return Ok(dir),
+            (dir, Some(found)) => {
+                owner::close(&dir, &found);
+                dir
+            }
+            (dir, None) => {
+                let stash = self.stash.zip(self.sage.parent());
+                let stash = stash.and_then(|(find, root)| find(root, ".sage/tmp"));
+                stash.map_or(dir, |stash| interim::named(&self.tmp, &stash))
+            }
+        };
+        disk::make_dir(&dir).at(&dir)?;
+        disk::make_dir(&dir.join(CACHE)).at(&dir)?;
+        interim::absorb(&self.tmp, &dir);
+        // The other files stay: version 1's records are valid, and each is checked when it is read.
+        if !has_version(&dir)? {
+            let (marker, text) = (
+                dir.join(VERSION_FILE),
+                format!("{VERSION_PREFIX}{VERSION}\n"),
+            );
             disk::replace(&marker, text.as_bytes()).at(&marker)?;
         }
-        Ok(())
+        Ok(dir)
     }
 
     pub(crate) fn readable_session(&self, id: &SessionId) -> Result<Option<PathBuf>> {
@@ -146,7 +200,9 @@ impl Ledger {
 
     pub(crate) fn writable_session(&self, id: &SessionId) -> Result<PathBuf> {
         let dir = self.writable(&[SESSIONS, &digest(id.as_str().as_bytes())])?;
-        crate::session::note_latest(&self.dir, id);
+        dir.ancestors()
+            .nth(2)
+            .inspect(|top| crate::session::note_latest(top, id));
         Ok(dir)
     }
 
@@ -165,19 +221,23 @@ impl Ledger {
         }
         Ok(true)
     }
+}
 
-    /// Whether the version marker is ours, and not missing or damaged. A newer one is an error.
-    fn has_version(&self) -> Result<bool> {
-        let line = disk::first_line(&self.dir.join(VERSION_FILE)).unwrap_or_default();
-        let line = String::from_utf8_lossy(&line);
-        let number = line.trim_end().strip_prefix(VERSION_PREFIX);
-        match number.and_then(|number| number.parse().ok()) {
-            Some(version) if version > VERSION => Err(Error::Newer {
-                path: self.dir.clone(),
-                version,
-            }),
-            version => Ok(version == Some(VERSION)),
-        }
+fn is_in_order(dir: &Path, found: &Metadata) -> Result<bool> {
+    Ok(has_version(dir)? && !owner::is_open(found))
+}
+
+/// Whether the version marker is ours, and not missing, damaged or older. A newer one is an error.
+fn has_version(dir: &Path) -> Result<bool> {
+    let line = disk::first_line(&dir.join(VERSION_FILE)).unwrap_or_default();
+    let line = String::from_utf8_lossy(&line);
+    let number = line.trim_end().strip_prefix(VERSION_PREFIX);
+    match number.and_then(|number| number.parse().ok()) {
+        Some(version) if version > VERSION => Err(Error::Newer {
+            path: dir.to_owned(),
+            version,
+        }),
+        version => Ok(version == Some(VERSION)),
     }
 }
 
@@ -189,5 +249,8 @@ fn ignore_everything(path: &Path) -> io::Result<()> {
     }
     let line: &[u8] = if text.is_empty() { b"*\n" } else { b"\n*\n" };
     let (mut file, _) = disk::create(path, OpenOptions::new().append(true))?;
+    // Every user's git must be able to read it.
+    #[cfg(unix)]
+    let _ = file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
     file.write_all(line)
 }

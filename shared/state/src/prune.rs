@@ -9,7 +9,7 @@ use crate::entries::SHARED;
 use crate::error::At;
 use crate::health::HEARD;
 use crate::ledger::{CACHE, SESSIONS};
-use crate::{Ledger, Result, disk, stored};
+use crate::{Ledger, Result, disk, lists, stored};
 
 pub const HOUR: Millis = 60 * 60 * 1000;
 pub const DAY: Millis = 24 * HOUR;
@@ -39,6 +39,7 @@ impl Ledger {
         for part in ["", SHARED, HEARD, CACHE] {
             prune_files(&dir, part, now);
         }
+        lists::prune(&dir, now);
         self.writable(&[CACHE])?;
         disk::overwrite(&stamp, now.to_string().as_bytes()).at(&stamp)
     }

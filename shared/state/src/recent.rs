@@ -1,5 +1,6 @@
 //! Spares a hook from checking the ledger's layout again for each of its few uses of it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -12,19 +13,19 @@ pub enum Found {
     Writable,
 }
 
-/// What the last check found, and when.
+/// What the last check found, when, and where.
 #[derive(Debug, Default)]
-pub struct Recent(Mutex<Option<(Found, Instant)>>);
+pub struct Recent(Mutex<Option<(Found, Instant, PathBuf)>>);
 
 impl Recent {
-    pub fn shows(&self, wanted: Found) -> bool {
-        let last = self.0.lock().ok().and_then(|last| *last);
-        last.is_some_and(|(found, at)| found >= wanted && at.elapsed() < HOLDS_FOR)
+    pub fn shows(&self, wanted: Found) -> Option<PathBuf> {
+        let (found, at, dir) = self.0.lock().ok()?.clone()?;
+        (found >= wanted && at.elapsed() < HOLDS_FOR).then_some(dir)
     }
 
-    pub fn note(&self, found: Found) {
+    pub fn note(&self, found: Found, dir: &Path) {
         if let Ok(mut last) = self.0.lock() {
-            *last = Some((found, Instant::now()));
+            *last = Some((found, Instant::now(), dir.to_owned()));
         }
     }
 }

@@ -10,8 +10,24 @@ use sage_policy::text::MASK;
 /// How the names of secrets end, in lower case and with `_` for `-` and `.`.
 #[rustfmt::skip]
 const SECRET_ENDINGS: &[&str] = &[
-    "_auth", "_pass", "_pat", "_pw", "_pwd", "access_key", "api_key", "apikey", "credentials",
+    "_auth", "_pass", "_pat", "_pw", "_pwd", "access_key", "accountkey", "accesskey", "api_key", "apikey", "credentials",
     "key_base", "passphrase", "passwd", "password", "private_key", "secret", "secret_key", "token",
+];
+
+/// Words that make a name a secret's wherever they stand in it, as in `DB_PASSWORD_PROD`.
+const SECRET_WORDS: &[&str] = &[
+    "_api_key_",
+    "_apikey_",
+    "_passwd_",
+    "_password_",
+    "_secret_",
+    "_token_",
+];
+
+/// How the names end that tell only where a secret is, or something else about it.
+#[rustfmt::skip]
+const HARMLESS_ENDINGS: &[&str] = &[
+    "_count", "_dir", "_env", "_file", "_length", "_limit", "_name", "_path", "_stdin", "_ttl", "_type", "_url",
 ];
 
 /// Options that are named like secrets, and take no value.
@@ -114,6 +130,12 @@ impl<'a> Scan<'a> {
         }
         self.p_is_password |= PASSWORD_AFTER_P.contains(&word);
         let is_powershell_variable = self.masked.ends_with('$') || self.masked.ends_with("$env:");
+        // As a key does in YAML, in a here-document or a string.
+        let begins_line = after.starts_with(": ")
+            && self
+                .masked
+                .trim_end_matches([' ', '\t', '-'])
+                .ends_with('\n');
         self.keep(word.len());
         let quoted = !self.is_bare();
         if after.starts_with("://") {
@@ -136,7 +158,11 @@ impl<'a> Scan<'a> {
             if after[1..].starts_with(char::is_alphanumeric) {
                 self.argument();
             }
-        } else if quoted && after.starts_with(": ") && word.contains('-') && is_secret_name(word) {
+        } else if quoted
+            && after.starts_with(": ")
+            && (word.contains('-') || begins_line)
+            && is_secret_name(word)
+        {
             self.keep(1);
             self.argument();
         } else if after.starts_with("\":") && is_secret_name(word) {
@@ -182,10 +208,16 @@ impl<'a> Scan<'a> {
     fn url_password(&mut self) {
         let rest = self.rest();
         let authority = &rest[..span(rest, |c| !c.is_whitespace() && !"/'\"`;|".contains(c))];
-        if let Some(end) = authority.rfind('@')
-            && let Some(colon) = authority[..end].find(':')
-        {
-            self.hide_pieces(colon + 1..end);
+        let Some(end) = authority.rfind('@') else {
+            return;
+        };
+        match authority[..end].find(':') {
+            Some(colon) => self.hide_pieces(colon + 1..end),
+            // Over HTTP, a name with no password is a token.
+            None if self.masked.ends_with("https://") || self.masked.ends_with("http://") => {
+                self.hide_pieces(0..end)
+            }
+            None => {}
         }
     }
 
@@ -302,7 +334,14 @@ fn is_secret_name(word: &str) -> bool {
     let name = format!("_{}", word.to_ascii_lowercase().replace(['-', '.'], "_"));
     // In lower case these are as often a sort key or the present directory.
     let shouted = word.ends_with("_KEY") || word == "KEY";
-    shouted || (word != "PWD" && SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+    let has = |inner: &&str| name.contains(inner);
+    // In lower case it is as often the name of a test.
+    let is_inside = word == word.to_ascii_uppercase()
+        && SECRET_WORDS.iter().any(has)
+        && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    shouted
+        || is_inside
+        || (word != "PWD" && SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }
 
 fn is_secret_option(word: &str) -> bool {

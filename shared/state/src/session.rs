@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::At;
 use crate::lock::{Lock, PATIENCE};
+use crate::stored::HasPaths;
 use crate::{Ledger, Result, calls, disk, stored};
 
 const SESSION_FILE: &str = "session.json";
@@ -64,7 +65,11 @@ impl Ledger {
         id: &SessionId,
         change: impl FnOnce(&mut Session) -> T,
     ) -> Result<T> {
-        update::<stored::Session, _, _>(&self.writable_session(id)?.join(SESSION_FILE), change)
+        update::<stored::Session, _, _>(
+            self,
+            &self.writable_session(id)?.join(SESSION_FILE),
+            change,
+        )
     }
 
     pub fn turn(&self, id: &SessionId) -> Result<Option<Turn>> {
@@ -76,7 +81,7 @@ impl Ledger {
         let dir = self.writable_session(id)?;
         // Once a turn is often enough for a session that outlives many prunings.
         calls::sweep(&dir, crate::now());
-        update::<stored::Turn, _, _>(&dir.join(TURN_FILE), change)
+        update::<stored::Turn, _, _>(self, &dir.join(TURN_FILE), change)
     }
 
     /// The session that last wrote anything.
@@ -87,13 +92,13 @@ impl Ledger {
 
     fn document<Stored, Value>(&self, id: &SessionId, name: &str) -> Result<Option<Value>>
     where
-        Stored: DeserializeOwned + Into<Value>,
+        Stored: HasPaths + DeserializeOwned + Into<Value>,
     {
         let Some(dir) = self.readable_session(id)? else {
             return Ok(None);
         };
         let bytes = disk::read(&dir.join(name)).at(&dir)?.unwrap_or_default();
-        Ok(stored::decode::<Stored>(&bytes).map(Into::into))
+        Ok(self.reader().decode::<Stored>(&bytes).map(Into::into))
     }
 }
 
@@ -103,18 +108,24 @@ pub(crate) fn note_latest(ledger_dir: &Path, id: &SessionId) {
     }
 }
 
-fn update<Stored, Value, T>(path: &Path, change: impl FnOnce(&mut Value) -> T) -> Result<T>
+fn update<Stored, Value, T>(
+    ledger: &Ledger,
+    path: &Path,
+    change: impl FnOnce(&mut Value) -> T,
+) -> Result<T>
 where
-    Stored: Serialize + DeserializeOwned + Into<Value> + From<Value>,
+    Stored: HasPaths + Serialize + DeserializeOwned + Into<Value> + From<Value>,
     Value: Default,
 {
     let lock = Lock::take(path, PATIENCE);
     let old = disk::read(path).at(path)?;
-    let decoded = old.as_deref().and_then(stored::decode::<Stored>);
+    let decoded = old
+        .as_deref()
+        .and_then(|old| ledger.reader().decode::<Stored>(old));
     let damaged = old.is_some() && decoded.is_none();
     let mut value = decoded.map(Into::into).unwrap_or_default();
     let answer = change(&mut value);
-    let new = stored::encode(&Stored::from(value))?;
+    let new = ledger.encode(Stored::from(value))?;
     if old.as_ref() != Some(&new) {
         // Only a change needs the lock: without it, another writer's could be lost.
         let _lock = lock?;

@@ -122,12 +122,16 @@ impl Compare<'_> {
         b: &'v Version,
     ) -> impl Iterator<Item = &'v RepoPath> {
         let unsure = a.untested.into_iter().chain(b.untested).flatten();
-        let differing = a.paths().chain(b.paths()).filter(|path| {
-            a.own(path) != b.own(path) && {
-                let (a, b) = (self.content(a, path), self.content(b, path));
-                !self.leads_to(path, &a, &b) && !self.leads_to(path, &b, &a)
-            }
-        });
+        let changed = a.snapshot.changes.differing(&b.snapshot.changes);
+        let differing = changed
+            .chain(a.since.keys())
+            .chain(b.since.keys())
+            .filter(|path| {
+                a.own(path) != b.own(path) && {
+                    let (a, b) = (self.content(a, path), self.content(b, path));
+                    !self.leads_to(path, &a, &b) && !self.leads_to(path, &b, &a)
+                }
+            });
         differing.chain(unsure)
     }
 

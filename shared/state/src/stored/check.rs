@@ -1,10 +1,11 @@
 //! A check, as stored.
 
-use sage_policy::{self as policy, Counts, Language, RepoPath};
+use sage_policy::{self as policy, Changes, Content, Counts, Language, RepoPath};
 use serde::{Deserialize, Serialize};
 
-use super::content::{Snapshot, name};
+use super::content::{HasPaths, Paths, Snapshot, name};
 use super::kept_text;
+use crate::lists::INLINE_PATHS;
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +27,16 @@ pub struct Check {
     failing: Vec<String>,
     snapshot: Option<Snapshot>,
     untested: Vec<String>,
+    /// In place of `untested`, where that would be long.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    many_untested: Option<Paths>,
+}
+
+impl HasPaths for Check {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        let changes = self.snapshot.iter_mut().map(|it| &mut it.changes);
+        changes.chain(&mut self.many_untested).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,6 +97,8 @@ impl TryFrom<&policy::Check> for Check {
             language: reach.language.map(|language| language.name().to_owned()),
             descends: reach.descends,
         };
+        let are_many = run.untested.len() > INLINE_PATHS;
+        let untested = run.untested.iter().map(|it| (it.clone(), Content::Absent));
         Ok(Self {
             kind: match run.kind {
                 policy::CheckKind::Test => None,
@@ -106,7 +119,13 @@ impl TryFrom<&policy::Check> for Check {
             counts: run.counts.map(|n| [n.passed, n.failed, n.skipped]),
             failing: run.failing.clone(),
             snapshot: run.snapshot.as_ref().map(Into::into),
-            untested: run.untested.iter().map(name).collect(),
+            untested: run
+                .untested
+                .iter()
+                .filter(|_| !are_many)
+                .map(name)
+                .collect(),
+            many_untested: are_many.then(|| Paths::Inline(untested.collect())),
         })
     }
 }
@@ -125,6 +144,10 @@ impl From<Check> for policy::Check {
                 descends: reach.descends,
             })
         };
+        let many = stored.many_untested.map(Changes::from).unwrap_or_default();
+        let untested = stored.untested.into_iter().map(RepoPath::new);
+        // A run of which it is not known what it left untested says nothing.
+        let is_whole = many.parts().iter().all(|part| part.pairs().is_some());
         Self {
             kind: match stored.kind {
                 None => policy::CheckKind::Test,
@@ -147,8 +170,8 @@ impl From<Check> for policy::Check {
                 skipped,
             }),
             failing: stored.failing,
-            snapshot: stored.snapshot.map(Into::into),
-            untested: stored.untested.into_iter().map(RepoPath::new).collect(),
+            snapshot: stored.snapshot.filter(|_| is_whole).map(Into::into),
+            untested: untested.chain(many.keys().cloned()).collect(),
         }
     }
 }

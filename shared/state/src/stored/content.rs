@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use sage_policy::{self as policy, BlobId, Content, RepoPath, TreeId};
-use serde::{Deserialize, Serialize};
+use sage_policy::{self as policy, BlobId, Changes, Content, Part, RepoPath, TreeId};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 /// A blob's id, or null for a path that is absent.
 pub type Blob = Option<String>;
@@ -24,28 +25,92 @@ pub fn name(path: &RepoPath) -> String {
     path.as_str().to_owned()
 }
 
+/// Paths with their content: an object, or the name of a list that is kept apart.
+pub enum Paths {
+    Inline(Changes),
+    Apart(String),
+}
+
+/// A record whose lists may be long.
+pub trait HasPaths {
+    fn paths(&mut self) -> Vec<&mut Paths>;
+}
+
+fn write_pairs<'a, S: Serializer>(
+    pairs: impl Iterator<Item = (&'a RepoPath, &'a Content)>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.map(|(path, content)| match content {
+        Content::Blob(id) => (path.as_str(), Some(&id.0)),
+        Content::Absent => (path.as_str(), None),
+    }))
+}
+
+/// One part of a list.
+pub struct Pairs<'a>(pub &'a policy::Pairs);
+
+impl Serialize for Pairs<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        write_pairs(self.0.iter().map(|(path, content)| (path, content)), out)
+    }
+}
+
+pub fn pairs(stored: BTreeMap<String, Blob>) -> policy::Pairs {
+    let pair = |(path, blob)| (RepoPath::new(path), content(blob));
+    stored.into_iter().map(pair).collect()
+}
+
+impl Serialize for Paths {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Inline(changes) => write_pairs(changes.iter(), out),
+            Self::Apart(name) => out.serialize_str(name),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Paths {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let raw = <&RawValue>::deserialize(input)?.get();
+        let paths = match raw.starts_with('"') {
+            true => serde_json::from_str(raw).map(Self::Apart),
+            false => {
+                serde_json::from_str(raw).map(|it| Self::Inline(pairs(it).into_iter().collect()))
+            }
+        };
+        paths.map_err(serde::de::Error::custom)
+    }
+}
+
+impl From<Paths> for Changes {
+    fn from(paths: Paths) -> Self {
+        match paths {
+            Paths::Inline(changes) => changes,
+            Paths::Apart(_) => Self::from_parts(vec![Part::unread(RepoPath::root(), || None)]),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
     head: String,
-    changes: BTreeMap<String, Blob>,
+    pub changes: Paths,
 }
 
 impl From<&policy::Snapshot> for Snapshot {
     fn from(snapshot: &policy::Snapshot) -> Self {
-        let changes = snapshot.changes.iter();
         Self {
             head: snapshot.head.0.clone(),
-            changes: changes.map(|(path, new)| (name(path), blob(new))).collect(),
+            changes: Paths::Inline(snapshot.changes.clone()),
         }
     }
 }
 
 impl From<Snapshot> for policy::Snapshot {
     fn from(snapshot: Snapshot) -> Self {
-        let change = |(path, new)| (RepoPath::new(path), content(new));
         Self {
             head: TreeId(snapshot.head),
-            changes: snapshot.changes.into_iter().map(change).collect(),
+            changes: snapshot.changes.into(),
         }
     }
 }
@@ -84,6 +149,12 @@ impl From<DiskPath> for PathBuf {
 /// Work trees, each with its content.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trees(Vec<(DiskPath, Snapshot)>);
+
+impl HasPaths for Trees {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        self.0.iter_mut().map(|(_, it)| &mut it.changes).collect()
+    }
+}
 
 impl Trees {
     pub fn new(trees: &[(PathBuf, policy::Snapshot)]) -> Self {

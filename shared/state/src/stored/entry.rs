@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use sage_policy::{
-    self as policy, Change, CheckKind, CommitId, Millis, RepoPath, SessionId, Targets, WaiverScope,
+    self as policy, Change, Changes, CheckKind, CommitId, Millis, RepoPath, SessionId, Targets,
+    WaiverScope,
 };
 use serde::{Deserialize, Serialize};
 
 use super::check::Check;
-use super::content::{Blob, Snapshot, blob, content, name};
+use super::content::{Blob, HasPaths, Paths, Snapshot, blob, content, name};
 use super::{decode, kept_text};
+use crate::lists::INLINE_PATHS;
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -18,6 +20,19 @@ pub struct Entry {
     at: Millis,
     session: Option<String>,
     record: Record,
+}
+
+impl HasPaths for Entry {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        match &mut self.record {
+            Record::Run(check) | Record::Check(check) => check.paths(),
+            Record::LongCarry { old, new } => vec![old, new],
+            Record::Waiver { contents, .. } => {
+                contents.iter_mut().map(|it| &mut it.changes).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// Whether one of these lines is a whole entry with this key.
@@ -39,6 +54,10 @@ enum Record {
     Check(Check),
     /// Each path's old and new content.
     Carry(BTreeMap<String, (Blob, Blob)>),
+    LongCarry {
+        old: Paths,
+        new: Paths,
+    },
     Waiver {
         reason: String,
         /// Empty for a whole session.
@@ -113,6 +132,17 @@ impl TryFrom<&policy::Record> for Record {
         Ok(match record {
             Live::Check(check) if check.kind == CheckKind::Test => Self::Run(check.try_into()?),
             Live::Check(check) => Self::Check(check.try_into()?),
+            Live::Carry(carry) if carry.0.len() > INLINE_PATHS => {
+                let side = |content: fn(&Change) -> &policy::Content| {
+                    let pairs = carry
+                        .0
+                        .iter()
+                        .map(|it| (it.0.clone(), content(it.1).clone()));
+                    Paths::Inline(pairs.collect())
+                };
+                let (old, new) = (side(|it| &it.old), side(|it| &it.new));
+                Self::LongCarry { old, new }
+            }
             Live::Carry(carry) => {
                 let pair = |change: &Change| (blob(&change.old), blob(&change.new));
                 let changes = carry.0.iter();
@@ -165,6 +195,15 @@ impl From<Record> for policy::Record {
                     (RepoPath::new(path), Change { old, new })
                 };
                 Self::Carry(policy::Carry(changes.into_iter().map(change).collect()))
+            }
+            Record::LongCarry { old, new } => {
+                let (old, new) = (Changes::from(old), Changes::from(new));
+                let changes = old.iter().filter_map(|(path, old)| {
+                    let (old, new) = (old.clone(), new.get(path)?.clone());
+                    (!old.is_unseen() && !new.is_unseen())
+                        .then(|| (path.clone(), Change { old, new }))
+                });
+                Self::Carry(policy::Carry(changes.collect()))
             }
             Record::Waiver { reason, contents } => Self::Waiver(policy::Waiver {
                 reason,

@@ -1,4 +1,4 @@
-//! Version 1 of the stored format. These types change only in ways that it can still read.
+//! The stored format. These types change only in ways that still read every earlier version.
 //!
 //! They mirror those of `sage-policy` on purpose: renaming a field there must not lose a ledger.
 
@@ -10,13 +10,13 @@ mod session;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use content::{HasPaths, Pairs, Paths, pairs};
 pub use entry::{Entry, Fault, Write, any_has_key};
 pub use session::{Call, Session, Turn};
 
 use crate::error::At;
 use crate::{Error, Result, digest, journal, mask_secrets};
 
-/// Room for a snapshot of about 150,000 paths.
 const RECORD_BYTES: usize = 16 << 20;
 const TEXT_BYTES: usize = 4096;
 

@@ -3,7 +3,7 @@
 use sage_policy::{Millis, Nudges, SessionId};
 use serde::{Deserialize, Serialize};
 
-use super::content::{DiskPath, Trees};
+use super::content::{DiskPath, HasPaths, Paths, Trees};
 use crate::{Background, mask_secrets};
 
 #[derive(Serialize, Deserialize)]
@@ -160,5 +160,23 @@ impl From<Call> for crate::Call {
                 output: task.output.map(Into::into),
             }),
         }
+    }
+}
+
+impl HasPaths for Session {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        Vec::new()
+    }
+}
+
+impl HasPaths for Turn {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        self.start.paths()
+    }
+}
+
+impl HasPaths for Call {
+    fn paths(&mut self) -> Vec<&mut Paths> {
+        self.before.paths()
     }
 }

@@ -257,10 +257,26 @@ fn a_read_only_ledger_is_an_error_and_is_still_read() {
         return assert_filled(&ledger);
     }
     let (root, ledger) = fresh();
+    let _ = std::os::unix::fs::chown(root.path(), Some(65534), None);
     fill(&ledger);
     set_modes(root.path(), 0o555, 0o444);
     assert_passes(spawn_writer(&root, 0));
     set_modes(root.path(), 0o755, 0o644);
+}
+
+/// Only under root is the writer a second user.
+#[test]
+fn a_second_user_of_a_checkout_can_record_too() {
+    if let Some((ledger, _)) = as_writer() {
+        give_up_root();
+        assert!(ledger.append(&run_entry(77)).unwrap());
+        return assert!(times(ledger.shared()).contains(&77));
+    }
+    let (root, ledger) = fresh();
+    set_modes(root.path(), 0o777, 0o666);
+    fill(&ledger);
+    assert_passes(spawn_writer(&root, 0));
+    assert!(ledger.append(&run_entry(78)).unwrap());
 }
 
 #[test]

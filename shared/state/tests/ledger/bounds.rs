@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use sage_policy::{Check, Entry, Record, RepoPath, Targets, Write};
+use sage_policy::{Check, Record, RepoPath, Targets, Write};
 use sage_state::{Error, Fault, now};
 
 use crate::common::*;
@@ -53,26 +53,6 @@ fn notices_crowd_out_no_run_and_runs_no_waiver() {
     assert!(kept.contains(&0) && kept.contains(&250) && kept.contains(&500));
     assert!(!kept.contains(&1) && !kept.contains(&251));
     assert_eq!(times(ledger.shared())[0], 0);
-}
-
-#[test]
-fn large_snapshots_come_back_and_are_bounded_by_size() {
-    let (root, ledger) = fresh();
-    let large = Check {
-        snapshot: Some(snapshot(10_000)),
-        ..run("pytest")
-    };
-    let large = |at| Entry {
-        session: None,
-        ..entry(at, Record::Check(large.clone()))
-    };
-    for at in 0..16 {
-        ledger.append(&large(at)).unwrap();
-    }
-    let kept = ledger.shared().unwrap();
-    assert!((6..16).contains(&kept.len()), "{}", kept.len());
-    assert_eq!(kept.last(), Some(&large(15)));
-    assert!(size(root.path()) < 10 << 20);
 }
 
 #[test]

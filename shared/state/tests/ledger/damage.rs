@@ -143,7 +143,7 @@ fn a_newer_ledger_is_left_alone() {
     fill(&ledger);
     fs::write(
         ledger_dir(&root).join("version"),
-        "sage-verify ledger 2\nmore",
+        "sage-verify ledger 3\nmore",
     )
     .unwrap();
     let before = tree(root.path());
@@ -152,7 +152,7 @@ fn a_newer_ledger_is_left_alone() {
         ledger.take_call(&me(), "a").map(drop),
     ];
     for result in write_everything(&ledger).into_iter().chain(others) {
-        assert!(matches!(result, Err(Error::Newer { version: 2, .. })));
+        assert!(matches!(result, Err(Error::Newer { version: 3, .. })));
     }
     assert_eq!(read_everything(&ledger), 8);
     assert!(ledger.exists() && ledger.cache_dir().is_none());
@@ -168,7 +168,7 @@ fn a_damaged_version_marker_loses_nothing() {
         fs::write(&marker, damage).unwrap();
         assert_filled(&ledger);
         ledger.check_writable().unwrap();
-        assert_eq!(fs::read(&marker).unwrap(), b"sage-verify ledger 1\n");
+        assert_eq!(fs::read(&marker).unwrap(), b"sage-verify ledger 2\n");
     }
 }
 

@@ -6,5 +6,7 @@ mod bounds;
 mod common;
 mod damage;
 mod format;
+mod large;
+mod owners;
 mod records;
 mod secrets;

@@ -260,7 +260,7 @@ fn writing_goes_on_after_git_clean() {
 #[test]
 fn a_hook_checks_again_after_the_time_of_a_test_run() {
     let (root, ledger) = fresh();
-    let ledger = ledger.for_a_hook();
+    let ledger = ledger.for_a_hook(root.path(), |_, _| None);
     fill(&ledger);
     fs::remove_dir_all(root.path().join(".sage")).unwrap();
     std::thread::sleep(std::time::Duration::from_millis(10));

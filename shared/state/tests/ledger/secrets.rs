@@ -36,7 +36,11 @@ const LINES: &[&str] = &[
     "t «ghp_A1aaaaaaaaaaaaaaaaaaaaaa» https://«glpat-A1aaaaaaaaaaaaaaaaaa»@host",
     "(TOKEN=«abc» t)|t `t PASSWORD=«abc»` $(t --secret «abc»)",
     "t <<'END'\nit's TOKEN=«abc»\nEND\nTOKEN=«'a b'» t",
+    "DB_PASSWORD_PROD=«abc» GITHUB_TOKEN_2=«abc» t https://«abc»@host/x",
+    "A='AccountName=a;AccountKey=«abc»;SharedAccessKey=«abc»' t",
+    "t <<END\ndb:\n  password: «abc»\n  user: me\nEND\nt",
     // Nothing here is a secret.
+    "DB_PASSWORD_FILE=/run/x TOKEN_TTL=5 t ssh://git@host/x -k test_token_expiry=1",
     "TOKEN=$X SECRET=\"$(t x)\" PASSWORD=${Y} KEY= t",
     "TOKENIZERS_PARALLELISM=false MAX_TOKENS=5 PWD=/x BYPASS=1 t",
     "t --passWithNoTests a --password-file b --no-auth c --sort-key d key=e",
