@@ -315,3 +315,12 @@ fn the_first_releases_registrations_work_and_are_brought_up_to_date() {
         assert_eq!(json(&room).unwrap(), current, "{host}");
     }
 }
+
+#[test]
+fn a_git_hook_that_was_overwritten_is_a_warning() {
+    let room = Room::new();
+    room.sh("sage-verify install --git-hook && echo 'echo lint' > .git/hooks/pre-commit");
+    shows(&room, "sage-verify doctor", &["something has replaced it"]);
+    let line = "sage-verify uninstall --git-hook; sage-verify doctor";
+    shows(&room, line, &["git hook: none"]);
+}

@@ -1,8 +1,10 @@
 //! `install` and `uninstall` for agent hosts.
 
+use std::os::unix::fs::MetadataExt;
+
 use serde_json::Value;
 
-use super::{check, round_trip, shows, unchanged_by};
+use super::{check, everything, round_trip, shows, unchanged_by};
 use sage_harness::Room;
 
 const EVERY_HOST: &str = "--host claude,codex,gemini,hermes,opencode,cursor,copilot";
@@ -325,4 +327,38 @@ fn programs_off_the_path_and_ignored_settings_are_warned_of() {
             "-> git add -f .claude/settings.json",
         ],
     );
+}
+
+#[test]
+fn a_sparse_checkout_keeps_the_teams_files() {
+    let room = Room::new();
+    room.write(".claude/settings.json", "{\"model\": \"x\"}\n");
+    room.write("src/a.py", "");
+    room.sh("git add -A && git commit -qm team && git sparse-checkout set src");
+    let fix = "git sparse-checkout add .claude";
+    shows(
+        &room,
+        "sage-verify install",
+        &["leaves out .claude/settings.json", fix],
+    );
+    assert_eq!(room.sh("git status --porcelain"), "");
+    let line = format!("{fix} && sage-verify install && cat .claude/settings.json");
+    shows(&room, &line, &["\"model\": \"x\"", "sage-verify-gate"]);
+}
+
+#[test]
+fn files_come_back_after_a_move_and_keep_their_owner() {
+    let room = Room::new();
+    room.write(".claude/settings.json", "{}\n");
+    room.write(".git/info/exclude", "no line end");
+    let settings = room.repo().join(".claude/settings.json");
+    // Only root can give a file away.
+    let _ = std::os::unix::fs::chown(&settings, Some(4321), None);
+    let (before, owner) = (everything(&room), settings.metadata().unwrap().uid());
+    room.sh("sage-verify install --local && sage-verify uninstall --local && sage-verify install");
+    room.sh(
+        "here=$PWD && mv $here ../moved && cd ../moved && sage-verify uninstall; mv ../moved $here",
+    );
+    assert_eq!(everything(&room), before);
+    assert_eq!(settings.metadata().unwrap().uid(), owner);
 }

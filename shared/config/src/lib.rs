@@ -25,5 +25,8 @@ pub use settings::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Requir
 /// The config's place in a work tree.
 pub const PATH: &str = ".sage/config.yaml";
 
+/// Where the runner's manifest may be, from the root. The first is the one that we write.
+pub const MANIFESTS: [&str; 2] = [".sage/environment.json", ".hermes/environment.json"];
+
 /// The config's JSON Schema, for editors.
 pub const SCHEMA: &str = include_str!("../config.schema.json");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Report;
 use crate::trust::{Powers, Store};
-use crate::{Config, Error, PATH, Problem, Result, decode, read};
+use crate::{Config, Error, PATH, Problem, Recover, Result, decode, read};
 
 pub(crate) const FILE_BYTES: u64 = 256 << 10;
 
@@ -17,7 +17,7 @@ pub struct Loaded {
     pub problems: Vec<Problem>,
     /// The repo's file, if there is one that can be read.
     pub text: Option<String>,
-    /// The repo sets `pre_verify` or `recover: run` without trust. `config` has the user's for those.
+    /// The repo has commands that hooks would run, and lacks trust. `config` runs none of them.
     pub untrusted: bool,
 }
 
@@ -54,37 +54,54 @@ pub fn user_dir() -> Option<PathBuf> {
 /// The functions above for a given user directory, so that nothing depends on the environment.
 pub struct Loader {
     user_dir: Option<PathBuf>,
+    /// Whether loading may bring a record of trust up to date.
+    migrates: bool,
 }
 
 impl Loader {
     pub fn new(user_dir: Option<PathBuf>) -> Self {
-        Self { user_dir }
+        let migrates = true;
+        Self { user_dir, migrates }
+    }
+
+    #[must_use]
+    pub fn read_only(mut self) -> Self {
+        self.migrates = false;
+        self
     }
 
     pub fn load(&self, work_tree: &Path, main_work_tree: &Path) -> Loaded {
         let mut loaded = self.defaults();
-        if let Some((file, text)) = repo_text(work_tree, main_work_tree, &mut loaded.problems) {
-            self.lay_over(&mut loaded, main_work_tree, &file, text);
-        }
+        // With no file of its own, a repo may still have a manifest whose commands need trust.
+        let found = repo_text(work_tree, main_work_tree, &mut loaded.problems);
+        let (file, text) = found
+            .as_ref()
+            .map_or((PATH.as_ref(), ""), |it| (it.0.as_path(), &it.1));
+        self.lay_over(&mut loaded, [work_tree, main_work_tree], file, text);
+        loaded.text = found.map(|(_, text)| text);
         loaded
     }
 
     pub fn load_text(&self, main_work_tree: &Path, text: &str) -> Loaded {
         let mut loaded = self.defaults();
-        self.lay_over(&mut loaded, main_work_tree, PATH.as_ref(), text.to_owned());
+        let reader = Self::new(self.user_dir.clone()).read_only();
+        reader.lay_over(&mut loaded, [main_work_tree; 2], PATH.as_ref(), text);
+        loaded.text = Some(text.to_owned());
         loaded
     }
 
     pub fn trust(&self, work_tree: &Path, main_work_tree: &Path) -> Result<Vec<String>> {
         let (mut config, mut problems) = (Config::default(), Vec::new());
+        let mut merged = self.defaults().config;
         if let Some((file, text)) = repo_text(work_tree, main_work_tree, &mut problems) {
             apply(&file, &text, &mut config, &mut problems);
+            apply(&file, &text, &mut merged, &mut Vec::new());
         }
         // A person should not vouch for a file that does not say what they think it says.
         if let Some(problem) = problems.into_iter().next() {
             return Err(Error::Invalid(problem));
         }
-        let powers = Powers::of(&config);
+        let powers = Powers::of(&config, work_tree, merged.recover == Recover::Run);
         self.store(main_work_tree)?.grant(work_tree, &powers)?;
         Ok(powers.lines())
     }
@@ -108,20 +125,27 @@ impl Loader {
         loaded
     }
 
-    fn lay_over(&self, loaded: &mut Loaded, main_work_tree: &Path, file: &Path, text: String) {
-        let own = Powers::of(&loaded.config);
-        apply(file, &text, &mut loaded.config, &mut loaded.problems);
-        if Powers::of(&loaded.config).exceed(&own) {
-            // Trust is in what the repo's file says, whatever the user's defaults are by now.
+    fn lay_over(
+        &self,
+        loaded: &mut Loaded,
+        [work_tree, main]: [&Path; 2],
+        file: &Path,
+        text: &str,
+    ) {
+        let own = loaded.config.clone();
+        apply(file, text, &mut loaded.config, &mut loaded.problems);
+        let runs_tests = loaded.config.recover == Recover::Run;
+        if runs_tests || !loaded.config.pre_verify.is_empty() {
+            // Trust is in what the repo says, whatever the user's defaults are by now.
             let mut alone = Config::default();
-            apply(file, &text, &mut alone, &mut Vec::new());
-            let store = self.store(main_work_tree);
-            loaded.untrusted = !store.is_ok_and(|store| store.grants(&Powers::of(&alone)));
+            apply(file, text, &mut alone, &mut Vec::new());
+            let powers = Powers::of(&alone, work_tree, runs_tests);
+            let grants = |store: Store| store.grants(&powers, self.migrates);
+            loaded.untrusted = powers.exceed(&own) && !self.store(main).is_ok_and(grants);
             if loaded.untrusted {
-                own.restore(&mut loaded.config);
+                powers.withhold(&mut loaded.config, own);
             }
         }
-        loaded.text = Some(text);
     }
 }
 

@@ -9,46 +9,95 @@ use std::path::{Path, PathBuf};
 
 use sage_policy::text::one_line;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::load::FILE_BYTES;
-use crate::{Config, Error, Recover, Result};
+use crate::{Config, Error, MANIFESTS, Recover, Result};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
-/// The settings that make a hook run commands.
+/// What a repo has hooks run.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Powers {
     pre_verify: Vec<String>,
     recover_by_running: bool,
+    /// The repo's test commands, if `recover: run` is in force. Version 1 did not store them.
+    tests: Option<Vec<String>>,
 }
 
 impl Powers {
-    pub fn of(config: &Config) -> Self {
+    /// `repo` has the repo's settings alone. `runs_tests` may also come from the user's.
+    pub fn of(repo: &Config, work_tree: &Path, runs_tests: bool) -> Self {
+        let tests = || [repo.test_commands.clone(), manifest_tests(work_tree)].concat();
         Self {
-            pre_verify: config.pre_verify.clone(),
-            recover_by_running: config.recover == Recover::Run,
+            pre_verify: repo.pre_verify.clone(),
+            recover_by_running: repo.recover == Recover::Run,
+            tests: Some(runs_tests.then(tests).unwrap_or_default()),
         }
     }
 
-    /// Whether these run anything that `own` would not. Running less needs no trust.
-    pub fn exceed(&self, own: &Self) -> bool {
-        let is_new = |command| !own.pre_verify.contains(command);
-        (self.recover_by_running && !own.recover_by_running) || self.pre_verify.iter().any(is_new)
+    /// Whether these run anything that the user's `own` settings would not.
+    pub fn exceed(&self, own: &Config) -> bool {
+        (self.recover_by_running && own.recover != Recover::Run)
+            || self
+                .pre_verify
+                .iter()
+                .any(|it| !own.pre_verify.contains(it))
+            || self.has_tests_beyond(own)
     }
 
-    pub fn restore(self, config: &mut Config) {
-        config.pre_verify = self.pre_verify;
-        if !self.recover_by_running {
+    fn has_tests_beyond(&self, own: &Config) -> bool {
+        let mut tests = self.tests.iter().flatten();
+        tests.any(|command| !own.test_commands.contains(command))
+    }
+
+    /// Takes these out of `config`, which then runs no more than `own`.
+    pub fn withhold(&self, config: &mut Config, own: Config) {
+        if own.recover != Recover::Run || self.has_tests_beyond(&own) {
             config.recover = Recover::Tell;
         }
+        config.pre_verify = own.pre_verify;
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let commands = self.pre_verify.iter();
-        let commands = commands.map(|command| format!("pre_verify: {}", one_line(command)));
+        let line = |key, command: &String| format!("{key}: {}", one_line(command));
+        let checks = self.pre_verify.iter().map(|it| line("pre_verify", it));
         let recover = self.recover_by_running.then(|| "recover: run".to_owned());
-        commands.chain(recover).collect()
+        let tests = self.tests.iter().flatten().map(|it| line("tests", it));
+        checks.chain(recover).chain(tests).collect()
     }
+
+    /// Whether these are `now` as version 1 stored them.
+    fn predate(&self, now: &Self) -> bool {
+        self.tests.is_none()
+            && self.pre_verify == now.pre_verify
+            && self.recover_by_running == now.recover_by_running
+    }
+}
+
+/// The commands that the manifests give as tests, under any spelling of that key.
+fn manifest_tests(work_tree: &Path) -> Vec<String> {
+    fn gather(value: &Value, is_test: bool, found: &mut Vec<String>) {
+        match value {
+            Value::String(command) if is_test => found.push(command.clone()),
+            Value::Array(items) => items.iter().for_each(|it| gather(it, is_test, found)),
+            Value::Object(pairs) => pairs.iter().for_each(|(key, value)| {
+                gather(value, key.to_ascii_lowercase().starts_with("test"), found);
+            }),
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    for name in MANIFESTS {
+        let text = sage_text::read(&work_tree.join(name), u64::MAX).unwrap_or_default();
+        match serde_json::from_str(&text) {
+            Ok(manifest) => gather(&manifest, false, &mut found),
+            Err(_) if text.is_empty() => {}
+            // The runner may read more than plain JSON, so such a file is trusted as a whole.
+            Err(_) => found.push(format!("{name} ({})", sage_state::digest(text.as_bytes()))),
+        }
+    }
+    found
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,14 +127,29 @@ impl Store {
         Self { dir, file, repo }
     }
 
-    pub fn grants(&self, powers: &Powers) -> bool {
-        (self.read()).is_ok_and(|trusted| trusted.values().any(|trusted| trusted == powers))
+    /// A record of version 1 grants the test commands that the repo has now. With `migrate` they
+    /// are written into it, so that it grants no others from then on.
+    pub fn grants(&self, powers: &Powers, migrate: bool) -> bool {
+        let mut work_trees = self.read().unwrap_or_default();
+        if !work_trees.values().any(|trusted| trusted.predate(powers)) {
+            return work_trees.values().any(|trusted| trusted == powers);
+        }
+        if migrate {
+            let old = work_trees.values_mut().filter(|it| it.predate(powers));
+            old.for_each(|trusted| trusted.clone_from(powers));
+            let _ = self.write(work_trees);
+        }
+        true
     }
 
     pub fn grant(&self, work_tree: &Path, powers: &Powers) -> Result<()> {
         let mut work_trees = self.read()?;
         work_trees.insert(real_name(work_tree), powers.clone());
-        work_trees.retain(|_, powers| *powers != Powers::default());
+        self.write(work_trees)
+    }
+
+    fn write(&self, mut work_trees: BTreeMap<String, Powers>) -> Result<()> {
+        work_trees.retain(|_, powers| !powers.lines().is_empty());
         if work_trees.is_empty() {
             return self.revoke().map(drop);
         }

@@ -12,8 +12,7 @@ use time::format_description::well_known::Rfc3339;
 use crate::manifest_format::{self, Parsed, VERSION};
 use crate::{Plan, Recipe};
 
-/// Where a manifest may be, from the root. The first is the one that we write.
-pub const MANIFESTS: [&str; 2] = [".sage/environment.json", ".hermes/environment.json"];
+pub use sage_config::MANIFESTS;
 
 /// The manifest's recipes, if there is one that can be read.
 pub fn manifest(root: &Path) -> Option<Vec<Recipe>> {

@@ -33,17 +33,24 @@ pub fn resolved(path: &Path) -> PathBuf {
     })
 }
 
-/// Replaces a file in one step. It keeps its permissions, and a link to it stays a link.
+/// Replaces a file in one step. It keeps its owner and permissions, and a link to it stays a link.
 /// A new file gets `mode`, less the umask.
 pub fn replace(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     let path = resolved(path);
     let dir = path.parent().unwrap_or(Path::new("."));
+    let owned_like = path.ancestors().find_map(|it| fs::metadata(it).ok());
+    let new_dirs: Vec<_> = dir.ancestors().take_while(|it| !it.exists()).collect();
     fs::create_dir_all(dir)?;
     let mut builder = tempfile::Builder::new();
     if let Some(permissions) = permissions(mode) {
         builder.permissions(permissions);
     }
     let mut file = builder.prefix(".sage-verify-").tempfile_in(dir)?;
+    for made in new_dirs.into_iter().chain([file.path()]) {
+        owned_like
+            .iter()
+            .for_each(|like| sage_state::give_to_owner_of(made, like));
+    }
     if let Ok(old) = fs::metadata(&path) {
         file.as_file().set_permissions(old.permissions())?;
     }

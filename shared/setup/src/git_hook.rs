@@ -64,6 +64,11 @@ pub struct GitHook<'a> {
     manager: Manager,
 }
 
+/// Whether a commit in the repo at `dir` reaches our check.
+pub fn git_hook_in_force(dir: &Path) -> bool {
+    GitHook::find(&Place::of(dir)).is_ok_and(|hook| hook.in_force().is_some())
+}
+
 impl<'a> GitHook<'a> {
     pub fn find(place: &'a Place) -> Result<Self, Error> {
         let location = place.repo()?;
@@ -147,6 +152,7 @@ impl<'a> GitHook<'a> {
     }
 
     pub fn install(&self, plan: &mut Plan) -> Result<(), Error> {
+        plan.note_git_hook(true);
         if self.in_force().is_some() {
             return Ok(());
         }
@@ -186,6 +192,7 @@ impl<'a> GitHook<'a> {
     }
 
     pub fn uninstall(&self, plan: &mut Plan) -> Result<(), Error> {
+        plan.note_git_hook(false);
         for target in self.installed(plan) {
             let was_chained = text_or_empty(&target.path).contains(SET_ASIDE);
             plan.remove(&target)?;

@@ -52,6 +52,7 @@ impl Request {
 
     fn finish(&self, plan: &Plan, if_empty: &str) -> Result<Report, Error> {
         plan.check_links()?;
+        plan.check_sparse()?;
         if !self.dry_run {
             plan.carry_out()?;
         }

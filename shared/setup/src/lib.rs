@@ -18,6 +18,7 @@ mod undo;
 
 pub use doctor::doctor;
 pub use error::Error;
+pub use git_hook::git_hook_in_force;
 pub use hosts::Scope;
 pub use install::{Request, install, uninstall};
 pub use report::{Kind, Line, Report};

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use sage_git::Location;
 use sage_policy::text::one_line;
@@ -90,15 +90,7 @@ impl Place {
             return None;
         }
         let name = self.in_repo(path)?;
-        let holds = |args: &[&str]| {
-            let output = Command::new("git")
-                .current_dir(&repo.work_tree)
-                .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
-                .args(args)
-                .args(["--", &name])
-                .output();
-            output.ok().map(|output| output.status.success())
-        };
+        let holds = |args: &[&str]| Some(self.git(args, &name)?.status.success());
         Some(if holds(&["ls-files", "--error-unmatch"])? {
             match holds(&["diff", "--quiet", "--no-ext-diff", "HEAD"])? {
                 true => Standing::Committed,
@@ -109,6 +101,39 @@ impl Place {
         } else {
             Standing::Untracked
         })
+    }
+
+    /// Fails if a sparse checkout leaves out any of these files, though git tracks it.
+    pub fn check_not_left_out<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p Path>,
+    ) -> Result<(), Error> {
+        let is_left_out = |name: &String| {
+            let listed = self.git(&["ls-files", "-t"], name);
+            listed.is_some_and(|listed| listed.stdout.starts_with(b"S "))
+        };
+        let absent = paths.filter(|path| path.symlink_metadata().is_err());
+        let names = absent.filter_map(|path| self.in_repo(path));
+        let names: Vec<_> = names.filter(is_left_out).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        let dirs = names
+            .iter()
+            .map(|name| name.rsplit_once('/').map_or(&**name, |it| it.0));
+        let dirs = Vec::from_iter(dirs).join(" ");
+        let text = format!(
+            "the sparse checkout leaves out {}, which git tracks",
+            names.join(" and ")
+        );
+        Err(Error::new(text).hint(format!("at the root: git sparse-checkout add {dirs}")))
+    }
+
+    fn git(&self, args: &[&str], name: &str) -> Option<Output> {
+        let mut git = Command::new("git");
+        git.current_dir(&self.repo.as_ref()?.work_tree);
+        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]);
+        git.args(args).args(["--", name]).output().ok()
     }
 
     pub fn tracks(&self, path: &Path) -> bool {

@@ -111,10 +111,13 @@ impl<'a> Plan<'a> {
         if stripped == old {
             return Ok(());
         }
-        let original = self
-            .undo
-            .as_mut()
-            .and_then(|undo| undo.take(&target.path, &stripped));
+        let original = self.undo.as_mut().and_then(|undo| {
+            undo.take(
+                &target.path,
+                self.place.in_a_checkout(&target.path).as_deref(),
+                &stripped,
+            )
+        });
         // Deleting a link would leave our part in the file that it leads to.
         let rest = match (stripped.is_empty(), target.path.is_symlink(), &target.edit) {
             (true, false, _) => None,
@@ -123,6 +126,12 @@ impl<'a> Plan<'a> {
         };
         self.push(target, true, original.or(rest));
         Ok(())
+    }
+
+    pub fn note_git_hook(&mut self, is_wanted: bool) {
+        if let Some(undo) = &mut self.undo {
+            undo.note_git_hook(is_wanted);
+        }
     }
 
     /// Moves a file, over whatever the plan had in mind for `to`.
@@ -151,6 +160,11 @@ impl<'a> Plan<'a> {
             existed,
             purpose: target.purpose.clone(),
         });
+    }
+
+    /// A new file must not take the place of a tracked one that is only absent from this checkout.
+    pub fn check_sparse(&self) -> Result<(), Error> {
+        self.place.check_not_left_out(self.paths())
     }
 
     /// A link in a repo must not carry our writes into a home directory or another repo.

@@ -3,6 +3,8 @@
 //! Taking our part out of a file nearly always gives the old text back. It does not when the file
 //! held only `{}`, or was all on one line. For such a file `install` keeps the old text here, and
 //! `uninstall` restores it if nothing else has changed since.
+//!
+//! It also notes that the git hook was asked for, since a hook manager may leave no trace of it.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -18,6 +20,8 @@ const VERSION: u32 = 1;
 struct Stored {
     version: u32,
     files: BTreeMap<String, Original>,
+    #[serde(default)]
+    git_hook: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +54,14 @@ impl Undo {
         }
     }
 
+    pub fn has_git_hook(&self) -> bool {
+        self.stored.git_hook
+    }
+
+    pub fn note_git_hook(&mut self, is_wanted: bool) {
+        self.stored.git_hook = is_wanted;
+    }
+
     pub fn keep(&mut self, file: &Path, text: String, stripped: String) {
         self.stored
             .files
@@ -57,15 +69,23 @@ impl Undo {
     }
 
     /// The old text of a file that is now `stripped`, if it had another.
-    pub fn take(&mut self, file: &Path, stripped: &str) -> Option<String> {
-        let original = self.stored.files.remove(&key(file))?;
+    pub fn take(&mut self, file: &Path, in_repo: Option<&str>, stripped: &str) -> Option<String> {
+        // After the repo has moved, the record names a file of this name where there is none now.
+        let has_moved = |old: &&String| {
+            let old = Path::new(old);
+            in_repo.is_some_and(|name| old.ends_with(name)) && !old.exists()
+        };
+        let files = &mut self.stored.files;
+        let known = Some(key(file)).filter(|name| files.contains_key(name));
+        let name = known.or_else(|| files.keys().find(has_moved).cloned())?;
+        let original = files.remove(&name)?;
         (original.stripped == stripped).then_some(original.text)
     }
 
     pub fn save(&self, kept_dirs: &[PathBuf]) -> io::Result<()> {
         if self.stored == self.loaded {
             Ok(())
-        } else if self.stored.files.is_empty() {
+        } else if self.stored.files.is_empty() && !self.stored.git_hook {
             files::delete(&self.path, kept_dirs)
         } else {
             // Settings may hold keys, so the copy is for its owner alone.

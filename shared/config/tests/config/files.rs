@@ -204,18 +204,65 @@ fn a_damaged_or_newer_trust_file_trusts_nothing() {
         .unwrap()
         .display()
         .to_string();
-    let powers = serde_json::json!({"pre_verify": ["./check"], "recover_by_running": true});
-    let version_1 = serde_json::json!({"version": 1, "repo": repo, "work_trees": {&repo: powers}});
-    assert_eq!(stored, version_1);
+    let powers =
+        serde_json::json!({"pre_verify": ["./check"], "recover_by_running": true, "tests": []});
+    let expected = serde_json::json!({"version": 2, "repo": repo, "work_trees": {&repo: powers}});
+    assert_eq!(stored, expected);
 
     fs::write(&file, b"\xff{").unwrap();
     assert!(machine.load("main").untrusted);
     machine.trust("main").unwrap();
     assert!(!machine.load("main").untrusted);
 
-    let newer = stored.to_string().replace("\"version\":1", "\"version\":2");
+    let newer = stored.to_string().replace("\"version\":2", "\"version\":3");
     fs::write(&file, &newer).unwrap();
     assert!(machine.load("main").untrusted);
     assert!(matches!(machine.trust("main"), Err(Error::Newer(_))));
     assert_eq!(fs::read_to_string(&file).unwrap(), newer);
+}
+
+#[test]
+fn the_tests_that_a_hook_would_run_need_trust() {
+    let runs = |machine: &Machine| machine.load("main").config.recover == Recover::Run;
+    for (user, repo) in [("", "recover: run,"), ("verify: {recover: run}", "")] {
+        let machine = Machine::new();
+        let declare =
+            |tests| machine.write("main", format!("verify: {{{repo} test_commands: {tests}}}"));
+        machine.write("user", user);
+        declare("pytest");
+        assert!(!runs(&machine));
+        assert_eq!(
+            machine.trust("main").unwrap().last().unwrap(),
+            "tests: pytest"
+        );
+        assert!(runs(&machine));
+        declare("./other");
+        assert!(!runs(&machine));
+        assert_eq!(machine.load("main").config.test_commands, ["./other"]);
+        declare("pytest");
+        let manifest = machine.path("main/.sage/environment.json");
+        fs::write(&manifest, r#"{"recipe": {"start": "./serve"}}"#).unwrap();
+        assert!(runs(&machine));
+        fs::write(&manifest, r#"{"recipes": [{"testCommands": ["./other"]}]}"#).unwrap();
+        assert!(!runs(&machine));
+    }
+}
+
+#[test]
+fn trust_of_version_1_holds_until_a_test_command_changes() {
+    let machine = Machine::new();
+    machine.write("main", format!("{POWERS}  test_commands: pytest\n"));
+    machine.trust("main").unwrap();
+    let repo = machine
+        .path("main")
+        .canonicalize()
+        .unwrap()
+        .display()
+        .to_string();
+    let powers = serde_json::json!({"pre_verify": ["./check"], "recover_by_running": true});
+    let version_1 = serde_json::json!({"version": 1, "repo": repo, "work_trees": {&repo: powers}});
+    fs::write(machine.trust_file(), version_1.to_string()).unwrap();
+    assert!(!machine.load("main").untrusted && !machine.load("main").untrusted);
+    machine.write("main", format!("{POWERS}  test_commands: ./other\n"));
+    assert!(machine.load("main").untrusted);
 }

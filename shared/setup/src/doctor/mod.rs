@@ -18,6 +18,7 @@ use crate::hosts::HOSTS;
 use crate::place::{Place, Standing};
 use crate::plan::Plan;
 use crate::report::{Kind, Report};
+use crate::undo::Undo;
 use crate::{Error, programs};
 
 const MINUTE: Millis = 60_000;
@@ -93,7 +94,8 @@ impl Doctor<'_> {
     }
 
     fn config(&mut self) {
-        let loaded = sage_config::load(&self.repo.work_tree, &self.repo.main_work_tree);
+        let loader = sage_config::Loader::new(sage_config::user_dir()).read_only();
+        let loaded = loader.load(&self.repo.work_tree, &self.repo.main_work_tree);
         for problem in &loaded.problems {
             let line = problem
                 .line
@@ -108,7 +110,11 @@ impl Doctor<'_> {
                 .advise(Kind::Problem, one_line(&text), one_line(&problem.fix));
         }
         let name = sage_config::PATH;
-        if !loaded.config.hard_enforcement {
+        let file = self.repo.work_tree.join(name);
+        if let Err(error) = self.place.check_not_left_out([&*file].into_iter()) {
+            self.report
+                .advise(Kind::Problem, error.message, error.hint.unwrap_or_default());
+        } else if !loaded.config.hard_enforcement {
             let text = "enforcement is off, so the hooks do nothing";
             self.report
                 .advise(Kind::Problem, text, "sage-verify install");
@@ -124,7 +130,7 @@ impl Doctor<'_> {
             let text = format!("`pre_verify` and `recover: run` in {name} wait for your trust");
             self.report.advise(Kind::Warning, text, "sage-verify trust");
         }
-        self.committed(&self.repo.work_tree.join(name));
+        self.committed(&file);
     }
 
     /// Warns of a file that other clones and new worktrees would lack.
@@ -164,6 +170,10 @@ impl Doctor<'_> {
             let text = format!("git hook: it is in {path}, but git does not get to that file");
             let fix = format!("set up the repo's hook manager, if it has one; then: {fix}");
             self.report.advise(Kind::Problem, text, fix);
+        } else if Undo::load(&self.repo.git_dir).has_git_hook() {
+            let text = "git hook: it was installed here, and something has replaced it";
+            let fix = format!("{fix}, or `sage-verify uninstall --git-hook` to do without");
+            self.report.advise(Kind::Warning, text, fix);
         } else {
             let text = "git hook: none, so a script's commit is reported only afterwards";
             self.report.advise(Kind::Note, text, fix);

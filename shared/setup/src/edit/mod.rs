@@ -49,9 +49,12 @@ impl Edit {
             Self::Exclude(path) => {
                 let lines = exclusion(path);
                 Ok(match text {
-                    _ if text.contains(&lines) => text.to_owned(),
+                    _ if text.contains(&lines) || text.ends_with(lines.trim_end()) => {
+                        text.to_owned()
+                    }
                     _ if text.is_empty() || text.ends_with('\n') => format!("{text}{lines}"),
-                    _ => format!("{text}\n{lines}"),
+                    // With no line end, as the file had none.
+                    _ => format!("{text}\n{}", lines.trim_end()),
                 })
             }
             Self::Yaml(entry) => entry.add(text),
@@ -64,7 +67,11 @@ impl Edit {
             Self::Hooks(registration) => hooks::remove(text, registration),
             Self::Whole(_) => Ok(String::new()),
             Self::Switch => Ok(switch::remove(text)),
-            Self::Exclude(path) => Ok(text.replace(&exclusion(path), "")),
+            Self::Exclude(path) => {
+                let text = text.replace(&exclusion(path), "");
+                let unended = format!("\n{}", exclusion(path).trim_end());
+                Ok(text.strip_suffix(&unended).unwrap_or(&text).to_owned())
+            }
             Self::Yaml(entry) => entry.remove(text),
             Self::Script(_) => Ok(script::remove(text)),
         }

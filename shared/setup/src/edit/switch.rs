@@ -3,20 +3,68 @@
 //! A comment above the line says what `install` did to it, so that any clone can undo just that.
 //! A switch that was on before has no such comment, and stays on.
 
-use sage_config::Loader;
+use sage_config::{Loaded, Loader};
 
 const KEY: &str = "hard_enforcement";
 const ADDED: &str = "# Added by `sage-verify install`.";
 const TURNED_ON: &str = "# Switched on by `sage-verify install`.";
 
+/// The rules that only tell, unless the config asks them to block.
+const RULES: [&str; 2] = ["push", "weakened"];
+/// Ends each line that `install` wrote for those.
+const OURS: &str = " # set by `sage-verify install`";
+
 pub fn add(text: &str) -> Result<String, String> {
-    if Loader::new(None)
-        .load_text("".as_ref(), text)
-        .config
-        .hard_enforcement
-    {
+    if load(text).config.hard_enforcement {
         return Ok(text.to_owned());
     }
+    Ok(RULES
+        .iter()
+        .fold(switched_on(text)?, |text, rule| with_rule(text, rule)))
+}
+
+fn load(text: &str) -> Loaded {
+    Loader::new(None).load_text("".as_ref(), text)
+}
+
+/// `text` with `rule: block`, unless it sets that rule or its layout has no place for the line.
+fn with_rule(text: String, rule: &str) -> String {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let block = lines(&text).rfind(|(_, line)| line.starts_with("verify:"));
+    let (before, after) = text.split_at(block.map_or(text.len(), |(at, line)| at + line.len()));
+    let indent = first_indent(after).unwrap_or("  ");
+    let opening = block.map_or(format!("verify:{OURS}{newline}"), |_| String::new());
+    let edited = format!("{before}{opening}{indent}{rule}: block{OURS}{newline}{after}");
+    // The last of two keys wins, so a rule that the file sets shows as no change.
+    let (old, mut new) = (load(&text), load(&edited));
+    let is_set = new.config != old.config;
+    (new.config.push, new.config.weakened) = (old.config.push, old.config.weakened);
+    let is_sound = new.config == old.config && new.problems.is_empty() && before.ends_with('\n');
+    if is_set && is_sound { edited } else { text }
+}
+
+/// The indent of the first setting in `text`, if it has one.
+fn first_indent(text: &str) -> Option<&str> {
+    let is_setting = |line: &&str| !line.trim().is_empty() && !line.trim().starts_with('#');
+    let line = text.lines().find(is_setting)?;
+    Some(&line[..line.len() - line.trim_start().len()]).filter(|indent| !indent.is_empty())
+}
+
+/// `text` without the lines of [`with_rule`] that are still as it wrote them.
+fn without_rules(text: &str) -> String {
+    let mut rest = String::new();
+    for line in text.split_inclusive('\n').rev() {
+        match line.trim().strip_suffix(OURS) {
+            Some("verify:") if first_indent(&rest).is_none() => {}
+            Some(setting) if setting.ends_with(": block") => {}
+            Some(_) => rest.insert_str(0, &line.replace(OURS, "")),
+            None => rest.insert_str(0, line),
+        }
+    }
+    rest
+}
+
+fn switched_on(text: &str) -> Result<String, String> {
     let on = sage_config::switched_on(text).map_err(|error| match error {
         sage_config::Error::Invalid(problem) => format!("{}; {}", problem.cause, problem.fix),
         other => other.to_string(),
@@ -36,6 +84,7 @@ pub fn add(text: &str) -> Result<String, String> {
 }
 
 pub fn remove(text: &str) -> String {
+    let text = &without_rules(text);
     let mut lines = lines(text);
     let Some((start, mark)) = lines.find(|(_, line)| [ADDED, TURNED_ON].contains(&line.trim()))
     else {
@@ -90,7 +139,30 @@ mod tests {
 
     #[test]
     fn later_settings_stay() {
-        let text = add("").unwrap() + "verify:\n  require: full\n";
-        assert_eq!(remove(&text), "verify:\n  require: full\n");
+        for later in ["verify:\n  require: full\n", "  require: full\n"] {
+            let text = add("").unwrap() + later;
+            assert_eq!(remove(&text), "verify:\n  require: full\n");
+        }
+    }
+
+    #[test]
+    fn the_rules_block_where_enforcement_is_new_and_they_are_not_set() {
+        use sage_config::Strictness::{Block, Off, Tell};
+        for (text, rules) in [
+            ("", (Block, Block)),
+            (
+                "verify:\r\n    # why\r\n    require: full\r\nname: x\r\n",
+                (Block, Block),
+            ),
+            ("verify:\n  push: off\n", (Off, Block)),
+            ("verify:\n  weakened: tell\n", (Block, Tell)),
+            ("verify: {require: full}\n", (Tell, Tell)),
+            ("hard_enforcement: true\n", (Tell, Tell)),
+        ] {
+            let on = add(text).unwrap();
+            let config = load(&on).config;
+            assert_eq!((config.push, config.weakened), rules, "{on}");
+            assert_eq!(remove(&on), text);
+        }
     }
 }
