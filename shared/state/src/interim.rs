@@ -23,9 +23,8 @@ pub fn is_one(dir: &Path) -> bool {
 
 /// This user's, by name.
 pub fn all(tmp: &Path) -> Vec<PathBuf> {
-    let ours = disk::list(tmp).filter(|(path, found)| {
-        found.is_dir() && is_one(path) && owner::shut_out(path, found).is_none()
-    });
+    let ours = disk::list(tmp)
+        .filter(|(path, found)| found.is_dir() && is_one(path) && owner::shut_out(found).is_none());
     let mut dirs: Vec<_> = ours.map(|(path, _)| path).collect();
     dirs.sort();
     dirs

@@ -76,7 +76,7 @@ impl Ledger {
             (dir, found)
         };
         match look(self.tmp.join(USUAL)) {
-            (dir, Some(found)) => match owner::shut_out(&dir, &found) {
+            (dir, Some(found)) => match owner::shut_out(&found) {
                 Some(user) => look(self.tmp.join(format!("{USUAL}-{user}"))),
                 None => (dir, Some(found)),
             },

@@ -69,22 +69,20 @@ pub fn close(path: &Path, found: &Metadata) {
     #[cfg(unix)]
     if !found.is_symlink() {
         let _ = fs::set_permissions(path, fs::Permissions::from_mode(found.mode() & 0o700));
-        crate::disk::list(path).for_each(|(path, found)| close(&path, &found));
+        for (path, found) in crate::disk::list(path) {
+            if found.is_dir() || found.nlink() == 1 {
+                inherit(&path);
+                close(&path, &found);
+            }
+        }
     }
     let _ = (path, found);
 }
 
-/// This user's id, if the directory is another's that they cannot write to.
-pub fn shut_out(dir: &Path, found: &Metadata) -> Option<u32> {
+/// This user's id, if `found` is another's and so not for them to use.
+pub fn shut_out(found: &Metadata) -> Option<u32> {
     #[cfg(unix)]
-    if let user = user()
-        && user != found.uid()
-    {
-        let name = std::ffi::CString::new(dir.as_os_str().as_encoded_bytes()).ok()?;
-        // SAFETY: the string ends in NUL.
-        let may_write = user == 0 || unsafe { libc::access(name.as_ptr(), libc::W_OK) } == 0;
-        return (!may_write).then_some(user);
-    }
-    let _ = (dir, found);
-    None
+    return Some(user()).filter(|user| ![0, found.uid()].contains(user));
+    #[cfg(not(unix))]
+    None.filter(|_| found.is_dir())
 }
