@@ -33,6 +33,7 @@ pub fn unknown(reason: UnknownReason) -> Reading {
         counts: None,
         failing: Vec::new(),
         stopped_early: false,
+        replayed: false,
     }
 }
 

@@ -12,6 +12,8 @@ impl Channel {
     /// What the host shows of the line.
     pub const OUTPUT: Self = Self(0);
     pub const NOWHERE: Self = Self(1);
+    /// A file that the line did not write, as input.
+    pub const OLD_FILE: Self = Self(2);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +34,7 @@ pub struct Channels {
 impl Channels {
     pub fn pipe(&mut self) -> Channel {
         self.made += 1;
-        Channel(self.made + Channel::NOWHERE.0)
+        Channel(self.made + Channel::OLD_FILE.0)
     }
 
     /// A file that the line has written from its start.

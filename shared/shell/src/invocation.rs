@@ -68,6 +68,20 @@ impl Word {
 }
 
 impl Invocation {
+    /// Whether it starts a program, and does not just stand for a host's tool or for unread text.
+    pub fn is_program(&self) -> bool {
+        self.words
+            .first()
+            .is_some_and(|word| !word.text.starts_with(sage_policy::text::TOOL_PREFIX))
+    }
+
+    /// Each command that its later words could be, if it were a wrapper.
+    pub fn inner_commands(&self) -> impl Iterator<Item = Self> {
+        const MOST_OWN_WORDS: usize = 16;
+        let starts = (1..self.words.len()).take(MOST_OWN_WORDS);
+        starts.map(|at| self.with_words(self.words[at..].to_vec()))
+    }
+
     /// Another command, in the same place and environment.
     pub fn with_words(&self, words: impl IntoIterator<Item = Word>) -> Self {
         Self {

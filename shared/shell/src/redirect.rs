@@ -56,7 +56,15 @@ impl<K> Reader<'_, K> {
                         .wiring
                         .channels
                         .file(&file_name(&self.invocation(), &word));
-                    streams.stdin = held.or(file).unwrap_or(Channel::NOWHERE);
+                    let is_old = self
+                        .path(&word)
+                        .is_some_and(|it| self.programs.is_file(&it));
+                    let other = if is_old {
+                        Channel::OLD_FILE
+                    } else {
+                        Channel::NOWHERE
+                    };
+                    streams.stdin = held.or(file).unwrap_or(other);
                     continue;
                 }
                 (">&-", _) | (_, "/dev/null") => Channel::NOWHERE,

@@ -1,6 +1,6 @@
 //! Interpreters and the project's own programs: `python x.py`, `node -e`, `./scripts/test`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::output::Format;
 use crate::runners::{MINITEST, NODE, PYTEST, UNITTEST};
@@ -8,7 +8,7 @@ use sage_policy::{Language, Scope};
 
 use super::args::{Args, Syntax, getopt, whole};
 use super::names::{listed, tool};
-use super::paths::{file_name, place};
+use super::paths::{file_name, is_only_test_file, place};
 use super::writers::written_by_code;
 use super::{no_test, scripts, unknown};
 use crate::{Action, Context, Invocation, TestCall, Word};
@@ -59,7 +59,10 @@ const TEST_FILES: &[TestFile] = &[
 
 /// `python -m tool …` as `tool …`.
 pub fn python_module(call: &Invocation) -> Option<Invocation> {
-    if tool(call) != "python" {
+    // `"$PY" -m pytest`: whichever Python the line picked.
+    let is_picked =
+        matches!(&call.words[..], [first, m, ..] if first.is_computed() && m.text == "-m");
+    if tool(call) != "python" && !is_picked {
         return None;
     }
     // The options after the module's name are the module's, so stop at the first `-m`.
@@ -71,6 +74,28 @@ pub fn python_module(call: &Invocation) -> Option<Invocation> {
             .filter(|_| read.rest.is_empty() && !read.has("-c"))?;
         Some(call.with_words([std::slice::from_ref(module), &args[end..]].concat()))
     })
+}
+
+fn interpreter(call: &Invocation) -> Option<(&'static Interpreter, Args)> {
+    let mut rows = INTERPRETERS.iter();
+    rows.find_map(|row| Some((row, Args::leading_of(call, row.commands, row.syntax)?)))
+}
+
+/// The file that `call` runs, through an interpreter or by its path.
+pub fn script_of(call: &Invocation) -> Option<PathBuf> {
+    match interpreter(call) {
+        Some((_, args)) => call.path(args.rest.iter().find(|word| word.text != "run")?),
+        None => call.path(call.words.first().filter(|it| it.text.contains('/'))?),
+    }
+}
+
+/// Whether an interpreter is given its code on the line.
+pub fn has_inline_code(call: &Invocation) -> bool {
+    python_module(call).is_none()
+        && interpreter(call).is_some_and(|(row, args)| {
+            args.has(row.code)
+                || args.rest.first().is_none_or(|word| word.text == "-") && call.stdin.is_some()
+        })
 }
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
@@ -86,10 +111,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             super::classify(&module, context)
         });
     }
-    let found = INTERPRETERS
-        .iter()
-        .find_map(|row| Some((row, Args::leading_of(call, row.commands, row.syntax)?)));
-    let Some((row, args)) = found else {
+    let Some((row, args)) = interpreter(call) else {
         return call.words[0]
             .text
             .contains('/')
@@ -116,7 +138,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let is_shell = listed(SHELLS, tool(call)) || listed("source .", tool(call));
     let read = match is_shell {
         true => scripts::shell_file(&path, call, arguments, args.has("-e"), context),
-        false => test_file(&path, context),
+        false => test_file(&path, arguments, context),
     };
     read.or_else(|| scripts::conventional(&path, call, arguments))
 }
@@ -150,13 +172,13 @@ fn own_program(call: &Invocation, context: &Context) -> Option<Action> {
     };
     let read = match is_shell {
         true => scripts::shell_file(&path, call, call.args(), false, context),
-        false => test_file(&path, context),
+        false => test_file(&path, call.args(), context),
     };
     read.or_else(|| scripts::conventional(&path, call, call.args()))
 }
 
 /// A file of tests counts only if it starts a runner: most define their tests and exit with 0.
-fn test_file(path: &Path, context: &Context) -> Option<Action> {
+fn test_file(path: &Path, arguments: &[Word], context: &Context) -> Option<Action> {
     let name = file_name(path);
     let language = Language::of_source(&sage_policy::RepoPath::new(name));
     let row = TEST_FILES
@@ -173,9 +195,12 @@ fn test_file(path: &Path, context: &Context) -> Option<Action> {
             ))
         });
     }
+    let is_all = arguments.iter().all(|it| listed("-v -q -b", &it.text))
+        && is_only_test_file(path, row.language, context);
+    let scope = if is_all { Scope::Full } else { Scope::Targeted };
     let places = vec![place(path, Some(row.language), false)];
     Some(Action::Test(TestCall {
         status_is_true,
-        ..TestCall::new(row.formats, Scope::Targeted, places)
+        ..TestCall::new(row.formats, scope, places)
     }))
 }

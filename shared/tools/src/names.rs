@@ -18,7 +18,7 @@ const OTHER_WORDS: &str = "lint* type types typecheck typing typings tsc tsd dts
 
 /// Test runners that have no row, and so need declaring.
 const OTHER_RUNNERS: &str = "wdio testcafe robot ward green trial stestr cucumber* behat codecept phpspec \
-    shellspec shunit2 bashunit xcodebuild ginkgo kaocha";
+    shellspec shunit2 bashunit ginkgo kaocha";
 
 /// Whether `text` matches `pattern`, in which `*` stands for any text and `?` for one byte.
 pub fn wildcard(pattern: &str, text: &str) -> bool {

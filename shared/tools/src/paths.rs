@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use sage_policy::{Language, RepoPath};
 use serde_json::Value;
 
-use super::names::{is_test_dir, listed, wildcard};
+use super::names::{is_test_dir, listed, mentions_tests, wildcard};
 use crate::{Context, Invocation, Place, Word, WordKind};
 
 /// How many directories one `**` may visit.
@@ -114,7 +114,8 @@ fn has_tests_beside(dir: &Path, language: Option<Language>, context: &Context) -
 pub fn subdirs(dir: &Path, context: &Context) -> impl Iterator<Item = PathBuf> {
     let names = context.files.list(dir).into_iter();
     let own = names.filter(|name| {
-        !name.starts_with('.') && !["node_modules", "target", "vendor"].contains(&name.as_str())
+        !name.starts_with('.')
+            && !["node_modules", "target", "vendor", "venv"].contains(&name.as_str())
     });
     own.map(|name| dir.join(name))
         .filter(|path| context.files.is_dir(path))
@@ -222,4 +223,23 @@ pub fn ini_value(text: &str, section: &str, key: &str) -> Option<String> {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .collect();
     Some(kept.join("\n"))
+}
+
+/// Whether `file` is the one test file of this language in its project.
+pub fn is_only_test_file(file: &Path, language: Language, context: &Context) -> bool {
+    let top = nearest(file, markers(Some(language)), context);
+    let Some(top) = top.as_deref().or(context.root) else {
+        return false;
+    };
+    let dirs = walk(top, context);
+    let has_other = |dir: &PathBuf| {
+        context.files.list(dir).iter().any(|name| {
+            let is_test = mentions_tests(name)
+                || is_test_dir(file_name(dir)) && !listed("__init__.py conftest.py", name);
+            is_test
+                && Language::of_source(&RepoPath::new(name)) == Some(language)
+                && dir.join(name) != file
+        })
+    };
+    dirs.len() < WALK_LIMIT && !dirs.iter().any(has_other)
 }

@@ -39,6 +39,7 @@ pub fn find(name: &str) -> Option<Builtin> {
         "cherry-pick" | "revert" => Options(tables::PICK, work_tree::pick),
         "clean" => Options(tables::CLEAN, work_tree::clean),
         "commit" => Options(tables::COMMIT, stage::commit),
+        "history" => Options(tables::HISTORY, stage::history),
         "merge" => Options(tables::MERGE, work_tree::merge),
         "mv" => Options(tables::MV, stage::mv),
         "pull" => Unless(SWITCHES, "--dry-run"),

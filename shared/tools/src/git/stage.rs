@@ -42,6 +42,21 @@ pub fn concluding_commit(git: &Globals) -> GitAction {
     }
 }
 
+/// `git history fixup` folds the index into an earlier commit, and runs no hook.
+pub fn history(_: &Globals, options: &Options) -> GitAction {
+    match options.operands.first().map(|word| word.text.as_str()) {
+        _ if options.has("dry-run") => GitAction::Quiet,
+        Some("fixup") => GitAction::Commit {
+            staging: Staging::Commit {
+                takes: Takes::Index,
+                amend: true,
+            },
+            skips_hooks: true,
+        },
+        _ => GitAction::Switches(Written::Anything),
+    }
+}
+
 /// A step that touches only the index, which matters only if that is the repo's own.
 fn stage(git: &Globals, staging: Staging) -> GitAction {
     if git.uses_another_index() {
@@ -61,7 +76,7 @@ pub fn add(git: &Globals, options: &Options) -> GitAction {
     let named = Named::read(git, options, &options.operands);
     let all = options.choice(&["all", "ignore-removal"]);
     let all = all.map(|(name, on)| (name == "all") == on);
-    let tracked_only = options.has_any(&["update", "renormalize", "patch", "edit"]);
+    let tracked_only = options.has_any(&["update", "resolved", "renormalize", "patch", "edit"]);
     let needs_no_paths = all == Some(true) || tracked_only || options.has("interactive");
     if options.has_any(&["dry-run", "refresh"]) || named.is_empty() && !needs_no_paths {
         return GitAction::Quiet;

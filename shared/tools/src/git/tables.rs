@@ -5,7 +5,7 @@ use super::options::Table;
 
 pub const ADD: Table = "
     n,dry-run v,verbose i,interactive p,patch e,edit f,force u,update renormalize N,intent-to-add
-    A,all ignore-removal refresh ignore-errors ignore-missing sparse chmod= warn-embedded-repo
+    auto-advance resolved A,all ignore-removal refresh ignore-errors ignore-missing sparse chmod= warn-embedded-repo
     U,unified= inter-hunk-context= pathspec-from-file= pathspec-file-nul";
 
 pub const APPLY: Table = "
@@ -15,7 +15,7 @@ pub const APPLY: Table = "
     v,verbose q,quiet inaccurate-eof recount directory= allow-empty";
 
 pub const CHECKOUT: Table = "
-    b= B= l guess overlay q,quiet recurse-submodules? progress m,merge conflict= d,detach t,track?
+    auto-advance b= B= l guess overlay q,quiet recurse-submodules? progress m,merge conflict= d,detach t,track?
     f,force orphan= overwrite-ignore ignore-other-worktrees 2,ours 3,theirs p,patch U,unified=
     inter-hunk-context= ignore-skip-worktree-bits pathspec-from-file= pathspec-file-nul";
 
@@ -28,8 +28,10 @@ pub const COMMIT: Table = "
     branch ahead-behind porcelain long z,null amend no-post-rewrite u,untracked-files?
     pathspec-from-file= pathspec-file-nul allow-empty allow-empty-message";
 
+pub const HISTORY: Table = "n,dry-run update-refs= reedit-message empty=";
+
 pub const MERGE: Table = "
-    n stat summary log? squash commit e,edit cleanup= ff ff-only rerere-autoupdate verify-signatures
+    n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only rerere-autoupdate verify-signatures
     s,strategy= X,strategy-option= m,message= F,file= into-name= v,verbose q,quiet abort quit
     continue allow-unrelated-histories progress S,gpg-sign? autostash overwrite-ignore signoff
     no-verify";
@@ -48,7 +50,7 @@ pub const READ_TREE: Table = "
 
 pub const RESET: Table = "
     q,quiet no-refresh mixed soft hard merge keep recurse-submodules? p,patch U,unified=
-    inter-hunk-context= N,intent-to-add pathspec-from-file= pathspec-file-nul";
+    inter-hunk-context= auto-advance N,intent-to-add pathspec-from-file= pathspec-file-nul";
 
 pub const RESTORE: Table = "
     s,source= S,staged W,worktree ignore-unmerged overlay q,quiet recurse-submodules? progress
@@ -60,7 +62,7 @@ pub const RM: Table = "
 
 pub const STASH_PUSH: Table = "
     k,keep-index S,staged p,patch U,unified= inter-hunk-context= q,quiet u,include-untracked a,all
-    m,message= pathspec-from-file= pathspec-file-nul";
+    auto-advance m,message= pathspec-from-file= pathspec-file-nul";
 
 pub const SWITCH: Table = "
     c,create= C,force-create= guess discard-changes q,quiet recurse-submodules? progress m,merge

@@ -164,6 +164,8 @@ fn commits() {
         git commit --pathspec-from-file list => commit index and :/
         git commit --amen -C HEAD => amend index
         git commit --amend --only => amend only
+        git history fixup -n HEAD~ => quiet
+        git history fixup HEAD~ => amend index, no hooks
         git commit --fixup reword:HEAD => commit only
         git commit --fixup HEAD --a-future-option => commit index
         git commit --dry-run --no-dry-run => commit index
@@ -198,6 +200,7 @@ fn staging() {
         git add -A => add :/
         git stage . => add /repo/.
         git add -uf => add -u :/
+        git add --resolved => add -u :/
         git add -fN --ignore-removal a => add -f --no-all -N /repo/a
         git add --chmod +x a => add /repo/a
         git rm -r --cached a => untrack /repo/a

@@ -1,6 +1,6 @@
 //! Lines of the programs around a runner: shells, make, package managers and coverage tools.
 
-use super::LineKind::{BrokenPipe, End, Fatal, Red, Start, Trouble};
+use super::LineKind::{BrokenPipe, End, Fatal, Red, Replayed, Start, Trouble};
 use super::format::{FORMAT, Format, INTERRUPTED, NEVER_STARTED, NO_TESTS};
 
 #[rustfmt::skip]
@@ -45,6 +45,10 @@ pub(crate) const COMMON: Format = Format {
         (Start, r"^Node\.js v\d"),
         // pnpm, after each package; it ends a red run with an error.
         (End, r"^Done$"),
+        // turbo and nx.
+        (Replayed, r"^ *Cached: +(?<cached>[1-9]\d*) cached, (?<of>\d+) total$"),
+        (Replayed, r"^ *Cache: +(?<cached>[1-9]\d*)/(?<of>\d+) hit"),
+        (Replayed, r"Nx read the output from the cache instead of running the command for (?<cached>\d+) out of (?<of>\d+) task"),
 
         (BrokenPipe, r"Broken ?[Pp]ipe|EPIPE"),
         (Trouble, r"^(?:\w*(?:Error|Exception)\b|error\b|ERROR\b|FAIL|Failed\b|fatal:|Traceback |Segmentation fault|Killed|Terminated|Aborted)"),

@@ -22,6 +22,8 @@ pub struct Format {
     pub failure_lines: &'static [&'static str],
     /// Whether the verdict counts test files, so that a filter may keep either it or the failure_lines.
     pub verdict_counts_files: bool,
+    /// Whether its count of passes proves nothing without a [`LineKind::PassedTest`] in view.
+    pub counts_files_as_tests: bool,
     /// Exit statuses that are no failure.
     pub statuses: &'static [(i32, UnknownReason)],
     /// Whether a filter that matches no test fails the run, so that success needs no counts.
@@ -34,6 +36,7 @@ pub struct Format {
     pub names: &'static [&'static str],
     pub unit: Unit,
     /// What it puts before each line of a task, if that is none of the usual prefixes.
+    /// A line in which the group `own` matches is its own, and keeps the prefix.
     pub line_prefix: Option<&'static str>,
 }
 
@@ -48,6 +51,7 @@ pub const FORMAT: Format = Format {
     lines_below: 0,
     failure_lines: &[],
     verdict_counts_files: false,
+    counts_files_as_tests: false,
     statuses: &[],
     fails_on_no_match: false,
     stops_at_red_unit: false,
@@ -151,6 +155,12 @@ pub enum LineKind {
     End,
     /// Tests ran, though they are not counted.
     Ran,
+    /// A test passed. It is counted elsewhere.
+    PassedTest,
+    /// The run executed nothing, and showed results from a cache. A `cached` group must equal `of`.
+    Replayed,
+    /// A line that a later rule would mistake.
+    Other,
     /// A module had no tests.
     Empty,
     /// The build had several modules.

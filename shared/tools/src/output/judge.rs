@@ -9,7 +9,7 @@ use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, na
 
 /// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
 pub fn read(formats: &[&'static Format], seen: &RunOutput) -> Reading {
-    let text = Text::new(seen, formats.iter().find_map(|it| it.line_prefix));
+    let text = Text::new(seen, line_prefix(formats, seen.text));
     let run = Run::new(formats, seen, &text);
     let outcome = match seen.status {
         _ if run.has_red_summary() => Outcome::Failed,
@@ -32,7 +32,37 @@ pub fn read(formats: &[&'static Format], seen: &RunOutput) -> Reading {
         counts: (counts != Counts::default()).then_some(counts),
         stopped_early: !failing.is_empty() && run.runners.iter().any(names::stopped_early),
         failing,
+        replayed: run.common.has(LineKind::Replayed),
     }
+}
+
+/// The prefix of a task runner that is among `formats`, or of mise behind an unknown script.
+fn line_prefix(formats: &[&'static Format], text: &str) -> Option<&'static str> {
+    let is_mise = formats.is_empty() && text.contains("] Finished in ");
+    let formats = if is_mise {
+        &[&crate::scripts::MISE]
+    } else {
+        formats
+    };
+    formats.iter().find_map(|format| format.line_prefix)
+}
+
+/// Those of `formats` in which the end of `text` has a summary that counts a passed test.
+pub fn shown_in(text: &str, formats: &[&'static Format]) -> Vec<&'static Format> {
+    const SEARCHED_BYTES: usize = 16 << 10;
+    let start = text.ceil_char_boundary(text.len().saturating_sub(SEARCHED_BYTES));
+    let seen = RunOutput::whole(&text[start..], Status::Hidden);
+    let text = Text::new(&seen, line_prefix(&[], text));
+    let ends =
+        |scan: &Scan| scan.has(LineKind::Success) || scan.summaries.iter().any(|it| it.has_verdict);
+    let scans = formats.iter().map(|format| Scan::new(format, &text, &seen));
+    let mut shown: Vec<_> = scans
+        .filter(|it| it.ran_tests() && ends(it))
+        .map(|it| it.format)
+        .collect();
+    let included: Vec<_> = shown.iter().flat_map(|format| format.includes).collect();
+    shown.retain(|format| !included.contains(&format) && !matches!(format.shape, Shape::Wrapper));
+    shown
 }
 
 /// The reason that a shell's or `timeout`'s status stands for, whatever the runner.

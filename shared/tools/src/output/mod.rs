@@ -17,7 +17,7 @@ mod text;
 pub use format::Format;
 pub(crate) use format::LineKind;
 pub use grep::through_grep;
-pub use judge::read;
+pub use judge::{read, shown_in};
 pub use run::{Reading, RunOutput, Status, Suites};
 pub use sage_shell::OutputFilter;
 pub use text::plain;

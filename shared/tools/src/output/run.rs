@@ -24,6 +24,24 @@ pub struct RunOutput<'a> {
     pub coverage: bool,
 }
 
+impl<'a> RunOutput<'a> {
+    /// One full run, with nothing between it and `text`.
+    pub fn whole(text: &'a str, status: Status) -> Self {
+        Self {
+            text,
+            start_cut: false,
+            end_cut: false,
+            status,
+            stdout: OutputFilter::Whole,
+            stderr: OutputFilter::Whole,
+            scope: Scope::Full,
+            suites: Suites::One,
+            may_be_killed: false,
+            coverage: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// The runner's own exit status.
@@ -55,4 +73,6 @@ pub struct Reading {
     /// Whether the runner, having named these failures, may have left later binaries or modules
     /// unrun. Such a run shows no more than a targeted one.
     pub stopped_early: bool,
+    /// Whether a task runner took every result from its cache, so that no test ran just now.
+    pub replayed: bool,
 }

@@ -76,6 +76,9 @@ impl Scan {
                 },
                 LineKind::ShortVerdict if !continues => {}
                 LineKind::Listed if last.is_some() => {}
+                LineKind::Replayed
+                    if found.name("cached").map(|it| it.as_str())
+                        != found.name("of").map(|it| it.as_str()) => {}
                 LineKind::Part | LineKind::Verdict | LineKind::ShortVerdict => {
                     let open = continues.then(|| self.summaries.pop()).flatten();
                     let mut summary = open.unwrap_or_default();
@@ -164,7 +167,8 @@ impl Scan {
     }
 
     pub fn ran_tests(&self) -> bool {
-        self.counts().passed > 0 || self.has(LineKind::Ran)
+        let is_real = !self.format.counts_files_as_tests || self.has(LineKind::PassedTest);
+        self.counts().passed > 0 && is_real || self.has(LineKind::Ran)
     }
 
     pub fn sees_end(&self) -> bool {
@@ -175,7 +179,9 @@ impl Scan {
     pub fn shows_no_tests(&self) -> bool {
         let is_all = match self.format.shape {
             // That one part had no tests says nothing of another that has scrolled off.
-            Shape::Once if self.summaries.is_empty() => self.view == OutputFilter::Whole,
+            Shape::Once if self.summaries.is_empty() || self.format.counts_files_as_tests => {
+                self.view == OutputFilter::Whole
+            }
             Shape::Once | Shape::Wrapper => true,
             _ if self.format.has(LineKind::Modules)
                 && self.sees_end()

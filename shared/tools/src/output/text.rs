@@ -88,6 +88,7 @@ impl Text {
             .map(|line| {
                 let may_have_one = line.contains([':', '|']) || line.starts_with('[');
                 let found = may_have_one.then(|| prefix.captures(line)).flatten();
+                let found = found.filter(|found| found.name("own").is_none());
                 let (task, rest) = line.split_at(found.map_or(0, |found| found[0].len()));
                 (task.trim_end(), rest.trim_end())
             })

@@ -42,6 +42,10 @@ const GO: Format = Format {
         (NEVER_STARTED, r"^FAIL\t\./\S* \[setup failed\]$"),
         (Verdict, r"^(?<red>FAIL)\t\S+(?:\t[\d.]+s| \[\w+ failed\])"),
         (Red, r"^FAIL$"),
+        // As rtk condenses it.
+        (Verdict, r"^(?:✓ )?Go test: (?<list>\d+ passed.*) in \d+ packages?"),
+        (Red, r"^Go test: \d+ passed, [1-9]"),
+        (NO_TESTS, r"^Go test: No tests found"),
         (Fatal, r"^panic: .*(?:\[recovered|test timed out)"),
         (NO_TESTS, r"^no packages to test$"),
         (NEVER_STARTED, r"^(?:go: (?:cannot find main module|go\.mod file not found)|flag provided but not defined|no Go files in )"),

@@ -10,7 +10,7 @@ pub static RUNNERS: &[Runner] = &[
             --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --test-shard"),
         needs: "--test", watch: "--watch", covers: Covers::Directory, dry: "-h -c --check",
         narrowing: "--test-name-pattern --test-skip-pattern --test-only --test-shard", coverage: "--experimental-test-coverage",
-        env: "NODE_OPTIONS", ..row("node --test", "node, tsx", Some(JavaScript), &[&NODE]) },
+        env: "NODE_OPTIONS", refine: Some(node), ..row("node --test", "node, tsx", Some(JavaScript), &[&NODE]) },
     Runner { syntax: getopt("-p --pattern -i --ignore -r --reporter -t --timeout -c --concurrency --lines --branches --functions --statements"),
         watch: "-w --watch", narrowing: "-p --pattern -o --only", ..row("borp", "borp", Some(JavaScript), &[&NODE]) },
     Runner { syntax: getopt("-c --config -t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns -w --maxWorkers \
@@ -60,6 +60,9 @@ pub static RUNNERS: &[Runner] = &[
         watch: "--watch", ..row("Cypress, Karma, Angular", "cypress run, karma start, ng test", Some(JavaScript), &[]) },
 ];
 
+/// What rtk leaves of the output of Jest, Vitest and Playwright.
+const CONDENSED: (LineKind, &str) = (Verdict, r"^PASS \((?<passed>\d+)\) FAIL \((?<failed>\d+)\)");
+
 #[rustfmt::skip]
 pub const NODE: Format = Format {
     name: "node",
@@ -78,6 +81,9 @@ pub const NODE: Format = Format {
         (Fatal, r"^ +failureType: '(?:hookFailed|cancelledByParent)'$"),
         (Red, r"^ *not ok \d+ - [^#]*$"),
         (Red, r"^ +failureType: 'testTimeoutFailure'$"),
+        // A file that ran no test is shown, and counted, as a test that passed.
+        (Other, r"^(?:ok \d+ -|✔) \S+\.[cm]?[jt]sx?(?: \([\d.]+ms\))?$"),
+        (PassedTest, r"^ *(?:ok \d+ -|✔) [^#]*$"),
         (NEVER_STARTED, r"^Could not find '.*'$"),
         (NEVER_STARTED, r"^\S*node: bad option: "),
     ],
@@ -90,8 +96,12 @@ pub const NODE: Format = Format {
     ..FORMAT
 };
 
+/// Since Node 22, a filter that matches nothing leaves each file to count as a test.
 #[rustfmt::skip]
-const JEST: Format = Format {
+const FILTERED_NODE: Format = Format { counts_files_as_tests: true, ..NODE };
+
+#[rustfmt::skip]
+pub const JEST: Format = Format {
     name: "jest",
     stream: Stream::Stderr,
     rules: &[
@@ -102,6 +112,7 @@ const JEST: Format = Format {
         (Red, r"^ ?FAIL +\S.*\.\w+(?: \(.*\))?$"),
         (NO_TESTS, r"^No tests found(?:, exiting with code| related to files)"),
         (NEVER_STARTED, r"^● (?:Unrecognized CLI Parameter|Multiple configs found)"),
+        CONDENSED,
     ],
     lines_below: 3,
     failure_lines: &["FAIL src/a.js", "Tests:       1 failed, 1 total"],
@@ -124,6 +135,7 @@ const VITEST: Format = Format {
         (Red, r"^ FAIL  \S"),
         (NO_TESTS, r"^No test files found"),
         (NEVER_STARTED, r"^CACError: "),
+        CONDENSED,
     ],
     lines_below: 3,
     failure_lines: &[" FAIL  src/a.js [ src/a.js ]", "      Tests  1 failed (1)"],
@@ -217,10 +229,11 @@ const PLAYWRIGHT: Format = Format {
         (Verdict, r"^ *(?<none>(?<skipped>\d+)) skipped$"),
         (Bail, r"^ *\d+ did not run$"),
         (Verdict, r"^ *(?<passed>\d+) passed \([\d.]+m?[smh]\)$"),
-        (Listed, r"^ {0,4}(?:\[.*\] › )?\S+:\d+:\d+ › "),
+        (Listed, r"^ {0,4}(?:\[[^\]]*\] › )?\S+:\d+:\d+ › "),
         (Fatal, r"^ *\d+ errors? (?:was|were) not a part of any test"),
         (Fatal, r"^Timed out waiting \S+ for the "),
         (NO_TESTS, r"^Error: No tests found"),
+        CONDENSED,
     ],
     failure_lines: &["  1 failed"],
     names: &[r"(?m)^  \d+\) ((?:\[.*\] › )?\S+?):\d+:\d+ › (.*?)(?: ─*)?$"],
@@ -236,6 +249,7 @@ const BUN: Format = Format {
         (Part, r"^ *(?<skipped>\d+) skip$"),
         (Part, r"^ *(?<skipped>\d+) todo$"),
         (Verdict, r"^ *(?<failed>\d+) fail$"),
+        (Ran, r"^ *(?:\d+ snapshots?, )?[1-9]\d* expect\(\) calls$"),
         (Fatal, r"^# Unhandled error between tests$"),
         (Fatal, r"^ \d+ errors?$"),
         (Red, r"^\(fail\) "),
@@ -267,4 +281,14 @@ const DENO: Format = Format {
 fn bun(run: &mut RunnerCall) -> Option<Action> {
     let filtered = run.args.has("--filter -F");
     filtered.then(|| scripts::classify(&run.call, run.context))?
+}
+
+fn node(run: &mut RunnerCall) -> Option<Action> {
+    if run
+        .args
+        .has("--test-name-pattern --test-skip-pattern --test-only")
+    {
+        run.formats = &[&FILTERED_NODE];
+    }
+    None
 }

@@ -17,10 +17,16 @@ pub static RUNNERS: &[Runner] = &[
         refine: Some(maven), fail_fast: "-Dsurefire.skipAfterFailureCount",
         ..row("Maven", "mvn, mvnw, mvnd", Some(Jvm), &[&MAVEN]) },
     Runner { syntax: getopt("-p --project-dir -x --exclude-task --tests -P -D -I --init-script -g --console --max-workers --warning-mode --task"),
-        operands: Operands::Goals, goals: "test check build *Test *Tests",
+        operands: Operands::Goals, goals: "test* check build *Test *Tests",
         dry: "-x=test -x=:test -x=check --exclude-task=test -m --dry-run --test-dry-run help -h -v", watch: "-t --continuous",
         narrowing: "--tests -x=*:test --exclude-task=*:test", dir: "-p --project-dir", refine: Some(gradle), ..row("Gradle", "gradle, gradlew", Some(Jvm), &[&GRADLE]) },
-    Runner { operands: Operands::Goals, goals: "test +test", covers: Covers::Tree, ..row("sbt", "sbt, sbtn", Some(Jvm), &[]) },
+    Runner { operands: Operands::Goals, goals: "test +test", covers: Covers::Tree, detect: &[by_file("sbt", "build.sbt", "sbt test")],
+        ..row("sbt", "sbt, sbtn", Some(Jvm), &[]) },
+    Runner { operands: Operands::Goals, goals: "test *.test *.testLocal", covers: Covers::Tree, watch: "-w --watch", refine: Some(mill),
+        detect: &[by_file("Mill", "build.mill", "mill __.test"), by_file("Mill", "build.sc", "mill __.test")],
+        ..row("Mill", "mill", Some(Jvm), &[]) },
+    Runner { operands: Operands::Filters, dry: "--help -h", detect: &[by_file("Leiningen", "project.clj", "lein test")],
+        ..row("Leiningen", "lein test", Some(Jvm), &[]) },
 ];
 
 #[rustfmt::skip]
@@ -134,8 +140,10 @@ fn gradle(run: &mut RunnerCall) -> Option<Action> {
     {
         let (project, name) = task.text.rsplit_once(':').unwrap_or(("", &task.text));
         let settings = nearest(&dir, "settings.gradle settings.gradle.kts", context);
-        whole |= listed("test check build allTests test*UnitTest", name)
-            && project.is_empty()
+        whole |= listed(
+            "test check build allTests test*UnitTest test*Debug test*Release",
+            name,
+        ) && project.is_empty()
             && settings.as_ref().is_none_or(|top| *top == dir);
         let base = settings
             .filter(|_| task.text.starts_with(':'))
@@ -148,5 +156,11 @@ fn gradle(run: &mut RunnerCall) -> Option<Action> {
     }
     run.targeted |= !whole;
     run.places = Some(places);
+    None
+}
+
+/// `__.test` is every module's tests, and `core.test` one module's.
+fn mill(run: &mut RunnerCall) -> Option<Action> {
+    run.targeted |= run.args.operands.len() > 1 || !listed("test __.*", run.args.first());
     None
 }

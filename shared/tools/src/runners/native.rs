@@ -31,6 +31,11 @@ pub static RUNNERS: &[Runner] = &[
         operands: Operands::Goals, dry: "list -l --list-tests --show-codecov-path -h", narrowing: "--filter --skip", dir: "--package-path",
         detect: &[Detection { mentions: ".testTarget", ..by_file("Swift", "Package.swift", "swift test") }],
         ..row("swift test", "swift test", Some(Swift), &[&SWIFT]) },
+    Runner { syntax: whole("-project -workspace -scheme -target -destination -sdk -configuration -derivedDataPath -testPlan \
+            -resultBundlePath -only-testing -skip-testing -xctestrun -arch"),
+        operands: Operands::Goals, goals: "test test-without-building", covers: Covers::Tree,
+        dry: "-list -showBuildSettings -showdestinations -enumerate-tests -dry-run -help", narrowing: "-only-testing* -skip-testing*",
+        ..row("xcodebuild", "xcodebuild", Some(Swift), &[&XCODEBUILD]) },
     Runner { syntax: whole("--summary --build-file --prefix -p"), operands: Operands::Goals, goals: "test tests test-*", dry: "-l --list-steps -h",
         watch: "--watch", narrowing: "-Dtest-filter", detect: &[Detection { mentions: "\"test\"", inline_test: Some("\ntest "), ..by_file("Zig", "build.zig", "zig build test") }],
         ..row("zig build test", "zig build", Some(Zig), &[&ZIG]) },
@@ -112,6 +117,24 @@ const SWIFT: Format = Format {
     ],
     failure_lines: &["Test Suite 'All tests' started at", "\t Executed 2 tests, with 1 failure (0 unexpected)", "✘ Test run with 2 tests failed after"],
     names: &[r"(?m)^Test Case '(.*)' failed \("],
+    ..FORMAT
+};
+
+#[rustfmt::skip]
+const XCODEBUILD: Format = Format {
+    name: "xcodebuild",
+    sampled: false,
+    shape: Shape::Build,
+    rules: &[
+        // The second is xcbeautify's and xcpretty's.
+        (Success, r"^(?:\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*|(?:▸ )?Test (?:Execute |execute )?Succeeded$)"),
+        (Red, r"^\*\* (?:TEST|BUILD) (?:EXECUTE |BUILD )?FAILED \*\*"),
+        (Verdict, r"^\s*Executed \d+ tests?, with (?:\d+ tests? skipped and )?(?<red>[1-9]\d*) failures? "),
+        (Empty, r"^\s*Executed 0 tests"),
+        (Ran, r"^(?:\s*Executed \d+ test|Test [Cc]ase '.*' passed|\S+ +Test run with [1-9])"),
+        (NEVER_STARTED, r"^xcodebuild: error: "),
+    ],
+    includes: &[&SWIFT],
     ..FORMAT
 };
 

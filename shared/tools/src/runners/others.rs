@@ -28,7 +28,7 @@ pub static RUNNERS: &[Runner] = &[
             by_file("Dart", "pubspec.yaml", "dart test")],
         ..row("dart and flutter test", "dart test, dart run test, dart pub run test, flutter test", Some(Dart), &[&DART]) },
     Runner { syntax: getopt("-f --filter --filter-tags --filter-status -F --formatter -j --jobs -o --output --report-formatter"),
-        dry: "-c --count -h -v", narrowing: "-f --filter*", fail_fast: "--abort",
+        dry: "-c --count -h -v", narrowing: "-f --filter*", fail_fast: "--abort", refine: Some(bats),
         ..row("Bats", "bats", Some(Shell), &[&BATS]) },
     // PowerShell's reader gives its options in lower case.
     Runner { syntax: whole("-path -script -output -show -tag* -excludetag* -excludepath -fullname* -testname -configuration -container \
@@ -37,9 +37,16 @@ pub static RUNNERS: &[Runner] = &[
         narrowing: "-tag* -excludetag* -excludepath -fullname* -testname -configuration -container",
         ..row("Pester", "invoke-pester", Some(Shell), &[&PESTER]) },
     Runner { syntax: getopt("-I -j --jobs -e --exec --ext"), dry: "-D --dry -h", ..row("prove", "prove", None, &[]) },
-    Runner { operands: Operands::Filters, covers: Covers::Tree, dry: "--dry-run --no-run-tests -h", watch: "-w --watch --file-watch",
-        ..row("Cabal, Stack, Dune, Leiningen, rebar3, Gleam, Crystal, Busted",
-            "cabal test, stack test, dune test, dune runtest, lein test, rebar3 eunit, rebar3 ct, gleam test, crystal spec, busted", None, &[]) },
+    Runner { syntax: getopt("-f --file -v --values -o --output-file -t --output-type --chart-tests-path"), narrowing: "-f --file",
+        fail_fast: "-q", detect: &[by_file("Helm", "Chart.yaml", "helm unittest .")],
+        ..row("helm unittest", "helm unittest", None, &[&HELM]) },
+    Runner { operands: Operands::Filters, covers: Covers::Tree, verbs: "all", dry: "--dry-run --no-run-tests -h", watch: "-w --watch --file-watch",
+        detect: &[by_file("Stack", "stack.yaml", "stack test"), by_file("Cabal", "*.cabal", "cabal test all"),
+            by_file("Dune", "dune-project", "dune test"), by_file("rebar3", "rebar.config", "rebar3 eunit"),
+            by_file("Gleam", "gleam.toml", "gleam test"), by_file("Crystal", "shard.yml", "crystal spec"),
+            by_file("Busted", ".busted", "busted"), by_file("Busted", "*.rockspec", "busted")],
+        ..row("Cabal, Stack, Dune, rebar3, Gleam, Crystal, Busted",
+            "cabal test, stack test, dune test, dune runtest, rebar3 eunit, rebar3 ct, gleam test, crystal spec, busted", None, &[]) },
 ];
 
 #[rustfmt::skip]
@@ -48,6 +55,9 @@ const PHPUNIT: Format = Format {
     rules: &[
         (Verdict, r"^OK \((?<total>\d+) tests?, \d+ assertions?\)$"),
         (Verdict, r"^(?<list>Tests: \d+, Assertions: \d+.*)\.$"),
+        // Pest's, and the JSON that Laravel PAO prints for an agent.
+        (Verdict, r"^ *Tests: +(?<list>\d+ [a-z][^(]*)\(\d+ assertions?\)$"),
+        (Verdict, r#"^\{(?:"tool":"\w+",)?"result":"(?:passed|(?<red>\w+))","tests":\d+,"passed":(?<passed>\d+)"#),
         (Red, r"^(?:FAILURES|ERRORS)!$"),
         (Fatal, r"^PHP (?:Fatal|Parse) error: "),
         (NO_TESTS, r"^No tests executed!$"),
@@ -86,6 +96,10 @@ const EXUNIT: Format = Format {
     name: "exunit",
     rules: &[
         (Fatal, r"^\d+ (?:doc)?tests?, .*\d+ invalid"),
+        // Since Elixir 1.20.
+        (Fatal, r"^Result: .*\d+ invalid"),
+        (Verdict, r"^Result: (?<passed>\d+)/(?<planned>\d+) passed(?<rest_failed>)"),
+        (Verdict, r"^Result: (?<list>\d+ (?:passed|tests?).*)$"),
         (Verdict, r"^(?<list>(?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )*\d+ failures?(?:, \d+ (?:excluded|skipped))*)(?: \(\d+ excluded\))?$"),
         (Fatal, r"^== Compilation error in file "),
         (Fatal, r"^Coverage test failed, threshold not met"),
@@ -112,6 +126,20 @@ const DART: Format = Format {
     ],
     statuses: &[(64, UnknownReason::NeverStarted), (79, UnknownReason::NoTests)],
     names: &[r"(?m)^[\d:]+ \+\d+(?: [~-]\d+)*: (.*) \[E\]$"],
+    ..FORMAT
+};
+
+#[rustfmt::skip]
+const HELM: Format = Format {
+    name: "helm",
+    sampled: false,
+    rules: &[
+        // A suite that does not load fails its chart, and counts no test.
+        (Verdict, r"^Charts: +(?<files>\d.* total)$"),
+        (ShortVerdict, r"^Tests: +(?<list>\d.* total)$"),
+    ],
+    lines_below: 3,
+    includes: &[&super::javascript::JEST],
     ..FORMAT
 };
 
@@ -185,6 +213,32 @@ fn dotnet(run: &mut RunnerCall) -> Option<Action> {
                 .replace('\\', "/");
             places.push(run.place(join(&file, &format!("../{relative}/..")), false));
         }
+    }
+    run.places = Some(places);
+    None
+}
+
+/// Bats tests any program from outside, unless its files plainly test shell scripts alone.
+fn bats(run: &mut RunnerCall) -> Option<Action> {
+    const TOOLCHAINS: &[&str] = &[
+        "cargo ", "target/", "go run", "go build", "python", "node ", "build/",
+    ];
+    let (mut places, context) = (run.named_places(), run.context);
+    let files = places.iter().flat_map(|it| {
+        [
+            glob(&it.path.join("**/*.bats"), context),
+            vec![it.path.clone()],
+        ]
+        .concat()
+    });
+    let text: String = files
+        .take(32)
+        .filter_map(|file| context.files.read(&file))
+        .collect();
+    let tests_scripts =
+        text.is_empty() || text.contains(".sh") && !TOOLCHAINS.iter().any(|it| text.contains(it));
+    if !tests_scripts {
+        places.iter_mut().for_each(|place| place.language = None);
     }
     run.places = Some(places);
     None

@@ -59,6 +59,9 @@ pub const PYTEST: Format = Format {
     name: "pytest",
     rules: &[
         (Start, r"^=+ test session starts =+$"),
+        // As rtk condenses it.
+        (Verdict, r"^(?:✓ )?Pytest: (?<list>\d+ passed.*)$"),
+        (NO_TESTS, r"^Pytest: No tests collected"),
         (Verdict, r"^(?:=+ )?(?<list>(?:\d+ [a-z ]+, )*\d+ (?:subtests? )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)(?:, \d+ [a-z ]+)*|no tests ran) in [\d.]+(?:s| seconds)(?: \([^)]*\))?(?: =+)?$"),
         (NO_TESTS, r"^(?:=+ )?(?:no|[\d/]+) tests? collected.* in [\d.]+s"),
         // Under `-qq` there is no summary, but failures would still be listed after this.

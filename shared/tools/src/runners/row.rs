@@ -99,7 +99,7 @@ impl Runner {
         let name = goal.rsplit([':', '/']).next().unwrap_or(goal);
         listed(self.goals, name)
             && !listed(
-                "compile* assemble* clean* lint* generate* process* spotless* ktlint*",
+                "compile* assemble* clean* lint* generate* process* spotless* ktlint* *Classes testFixtures* *Report *Jar",
                 name,
             )
     }

@@ -22,7 +22,7 @@ const CARGO_TEST: Runner = Runner {
     coverage: "--fail-under*",
     dir: "-C",
     refine: Some(cargo),
-    ..row("cargo test", "cargo test, cargo t, cross test, cargo miri test, cargo hack test, cargo insta test, \
+    ..row("cargo test", "cargo test, cargo t, cargo test-sbf, cross test, cargo miri test, cargo hack test, cargo insta test, \
         cargo llvm-cov test, cargo llvm-cov, cargo tarpaulin", Some(Rust), &[&CARGO])
 };
 
@@ -45,6 +45,8 @@ const LIBTEST: Format = Format {
         (Start, r"^running \d+ tests?$"),
         (Next, r"^ +(?:Running|Doc-tests) \S"),
         (Verdict, r"^test result: (?:ok|(?<red>FAILED))\. (?<list>\d+ passed; \d+ failed; \d+ ignored)"),
+        // As rtk condenses it if all passed. Without the tick, its start reads as a line prefix.
+        (Verdict, r"^(?:✓ cargo test: )?(?<list>\d+ passed[^(]*)\(\d+ suites?"),
         (INTERRUPTED, r"^ *process didn't exit successfully: .*SIG(?:INT|TERM|KILL|PIPE)"),
         (Fatal, r"^ *process didn't exit successfully: .*\(signal"),
         (Unbuilt, RUST_BUILD_FAILED),

@@ -2,6 +2,7 @@
 
 mod files;
 mod just;
+mod listed;
 mod make;
 mod makefile;
 mod monorepo;
@@ -16,7 +17,7 @@ use sage_policy::text::shell_word;
 use sage_policy::{Language, Scope};
 
 pub(super) use files::{conventional, shell_file};
-pub(super) use tasks::is_task;
+pub(super) use tasks::{MISE, is_task};
 
 use super::names::{promises_all_tests, promises_tests};
 use super::paths::place;
@@ -26,7 +27,7 @@ use summary::ScriptStep;
 
 /// The formats of those that sum up their scripts' results.
 #[rustfmt::skip]
-pub const FORMATS: [&Format; 4] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX];
+pub const FORMATS: [&Format; 5] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX, &tasks::MISE];
 
 const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
     packages::classify,
@@ -35,6 +36,8 @@ const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
     just::classify,
     sessions::classify,
     tasks::classify,
+    listed::mix_alias,
+    listed::rails_ci,
 ];
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {

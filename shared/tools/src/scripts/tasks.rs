@@ -8,6 +8,8 @@ use serde_json::Value;
 use super::{COMPUTED, Script, fill, in_dir, line_of, with_arguments};
 use crate::args::{Args, getopt};
 use crate::names::{promises_tests, tool};
+use crate::output::LineKind::{End, Red};
+use crate::output::format::{FORMAT, Format, Shape};
 use crate::paths::{data, strings, upwards};
 use crate::{Action, Context, Invocation, Word};
 use crate::{no_test, unknown};
@@ -34,11 +36,25 @@ const TASK_RUNNERS: &[TaskRunner] = &[
         (PYPROJECT, "/tool/pixi/tasks"), (PYPROJECT, "/tool/pixi/feature/test/tasks")] },
     TaskRunner { commands: "composer run-script, composer run, composer", tables: &[("composer.json", "/scripts")], language: Some(Language::Php) },
     TaskRunner { commands: "deno task", tables: &[("deno.json", "/tasks"), ("deno.jsonc", "/tasks"), ("package.json", "/scripts")], language: Some(Language::JavaScript) },
-    TaskRunner { commands: "mise run, mise r, mise", tables: &[("mise.toml", "/tasks"), (".mise.toml", "/tasks")], language: None },
+    TaskRunner { commands: "mise run, mise r, mise", language: None, tables: &[("mise.toml", "/tasks"), (".mise.toml", "/tasks"),
+        ("mise/config.toml", "/tasks"), (".mise/config.toml", "/tasks"), (".config/mise.toml", "/tasks")] },
     TaskRunner { commands: "task, go-task", language: None, tables: &[("Taskfile.yml", "/tasks"), ("Taskfile.yaml", "/tasks"),
         ("taskfile.yml", "/tasks"), ("Taskfile.dist.yml", "/tasks"), (PYPROJECT, "/tool/taskipy/tasks")] },
     TaskRunner { commands: "invoke, inv, mage, cargo make, cargo xtask, grunt, gulp, spin, bake", tables: &[], language: None },
 ];
+
+/// mise, when it runs several tasks.
+#[rustfmt::skip]
+pub const MISE: Format = Format {
+    name: "mise",
+    shape: Shape::Wrapper,
+    line_prefix: Some(r"^\[[\w:./@-]+\](?: +(?<own>[Ff]inished in |ERROR task failed)| |$)"),
+    rules: &[
+        (End, r"^[Ff]inished in [\d.]+m?s$"),
+        (Red, r"^\[\S+\] +ERROR task failed"),
+    ],
+    ..FORMAT
+};
 
 /// The keys under which a task lists the tasks that run first, its commands, and another task.
 const DEPENDENCIES: &str = "deps depends depends-on depends_on dependencies";
@@ -81,10 +97,16 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             unknown(call)
         });
     };
-    let mut commands = Vec::new();
-    table.collect(&task, &arguments, &mut Vec::new(), &mut commands);
+    let (mut tasks, mut commands) = (Vec::new(), Vec::new());
+    table.collect(&task, &arguments, &mut tasks, &mut commands);
     let script = Script::new(&name.text, call, Some(&table.dir), row.language);
-    Some(script.given(&arguments).run(&commands, context))
+    let mut action = script.given(&arguments).run(&commands, context);
+    if let (Action::Test(test), "mise", 2..) = (&mut action, tool(call), tasks.len())
+        && !args.has("-q --quiet -S --silent")
+    {
+        test.formats.insert(0, &MISE);
+    }
+    Some(action)
 }
 
 fn asked(call: &Invocation) -> Option<(&'static TaskRunner, Args)> {

@@ -1,6 +1,6 @@
 //! Runners, and the wrappers around them.
 
-use super::check;
+use super::*;
 
 const PYTHON: &[(&str, &str)] = &[
     ("pytest.ini", "[pytest]\n"),
@@ -217,7 +217,7 @@ fn other_languages() {
         ],
         "node --test => full ./**
          node --test 'test/**/*.test.js' => full test/**
-         node test/a.test.js => targeted test/a.test.js
+         node test/a.test.js => full test/a.test.js
          node --check a.js => quiet
          npx -y jest@30 --watchAll=false => full ./**
          npx jest --watch => no test
@@ -253,5 +253,58 @@ fn other_languages() {
          zig build => quiet
          bats test => full test/**
          robot => unknown tests",
+    );
+}
+
+#[test]
+fn variants_aliases_and_listed_steps() {
+    let mix = "def project, do: [aliases: aliases()]\ndefp aliases do\n  [\n    # old: [\"test\"],\n    \
+        precommit: [\"format --check-formatted\", \"test\"],\n    \"test.one\": \"test test/a_test.exs\",\n    \
+        setup: [\"deps.get\"], shell: [\"cmd pytest\"], compile_all: [&build/1]\n  ]\nend";
+    let ci = "CI.run do\n  step \"Style\", \"bin/rubocop\"\n  # step \"Old\", \"rspec\"\n  step \"Tests: Rails\", \"bin/rails\", \"test\"\nend";
+    check(
+        &[
+            ("mix.exs", mix),
+            ("test/a_test.exs", ""),
+            ("config/ci.rb", ci),
+            ("Gemfile", ""),
+        ],
+        "mix precommit => full ./**
+        mix test.one => targeted test/a_test.exs
+        mix setup => quiet
+        mix old => unknown
+        mix compile_all => unknown
+        bin/ci => full .
+        bin/ci --help => quiet
+        ./gradlew testDemoDebug => full ./**
+        ./gradlew testClasses => quiet
+        xcodebuild test -scheme App -destination 'platform=iOS Simulator' => full ./**
+        xcodebuild -scheme App test -only-testing:AppTests/Cart => targeted ./**
+        xcodebuild -scheme test build => unknown tests
+        mill __.test => full ./**
+        mill core.test => targeted ./**
+        rtk pytest -q => full ./**
+        rtk test cargo test => full . ?",
+    );
+}
+
+#[test]
+fn a_node_filter_that_matches_nothing_is_no_pass() {
+    use sage_policy::{Outcome, UnknownReason};
+    let (files, root) = (Tree::of(&[]), Path::new(ROOT));
+    let outcome = |command, first: &str| {
+        let line = read_line(command, root, &Context::new(&files, root), &|_, _| None).unwrap();
+        let text = format!("{first}\nℹ tests 1\nℹ pass 1\nℹ fail 0\nℹ duration_ms 4.1");
+        line.steps[0].test().unwrap().read(&text, false, 0).outcome
+    };
+    let filtered = "node --test --test-name-pattern=adds";
+    let nothing = Outcome::Unknown(UnknownReason::NoTests);
+    assert_eq!(outcome(filtered, "✔ test/a.test.js (4.1ms)"), nothing);
+    assert_eq!(outcome(filtered, "ok 1 - test/a.test.js"), nothing);
+    assert_eq!(outcome(filtered, "✔ adds (4.1ms)"), Outcome::Passed);
+    // A file of bare assertions is a test.
+    assert_eq!(
+        outcome("node --test", "✔ test/a.test.js (4.1ms)"),
+        Outcome::Passed
     );
 }

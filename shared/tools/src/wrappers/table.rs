@@ -97,6 +97,9 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { effect: Effect::HidesStatus, unless: "-e --return", operands: 1, shell: "-c --command", ..row("script", "-c --command") },
     row("xvfb-run", "-s --server-args -n --server-num -e --error-file -f --auth-file -w --wait -p"),
     row("valgrind", ""),
+    // rtk condenses a command's output. Early releases end these two forms with 0 whatever happened.
+    Wrapper { effect: Effect::HidesStatus, takes_line: true, ..row("rtk test, rtk err, rtk summary", "") },
+    row("rtk proxy, rtk", ""),
     row("xcrun", "--sdk --toolchain"),
     Wrapper { effect: Effect::Repeats,
         ..row("xargs", "-I -n --max-args -P --max-procs -L -d --delimiter -a --arg-file -s -E") },

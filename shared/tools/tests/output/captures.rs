@@ -17,7 +17,7 @@ use sage_tools::{Context, read_script};
 const OTHER_NAMES: &[(&str, &str)] = &[
     ("django", "unittest"), ("mix", "exunit"), ("nox", "nox pytest"), ("npm", "mocha"), ("nx", "nx mocha"),
     ("pnpm", "mocha"), ("rails", "minitest"), ("tox", "tox pytest"), ("turbo", "turbo mocha"), ("yarn", "mocha"),
-    ("zigbuild", "zig"),
+    ("zigbuild", "zig"), ("mise", "mise node"),
 ];
 
 /// The outcome of each case, or of a capture that differs from its case.

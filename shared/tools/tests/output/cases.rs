@@ -293,3 +293,86 @@ fn plain_text() {
         assert_eq!(plain(text), expected);
     }
 }
+
+#[test]
+fn condensed_and_newer_summaries() {
+    #[rustfmt::skip]
+    let cases = [
+        ("pytest", "✓ Pytest: 78 passed", Passed),
+        ("pytest", "Pytest: 77 passed, 1 failed", Failed),
+        ("pytest", "Pytest: No tests collected", Unknown(NoTests)),
+        ("cargo", "cargo test: 63 passed, 5 ignored, 2 filtered out (2 suites, 0.70s)", Passed),
+        ("cargo", "cargo test: 0 passed (3 suites, 0.00s)", Unknown(NoTests)),
+        ("go", "Go test: 9 passed in 2 packages", Passed),
+        ("go", "Go test: 8 passed, 1 failed in 2 packages", Failed),
+        ("exunit", "Result: 944 passed, 4 excluded", Passed),
+        ("exunit", "Result: 2/3 passed\nFailed: 1 test", Failed),
+        ("exunit", "Result: 0 tests, 2 skipped", Unknown(sage_policy::UnknownReason::AllSkipped)),
+        ("phpunit", r#"{"tool":"pest","result":"passed","tests":11,"passed":10,"skipped":1}"#, Passed),
+        ("phpunit", r#"{"tool":"phpunit","result":"failed","tests":12,"passed":11,"failed":1}"#, Failed),
+        ("phpunit", "  Tests:    1 skipped, 4 passed (9 assertions)", Passed),
+        ("phpunit", "  Tests:    1 failed, 4 passed (9 assertions)", Failed),
+        ("helm", "Charts:      1 passed, 1 total\nTests:       2 passed, 2 total", Passed),
+        ("helm", "Charts:      1 failed, 0 passed, 1 total\nTests:       2 passed, 2 total", Failed),
+        ("helm", "Charts:      1 passed, 1 total\nTests:       0 passed, 0 total", Unknown(NoTests)),
+        ("vitest", "PASS (4) FAIL (0)", Passed),
+        ("vitest", "PASS (4) FAIL (1)", Failed),
+        ("playwright", "Running 1 test using 1 worker\n[1/1] [chromium] › a.spec.js:3:1 › adds\n  1 passed (1.2s)", Passed),
+        ("xcodebuild", "\t Executed 3 tests, with 0 failures (0 unexpected) in 0.1\n** TEST SUCCEEDED **", Passed),
+        ("xcodebuild", "\t Executed 0 tests, with 0 failures (0 unexpected) in 0.1\n** TEST SUCCEEDED **", Unknown(NoTests)),
+        ("xcodebuild", "\t Executed 3 tests, with 0 failures (0 unexpected) in 0.1\n** TEST FAILED **", Failed),
+        ("xcodebuild", "\t Executed 3 tests, with 0 failures (0 unexpected) in 0.1", Unknown(Hidden)),
+    ];
+    for (format, text, expected) in cases {
+        check(
+            format,
+            seen(text, Status::Hidden, OutputFilter::Whole),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn the_end_of_buns_summary_shows_that_tests_ran() {
+    let targeted = |text| RunOutput {
+        scope: Scope::Targeted,
+        ..tail(text, 3)
+    };
+    check(
+        "bun",
+        targeted(" 0 fail\n 9 expect() calls\nRan 4 tests across 1 file."),
+        Passed,
+    );
+    check(
+        "bun",
+        targeted(" 0 fail\nRan 4 tests across 1 file."),
+        Unknown(Hidden),
+    );
+}
+
+#[test]
+fn mise_must_be_seen_to_finish_all_its_tasks() {
+    let one_done = "[test] 2 passed in 0.01s\n[test] Finished in 310.5ms";
+    check("mise pytest", tail(one_done, 2), Unknown(Hidden));
+    check(
+        "mise pytest",
+        tail(&format!("{one_done}\nFinished in 1.2s"), 3),
+        Passed,
+    );
+}
+
+#[test]
+fn a_run_is_a_replay_only_if_every_task_came_from_the_cache() {
+    let nx = "Nx read the output from the cache instead of running the command for";
+    for (text, expected) in [
+        ("Cached:    2 cached, 2 total", true),
+        ("Cached:    1 cached, 2 total", false),
+        ("Cached:    0 cached, 0 total", false),
+        ("  Cache:             2/2 hit (100%)", true),
+        ("  Cache:             0/2 hit (0%)", false),
+        (&format!("{nx} 1 out of 1 tasks."), true),
+        (&format!("{nx} 1 out of 12 tasks."), false),
+    ] {
+        assert_eq!(read(&[], &tail(text, 5)).replayed, expected, "{text}");
+    }
+}

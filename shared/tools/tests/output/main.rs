@@ -3,8 +3,7 @@
 mod captures;
 mod cases;
 
-use sage_policy::Scope;
-use sage_tools::output::{Format, OutputFilter, RunOutput, Status, Suites};
+use sage_tools::output::{Format, OutputFilter, RunOutput, Status};
 
 /// The formats with these names.
 fn formats(names: &str) -> Vec<&'static Format> {
@@ -15,15 +14,8 @@ fn formats(names: &str) -> Vec<&'static Format> {
 /// One full run, both of whose streams pass through `view`.
 fn seen(text: &str, status: Status, view: OutputFilter) -> RunOutput<'_> {
     RunOutput {
-        text,
-        start_cut: false,
-        end_cut: false,
-        status,
         stdout: view,
         stderr: view,
-        scope: Scope::Full,
-        suites: Suites::One,
-        may_be_killed: false,
-        coverage: false,
+        ..RunOutput::whole(text, status)
     }
 }

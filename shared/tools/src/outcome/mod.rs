@@ -1,5 +1,7 @@
 //! Puts together what a finished line shows of its test steps.
 
+mod unknown;
+
 use std::path::Path;
 
 use sage_policy::{Outcome, UnknownReason};
@@ -33,16 +35,11 @@ impl TestCall {
     }
 
     fn seen<'a>(&self, text: &'a str, status: Status) -> RunOutput<'a> {
+        let status = match status {
+            Status::Known(0) if !self.status_is_true => Status::Hidden,
+            status => status,
+        };
         RunOutput {
-            text,
-            start_cut: false,
-            end_cut: false,
-            status: match status {
-                Status::Known(0) if !self.status_is_true => Status::Hidden,
-                status => status,
-            },
-            stdout: OutputFilter::Whole,
-            stderr: OutputFilter::Whole,
             scope: self.scope,
             suites: if self.several_suites {
                 Suites::Within
@@ -51,6 +48,7 @@ impl TestCall {
             },
             may_be_killed: self.may_be_killed,
             coverage: self.coverage,
+            ..RunOutput::whole(text, status)
         }
     }
 

@@ -1,0 +1,185 @@
+//! Judges a program that no table knows by what it printed.
+//!
+//! If its output has a known runner's summary, it ran tests. The danger is a summary that tells of
+//! another time or place, so a line that may be showing one of those has no such run.
+
+use std::path::{Path, PathBuf};
+
+use sage_policy::{Language, RepoPath, Scope};
+
+use super::LineEnd;
+use crate::names::{is_test_dir, listed, promises_tests, tool};
+use crate::output::LineKind::{Red, Verdict};
+use crate::output::format::{FORMAT, Format, Shape};
+use crate::output::{self, RunOutput, Status, shown_in};
+use crate::paths::{expand, file_name, is_only_test_file, place};
+use crate::{
+    Action, CommandKind, Context, Invocation, Line, Step, TestCall, interpreters, runners,
+};
+
+/// Programs that show what happened elsewhere or earlier: on another machine, in a log, in a pane.
+const SHOW_OTHER_RUNS: &str = "ssh mosh vagrant kubectl oc adb gh glab tea act az aws gcloud fly flyctl heroku circleci \
+    buildkite-agent curl wget http journalctl dmesg tmux screen zellij zcat zgrep zless bzcat xzcat gunzip unzip lnav pbpaste xclip";
+/// Subcommands that do, whatever the program: `git log`, `docker logs`, `pm2 logs`.
+const SHOW_HISTORY: &str = "log logs show view diff cat cat-file replay";
+
+/// The counts that a home-made test script prints. Only a test file is read for them.
+#[rustfmt::skip]
+const HOME_MADE: Format = Format {
+    name: "home-made",
+    shape: Shape::Units,
+    rules: &[
+        (Verdict, r"(?:Failed|Failures|FAILED|failed) ?[:=] *(?<failed>[1-9]\d*)"),
+        (Verdict, r"(?:^|[\s,(])(?<failed>[1-9]\d*) (?:(?:test|check|assertion)s? )?(?:failed|failures?|FAILED)(?:$|[^:=])"),
+        (Verdict, r"(?:^|[\s(])(?<passed>\d+) ?/ ?(?<planned>\d+) (?:(?:test|check|assertion)s? )?(?:passed|PASSED)(?<rest_failed>)"),
+        (Verdict, r"(?:Passed|PASSED|passed) ?[:=] *(?<passed>\d+)(?: ?/ ?(?<planned>\d+)(?<rest_failed>))?"),
+        (Verdict, r"(?:^|[\s,(])(?<passed>\d+) (?:(?:test|check|assertion)s? )?(?:passed|PASSED)"),
+        (Red, r"^\W*(?:FAIL\b|Traceback |\w*Error\b)"),
+    ],
+    failure_lines: &["1 failed", "Failed: 1", "FAIL", "Error"],
+    ..FORMAT
+};
+
+impl Line {
+    /// The step that no table knows but whose output shows a test run, and that run.
+    pub fn shown_run(&self, end: &LineEnd, context: &Context) -> Option<(usize, TestCall)> {
+        // A summary on a line with a known run is that run's.
+        if self
+            .steps
+            .iter()
+            .any(|step| step.is_test() || step.proves_tests())
+        {
+            return None;
+        }
+        let unknown = self
+            .steps
+            .iter()
+            .enumerate()
+            .filter_map(|(at, step)| match step.kind {
+                CommandKind::Tool(Action::Unknown { looks_like_tests }) => {
+                    Some((looks_like_tests, at))
+                }
+                _ => None,
+            });
+        let at = unknown.max()?.1;
+        let (step, text) = (&self.steps[at], self.without_own_lines(end.output));
+        let mut test = run_in(&text, &step.call, context)?;
+        let shown = self.output(at, &test.formats);
+        let is_heard = [shown.stdout, shown.stderr] != [output::OutputFilter::Nothing; 2];
+        let is_replay =
+            output::read(&test.formats, &RunOutput::whole(&text, Status::Hidden)).replayed;
+        let behind = crate::steps_behind(&step.typed, step.dir()?, context).1;
+        let mut steps = self.steps.iter().chain(&behind);
+        if !is_heard
+            || is_replay
+            || step.shows_old_file
+            || steps.any(|it| it.may_show_another_run(end, context))
+        {
+            return None;
+        }
+        test.may_be_killed |= step.modifiers.may_be_killed;
+        test.coverage |= step.modifiers.coverage;
+        Some((at, test))
+    }
+}
+
+/// The run that `text` shows, if `call` printed it.
+fn run_in(text: &str, call: &Invocation, context: &Context) -> Option<TestCall> {
+    let dir = call.dir.as_ref().filter(|_| call.is_program())?;
+    let shown = shown_in(text, &Format::all());
+    if let Some(test) = wrapped_run(call, &shown, context) {
+        return Some(test);
+    }
+    if let Some((file, language)) = test_file(call, context) {
+        let formats = if shown.is_empty() {
+            shown_in(text, &[&HOME_MADE])
+        } else {
+            shown
+        };
+        let is_all = call.path(call.words.last()?).as_ref() == Some(&file)
+            && is_only_test_file(&file, language, context);
+        let scope = if is_all { Scope::Full } else { Scope::Targeted };
+        return (!formats.is_empty())
+            .then(|| TestCall::new(&formats, scope, vec![place(file, Some(language), false)]));
+    }
+    let rows = shown
+        .iter()
+        .filter_map(|format| runners().find(|it| it.formats.contains(format)));
+    let mut places = Vec::new();
+    crate::add_new(&mut places, rows.map(|row| place(dir, row.language, false)));
+    // Nothing tells which tests it chose, or how many suites it ran.
+    (!places.is_empty()).then(|| TestCall {
+        several_suites: true,
+        ..TestCall::new(&shown, Scope::Targeted, places)
+    })
+}
+
+/// The known run in the words of `call`, as in `withsecrets -- pytest -q`, if its summary is shown.
+fn wrapped_run(call: &Invocation, shown: &[&Format], context: &Context) -> Option<TestCall> {
+    let inner = call.inner_commands().filter(|_| !shown.is_empty());
+    inner
+        .map(|inner| crate::unwrap(inner, context))
+        .find_map(|inner| match crate::classify(&inner.call, context) {
+            Action::Test(mut test) => {
+                test.may_be_killed |= inner.modifiers.may_be_killed;
+                test.coverage |= inner.modifiers.coverage;
+                let is_own = |format: &&Format| {
+                    shown
+                        .iter()
+                        .any(|it| it == format || it.includes.contains(format))
+                };
+                (test.formats.is_empty() || test.formats.iter().any(is_own)).then_some(test)
+            }
+            _ => None,
+        })
+}
+
+/// The test file that `call` runs as a program, with its language.
+fn test_file(call: &Invocation, context: &Context) -> Option<(PathBuf, Language)> {
+    let file = interpreters::script_of(call).filter(|file| context.files.is_file(file))?;
+    let language = Language::of_source(&RepoPath::new(file_name(&file)))?;
+    let is_test = promises_tests(file_name(&file)) || is_test_dir(file_name(file.parent()?));
+    // A script that starts a runner of another language is no test of its own.
+    (is_test && language != Language::Shell).then_some((file, language))
+}
+
+impl Step {
+    /// Whether it runs, or shows, something on another machine or from an earlier time.
+    pub fn shows_elsewhere(&self) -> bool {
+        let mut operands = self
+            .call
+            .args()
+            .iter()
+            .filter(|arg| !arg.text.starts_with('-'));
+        let is_program = !matches!(tool(&self.call), "echo" | "printf");
+        listed(SHOW_OTHER_RUNS, self.call.program())
+            || is_program
+                && operands
+                    .next()
+                    .is_some_and(|arg| listed(SHOW_HISTORY, &arg.text))
+    }
+
+    fn may_show_another_run(&self, end: &LineEnd, context: &Context) -> bool {
+        const MOST_FILES: usize = 16;
+        let is_old_log = |file: &Path| {
+            let text = context.files.read(file);
+            let has_summary = |text: String| !shown_in(&text, &Format::all()).is_empty();
+            // A log that is too large to read is still a log.
+            context.files.is_file(file)
+                && (end.is_stale)(file)
+                && text.map_or(listed("*.log *.out *.txt", file_name(file)), has_summary)
+        };
+        let value = |arg: &crate::Word| arg.part(arg.text.rsplit('=').next().unwrap_or_default());
+        let files = self
+            .call
+            .args()
+            .iter()
+            .filter_map(|arg| expand(&self.call, &value(arg), context));
+        self.shows_elsewhere()
+            || interpreters::has_inline_code(&self.call)
+            || files
+                .flatten()
+                .take(MOST_FILES)
+                .any(|file| is_old_log(&file))
+    }
+}
