@@ -64,6 +64,7 @@ impl Client {
         let (tool, input) = match (act, self) {
             (Act::Say(text), _) => return Reply::Text(text.clone()),
             (Act::Shell(line), Claude) => ("Bash", json!({"command": line, "timeout": 600_000})),
+            (Act::PowerShell(line), Claude) => ("PowerShell", json!({"command": line})),
             // Codex would go on after ten seconds, and leave the model to poll.
             (Act::Shell(line), Codex) => (
                 "exec_command",
@@ -226,7 +227,7 @@ impl Launch<'_> {
                     "--output-format",
                     "stream-json",
                 ])
-                .args(["--allowedTools", "Bash,Write,Agent,mcp__files"])
+                .args(["--allowedTools", "Bash,PowerShell,Write,Agent,mcp__files"])
                 .args([
                     "--mcp-config",
                     &json!({"mcpServers": self.mcp_servers()}).to_string(),

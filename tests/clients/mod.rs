@@ -12,6 +12,7 @@ mod mcp;
 mod model;
 mod network;
 mod plugins;
+mod powershell;
 mod process;
 mod project;
 mod script;

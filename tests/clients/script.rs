@@ -3,6 +3,8 @@
 #[derive(Clone, Debug)]
 pub enum Act {
     Shell(String),
+    /// A line for Claude Code's PowerShell tool.
+    PowerShell(String),
     /// A command that the client is to leave running.
     Background(String),
     /// Asks the client how the background command ended.

@@ -6,6 +6,7 @@ mod editors;
 mod explain;
 mod guard;
 mod messages;
+mod powershell;
 mod sage;
 mod turn;
 

@@ -4,6 +4,7 @@
 //! would add a tenth to the cost of an ordinary call. So it starts only with work that may be slow.
 
 mod deliver;
+mod powershell;
 #[cfg(unix)]
 mod signals;
 
@@ -15,7 +16,7 @@ use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{env, panic, thread};
 
-use sage_host::{Answer, EventKind, Received, Role, Tool};
+use sage_host::{Answer, Dialect, EventKind, Received, Role, Tool};
 use sage_policy::Millis;
 use sage_state::{Fault, now};
 
@@ -106,10 +107,17 @@ pub fn serve(program: &'static str, role: Role, handle: Handler) -> ExitCode {
         if command_length(&received) > PLAIN_COMMAND_BYTES {
             extend_deadline(DEADLINE);
         }
-        let reply = match command_length(&received) > SHORT_COMMAND_BYTES {
+        let is_powershell = received.event.shell == Dialect::PowerShell;
+        if is_powershell {
+            powershell::wrap_line(&mut received.event);
+        }
+        let mut reply = match command_length(&received) > SHORT_COMMAND_BYTES {
             true => on_large_stack(|| deliver(program, &mut received, handle))?,
             false => deliver(program, &mut received, handle)?,
         };
+        if is_powershell {
+            powershell::respell_advice(&mut reply);
+        }
         Ok(received.answer(&reply))
     })
 }
