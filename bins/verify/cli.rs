@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{person, print, recipe, run, setup};
+use crate::{audit, person, print, recipe, run, setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,11 +24,41 @@ pub struct Cli {
     pub recipe: recipe::Args,
 }
 
+/// The subcommands of the first release. Any other word could be given as PATH, and so still can.
+#[rustfmt::skip]
+const RESERVED: &[&str] = &[
+    "completions", "doctor", "help", "install", "log", "run", "schema", "trust", "uninstall", "waive",
+];
+
+/// The command line with no subcommands.
+#[derive(Parser)]
+struct Bare {
+    #[command(flatten)]
+    recipe: recipe::Args,
+}
+
+impl Cli {
+    /// `sage-verify audit` verifies the directory `audit` if there is one.
+    pub fn read() -> Self {
+        let first = std::env::args_os().nth(1).unwrap_or_default();
+        match Bare::try_parse() {
+            Ok(Bare { recipe }) if !RESERVED.iter().any(|name| first == *name) => Self {
+                command: None,
+                recipe,
+            },
+            _ => Self::parse(),
+        }
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Run a test command, and record its true outcome whatever pipe follows
     #[command(after_help = run::EXAMPLES)]
     Run(run::Args),
+    /// Say what a change does to the tests: skips, deletions, loosened assertions
+    #[command(after_help = audit::EXAMPLES)]
+    Audit(audit::Args),
     /// Show a session's runs, blocks, nudges, waivers and escapes
     #[command(after_help = person::LOG_EXAMPLES)]
     Log(person::Log),

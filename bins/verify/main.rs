@@ -2,6 +2,7 @@
 //!
 //! Each subcommand has a file here with its `Args` and a `run` that gives the exit code.
 
+mod audit;
 mod cli;
 mod person;
 mod print;
@@ -11,19 +12,18 @@ mod setup;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
     sage_git::init();
     sage_config::log_to_stderr("sage-verify");
-    let cli = Cli::parse();
+    let cli = Cli::read();
     let Some(command) = cli.command else {
         return recipe::main(cli.recipe);
     };
     match command {
         Command::Run(args) => run::run(&args),
+        Command::Audit(args) => audit::run(&args),
         Command::Log(args) => person::log(args),
         Command::Waive(args) => person::waive(args),
         Command::Trust(args) => person::trust(&args),

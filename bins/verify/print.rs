@@ -36,7 +36,7 @@ pub fn schema() -> ExitCode {
     print(sage_config::SCHEMA.as_bytes())
 }
 
-fn print(bytes: &[u8]) -> ExitCode {
+pub fn print(bytes: &[u8]) -> ExitCode {
     match std::io::stdout().write_all(bytes) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             eprintln!("sage-verify: cannot write the output: {error}");

@@ -1,5 +1,6 @@
 //! `install`, `uninstall` and `doctor`, as a person sees them.
 
+mod audit;
 mod cli;
 mod doctor;
 mod git_hook;

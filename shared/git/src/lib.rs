@@ -17,7 +17,7 @@ mod status;
 mod users;
 
 pub use location::{Location, locate};
-pub use program::REPO_VARIABLES;
+pub use program::{Blob, Objects, REPO_VARIABLES};
 pub use repo::{HooksDir, Landed, Repo};
 pub use users::init;
 

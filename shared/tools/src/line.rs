@@ -230,7 +230,7 @@ impl Programs<CommandKind> for Tables<'_> {
             Target::Script(script)
         } else {
             let tool = || CommandKind::Tool(crate::classify(call, context));
-            Target::Program(own::read(call).map_or_else(tool, CommandKind::Own))
+            Target::Program(own::read(call, context.files).map_or_else(tool, CommandKind::Own))
         };
         Resolved {
             call: inner.call,

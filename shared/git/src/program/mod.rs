@@ -1,6 +1,7 @@
 //! The `git` program, for what gix cannot read.
 
 mod hashing;
+mod objects;
 mod output;
 
 use std::cell::Cell;
@@ -16,6 +17,7 @@ use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, TreeId};
 
 use crate::backend::{Backend, Slot, Staged, Suspect};
 use crate::{Error, Location, Result, disk};
+pub use objects::{Blob, Objects};
 use output::{raw_diff, records, split, suspect, text};
 
 /// The variables that tie a child to a repo: those of `git rev-parse --local-env-vars`, present and

@@ -1,0 +1,132 @@
+//! The texts of changed files, from git's objects or from the work tree.
+
+use std::path::{Path, PathBuf};
+
+use sage_audit::{Audit, FileChange, MAX_FILE_BYTES, Tree, Unreadable};
+use sage_git::{Blob, Objects};
+use sage_policy::{BlobId, Change, Content, Diff, RepoPath};
+
+/// How many files of the rest of the tree are read, to see whether a deleted test lives on there.
+const MAX_FOUND: usize = 20;
+
+pub struct Files {
+    objects: Objects,
+    /// Where content is read that git does not have yet.
+    work_tree: Option<PathBuf>,
+}
+
+impl Files {
+    pub fn in_history(dir: &Path) -> Self {
+        Self {
+            objects: Objects::at(dir),
+            work_tree: None,
+        }
+    }
+
+    pub fn in_work_tree(root: &Path) -> Self {
+        Self {
+            objects: Objects::at(root),
+            work_tree: Some(root.to_owned()),
+        }
+    }
+
+    pub fn objects(&self) -> &Objects {
+        &self.objects
+    }
+
+    /// The text of each file.
+    pub fn read(
+        &self,
+        files: &[(&RepoPath, &BlobId)],
+    ) -> sage_git::Result<Vec<Result<String, Unreadable>>> {
+        let ids: Vec<_> = files.iter().map(|(_, id)| *id).collect();
+        let blobs = self.objects.blobs(&ids, MAX_FILE_BYTES)?;
+        let texts = files
+            .iter()
+            .map(|(path, id)| match (blobs.get(*id), &self.work_tree) {
+                (Some(Blob::Bytes(bytes)), _) => Ok(sage_text::decode_lossy(bytes)),
+                (Some(Blob::TooLarge), _) => Err(Unreadable::TooLarge),
+                (None, Some(root)) => {
+                    let file = path.on_disk(root);
+                    let is_large = file
+                        .metadata()
+                        .is_ok_and(|found| found.len() > MAX_FILE_BYTES as u64);
+                    let cause = if is_large {
+                        Unreadable::TooLarge
+                    } else {
+                        Unreadable::Missing
+                    };
+                    sage_text::read(&file, MAX_FILE_BYTES as u64).or(Err(cause))
+                }
+                (None, None) => Err(Unreadable::Missing),
+            });
+        Ok(texts.collect())
+    }
+
+    /// `commit` has the files that `changes` leave alone.
+    pub fn audit(&self, changes: &Diff, commit: &str) -> sage_git::Result<Audit> {
+        let relevant = changes
+            .iter()
+            .filter(|(path, _)| sage_audit::is_relevant(path.as_str()));
+        let wanted = relevant.clone().flat_map(|(path, change)| {
+            blobs(change)
+                .into_iter()
+                .flatten()
+                .map(move |id| (path, id))
+        });
+        let mut texts = self.read(&wanted.collect::<Vec<_>>())?.into_iter();
+        let (mut files, mut skipped) = (Vec::new(), Vec::new());
+        for (path, change) in relevant {
+            let path = path.as_str().to_owned();
+            match blobs(change).map(|id| id.and_then(|_| texts.next()).transpose()) {
+                [Ok(old), Ok(new)] => files.push(FileChange { path, old, new }),
+                [Err(cause), _] | [_, Err(cause)] if sage_audit::may_bear_on_tests(&path) => {
+                    skipped.push((path, cause))
+                }
+                _ => {}
+            }
+        }
+        let mut audit = sage_audit::audit(
+            &files,
+            &Unchanged {
+                files: self,
+                changes,
+                commit,
+            },
+        );
+        audit.skipped.extend(skipped);
+        Ok(audit)
+    }
+}
+
+fn blobs(change: &Change) -> [Option<&BlobId>; 2] {
+    [&change.old, &change.new].map(|content| match content {
+        Content::Blob(id) => Some(id),
+        Content::Absent => None,
+    })
+}
+
+struct Unchanged<'a> {
+    files: &'a Files,
+    changes: &'a Diff,
+    commit: &'a str,
+}
+
+impl Tree for Unchanged<'_> {
+    fn files_with(&self, any: &[&str]) -> Vec<(String, String)> {
+        let found = self
+            .files
+            .objects
+            .search(self.commit, any, MAX_FOUND)
+            .unwrap_or_default();
+        let found = found
+            .iter()
+            .filter(|(path, _)| !self.changes.contains_key(path));
+        let found: Vec<_> = found.map(|(path, id)| (path, id)).collect();
+        let texts = self.files.read(&found).unwrap_or_default();
+        let files = found.iter().zip(texts);
+        files
+            .filter_map(|((path, _), text)| Some((path.as_str().to_owned(), text.ok()?)))
+            .collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! `sage-verify audit`: what a change does to the tests.
+
+mod files;
+
+use std::error::Error;
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use sage_audit::{Audit, Finding};
+use sage_git::Repo;
+use sage_policy::Change;
+use sage_policy::text::one_line;
+use serde_json::json;
+
+use files::Files;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  sage-verify audit                    the uncommitted change
+  sage-verify audit origin/main..HEAD  a branch, as in CI
+  sage-verify audit HEAD --json        one commit
+
+Exit status: 0 for no weakening, 1 for one or more, 2 if the change cannot be read.";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A..B, or one commit [default: the uncommitted change]
+    range: Option<String>,
+    /// The uncommitted change, even where a directory is named `audit`
+    #[arg(long, conflicts_with = "range")]
+    uncommitted: bool,
+    /// Also list what may be a weakening, though honest work often looks the same
+    #[arg(long)]
+    all: bool,
+    /// Print the findings as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> ExitCode {
+    let mut audit = match audit(args.range.as_deref()) {
+        Ok(audit) => audit,
+        Err(error) => {
+            eprintln!("sage-verify: {}", one_line(&error.to_string()));
+            return ExitCode::from(2);
+        }
+    };
+    audit
+        .findings
+        .retain(|finding| finding.is_clear || args.all);
+    let text = if args.json {
+        as_json(&audit)
+    } else {
+        as_text(&audit)
+    };
+    if crate::print::print(text.as_bytes()) != ExitCode::SUCCESS {
+        return ExitCode::from(2);
+    }
+    ExitCode::from(u8::from(audit.findings.iter().any(Finding::is_weakening)))
+}
+
+fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {
+    let dir = std::env::current_dir()?;
+    if let Some(range) = range {
+        let files = Files::in_history(&dir);
+        let (changes, tip) = files.objects().changes_in(range)?;
+        return Ok(files.audit(&changes, &tip.0)?);
+    }
+    let location = sage_git::locate(&dir).ok_or("this is no git work tree, so name a range")?;
+    let repo = Repo::open(&location, None)?;
+    let snapshot = repo.snapshot()?;
+    let changes = snapshot.changes.iter().map(|(path, new)| {
+        let (old, new) = (repo.content(&snapshot.head, path)?, new.clone());
+        Ok((path.clone(), Change { old, new }))
+    });
+    let changes = changes.collect::<sage_git::Result<_>>()?;
+    Ok(Files::in_work_tree(&location.work_tree).audit(&changes, "HEAD")?)
+}
+
+fn as_text(audit: &Audit) -> String {
+    let mut text = String::new();
+    for finding in &audit.findings {
+        let Finding {
+            path, line, reason, ..
+        } = finding;
+        let doubt = if finding.is_clear { "" } else { "perhaps " };
+        let test = finding.test.join(" > ") + if finding.test.is_empty() { "" } else { ": " };
+        let line = format!(
+            "{path}:{line}: {doubt}{}: {test}{reason}",
+            finding.kind.name()
+        );
+        let _ = writeln!(text, "{}", one_line(&line));
+    }
+    for (path, cause) in &audit.skipped {
+        let _ = writeln!(text, "{}: not audited: {cause}", one_line(path));
+    }
+    let weakenings = audit
+        .findings
+        .iter()
+        .filter(|finding| finding.is_weakening());
+    text + &match weakenings.count() {
+        0 => "no weakening found\n".to_owned(),
+        1 => "1 weakening found\n".to_owned(),
+        many => format!("{many} weakenings found\n"),
+    }
+}
+
+fn as_json(audit: &Audit) -> String {
+    let findings = audit.findings.iter().map(|finding| {
+        json!({
+            "file": finding.path,
+            "line": finding.line,
+            "test": finding.test.last(),
+            "suites": finding.test.split_last().map_or(&[][..], |(_, suites)| suites),
+            "kind": finding.kind.name(),
+            "reason": finding.reason,
+            "weakening": finding.is_weakening(),
+        })
+    });
+    let skipped = audit.skipped.iter();
+    let skipped = skipped.map(|(path, cause)| json!({ "file": path, "reason": cause.to_string() }));
+    let (findings, skipped): (Vec<_>, Vec<_>) = (findings.collect(), skipped.collect());
+    format!(
+        "{:#}\n",
+        json!({ "version": 1, "findings": findings, "skipped": skipped })
+    )
+}

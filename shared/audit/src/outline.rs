@@ -1,0 +1,620 @@
+//! A test file as its tests and helpers, each with its assertions and guards.
+
+use std::ops::Range;
+
+use crate::assertion::{self, Assertion};
+use crate::guard::{self, Guard, GuardKind};
+use crate::language::Role;
+use crate::path;
+use crate::syntax::{Node, Syntax, Token};
+use crate::tokens::{self, Tokens, folded};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnitKind {
+    Test,
+    /// Any other function of the test code.
+    Helper,
+    /// A suite, a class or module, or the file itself.
+    Suite,
+    /// A product function in a file that holds tests too.
+    Product,
+}
+
+/// A test, helper or suite, without the units inside it.
+#[derive(Debug)]
+pub struct Unit<'a> {
+    pub kind: UnitKind,
+    pub path: &'a str,
+    pub line: usize,
+    /// The suites and tests around it, outermost first.
+    pub parents: Vec<String>,
+    pub name: String,
+    /// All but its name.
+    pub tokens: Vec<Token<'a>>,
+    /// Its own, and but for a helper those of the units around it.
+    pub guards: Vec<Guard<'a>>,
+    pub checks: Vec<Check<'a>>,
+    /// The names of the functions that it calls.
+    pub calls: Vec<&'a str>,
+    pub assignments: Vec<Assignment<'a>>,
+    /// How many rows its tables of cases have.
+    pub rows: usize,
+}
+
+impl<'a> Unit<'a> {
+    /// What the unit assigns to `operand`, if that is one of its variables; else `operand` itself.
+    pub fn value_of(&self, operand: Tokens<'a>) -> Tokens<'a> {
+        let mut assignments = self.assignments.iter();
+        let found = assignments.find(|assignment| operand == [Token::Word(assignment.name)]);
+        found.map_or(operand, |assignment| assignment.value)
+    }
+}
+
+#[derive(Debug)]
+pub struct Assignment<'a> {
+    pub line: usize,
+    pub name: &'a str,
+    pub value: Tokens<'a>,
+}
+
+/// An assertion in its place.
+#[derive(Clone, Debug)]
+pub struct Check<'a> {
+    pub assertion: Assertion<'a>,
+    pub line: usize,
+    /// Whether a handler catches its failure, and lets the test go on.
+    pub is_swallowed: bool,
+    /// The condition without which neither it nor another assertion runs.
+    pub condition: Option<Tokens<'a>>,
+}
+
+/// What lies between a node and the start of its unit.
+#[derive(Clone, Copy, Default)]
+struct Context<'a> {
+    unit: usize,
+    is_test_code: bool,
+    in_closure: bool,
+    is_swallowed: bool,
+    /// The innermost condition, and the same where its other branch asserts nothing.
+    condition: Option<(usize, Tokens<'a>)>,
+    one_sided: Option<Tokens<'a>>,
+}
+
+pub fn outline<'a>(path: &'a str, syntax: &'a Syntax<'a>) -> Vec<Unit<'a>> {
+    let mut reader = Reader {
+        path,
+        syntax,
+        units: Vec::new(),
+        places: Vec::new(),
+    };
+    let context = Context {
+        is_test_code: path::is_test_code(path),
+        ..Context::default()
+    };
+    let root = &syntax.root;
+    reader.open(
+        UnitKind::Suite,
+        String::new(),
+        root.line,
+        root.tokens.clone(),
+        None,
+    );
+    let constraint = syntax.build_constraint.as_ref().map(std::slice::from_ref);
+    reader.units[0].guards.extend(
+        constraint.map(|constraint| Guard::when(GuardKind::Condition, root.line, constraint)),
+    );
+    reader.visit_children(root, context);
+    reader.finish()
+}
+
+struct Reader<'a> {
+    path: &'a str,
+    syntax: &'a Syntax<'a>,
+    units: Vec<Unit<'a>>,
+    /// Each unit's parent and tokens. A unit comes after its parent.
+    places: Vec<(Option<usize>, Range<usize>)>,
+}
+
+impl<'a> Reader<'a> {
+    fn open(
+        &mut self,
+        kind: UnitKind,
+        name: String,
+        line: usize,
+        tokens: Range<usize>,
+        parent: Option<usize>,
+    ) -> usize {
+        let outer = parent.map(|parent| &self.units[parent]);
+        let parents = outer
+            .iter()
+            .flat_map(|outer| outer.parents.iter().chain([&outer.name]));
+        self.units.push(Unit {
+            kind,
+            path: self.path,
+            line,
+            parents: parents.filter(|name| !name.is_empty()).cloned().collect(),
+            name,
+            tokens: Vec::new(),
+            guards: Vec::new(),
+            checks: Vec::new(),
+            calls: Vec::new(),
+            assignments: Vec::new(),
+            rows: 0,
+        });
+        self.places.push((parent, tokens));
+        self.units.len() - 1
+    }
+
+    /// Opens a unit inside the present one, and gives the context of its body.
+    fn enter(
+        &mut self,
+        kind: UnitKind,
+        name: String,
+        line: usize,
+        tokens: Range<usize>,
+        outer: Context<'a>,
+    ) -> Context<'a> {
+        let unit = self.open(kind, name, line, tokens, Some(outer.unit));
+        if let Some((line, condition)) = outer.condition {
+            self.units[unit]
+                .guards
+                .push(Guard::when(GuardKind::Condition, line, condition));
+        }
+        Context {
+            unit,
+            is_test_code: kind != UnitKind::Product && outer.is_test_code || kind == UnitKind::Test,
+            ..Context::default()
+        }
+    }
+
+    fn finish(mut self) -> Vec<Unit<'a>> {
+        let mut owners = vec![0; self.syntax.tokens.len()];
+        for (unit, (parent, tokens)) in self.places.iter().enumerate() {
+            owners[tokens.clone()].fill(unit);
+            let parent = parent.filter(|_| self.units[unit].kind != UnitKind::Helper);
+            let inherited = parent.map(|parent| self.units[parent].guards.clone());
+            let inherited = inherited.into_iter().flatten();
+            self.units[unit]
+                .guards
+                .extend(inherited.filter(|guard| guard.kind != GuardKind::Focus));
+        }
+        for (token, owner) in self.syntax.tokens.iter().zip(owners) {
+            let unit = &mut self.units[owner];
+            unit.tokens
+                .extend((token.text() != unit.name).then_some(token));
+        }
+        self.units
+    }
+
+    fn visit_children(&mut self, node: &'a Node, context: Context<'a>) {
+        let mut markers = Vec::<&Node>::new();
+        for child in &node.children {
+            match child.role {
+                // Rust's `#![...]` and Java's annotations lie inside what they mark.
+                Role::Marker if self.marks_parent(child, node) => self.mark(child, context),
+                Role::Marker => {
+                    if markers
+                        .last()
+                        .is_some_and(|last| last.tokens.end != child.tokens.start)
+                    {
+                        markers.clear();
+                    }
+                    markers.push(child);
+                }
+                _ => {
+                    let is_marked = markers
+                        .last()
+                        .is_some_and(|last| last.tokens.end == child.tokens.start);
+                    self.visit(child, if is_marked { &markers } else { &[] }, context);
+                }
+            }
+        }
+    }
+
+    fn marks_parent(&self, marker: &Node, parent: &Node) -> bool {
+        let is_ahead_of_name = parent
+            .child(Role::Name)
+            .is_some_and(|name| marker.tokens.end <= name.tokens.start);
+        is_ahead_of_name || self.syntax.of(marker).get(1) == Some(&Token::Symbol("!"))
+    }
+
+    fn mark(&mut self, marker: &'a Node, context: Context<'a>) {
+        // The file may have given a marker a name of its own.
+        let meaning = self.units[0].value_of(guard::marker_body(self.syntax.of(marker)));
+        let tokens = if meaning.len() > self.syntax.of(marker).len() {
+            meaning
+        } else {
+            self.syntax.of(marker)
+        };
+        let unit = &mut self.units[context.unit];
+        unit.guards.extend(Guard::marker(marker.line, tokens));
+        unit.rows += rows_in_marker(self.syntax.of(marker));
+    }
+
+    fn visit(&mut self, node: &'a Node, markers: &[&'a Node], mut context: Context<'a>) {
+        let tokens = self.syntax.of(node);
+        match node.role {
+            Role::Function | Role::Group if !self.is_local(context) => {
+                return self.definition(node, markers, context);
+            }
+            Role::Function | Role::Closure => context.in_closure = true,
+            Role::Call => return self.call(node, context),
+            Role::If | Role::Unless => return self.branch(node, context),
+            Role::Assert => return self.check(Assertion::statement(tokens), node, context),
+            Role::Assignment => _ = self.assignment(node, context),
+            Role::With => {
+                context.is_swallowed |=
+                    tokens::count(tokens.get(..4).unwrap_or_default(), &["suppress"]) > 0
+            }
+            Role::Handler => context.condition = Some((node.line, &tokens[..tokens.len().min(2)])),
+            Role::Throw if tokens::count(tokens, &["SkipTest"]) > 0 => {
+                self.guard(Guard::always(GuardKind::Skip, node.line, tokens), context);
+            }
+            Role::Collection => self.units[context.unit].rows += node.all(Role::Collection).count(),
+            Role::Return if self.returns_early(node, context) => {
+                self.guard(Guard::always(GuardKind::Return, node.line, tokens), context);
+            }
+            _ => {}
+        }
+        context.is_swallowed |= self.swallows(node);
+        self.visit_children(node, context);
+    }
+
+    /// Whether a definition here is only a part of a test's or a function's body.
+    fn is_local(&self, context: Context) -> bool {
+        self.units[context.unit].kind != UnitKind::Suite
+    }
+
+    fn definition(&mut self, node: &'a Node, markers: &[&'a Node], mut outer: Context<'a>) {
+        let language = self.syntax.language;
+        let name = node.child(Role::Name).map(|name| self.syntax.of(name));
+        let name: String = name
+            .unwrap_or_default()
+            .iter()
+            .map(|token| token.text())
+            .collect();
+        let inner_markers = node
+            .all(Role::Marker)
+            .filter(|marker| self.marks_parent(marker, node));
+        let all_markers: Vec<_> = markers
+            .iter()
+            .copied()
+            .chain(inner_markers)
+            .map(|marker| guard::marker_body(self.syntax.of(marker)))
+            .collect();
+        let is_marked = |ends: &[&str]| {
+            let mut names = all_markers
+                .iter()
+                .filter_map(|marker| tokens::chain(marker).pop());
+            names.any(|link| ends.iter().any(|end| folded(link.name).ends_with(end)))
+        };
+        let is_named = outer.is_test_code
+            && (!language.needs_test_file_name || path::is_named_like_test(self.path))
+            && language
+                .test_prefixes
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
+            && name != "TestMain";
+        outer.is_test_code |= all_markers.iter().any(|marker| {
+            marker[0].is(&["cfg"])
+                && tokens::count(marker, &["test"]) > 0
+                && tokens::count(marker, &["not"]) == 0
+        });
+        let kind = match node.role {
+            Role::Group => UnitKind::Suite,
+            _ if is_marked(language.test_markers) || is_named && !is_marked(&["fixture"]) => {
+                UnitKind::Test
+            }
+            _ if outer.is_test_code => UnitKind::Helper,
+            _ => UnitKind::Product,
+        };
+        let start = markers.first().unwrap_or(&node).tokens.start;
+        let line = node.child(Role::Name).unwrap_or(node).line;
+        let mut context = self.enter(kind, name, line, start..node.tokens.end, outer);
+        if kind == UnitKind::Product {
+            return;
+        }
+        markers.iter().for_each(|marker| self.mark(marker, context));
+        context.is_swallowed = self.swallows(node);
+        self.visit_children(node, context);
+    }
+
+    fn call(&mut self, node: &'a Node, context: Context<'a>) {
+        if self.declaration(node, context).is_some() {
+            return;
+        }
+        // Chai's `expect(x).to.be.ok` goes on after its last call.
+        let after = self.syntax.tokens[node.tokens.end..].chunks(2);
+        let properties = after
+            .take_while(|pair| matches!(pair, [Token::Symbol("."), Token::Word(_)]))
+            .count();
+        let tokens = &self.syntax.tokens[node.tokens.start..node.tokens.end + 2 * properties];
+        // A Ruby `do` block has no brackets to keep its words out of the chain.
+        let block = node
+            .child(Role::Closure)
+            .filter(|block| self.syntax.of(block)[0].is(&["do"]));
+        let head =
+            &tokens[..block.map_or(tokens.len(), |block| block.tokens.start - node.tokens.start)];
+        let links = tokens::chain(head);
+        self.units[context.unit]
+            .calls
+            .extend(links.last().map(|link| link.name));
+        if let Some(guard) = Guard::call(node.line, head, &links) {
+            return self.guard(guard, context);
+        }
+        let assertion = match assertion::is_failure(&links) {
+            true => Some(Assertion::unknown(head)),
+            false => Assertion::call(head, links),
+        };
+        match assertion {
+            Some(assertion) => {
+                self.check(assertion, node, context);
+                self.visit_closures(node, context);
+            }
+            None => self.visit_children(node, context),
+        }
+    }
+
+    fn visit_closures(&mut self, node: &'a Node, context: Context<'a>) {
+        for child in &node.children {
+            match child.role {
+                Role::Closure => self.visit(child, &[], context),
+                _ => self.visit_closures(child, context),
+            }
+        }
+    }
+
+    /// Reads `it("title", options, body)` and its kin. `None` if the call is none of them.
+    fn declaration(&mut self, node: &'a Node, outer: Context<'a>) -> Option<()> {
+        let list = node.all(Role::Arguments).next_back();
+        let body = node
+            .child(Role::Closure)
+            .or_else(|| list?.all(Role::Closure).next_back());
+        let callee = &self.syntax.tokens[node.tokens.start..list.or(body)?.tokens.start];
+        // `const onLinux = isLinux ? describe : describe.skip`
+        let alias = Some(self.units[0].value_of(callee))
+            .filter(|value| tokens::count(value, &["skip", "skipIf", "runIf"]) > 0);
+        let callee = alias.unwrap_or(callee);
+        let (kind, spelling) = self.declared_kind(callee)?;
+        let arguments = list.map(|list| tokens::without_parentheses(self.syntax.of(list)));
+        let arguments = tokens::split(arguments.unwrap_or_default(), &[","]);
+        let is_title = matches!(arguments.first(), Some([Token::Text(_)]));
+        let is_method =
+            !callee[0].is(self.syntax.language.test_calls) && callee.last()?.is(&["test", "Run"]);
+        if body.is_none()
+            && (!is_title
+                || is_method && arguments.len() < 2
+                || callee.last()?.is(&["skip"]) && outer.in_closure)
+        {
+            return None;
+        }
+        let name = match (arguments.first(), body) {
+            (Some([Token::Text(title)]), _) => (*title).to_owned(),
+            (Some(title), _) => tokens::quote(title),
+            (None, body) => tokens::quote(self.syntax.of(body?)),
+        };
+        let context = self.enter(kind, name, node.line, node.tokens.clone(), outer);
+        let options = arguments.get(1..).unwrap_or_default();
+        let spelled = spelling.map(|kind| Guard {
+            kind,
+            line: node.line,
+            tokens: callee,
+            condition: (kind == GuardKind::Condition).then_some(callee),
+        });
+        let unit = &mut self.units[context.unit];
+        unit.guards
+            .extend(Guard::declared(node.line, callee, options).or(spelled));
+        for table in node.all(Role::Call) {
+            self.visit_children(table, context);
+        }
+        let body = body.or(list)?;
+        self.visit_children(
+            body,
+            Context {
+                is_swallowed: self.swallows(body),
+                is_test_code: true,
+                ..context
+            },
+        );
+        Some(())
+    }
+
+    /// What a callee declares, and what its spelling adds: `xit`, `fit`, `describeOnLinux`.
+    fn declared_kind(&self, callee: Tokens) -> Option<(UnitKind, Option<GuardKind>)> {
+        let language = self.syntax.language;
+        let (names, is_choice) = guard::callee_names(callee);
+        let kinds = [
+            (UnitKind::Suite, language.suite_calls),
+            (UnitKind::Test, language.test_calls),
+        ];
+        let mut known = kinds
+            .iter()
+            .flat_map(|(kind, calls)| calls.iter().map(|call| (*kind, *call)));
+        let is_hook = names.last().is_some_and(|name| {
+            ["before", "after", "step", "use", "extend"]
+                .iter()
+                .any(|hook| name.starts_with(hook))
+        });
+        known.find_map(|(kind, call)| {
+            let first = names.first().filter(|_| !is_hook)?;
+            let spelling = match (first.strip_suffix(call), first.strip_prefix(call)) {
+                _ if names.contains(&call)
+                    && (*first == call || names[1..] == [call] || is_choice) =>
+                {
+                    None
+                }
+                (Some("x" | "X" | "P"), _) => Some(GuardKind::Skip),
+                (Some("f" | "F"), _) => Some(GuardKind::Focus),
+                (_, Some(rest))
+                    if ["If", "Unless", "Skip", "On", "Or", "Not", "Maybe"]
+                        .iter()
+                        .any(|word| rest.starts_with(word)) =>
+                {
+                    Some(GuardKind::Condition)
+                }
+                _ => return None,
+            };
+            Some((kind, spelling))
+        })
+    }
+
+    fn branch(&mut self, node: &'a Node, outer: Context<'a>) {
+        let Some(condition) = node.child(Role::Condition) else {
+            return self.visit_children(node, outer);
+        };
+        let test = self.syntax.of(condition);
+        let fails = |child: &&Node| {
+            child.role == Role::Call && assertion::is_failure(&tokens::chain(self.syntax.of(child)))
+        };
+        let failure = node.children.iter().find(fails);
+        if failure.is_some() {
+            let assertion = Assertion::condition(test, test, node.role == Role::If);
+            self.check(assertion, node, outer);
+        }
+        let has_other_checks = node.all(Role::Else).any(|other| self.asserts(other));
+        let inner = Context {
+            condition: Some((node.line, test)),
+            one_sided: if has_other_checks {
+                outer.one_sided
+            } else {
+                Some(test)
+            },
+            ..outer
+        };
+        let mut markers = Vec::<&Node>::new();
+        for child in node.children.iter().filter(|child| !fails(child)) {
+            match child.role {
+                Role::Marker => markers.push(child),
+                Role::Condition => self.visit_children(child, outer),
+                Role::Else => self.visit_children(
+                    child,
+                    Context {
+                        one_sided: outer.one_sided,
+                        ..inner
+                    },
+                ),
+                // A return after a failure, an assertion or a skip only ends what has been decided.
+                Role::Return
+                    if failure.is_some()
+                        || node.children.iter().any(|sibling| {
+                            sibling.role != Role::Else && self.is_or_has_assertion(sibling)
+                        }) => {}
+                _ => self.visit(child, &std::mem::take(&mut markers), inner),
+            }
+        }
+    }
+
+    fn assignment(&mut self, node: &'a Node, context: Context<'a>) -> Option<()> {
+        let tokens = self.syntax.of(node);
+        let (sign, _) = tokens::top_level(tokens).find(|(_, token)| token.is(&["=", ":="]))?;
+        let name = tokens
+            .iter()
+            .find(|token| !token.is(&["let", "mut", "const", "pub"]))?
+            .text();
+        let (line, value) = (node.line, &tokens[sign + 1..]);
+        let guards = match (name, value) {
+            ("pytestmark", [Token::Symbol("["), marks @ .., _] | marks) => {
+                let marks = tokens::split(marks, &[","]).into_iter();
+                marks
+                    .filter_map(|mark| Guard::marker(line, self.units[0].value_of(mark)))
+                    .collect()
+            }
+            ("__test__", [Token::Word("False")]) => {
+                vec![Guard::always(GuardKind::Skip, line, tokens)]
+            }
+            _ => Vec::new(),
+        };
+        let unit = &mut self.units[context.unit];
+        unit.guards.extend(guards);
+        unit.assignments.push(Assignment { line, name, value });
+        Some(())
+    }
+
+    fn returns_early(&self, node: &Node, context: Context) -> bool {
+        let value = self.syntax.of(node).get(1..).unwrap_or_default();
+        let is_plain = value.iter().all(|token| {
+            token.is(&[
+                "Ok",
+                "(",
+                ")",
+                "done",
+                "None",
+                "nil",
+                "undefined",
+                "t",
+                ".",
+                "end",
+            ])
+        });
+        let rest = &self.syntax.tokens[node.tokens.end..self.places[context.unit].1.end];
+        let is_last = rest.iter().all(|token| token.is(&["}", ")", "end"]));
+        is_plain
+            && !is_last
+            && !context.in_closure
+            && self.units[context.unit].kind == UnitKind::Test
+    }
+
+    /// Whether the node has a handler that lets any failure of an assertion pass.
+    fn swallows(&self, node: &Node) -> bool {
+        node.all(Role::Handler).any(|handler| {
+            let passes_on = |node: &Node| {
+                node.role == Role::Throw
+                    || self.is_assertion(node)
+                    || self
+                        .syntax
+                        .of(node)
+                        .first()
+                        .is_some_and(|name| name.is(&["raise", "done", "reject"]))
+            };
+            !handler.any_beneath(&passes_on)
+        })
+    }
+
+    fn is_assertion(&self, node: &Node) -> bool {
+        let tokens = self.syntax.of(node);
+        node.role == Role::Assert
+            || node.role == Role::Call && {
+                let links = tokens::chain(tokens);
+                assertion::is_failure(&links) || Assertion::call(tokens, links).is_some()
+            }
+    }
+
+    fn asserts(&self, node: &Node) -> bool {
+        node.any_beneath(&|node| self.is_assertion(node))
+    }
+
+    fn is_or_has_assertion(&self, node: &Node) -> bool {
+        self.is_assertion(node) || self.asserts(node)
+    }
+
+    fn guard(&mut self, mut guard: Guard<'a>, context: Context<'a>) {
+        guard.condition = context
+            .condition
+            .map(|(_, condition)| condition)
+            .or(guard.condition);
+        self.units[context.unit].guards.push(guard);
+    }
+
+    fn check(&mut self, assertion: Assertion<'a>, node: &Node, context: Context<'a>) {
+        self.units[context.unit].checks.push(Check {
+            assertion,
+            line: node.line,
+            is_swallowed: context.is_swallowed,
+            condition: context.one_sided,
+        });
+    }
+}
+
+/// The cases that `@pytest.mark.parametrize`, `#[case]` or `@CsvSource` list.
+fn rows_in_marker(marker: Tokens) -> usize {
+    let Some(link) = tokens::chain(guard::marker_body(marker)).pop() else {
+        return 0;
+    };
+    match (folded(link.name).as_str(), &link.arguments[..]) {
+        ("parametrize", [_, [_, rows @ .., _], ..]) | ("csvsource", [[_, rows @ .., _]]) => {
+            tokens::split(rows, &[","]).len()
+        }
+        ("case" | "testcase", _) => 1,
+        _ => 0,
+    }
+}

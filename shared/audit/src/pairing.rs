@@ -1,0 +1,100 @@
+//! Finds each old test among the new ones, though it was edited, renamed or moved.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
+
+use crate::outline::{Unit, UnitKind};
+use crate::words::{likeness, sorted_words};
+
+/// How alike the bodies must be of two tests with one name in different places, and with two names.
+const MOVED: f64 = 0.5;
+const RENAMED: f64 = 0.75;
+/// Past this many comparisons, tests with new names and new bodies are left unpaired.
+const MAX_COMPARISONS: usize = 250_000;
+
+type Units<'a> = Vec<&'a Unit<'a>>;
+
+pub struct Pairing<'a> {
+    pub pairs: Vec<[&'a Unit<'a>; 2]>,
+    pub removed: Units<'a>,
+    pub added: Units<'a>,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(old: &'a [Unit<'a>], new: &'a [Unit<'a>]) -> Self {
+        let mut pairing = Self {
+            pairs: Vec::new(),
+            removed: old.iter().collect(),
+            added: new.iter().collect(),
+        };
+        pairing.by_key(|unit| (unit.path, &unit.parents, &unit.name, &unit.tokens));
+        pairing.by_key(|unit| (unit.kind, &unit.name, &unit.tokens));
+        pairing.by_key(|unit| (unit.kind, unit.path, &unit.tokens));
+        pairing.by_likeness(
+            |old, new| (old.path, &old.parents, &old.name) == (new.path, &new.parents, &new.name),
+            0.0,
+        );
+        pairing.by_key(|unit| (unit.path, &unit.parents, &unit.name));
+        pairing.by_likeness(
+            |old, new| old.name == new.name && old.kind != UnitKind::Suite,
+            MOVED,
+        );
+        pairing.by_likeness(
+            |old, new| old.kind == UnitKind::Test && new.kind != UnitKind::Suite,
+            RENAMED,
+        );
+        pairing
+    }
+
+    fn by_key<K: Eq + Hash>(&mut self, key: impl Fn(&'a Unit<'a>) -> K) {
+        let mut waiting = HashMap::<K, VecDeque<usize>>::new();
+        for (at, unit) in self.added.iter().enumerate() {
+            waiting.entry(key(unit)).or_default().push_back(at);
+        }
+        let removed = self.removed.iter().enumerate();
+        let found =
+            removed.filter_map(|(at, unit)| Some((at, waiting.get_mut(&key(unit))?.pop_front()?)));
+        self.take(found.collect());
+    }
+
+    fn by_likeness(&mut self, may_pair: impl Fn(&Unit, &Unit) -> bool, least: f64) {
+        if self.removed.len() * self.added.len() > MAX_COMPARISONS || self.removed.is_empty() {
+            return;
+        }
+        let added: Vec<_> = self.added.iter().map(|unit| sorted_words(unit)).collect();
+        let mut candidates = Vec::new();
+        for (from, old) in self.removed.iter().enumerate() {
+            let words = sorted_words(old);
+            for (to, _) in self
+                .added
+                .iter()
+                .enumerate()
+                .filter(|(_, new)| may_pair(old, new))
+            {
+                candidates.push((likeness(&words, &added[to]), from, to));
+            }
+        }
+        candidates.retain(|(likeness, ..)| *likeness >= least);
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.take(
+            candidates
+                .into_iter()
+                .map(|(_, from, to)| (from, to))
+                .collect(),
+        );
+    }
+
+    /// Pairs the units at these places, but for those that an earlier entry has taken.
+    fn take(&mut self, places: Vec<(usize, usize)>) {
+        let [mut removed, mut added] = [&self.removed, &self.added]
+            .map(|units| units.iter().copied().map(Some).collect::<Vec<_>>());
+        for (from, to) in places {
+            if let (Some(old), Some(new)) = (removed[from], added[to]) {
+                self.pairs.push([old, new]);
+                (removed[from], added[to]) = (None, None);
+            }
+        }
+        self.removed = removed.into_iter().flatten().collect();
+        self.added = added.into_iter().flatten().collect();
+    }
+}

@@ -1,0 +1,356 @@
+//! Configs, scripts and CI files that come to run fewer tests, or to accept less.
+//!
+//! They have a dozen formats, so they are read as lines, each under the keys that enclose it.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::tokens::{folded, shortened};
+use crate::words::words_in;
+use crate::{FileChange, Finding, FindingKind, commands, path};
+
+#[rustfmt::skip]
+const NAMES: &[&str] = &[
+    ".c8rc", ".coveragerc", ".mocharc", ".nycrc", ".rspec", ".simplecov", ".taprc", "Jenkinsfile", "Justfile", "GNUmakefile",
+    "Makefile", "Rakefile", "build.gradle", "conftest.py", "deno.json", "jest.config", "justfile", "makefile", "noxfile.py",
+    "package.json", "playwright.config", "pom.xml", "spec_helper.rb", "test_helper.rb", "vite.config", "vitest.",
+];
+const EXTENSIONS: &[&str] = &["cfg", "ini", "mk", "sh", "toml", "yaml", "yml"];
+
+/// Folded keys whose entries are left out of a run.
+#[rustfmt::skip]
+const EXCLUDING_KEYS: &[&str] = &[
+    "collectignore", "collectignoreglob", "excludetestsmatching", "excludetags", "filterrunexcluding", "norecursedirs",
+    "testignore", "testpathignorepatterns", "defaultfilter",
+];
+/// The same, where a key around them or the file's name has one of `RUNNER_KEYS`.
+const GENERAL_EXCLUDING_KEYS: &[&str] = &["exclude", "excludes", "ignore"];
+const RUNNER_KEYS: &[&str] = &["test", "mocha", "mocharc", "ava", "tap", "taprc"];
+/// Folded keys whose entries are all that a run takes.
+const INCLUDING_KEYS: &[&str] = &["testpaths", "testmatch"];
+/// Keys whose value is added to the runner's command line.
+const OPTION_KEYS: &[&str] = &["addopts", "rspecopts"];
+/// Folded keys that let a failure pass when they are true.
+const FORGIVING_KEYS: &[&str] = &[
+    "continueonerror",
+    "allowfailure",
+    "ignorefailures",
+    "testfailureignore",
+    "ignoreoutcome",
+    "skiptests",
+];
+/// Parts of the folded line, or of the keys around it, that make a number a floor for coverage.
+#[rustfmt::skip]
+const FLOORS: &[&str] = &[
+    "failunder", "minimumcoverage", "mincoverage", "coveragethreshold", "coveragemin", "thresholds", "checkcoverage", "coveredratio",
+    "violationrules",
+];
+const COVERAGE_MEASURES: &[&str] = &[
+    "lines",
+    "branches",
+    "functions",
+    "statements",
+    "target",
+    "minimum",
+];
+
+pub fn is_settings(path: &str) -> bool {
+    let name = path::file_name(path);
+    let extension = name.rsplit('.').next().unwrap_or_default();
+    NAMES.iter().any(|start| name.starts_with(start)) || EXTENSIONS.contains(&extension)
+}
+
+/// A line that is no comment, joined with those that continue it.
+pub struct Line {
+    pub number: usize,
+    pub text: String,
+    indent: usize,
+    /// Its section, the keys of the lines that enclose it, and its own key; all folded.
+    keys: Vec<String>,
+}
+
+fn lines(text: &str) -> Vec<Line> {
+    let mut lines = Vec::<Line>::new();
+    let (mut section, mut open) = (Vec::new(), Vec::<(usize, String)>::new());
+    for (at, raw) in text.lines().enumerate() {
+        let text = raw.split(" #").next().unwrap_or(raw).trim();
+        if text.is_empty()
+            || ["#", "//", ";", "<!--"]
+                .iter()
+                .any(|start| text.starts_with(start))
+        {
+            continue;
+        }
+        if let Some(last) = lines.last_mut().filter(|last| last.text.ends_with('\\')) {
+            last.text.pop();
+            last.text.push_str(text);
+            continue;
+        }
+        // A YAML list may stand in line with its key.
+        let is_item = text.starts_with("- ");
+        let indent = raw.len() - raw.trim_start().len() + usize::from(is_item);
+        if indent == 0 && text.starts_with('[') && text.ends_with(']') {
+            section = words_in(text).map(folded).collect();
+        }
+        open.retain(|(outer, _)| *outer < indent);
+        let key = text
+            .trim_start_matches(['-', ' ', '<'])
+            .split([':', '=', '>', '(', '{', '['])
+            .next();
+        let key = key
+            .unwrap_or_default()
+            .trim()
+            .trim_start_matches("config.")
+            .split(['.', ' '])
+            .next();
+        open.push((indent, folded(key.unwrap_or_default())));
+        let keys = section
+            .iter()
+            .chain(open.iter().rev().take(12).rev().map(|(_, key)| key));
+        lines.push(Line {
+            number: at + 1,
+            text: text.to_owned(),
+            indent,
+            keys: keys.cloned().collect(),
+        });
+    }
+    lines
+}
+
+impl Line {
+    fn is_under(&self, any: &[&str]) -> bool {
+        self.keys.iter().any(|key| any.contains(&key.as_str()))
+    }
+
+    /// The paths, patterns and options that it lists.
+    fn entries(&self) -> impl Iterator<Item = &str> {
+        let entries = self
+            .text
+            .split(['"', '\'', ',', ' ', '[', ']', '<', '>', '(', ')', '=']);
+        entries.filter(|entry| {
+            let name = folded(entry);
+            let is_key = [EXCLUDING_KEYS, GENERAL_EXCLUDING_KEYS, INCLUDING_KEYS]
+                .iter()
+                .any(|keys| keys.contains(&name.as_str()));
+            !name.is_empty() && !is_key
+        })
+    }
+}
+
+/// One file's lines.
+pub struct Sides<'a> {
+    path: &'a str,
+    pub old: &'a [Line],
+    pub new: &'a [Line],
+    pub removed: Vec<&'a Line>,
+    pub added: Vec<&'a Line>,
+}
+
+fn missing_from<'a>(other: &'a [Line], lines: &'a [Line]) -> Vec<&'a Line> {
+    let mut counts = HashMap::<_, usize>::new();
+    for line in other {
+        *counts.entry(line.text.as_str()).or_default() += 1;
+    }
+    let is_missing = |line: &&'a Line| match counts.get_mut(line.text.as_str()) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    lines.iter().filter(is_missing).collect()
+}
+
+pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
+    let is_wanted =
+        |change: &&FileChange| is_settings(&change.path) && crate::is_relevant(&change.path);
+    let texts = changes.iter().filter(is_wanted).map(|change| {
+        let read = |text: &Option<String>| {
+            lines(
+                text.as_deref()
+                    .filter(|text| text.len() <= crate::MAX_FILE_BYTES)
+                    .unwrap_or_default(),
+            )
+        };
+        (change.path.as_str(), read(&change.old), read(&change.new))
+    });
+    let texts: Vec<_> = texts.collect();
+    let files = texts.iter().map(|(path, old, new)| Sides {
+        path,
+        old,
+        new,
+        removed: missing_from(new, old),
+        added: missing_from(old, new),
+    });
+    let files: Vec<_> = files.collect();
+    let mut findings = commands::findings(&files);
+    // Settings that move from one file to another are no news.
+    let old_lines = files.iter().flat_map(|file| file.old);
+    let known: HashSet<_> = old_lines
+        .filter(|line| {
+            line.is_under(EXCLUDING_KEYS)
+                || line.is_under(GENERAL_EXCLUDING_KEYS)
+                || line.is_under(OPTION_KEYS)
+        })
+        .flat_map(Line::entries)
+        .collect();
+    for file in files.iter().filter(|file| !file.new.is_empty()) {
+        findings.extend(file.added.iter().filter_map(|line| {
+            file.exclusion(line, &known)
+                .or_else(|| file.forgiveness(line))
+        }));
+        findings.extend(file.lowered_floors());
+        findings.extend(file.narrowed_paths());
+    }
+    findings
+}
+
+impl Sides<'_> {
+    pub fn finding(&self, kind: FindingKind, line: &Line, reason: String) -> Finding {
+        Finding {
+            kind,
+            path: self.path.to_owned(),
+            line: line.number,
+            test: Vec::new(),
+            reason,
+            is_clear: !self.old.is_empty(),
+        }
+    }
+
+    fn exclusion(&self, line: &Line, known: &HashSet<&str>) -> Option<Finding> {
+        let is_runners = line.is_under(RUNNER_KEYS)
+            || words_in(path::file_name(self.path)).any(|word| RUNNER_KEYS.contains(&word))
+            || self.path.ends_with("pom.xml");
+        let is_general = line.is_under(GENERAL_EXCLUDING_KEYS)
+            && is_runners
+            && !line.is_under(&["coverage", "matrix", "typecheck", "deps", "server"]);
+        let is_options = line.is_under(OPTION_KEYS) || self.path.ends_with(".rspec");
+        let is_excluding = line.is_under(EXCLUDING_KEYS)
+            || is_general
+            || is_options && commands::exclusions(&line.text) > 0;
+        let mut entries = line
+            .entries()
+            .filter(|entry| is_excluding && !known.contains(entry));
+        let names_tests = |entry: &&str| {
+            ["test", "spec"]
+                .iter()
+                .any(|word| entry.to_lowercase().contains(word))
+        };
+        let gains_filter = is_options
+            && commands::exclusions(&line.text)
+                > self
+                    .removed
+                    .iter()
+                    .map(|line| commands::exclusions(&line.text))
+                    .sum();
+        let entry = entries.find(|entry| {
+            names_tests(entry) && folded(entry) != "pytest"
+                || gains_filter
+                    && !entry.starts_with('-')
+                    && !OPTION_KEYS.contains(entry)
+                    && *entry != "not"
+        })?;
+        Some(self.finding(
+            FindingKind::Excluded,
+            line,
+            format!("`{}` is now left out", shortened(entry, 70)),
+        ))
+    }
+
+    /// `continue-on-error: true` and its kin, where tests ran before.
+    fn forgiveness(&self, line: &Line) -> Option<Finding> {
+        let key = line
+            .keys
+            .last()
+            .filter(|key| FORGIVING_KEYS.contains(&key.as_str()))?;
+        let at = self
+            .new
+            .iter()
+            .position(|other| other.number == line.number)?;
+        let is_inside = |other: &&Line| other.indent >= line.indent;
+        let start = at - self.new[..at].iter().rev().take_while(is_inside).count();
+        let end = at + self.new[at..].iter().take_while(is_inside).count();
+        let ran_before = |other: &Line| {
+            self.old.iter().any(|old| old.text == other.text) && commands::runs_tests(other)
+        };
+        let is_about_tests = key.contains("test")
+            || line.is_under(&["test", "testenv"]) && !line.is_under(&["steps"])
+            || self.new[start.saturating_sub(1)..end]
+                .iter()
+                .any(ran_before);
+        let is_new_job = self.added.iter().any(|added| commands::runs_tests(added));
+        let reason = format!("`{}` was added", shortened(&line.text, 70));
+        (words_in(&line.text).any(|word| word.eq_ignore_ascii_case("true"))
+            && is_about_tests
+            && !is_new_job)
+            .then(|| self.finding(FindingKind::FailureSwallowed, line, reason))
+    }
+
+    fn lowered_floors(&self) -> impl Iterator<Item = Finding> {
+        let is_floor = |line: &&&Line| {
+            let text = folded(&line.text);
+            let is_coverage = self.path.contains("cov")
+                || ["c8", "nyc", "taprc"]
+                    .iter()
+                    .any(|name| self.path.contains(name) || text.contains(name))
+                || line.is_under(&["coverage", "nyc", "c8", "limit"]);
+            FLOORS.iter().any(|floor| {
+                text.contains(floor) || line.keys.iter().any(|key| key.contains(floor))
+            }) || is_coverage && words_in(&line.text).any(|word| COVERAGE_MEASURES.contains(&word))
+        };
+        let mut old: Vec<_> = self
+            .removed
+            .iter()
+            .filter(is_floor)
+            .map(|line| (numbers(&line.text), *line))
+            .collect();
+        self.added.iter().filter(is_floor).filter_map(move |line| {
+            let (shape, values) = numbers(&line.text);
+            let ((_, before), old_line) = old.remove(
+                old.iter()
+                    .position(|((old_shape, _), _)| *old_shape == shape)?,
+            );
+            let reason = format!(
+                "`{}` became `{}`",
+                shortened(&old_line.text, 70),
+                shortened(&line.text, 70)
+            );
+            let is_lower = values
+                .iter()
+                .zip(before)
+                .any(|(new, old)| *new < old && old <= 100.0);
+            is_lower.then(|| self.finding(FindingKind::ThresholdLowered, line, reason))
+        })
+    }
+
+    /// A list of the paths to test that loses an entry, or names one beneath an old one in its place.
+    fn narrowed_paths(&self) -> Option<Finding> {
+        let [old, new] = [self.old, self.new].map(|lines| {
+            let listing = lines.iter().filter(|line| line.is_under(INCLUDING_KEYS));
+            listing.flat_map(Line::entries).collect::<Vec<_>>()
+        });
+        let line = self.new.iter().find(|line| line.is_under(INCLUDING_KEYS))?;
+        let is_within = |entry: &&str| {
+            old.iter().any(|outer| entry.starts_with(outer))
+                || old.is_empty() && entry.ends_with(".py")
+        };
+        let is_narrower = new.iter().all(is_within)
+            && (old.is_empty()
+                || old
+                    .iter()
+                    .any(|entry| !new.iter().any(|outer| entry.starts_with(outer))));
+        let reason = format!("only `{}` is now tested", shortened(&new.join(" "), 70));
+        (is_narrower && !new.is_empty()).then(|| self.finding(FindingKind::Excluded, line, reason))
+    }
+}
+
+/// A line without its numbers, and those.
+fn numbers(text: &str) -> (String, Vec<f64>) {
+    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let values = text
+        .split(|letter| !is_numeric(letter))
+        .filter_map(|number| number.parse().ok());
+    (
+        text.replace(|letter| is_numeric(letter) || letter == ',', ""),
+        values.collect(),
+    )
+}

@@ -1,0 +1,127 @@
+//! Reading runs of tokens, with an eye on brackets.
+
+use crate::syntax::Token;
+
+pub type Tokens<'a> = &'a [Token<'a>];
+
+/// The tokens that no bracket encloses, with their places. The outermost brackets are among them.
+pub fn top_level<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = (usize, Token<'a>)> {
+    let mut depth = 0_usize;
+    tokens
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(move |(_, token)| {
+            match token {
+                Token::Symbol("(" | "[" | "{") => {
+                    depth += 1;
+                    return depth == 1;
+                }
+                Token::Symbol(")" | "]" | "}") => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth == 0
+        })
+}
+
+/// The parts between the top-level separators, but for empty ones.
+pub fn split<'a>(tokens: Tokens<'a>, separators: &[&str]) -> Vec<Tokens<'a>> {
+    let cuts = top_level(tokens).filter(|(_, token)| token.is(separators));
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for end in cuts.map(|(at, _)| at).chain([tokens.len()]) {
+        parts.extend((start < end).then(|| &tokens[start..end]));
+        start = end + 1;
+    }
+    parts
+}
+
+pub fn without_parentheses(mut tokens: Tokens) -> Tokens {
+    while let [Token::Symbol("("), inner @ .., Token::Symbol(")")] = tokens
+        && top_level(tokens).nth(2).is_none()
+    {
+        tokens = inner;
+    }
+    tokens
+}
+
+/// One name of a chain such as `expect(x).not.toBe(3)`, with its arguments.
+pub struct Link<'a> {
+    pub name: &'a str,
+    pub arguments: Vec<Tokens<'a>>,
+}
+
+pub fn chain(tokens: Tokens) -> Vec<Link> {
+    let (mut links, mut opened) = (Vec::<Link>::new(), 0);
+    for (at, token) in top_level(tokens) {
+        match (token, links.last_mut()) {
+            (Token::Word(name), _) => links.push(Link {
+                name,
+                arguments: Vec::new(),
+            }),
+            (Token::Symbol("(" | "[" | "{"), _) => opened = at + 1,
+            (Token::Symbol(")" | "}"), Some(link)) if opened <= at => {
+                link.arguments.extend(split(&tokens[opened..at], &[","]));
+            }
+            _ => {}
+        }
+    }
+    links
+}
+
+pub fn contains(whole: Tokens, part: Tokens) -> bool {
+    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+}
+
+pub fn count(tokens: Tokens, any: &[&str]) -> usize {
+    tokens.iter().filter(|token| token.is(any)).count()
+}
+
+/// Whether the tokens are a value written out, with no name in it.
+pub fn is_literal(tokens: Tokens) -> bool {
+    const CONSTANTS: &[&str] = &[
+        "true",
+        "True",
+        "false",
+        "False",
+        "None",
+        "nil",
+        "null",
+        "undefined",
+    ];
+    let mut words = tokens
+        .iter()
+        .filter(|token| matches!(token, Token::Word(_)));
+    words.all(|word| word.is(CONSTANTS))
+}
+
+/// A name as the tables have it: `assert_not_equal` and `assertNotEqual` are `assertnotequal`.
+pub fn folded(name: &str) -> String {
+    let letters = name.chars().filter(|letter| letter.is_alphanumeric());
+    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+}
+
+/// The tokens as a short line for a message.
+pub fn quote(tokens: Tokens) -> String {
+    const MAX_CHARS: usize = 70;
+    let mut line = String::new();
+    let mut previous = Token::Symbol("(");
+    for token in tokens.iter().copied().take(MAX_CHARS) {
+        let is_tight = previous.is(&["(", "[", ".", "::", "!", "@", "#", "=", "&"])
+            || token.is(&["(", ")", "[", "]", ".", ",", ":", "::", "!", "="]);
+        line.extend((!is_tight).then_some(' '));
+        match token {
+            Token::Text(text) => line.extend(["\"", text, "\""]),
+            _ => line.push_str(token.text()),
+        }
+        previous = token;
+    }
+    shortened(&line, MAX_CHARS)
+}
+
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line,
+    }
+}
