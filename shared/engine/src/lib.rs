@@ -6,6 +6,7 @@
 mod error;
 mod facts;
 pub mod gate;
+mod hints;
 pub mod hook;
 mod lines;
 mod log;

@@ -1,7 +1,7 @@
 //! A repo as the rules see it, from one base tree.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use sage_config::Globs;
@@ -10,10 +10,10 @@ use sage_policy::{
     CheckCommand, Classed, Content, Diff, Project, RepoFacts, RepoPath, Snapshot, TestCommand,
     TestFiles, TreeId, classify,
 };
-use sage_runner::{Disk, Suite, has_inline_tests, is_test_file};
+use sage_runner::{Disk, has_inline_tests, is_test_file};
 use sage_tools::Files;
 
-use crate::{Error, Result, Workspace, lines, pre_commit, steps};
+use crate::{Error, Result, Workspace, hints, pre_commit};
 
 pub struct RepoView<'a> {
     pub workspace: &'a Workspace,
@@ -23,7 +23,9 @@ pub struct RepoView<'a> {
     pub sees_work_tree: bool,
     repo: Option<&'a Repo>,
     globs: Globs,
-    suites: RefCell<HashMap<RepoPath, Rc<Vec<Suite>>>>,
+    projects: RefCell<HashMap<RepoPath, Vec<Project>>>,
+    all_projects: OnceCell<Vec<Project>>,
+    only_tests: RefCell<BTreeMap<Project, bool>>,
     diffs: RefCell<HashMap<TreeId, Option<Rc<Diff>>>>,
     /// Why a fact that a verdict depends on could not be had.
     error: RefCell<Option<Error>>,
@@ -43,7 +45,9 @@ impl<'a> RepoView<'a> {
             sees_work_tree: true,
             repo,
             globs: workspace.config().globs(),
-            suites: RefCell::default(),
+            projects: RefCell::default(),
+            all_projects: OnceCell::new(),
+            only_tests: RefCell::default(),
             diffs: RefCell::default(),
             error: RefCell::default(),
         })
@@ -68,12 +72,6 @@ impl<'a> RepoView<'a> {
     pub fn take_error(&self) -> Option<Error> {
         self.error.take()
     }
-
-    fn suites_at(&self, dir: &RepoPath) -> Rc<Vec<Suite>> {
-        let mut suites = self.suites.borrow_mut();
-        let find = || Rc::new(sage_runner::suites_at(&self.workspace.root, dir));
-        suites.entry(dir.clone()).or_insert_with(find).clone()
-    }
 }
 
 impl RepoFacts for RepoView<'_> {
@@ -86,38 +84,24 @@ impl RepoFacts for RepoView<'_> {
     }
 
     fn projects_at(&self, dir: &RepoPath) -> Vec<Project> {
-        let suites = self.suites_at(dir);
-        suites.iter().map(|suite| suite.project.clone()).collect()
+        let mut known = self.projects.borrow_mut();
+        let find = || sage_runner::projects_at(&self.workspace.root, dir);
+        known.entry(dir.clone()).or_insert_with(find).clone()
+    }
+
+    fn all_projects(&self) -> &[Project] {
+        let find = || sage_runner::projects_beneath(&self.workspace.root);
+        self.all_projects.get_or_init(find)
+    }
+
+    fn has_only_tests(&self, project: &Project) -> bool {
+        let mut known = self.only_tests.borrow_mut();
+        let find = || sage_runner::has_only_tests(&self.workspace.root, project);
+        *known.entry(project.clone()).or_insert_with(find)
     }
 
     fn test_commands(&self, project: Option<&Project>) -> Vec<TestCommand> {
-        let in_dir = |dir: &RepoPath, commands: &[String]| {
-            let command = |command: &String| TestCommand {
-                dir: dir.clone(),
-                command: command.clone(),
-            };
-            commands.iter().map(command).collect::<Vec<_>>()
-        };
-        let root = RepoPath::root();
-        if let Some(declared) = self.workspace.config().test_commands.get(..1) {
-            return in_dir(&root, declared);
-        }
-        let dir = project.map_or(&root, |project| &project.dir);
-        let suites = self.suites_at(dir);
-        let ours = |suite: &&Suite| project.is_none_or(|project| suite.project == *project);
-        let has_manifest = sage_runner::manifest(&self.workspace.root).is_some();
-        // Advice that the tracker would not count as a run could never clear a block.
-        let counts = |command: &String| {
-            let line = lines::read(self.workspace, command, &dir.on_disk(&self.workspace.root));
-            let tests = |step| steps::tests_of(self.workspace, step).is_some();
-            line.as_ref().is_ok_and(|line| line.steps.iter().any(tests))
-        };
-        match suites.iter().find(ours) {
-            Some(suite) if !has_manifest && suite.commands.iter().any(counts) => {
-                in_dir(dir, &suite.commands)
-            }
-            _ => vec![TestCommand::recipe()],
-        }
+        vec![hints::test_command(self, project)]
     }
 
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>> {
@@ -153,7 +137,7 @@ impl RepoFacts for RepoView<'_> {
         let declared = &self.workspace.config().test_commands;
         let plan = sage_runner::plan(&self.workspace.root).with_tests(declared);
         let suites = plan.recipes.iter().filter(|it| !it.test.is_empty());
-        let has_runner = !declared.is_empty() || !self.suites_at(&RepoPath::root()).is_empty();
+        let has_runner = !declared.is_empty() || !self.projects_at(&RepoPath::root()).is_empty();
         suites.count().max(has_runner.into())
     }
 

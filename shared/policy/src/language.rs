@@ -25,18 +25,20 @@ pub enum Language {
 #[rustfmt::skip]
 const LANGUAGES: &[(Language, &str, &[&str], &[&str])] = &[
     (Language::C, "c", &["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "cu"], &["CMakeLists.txt", "meson.build"]),
-    (Language::Dart, "dart", &["dart"], &["pubspec.yaml", "pubspec.lock"]),
+    (Language::Dart, "dart", &["dart"], &["pubspec.yaml", "pubspec.lock", "analysis_options.yaml", "melos.yaml"]),
     (Language::DotNet, "dotnet", &["cs", "fs", "vb", "csproj", "fsproj", "sln"], &[]),
     (Language::Elixir, "elixir", &["ex", "exs", "heex"], &["mix.lock"]),
-    (Language::Go, "go", &["go"], &["go.mod", "go.sum", "go.work"]),
+    (Language::Go, "go", &["go"], &["go.mod", "go.sum", "go.work", "go.work.sum"]),
     (Language::JavaScript, "javascript", &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"],
-        &["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "tsconfig.json", "deno.json"]),
-    (Language::Jvm, "jvm", &["java", "kt", "kts", "scala", "groovy", "gradle", "clj"], &["pom.xml"]),
+        &["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "tsconfig.json", "deno.json",
+          "deno.jsonc", "deno.lock", "bun.lockb", "bunfig.toml", "pnpm-workspace.yaml", "tsconfig.base.json", "turbo.json", "nx.json", ".npmrc", ".nvmrc"]),
+    (Language::Jvm, "jvm", &["java", "kt", "kts", "scala", "groovy", "gradle", "clj"], &["pom.xml", "gradle.properties"]),
     (Language::Php, "php", &["php"], &["composer.json", "composer.lock"]),
     (Language::Python, "python", &["py", "pyi", "pyx"],
-        &["pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"]),
+        &["pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock",
+          "pdm.lock", "requirements-dev.txt", ".python-version"]),
     (Language::Ruby, "ruby", &["rb", "erb", "rake", "gemspec"], &["Gemfile", "Gemfile.lock", "Rakefile"]),
-    (Language::Rust, "rust", &["rs"], &["Cargo.toml", "Cargo.lock"]),
+    (Language::Rust, "rust", &["rs"], &["Cargo.toml", "Cargo.lock", "rust-toolchain.toml"]),
     (Language::Shell, "shell", &["sh", "bash", "bats", "ps1", "psm1", "psd1"], &[]),
     (Language::Swift, "swift", &["swift"], &["Package.resolved"]),
     (Language::Zig, "zig", &["zig", "zon"], &[]),
@@ -61,8 +63,13 @@ impl Language {
 
     /// The language of a source file or a build file.
     pub fn of(path: &RepoPath) -> Option<Self> {
-        let builds = LANGUAGES.iter().find(|row| row.3.contains(&path.name()));
-        builds.map(|row| row.0).or_else(|| Self::of_source(path))
+        Self::of_build_file(path).or_else(|| Self::of_source(path))
+    }
+
+    /// The language of a manifest, a lockfile or a toolchain's settings.
+    pub fn of_build_file(path: &RepoPath) -> Option<Self> {
+        let row = LANGUAGES.iter().find(|row| row.3.contains(&path.name()));
+        row.map(|row| row.0)
     }
 }
 

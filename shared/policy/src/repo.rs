@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::class::in_test_dir;
 use crate::{
     Change, Check, CheckCommand, Class, Classed, Content, Diff, Language, Project, Reach, RepoPath,
     Snapshot, TreeId,
@@ -15,6 +16,10 @@ pub trait RepoFacts {
     fn class(&self, path: &RepoPath) -> Classed;
     /// The projects rooted in exactly this directory.
     fn projects_at(&self, dir: &RepoPath) -> Vec<Project>;
+    /// Every project of the work tree, outer ones first. It takes a walk of the whole tree.
+    fn all_projects(&self) -> &[Project];
+    /// Whether a project has no code of its own but tests and tooling.
+    fn has_only_tests(&self, project: &Project) -> bool;
     /// The commands that run a project's tests, each with the directory that it runs in.
     fn test_commands(&self, project: Option<&Project>) -> Vec<TestCommand>;
     /// From `tree` to the base, or `None` if git no longer has that tree.
@@ -81,13 +86,46 @@ impl dyn RepoFacts + '_ {
     }
 
     /// The project that a path belongs to. `None` if it has none, or no clear one.
+    ///
+    /// A manifest or lockfile above the projects of its language makes one of its own, with no suite:
+    /// see [`tested_in`](Self::tested_in).
     pub fn owner(&self, path: &RepoPath) -> Option<Project> {
-        let mut nearest = self.nearest(path.parent()?, None);
-        if nearest.len() > 1 {
-            let language = Language::of(path)?;
-            nearest.retain(|project| project.language == Some(language));
+        let (dir, language) = (path.parent()?, Language::of(path));
+        let mut nearest = self.nearest(dir.clone(), None);
+        if let Some(own) = nearest
+            .iter()
+            .find(|it| language.is_some() && it.language == language)
+        {
+            return Some(own.clone());
         }
-        nearest.pop()
+        let above = Project { dir, language };
+        if Language::of_build_file(path).is_some() && !self.tested_in(&above).is_empty() {
+            return Some(above);
+        }
+        // A few tests beside the product's own suites do not take the files that all of them share.
+        let is_aside = |project: &Project| {
+            let is_beneath = |it: &Project| it.dir != project.dir && it.dir.is_in(&project.dir);
+            !in_test_dir(path)
+                && self.has_only_tests(project)
+                && self.all_projects().iter().any(is_beneath)
+        };
+        nearest
+            .pop()
+            .filter(|only| nearest.is_empty() && !is_aside(only))
+    }
+
+    /// The projects of which any one can test this: itself, or if it has no suite, those beneath it.
+    pub fn tested_in(&self, project: &Project) -> Vec<Project> {
+        if self.projects_at(&project.dir).contains(project) {
+            return vec![project.clone()];
+        }
+        let is_beneath =
+            |it: &&Project| it.language == project.language && it.dir.is_in(&project.dir);
+        self.all_projects()
+            .iter()
+            .filter(is_beneath)
+            .cloned()
+            .collect()
     }
 
     /// The projects of the first directory, from `dir` upwards, that has any of this language.
@@ -123,10 +161,12 @@ impl dyn RepoFacts + '_ {
         let Some(project) = project else {
             return true;
         };
-        run.reach.iter().any(|reach| {
-            let beneath = reach.descends && project.dir.is_in(&reach.path);
-            is_compatible(project.language, reach.language)
-                && (beneath || self.projects_of(reach).contains(project))
+        self.tested_in(project).iter().any(|project| {
+            run.reach.iter().any(|reach| {
+                let beneath = reach.descends && project.dir.is_in(&reach.path);
+                is_compatible(project.language, reach.language)
+                    && (beneath || self.projects_of(reach).contains(project))
+            })
         })
     }
 

@@ -4,6 +4,7 @@
 
 mod detect;
 mod disk;
+mod hook_managers;
 mod manifest;
 mod manifest_format;
 mod plan;
@@ -11,8 +12,12 @@ mod port;
 mod recipe;
 mod script;
 
-pub use detect::{Suite, VENV_BIN, has_inline_tests, is_test_file, suites_at, venv_in};
+pub use detect::{
+    BrokenManifest, VENV_BIN, broken_at, has_inline_tests, has_only_tests, hints, in_environment,
+    is_test_file, projects_at, projects_beneath, venv_in,
+};
 pub use disk::Disk;
+pub use hook_managers::HookManager;
 pub use manifest::{MANIFESTS, SaveError, manifest, save};
 pub use plan::{Plan, Source, plan, project_root, work_tree};
 pub use recipe::{Phase, Recipe, dir_as_text};

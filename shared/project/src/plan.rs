@@ -7,7 +7,7 @@ use sage_tools::Place;
 use serde::Serialize;
 
 use crate::detect;
-use crate::{Recipe, Script, manifest, suites_at};
+use crate::{Recipe, Script, manifest, projects_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -64,7 +64,7 @@ pub fn project_root(dir: &Path) -> PathBuf {
     let is_project = || {
         let way = RepoPath::within(top, dir).unwrap_or_default();
         let is_app = |recipe: &Recipe| recipe.dir.is_root() && recipe.start.is_some();
-        !suites_at(top, &way).is_empty() || detected(dir, &mut Vec::new()).iter().any(is_app)
+        !projects_at(top, &way).is_empty() || detected(dir, &mut Vec::new()).iter().any(is_app)
     };
     let stays = top == dir || manifest(dir).is_some() || (manifest(top).is_none() && is_project());
     if stays { dir } else { top }.to_owned()

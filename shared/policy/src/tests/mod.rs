@@ -5,6 +5,7 @@
 
 mod commit;
 mod evidence;
+mod owners;
 mod range;
 mod recording;
 mod turn;
@@ -60,7 +61,8 @@ impl RepoFacts for Repo {
             _ if self.no_suite => &[],
             "" => &[Language::Python, Language::Rust],
             "web" => &[Language::JavaScript],
-            "plugin" => &[Language::Python],
+            "plugin" | "side" => &[Language::Python],
+            "apps/shop" | "side/app" => &[Language::Dart],
             _ => &[],
         };
         let project = |language: &Language| Project {
@@ -68,6 +70,18 @@ impl RepoFacts for Repo {
             language: Some(*language),
         };
         languages.iter().map(project).collect()
+    }
+    fn all_projects(&self) -> &[Project] {
+        static ALL: LazyLock<Vec<Project>> = LazyLock::new(|| {
+            let dirs = ["", "apps/shop", "plugin", "side", "side/app", "web"].map(RepoPath::new);
+            dirs.iter()
+                .flat_map(|dir| Repo::default().projects_at(dir))
+                .collect()
+        });
+        if self.no_suite { &[] } else { &ALL }
+    }
+    fn has_only_tests(&self, project: &Project) -> bool {
+        project.dir.as_str() == "side"
     }
     fn test_commands(&self, _: Option<&Project>) -> Vec<TestCommand> {
         vec![TestCommand {

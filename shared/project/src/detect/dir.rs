@@ -48,6 +48,11 @@ impl<'a> Dir<'a> {
         }
     }
 
+    /// A directory of the work tree at `root`.
+    pub fn at(root: &'a Path, path: &RepoPath) -> Self {
+        Self::open(root, path.clone(), path.on_disk(root))
+    }
+
     pub fn child(&self, name: &str) -> Self {
         Self::open(self.top, self.path.join(name), self.disk.join(name))
     }
@@ -159,6 +164,12 @@ impl<'a> Dir<'a> {
         found
     }
 
+    /// What `pick` first finds here or in this directory's own test directories.
+    pub fn search_tests<T>(&self, pick: impl Fn(&Self) -> Option<T>) -> Option<T> {
+        let mut tests = self.dirs.iter().filter(|name| names::is_test_dir(name));
+        pick(self).or_else(|| tests.find_map(|name| self.child(name).search(|_| true, &pick)))
+    }
+
     /// The first file that `wanted` accepts, short of nested projects, which have a `marker`.
     pub fn find_file(
         &self,
@@ -174,12 +185,7 @@ impl<'a> Dir<'a> {
 
     /// A path beneath this directory, as seen from it.
     pub fn way_to(&self, path: &RepoPath) -> String {
-        way(&self.path, path)
+        let parts: Vec<_> = path.parts().skip(self.path.parts().count()).collect();
+        parts.join("/")
     }
-}
-
-/// `path` as seen from `dir`, which lies above it.
-pub fn way(dir: &RepoPath, path: &RepoPath) -> String {
-    let parts: Vec<_> = path.parts().skip(dir.parts().count()).collect();
-    parts.join("/")
 }

@@ -1,11 +1,16 @@
 //! Finds projects by their files. It runs nothing.
 
+mod apple;
+mod broken;
 mod compose;
 mod deno;
 mod dir;
 mod go;
+mod hint;
 mod jvm;
 mod names;
+mod native;
+mod no_script;
 mod node;
 mod node_app;
 mod others;
@@ -13,6 +18,7 @@ mod python;
 mod python_app;
 mod python_env;
 mod rust;
+mod side;
 mod test_script;
 mod walk;
 
@@ -21,27 +27,21 @@ use std::path::{Path, PathBuf};
 use sage_policy::{Language, Project, RepoPath};
 
 use crate::Recipe;
+pub use broken::{BrokenManifest, broken_at};
 use dir::Dir;
+pub use hint::{hints, in_environment};
 pub use names::is_test_file;
 pub(crate) use names::may_hold_projects;
 pub use python_env::{VENV_BIN, venv_in};
 pub use rust::has_inline_tests;
-pub(crate) use walk::{projects_beneath, recipes};
-
-/// A project that has tests, and the usual way to run them.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Suite {
-    pub project: Project,
-    /// To be run in the project's directory.
-    pub commands: Vec<String>,
-}
+pub use side::has_only_tests;
+pub use walk::projects_beneath;
+pub(crate) use walk::recipes;
 
 /// What a detector makes of a directory.
 struct Found {
     language: Option<Language>,
     recipe: Recipe,
-    /// The test command as a person types it, where the recipe's own counts on earlier phases.
-    usual: Option<String>,
     /// The directories that it installs and builds as part of itself.
     members: Vec<PathBuf>,
     /// Those of them whose tests its own take in.
@@ -57,17 +57,22 @@ impl Found {
         Self {
             language: language.into(),
             recipe,
-            usual: None,
             members: Vec::new(),
             tested_members: Vec::new(),
             wrapper: String::new(),
             is_tested_above: false,
         }
     }
+
+    fn has_tests(&self) -> bool {
+        !self.recipe.test.is_empty()
+    }
 }
 
+type Detector = fn(&Dir) -> Option<Found>;
+
 /// Each of them looks no further than the listing unless that has one of its files.
-const DETECTORS: &[fn(&Dir) -> Option<Found>] = &[
+const DETECTORS: &[Detector] = &[
     rust::detect,
     go::detect,
     python::detect,
@@ -76,44 +81,64 @@ const DETECTORS: &[fn(&Dir) -> Option<Found>] = &[
     others::ruby,
     others::php,
     others::dotnet,
-    others::cmake,
-    others::by_table,
+    native::cmake,
+    native::meson,
+    apple::ios_package,
 ];
 
+/// These count only where nothing else runs tests, since they are often a second way to do so.
+const LAST_RESORTS: &[Detector] = &[
+    apple::xcode,
+    native::bazel,
+    no_script::bats,
+    no_script::loose_javascript,
+];
+
+/// At most one for each language: the first that has tests, or else the first.
 fn projects(dir: &Dir) -> Vec<Found> {
-    DETECTORS.iter().filter_map(|detect| detect(dir)).collect()
+    let mut all: Vec<Found> = Vec::new();
+    let add = |found: Found, all: &mut Vec<Found>| match all
+        .iter_mut()
+        .find(|it| it.language == found.language)
+    {
+        Some(rival) if !rival.has_tests() && found.has_tests() => *rival = found,
+        Some(_) => {}
+        None => all.push(found),
+    };
+    let detected = DETECTORS.iter().filter_map(|detect| detect(dir));
+    detected
+        .chain(others::by_table(dir))
+        .for_each(|found| add(found, &mut all));
+    if !all.iter().any(Found::has_tests)
+        && let Some(found) = LAST_RESORTS.iter().find_map(|detect| detect(dir))
+        && test_script::find(dir).is_none_or(|it| it.script.harm().is_some())
+    {
+        add(found, &mut all);
+    }
+    all
 }
 
 /// The projects with tests that are rooted in exactly this directory, one for each language.
-pub fn suites_at(root: &Path, dir: &RepoPath) -> Vec<Suite> {
+pub fn projects_at(root: &Path, dir: &RepoPath) -> Vec<Project> {
     if !dir.parts().all(names::may_hold_projects) {
         return Vec::new();
     }
-    let listed = Dir::open(root, dir.clone(), dir.on_disk(root));
+    let listed = Dir::at(root, dir);
     if !dir.is_root() && listed.is_foreign() {
         return Vec::new();
     }
-    suites(&listed)
+    with_tests(&listed)
 }
 
-fn suites(dir: &Dir) -> Vec<Suite> {
-    let suite = |language, commands| Suite {
-        project: Project {
-            dir: dir.path.clone(),
-            language,
-        },
-        commands,
+fn with_tests(dir: &Dir) -> Vec<Project> {
+    let tested = projects(dir).into_iter().filter(Found::has_tests);
+    let mut languages: Vec<_> = tested.map(|found| found.language).collect();
+    if languages.is_empty() && test_script::find(dir).is_some_and(|it| it.script.harm().is_none()) {
+        languages.push(None);
+    }
+    let project = |language| Project {
+        dir: dir.path.clone(),
+        language,
     };
-    let mut suites = Vec::new();
-    for found in projects(dir) {
-        if !found.recipe.test.is_empty() {
-            let commands = found.usual.map_or(found.recipe.test, |usual| vec![usual]);
-            suites.push(suite(found.language, commands));
-        }
-    }
-    if suites.is_empty() {
-        let harmless = test_script::find(dir).filter(|it| it.script.harm().is_none());
-        suites.extend(harmless.map(|it| suite(None, vec![it.command])));
-    }
-    suites
+    languages.into_iter().map(project).collect()
 }

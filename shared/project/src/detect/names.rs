@@ -29,7 +29,14 @@ const CLASS_SUFFIXES: &[&str] = &["Test", "Tests", "Spec"];
 /// Sources of languages that we know no runner for.
 #[rustfmt::skip]
 const OTHER_SOURCES: &[&str] = &[
-    "R", "cr", "d", "el", "erl", "hs", "jl", "lua", "m", "ml", "nim", "pl", "ps1", "r", "t", "tcl",
+    "R", "cr", "d", "el", "erl", "gleam", "hs", "jl", "lua", "m", "ml", "nim", "pl", "ps1", "r", "t", "tcl",
+];
+
+/// Words in the name of a file that only prepares for tests, or clears up after them.
+#[rustfmt::skip]
+const SUPPORT_WORDS: &[&str] = &[
+    "bootstrap", "clean", "cleanup", "common", "conftest", "dependencies", "deps", "helper", "helpers", "prepare",
+    "provision", "setup", "teardown", "util", "utils",
 ];
 
 fn is_among(name: &str, names: &[&str]) -> bool {
@@ -59,19 +66,26 @@ pub fn is_named_as_test(name: &str) -> bool {
         || suffixes.any(|suffix| stem.ends_with(suffix))
 }
 
+pub fn is_other_source(name: &str) -> bool {
+    (name.rsplit_once('.')).is_some_and(|(_, extension)| is_among(extension, OTHER_SOURCES))
+}
+
+fn is_support(name: &str) -> bool {
+    let mut words = name.split(['.', '-', '_']);
+    name == "__init__.py" || !is_named_as_test(name) && words.any(|it| is_among(it, SUPPORT_WORDS))
+}
+
 /// Whether `path` is a source file, of any language, that is named or placed as tests are.
 pub fn is_test_file(path: &RepoPath) -> bool {
-    let is_source = Language::of_source(path).is_some()
-        || is_among(path.extension().unwrap_or_default(), OTHER_SOURCES);
+    let is_source = Language::of_source(path).is_some() || is_other_source(path.name());
     let dirs = || path.parts().rev().skip(1);
     // A JVM package path such as `com/example` says nothing of the file.
     let packaged = path.as_str().split_once("src/test/");
     let outer = packaged.map_or(path.as_str(), |(outer, _)| outer);
-    let is_support = matches!(path.name(), "__init__.py" | "conftest.py");
     // Both signs together mark a test in any language at all.
     let is_source = is_source || (is_named_as_test(path.name()) && dirs().any(is_test_dir));
     is_source
-        && !is_support
+        && !is_support(path.name())
         && !outer.split('/').rev().skip(1).any(is_set_aside)
         && (is_named_as_test(path.name()) || dirs().any(is_test_dir))
 }

@@ -7,7 +7,7 @@ use sage_tools::Files;
 use serde_json::Value;
 
 use super::dir::Dir;
-use super::{Found, deno, others};
+use super::{Found, broken, deno, no_script, others, test_script};
 use crate::{Disk, Recipe, Script};
 
 pub struct Manager {
@@ -18,7 +18,7 @@ pub struct Manager {
     /// Installs without a lockfile, and writes none.
     loose: &'static str,
     /// Runs an installed package's program.
-    exec: &'static str,
+    pub exec: &'static str,
     /// Builds each member of a workspace that has a build script.
     build_members: Option<&'static str>,
 }
@@ -85,6 +85,11 @@ impl<'a> Package<'a> {
         self.json["scripts"][name].as_str()
     }
 
+    pub fn needs(&self, package: &str) -> bool {
+        let mut tables = ["dependencies", "devDependencies"].iter();
+        tables.any(|table| self.json[table].get(package).is_some())
+    }
+
     /// The command that runs a script, with `arguments` handed on to it.
     pub fn run(&self, script: &str, arguments: &str) -> String {
         let manager = self.manager.name;
@@ -147,6 +152,7 @@ impl<'a> Package<'a> {
             let finds_nothing = |script: &Script| {
                 script.uses(FINDERS)
                     && others::test_file(self.dir, Language::JavaScript, nested).is_none()
+                    || test_script::is_stale(script, self.dir)
             };
             if own.is_some() && script.harm().is_none() && !finds_nothing(&script) {
                 return own.map(|command| (name, command));
@@ -233,6 +239,15 @@ fn node(dir: &Dir) -> Found {
         if is_workspace {
             tested_members = package.members_tested_by(&command, members);
         }
+        recipe.test.push(command);
+    } else if dir.read("package.json").contains("\"test\"")
+        && package.json.is_null()
+        && !broken::broken_in(dir).is_empty()
+    {
+        // It stays a project, so that no other project's tests stand in for its own.
+        recipe.test.push(package.run("test", ""));
+    } else if let Some((file, command)) = no_script::javascript(dir, &package) {
+        recipe.note(format!("tests in {file}"));
         recipe.test.push(command);
     }
     Found {

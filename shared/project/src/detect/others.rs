@@ -4,19 +4,27 @@ use std::iter::repeat;
 
 use sage_policy::text::shell_word;
 use sage_policy::{Language, RepoPath};
+use sage_tools::Detection;
 
 use super::dir::Dir;
 use super::{Found, names};
 use crate::Recipe;
 
 /// The projects that the runners' own rows describe.
-pub fn by_table(dir: &Dir) -> Option<Found> {
-    let mut rows =
+pub fn by_table(dir: &Dir) -> impl Iterator<Item = Found> {
+    let rows =
         sage_tools::runners().flat_map(|runner| runner.detect.iter().zip(repeat(runner.language)));
-    let (row, language) =
-        rows.find(|(row, _)| dir.has(row.file) && dir.read(row.file).contains(row.mentions))?;
+    rows.filter_map(|(row, language)| by_row(dir, row, language))
+}
+
+fn by_row(dir: &Dir, row: &Detection, language: Option<Language>) -> Option<Found> {
+    let file = match row.file.strip_prefix('*') {
+        Some(end) => dir.files_ending(end).next(),
+        None => dir.first_of(&[row.file]),
+    };
+    let file = file.filter(|file| dir.read(file).contains(row.mentions))?;
     let mut recipe = Recipe::new(&dir.path, row.name, &row.name.to_lowercase());
-    recipe.note(row.file);
+    recipe.note(file);
     recipe.bootstrap.extend(row.bootstrap.map(str::to_owned));
     let tests = dir.find_file(&[row.file], |dir, name| {
         let (is_placed, is_named) = (dir.is_for_tests(), names::is_named_as_test(name));
@@ -26,7 +34,7 @@ pub fn by_table(dir: &Dir) -> Option<Found> {
         };
         match language {
             Some(language) => is_source(name, language) && (is_placed || is_named || is_inline()),
-            None => is_placed && is_named,
+            None => is_placed && (is_named || names::is_other_source(name)) || is_inline(),
         }
     });
     Some(with_tests(
@@ -48,7 +56,7 @@ pub fn test_file(dir: &Dir, language: Language, markers: &[&str]) -> Option<Stri
 }
 
 /// `tests` is a file that has some, and the command that runs them.
-fn with_tests(
+pub fn with_tests(
     language: impl Into<Option<Language>>,
     mut recipe: Recipe,
     tests: Option<(String, String)>,
@@ -179,30 +187,5 @@ pub fn dotnet(dir: &Dir) -> Option<Found> {
         Language::DotNet,
         recipe,
         tests.map(|file| (file, format!("dotnet test{target}"))),
-    ))
-}
-
-/// The topmost `CMakeLists.txt` is the project.
-pub fn cmake(dir: &Dir) -> Option<Found> {
-    const LISTS: &str = "CMakeLists.txt";
-    (dir.has(LISTS) && !dir.parents().any(|above| above.has(LISTS))).then_some(())?;
-    let lists = dir.read(LISTS).to_lowercase().replace(" (", "(");
-    lists.contains("project(").then_some(())?;
-    // A `build` directory that is not CMake's may hold the project's own files.
-    let is_free = !dir.has_dir("build") || dir.has_path("build/CMakeCache.txt");
-    let out = if is_free { "build" } else { "cmake-build" };
-    let mut recipe = Recipe::new(&dir.path, "CMake", "cmake");
-    recipe.note(LISTS);
-    let build = format!("cmake -S . -B {out} && cmake --build {out}");
-    let has_tests = ["enable_testing(", "include(ctest", "add_test("]
-        .iter()
-        .any(|call| lists.contains(call));
-    // `ctest` builds nothing, so by itself it would pass on stale programs.
-    let test = format!("{build} && ctest --test-dir {out} --output-on-failure");
-    recipe.build.push(build);
-    Some(with_tests(
-        Language::C,
-        recipe,
-        has_tests.then(|| (LISTS.to_owned(), test)),
     ))
 }

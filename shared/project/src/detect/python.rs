@@ -1,7 +1,7 @@
 //! Python projects and their tests.
 
 use sage_policy::text::shell_word;
-use sage_policy::{Language, TestDir};
+use sage_policy::{Language, RepoPath, TestDir};
 
 use super::Found;
 use super::dir::Dir;
@@ -54,7 +54,6 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         .extend(runner.as_ref().map(|runner| env.run(runner)));
     Some(Found {
         wrapper: env.run(""),
-        usual: runner.map(|runner| env.run_by_hand(&runner)),
         ..Found::new(Language::Python, recipe)
     })
 }
@@ -95,12 +94,32 @@ fn unmarked_tests(dir: &Dir) -> Option<String> {
     )
 }
 
+fn pytest_config(dir: &Dir) -> Option<String> {
+    let mut files = PYTEST_CONFIGS.iter().filter(|(name, _)| dir.has(name));
+    files.find_map(|(name, heading)| Some(dir.read(name)).filter(|text| text.contains(heading)))
+}
+
+/// A bare `pytest` would collect the tests of nested projects too, without their settings.
+///
+/// `projects` gives the directories of the Python projects, outer ones first.
+pub fn leave_out_nested(dir: &Dir, recipe: &mut Recipe, projects: impl FnOnce() -> Vec<RepoPath>) {
+    let Some(pytest) = recipe.test.iter_mut().find(|it| it.contains("pytest")) else {
+        return;
+    };
+    if pytest_config(dir).is_some_and(|config| config.contains("\ntestpaths")) {
+        return;
+    }
+    let mut nested = projects();
+    nested.retain(|it| *it != dir.path && it.is_in(&dir.path));
+    nested.dedup_by(|inner, outer| inner.is_in(outer));
+    for path in nested {
+        *pytest += &format!(" --ignore={}", shell_word(&dir.way_to(&path)));
+    }
+}
+
 /// The command that runs the tests, inside the project's environment. `file` is one of them.
 fn runner(dir: &Dir, env: &Env, file: &str) -> String {
-    let config = PYTEST_CONFIGS
-        .iter()
-        .filter(|(name, _)| dir.has(name))
-        .find_map(|(name, heading)| Some(dir.read(name)).filter(|text| text.contains(heading)));
+    let config = pytest_config(dir);
     let source = dir.read(file);
     let is_for_pytest = config.is_some()
         || dir.has("conftest.py")

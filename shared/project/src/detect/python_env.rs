@@ -21,6 +21,9 @@ const REQUIREMENTS: &[&str] = &[
     "tests/requirements.txt",
 ];
 
+/// What starts tests, and is a different program in each environment.
+const PROGRAMS: &[&str] = &["coverage", "py.test", "pytest", "python", "python3"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tool {
     Uv,
@@ -51,7 +54,7 @@ pub struct Env<'a> {
 
 /// The name of the Python environment in `dir`.
 pub fn venv_in(dir: &Path) -> Option<&'static str> {
-    [".venv", "venv"]
+    [".venv", "venv", "env", ".env"]
         .into_iter()
         .find(|name| dir.join(name).join("pyvenv.cfg").is_file())
 }
@@ -255,30 +258,52 @@ impl<'a> Env<'a> {
     /// `command` as a recipe has it. The runner puts a plain environment on PATH by itself.
     pub fn run(&self, command: &str) -> String {
         match self.tool {
-            Tool::Uv => self
-                .run_by_hand(command)
-                .replacen("uv run", "uv run --frozen", 1),
-            Tool::Venv => command.to_owned(),
-            _ => self.run_by_hand(command),
-        }
-    }
-
-    /// `command` as it must be typed in a fresh shell.
-    pub fn run_by_hand(&self, command: &str) -> String {
-        match (self.tool, &self.venv) {
-            (Tool::Uv, _) => {
+            Tool::Uv => {
                 let lock = self.dir.nearest("uv.lock").unwrap_or_default();
                 let lacks_pytest = command.contains("pytest")
                     && !self.mentions("pytest")
                     && !self.dir.read(&lock).contains("name = \"pytest\"");
                 let with = if lacks_pytest { " --with pytest" } else { "" };
-                format!("uv run{}{with} {command}", self.uv_flags())
+                format!("uv run --frozen{}{with} {command}", self.uv_flags())
             }
-            (Tool::Poetry, _) => format!("poetry run {command}"),
-            (Tool::Pdm, _) => format!("pdm run {command}"),
-            (Tool::Pipenv, _) => format!("pipenv run {command}"),
-            (Tool::Venv, Some(venv)) => program_in(venv, command),
-            (Tool::Venv, None) => command.to_owned(),
+            Tool::Poetry => format!("poetry run {command}"),
+            Tool::Pdm => format!("pdm run {command}"),
+            Tool::Pipenv => format!("pipenv run {command}"),
+            Tool::Venv => command.to_owned(),
+        }
+    }
+
+    /// `command` as it must be typed in a shell that does not have the environment on PATH.
+    pub fn by_hand(&self, command: &str) -> String {
+        let program = |line: &str| {
+            line.split(' ')
+                .find(|it| !it.contains('='))
+                .map(str::to_owned)
+        };
+        let is_bare = |line: &str| program(line).is_some_and(|it| PROGRAMS.contains(&it.as_str()));
+        let first = command.split(' ').next().unwrap_or_default();
+        let calls_one = || {
+            let steps = self.dir.script(command).all_steps;
+            steps.iter().any(|it| it.is_test() && is_bare(&it.typed))
+        };
+        let has = |venv: &str, program: &str| {
+            let file = program_in(venv, program) + std::env::consts::EXE_SUFFIX;
+            self.dir.disk.join(file).is_file()
+        };
+        let is_entered =
+            command.contains("activate") || command.contains(" run ") && !is_bare(command);
+        match &self.venv {
+            _ if is_entered || !(is_bare(command) || calls_one()) => command.to_owned(),
+            // The runner falls back on PATH too.
+            Some(venv) if command.contains("pytest") && !has(venv, "pytest") => command.to_owned(),
+            Some(venv) if PROGRAMS.contains(&first) && has(venv, first) => {
+                program_in(venv, command)
+            }
+            Some(venv) if has(venv, "activate") => {
+                format!(". {venv}/{VENV_BIN}/activate && {command}")
+            }
+            None if !is_bare(command) => self.run(command).replacen(" --frozen", "", 1),
+            _ => command.to_owned(),
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Cargo packages and workspaces.
 
-use sage_policy::Language;
+use std::collections::BTreeSet;
+
+use sage_policy::text::shell_word;
+use sage_policy::{Language, RepoPath};
+use sage_tools::strings;
 
 use super::Found;
 use super::dir::Dir;
@@ -45,6 +49,57 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         tested_members: members,
         ..Found::new(Language::Rust, recipe)
     })
+}
+
+/// Tests a package with the features that other members of its workspace turn on in it.
+///
+/// `cargo test --workspace` builds it with them, and it may not build, or lose tests, without.
+pub fn add_features(dir: &Dir, recipe: &mut Recipe) {
+    let Some(test) = recipe
+        .test
+        .iter_mut()
+        .find(|it| !it.contains("--workspace"))
+    else {
+        return;
+    };
+    let own = dir.data("Cargo.toml");
+    let (Some(name), Some(offered)) =
+        (own["package"]["name"].as_str(), own["features"].as_object())
+    else {
+        return;
+    };
+    let members = dir.upward(|above, way| {
+        let manifest = dir.data(&format!("{way}Cargo.toml"));
+        manifest["workspace"].is_object().then(|| {
+            Dir::at(above, &RepoPath::root())
+                .members(Language::Rust)
+                .into_iter()
+                .chain([above.to_owned()])
+                .collect::<Vec<_>>()
+        })
+    });
+    let mut wanted = BTreeSet::new();
+    for member in members.unwrap_or_default() {
+        let manifest = dir.data(&member.join("Cargo.toml").to_string_lossy());
+        for table in [
+            "/dependencies",
+            "/dev-dependencies",
+            "/workspace/dependencies",
+        ] {
+            let features = manifest.pointer(&format!("{table}/{name}/features"));
+            wanted.extend(features.into_iter().flat_map(strings).map(str::to_owned));
+        }
+    }
+    let defaults = strings(&own["features"]["default"]);
+    wanted.retain(|it| {
+        offered.contains_key(it) && it != "default" && !defaults.contains(&it.as_str())
+    });
+    if !wanted.is_empty() {
+        *test += &format!(
+            " --features {}",
+            shell_word(&Vec::from_iter(wanted).join(","))
+        );
+    }
 }
 
 pub fn find_app(dir: &Dir, recipe: &mut Recipe) {

@@ -1,8 +1,10 @@
 //! A project's own command for its tests: a script, or a target of make or just.
 
-use sage_policy::RepoPath;
+use sage_policy::{Language, RepoPath};
+use sage_tools::Step;
 
 use super::dir::Dir;
+use super::{has_inline_tests, is_test_file};
 use crate::Script;
 
 #[rustfmt::skip]
@@ -20,6 +22,10 @@ const TASK_RUNNERS: &[(&str, &str, &[&str])] = &[
 
 const TARGETS: &[&str] = &["test", "tests", "check"];
 
+/// Words of a runner's command that do not change what it tests, or how.
+#[rustfmt::skip]
+const IDLE_WORDS: &[&str] = &["-m", "-q", "-v", "-vv", "--quiet", "--verbose", "python", "python3", "run"];
+
 pub struct TestScript {
     pub dir: RepoPath,
     pub name: &'static str,
@@ -30,7 +36,46 @@ pub struct TestScript {
 }
 
 pub fn find(dir: &Dir) -> Option<TestScript> {
-    script(dir).or_else(|| target(dir))
+    let found = script(dir).or_else(|| target(dir));
+    found.filter(|it| !is_stale(&it.script, dir))
+}
+
+/// Whether a script names tests that are not there, and `dir` has no others: a template's leftover.
+pub fn is_stale(script: &Script, dir: &Dir) -> bool {
+    let names_nothing = |step: &Step| {
+        let Some(test) = step.test() else {
+            return false;
+        };
+        let program = step.call.words.first().filter(|it| it.text.contains('/'));
+        let program = program.filter(|_| test.formats.is_empty());
+        (program.and_then(|it| step.call.path(it))).is_some_and(|path| !path.exists())
+            || !test.places.is_empty() && test.places.iter().all(|it| !it.path.exists())
+    };
+    let has_tests = |dir: &Dir, name: &str| {
+        is_test_file(&dir.path.join(name))
+            || name.ends_with(".rs") && has_inline_tests(&dir.read(name))
+    };
+    script.all_steps.iter().any(names_nothing) && dir.find_file(&[], has_tests).is_none()
+}
+
+impl TestScript {
+    /// Whether it gives the runner of this language options or variables that `plain` does not.
+    pub fn says_more_than(&self, plain: &str, language: Language) -> bool {
+        let is_known =
+            |word: &str| IDLE_WORDS.contains(&word) || plain.split(' ').any(|it| it == word);
+        let is_plain = |step: &Step| {
+            let mut args = step
+                .call
+                .args()
+                .iter()
+                .map(|it| it.text.trim_end_matches('/'));
+            step.is_test()
+                && step.call.env.is_empty()
+                && is_known(step.call.program())
+                && args.all(is_known)
+        };
+        self.script.places(language).next().is_some() && !self.script.all_steps.iter().any(is_plain)
+    }
 }
 
 fn script(dir: &Dir) -> Option<TestScript> {

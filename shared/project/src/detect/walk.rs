@@ -4,12 +4,13 @@ use std::path::Path;
 
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
-use sage_policy::text::shell_word;
 use sage_policy::{Language, Project, Reach, RepoPath};
 
-use super::dir::{Dir, way};
+use super::dir::Dir;
 use super::test_script::{self, TestScript};
-use super::{Found, compose, go, names, node_app, projects, python_app, rust, suites};
+use super::{
+    Found, broken, compose, go, names, node_app, projects, python, python_app, rust, with_tests,
+};
 use crate::Recipe;
 
 /// The recipes for all that lies beneath `root`, outer ones first. `top` is the work tree's root.
@@ -19,10 +20,11 @@ pub fn recipes(top: &Path, root: &Path, warnings: &mut Vec<String>) -> Vec<Recip
     walk(&root, &mut Search::default(), &mut |dir| {
         found.extend(projects(dir).into_iter().map(|found| complete(dir, found)));
         scripts.extend(test_script::find(dir));
+        warnings.extend(broken::broken_in(dir).iter().map(ToString::to_string));
     });
 
     join_workspaces(&mut found, &root.disk);
-    keep_pytest_out_of_nested(&mut found);
+    keep_pytest_out_of_nested(&mut found, &root);
     let mut recipes = Vec::new();
     for own in scripts {
         recipes.extend(merge_script(own, &root.disk, &mut found, warnings));
@@ -53,9 +55,20 @@ pub fn projects_beneath(root: &Path) -> Vec<Project> {
     let mut all = Vec::new();
     let listed = Dir::open(root, RepoPath::root(), root.to_owned());
     walk(&listed, &mut Search::default(), &mut |dir| {
-        all.extend(suites(dir).into_iter().map(|suite| suite.project));
+        all.extend(with_tests(dir));
     });
     all
+}
+
+/// The directories of the Python projects with tests, from `dir` downwards.
+pub fn python_projects(dir: &Dir) -> Vec<RepoPath> {
+    let mut all = Vec::new();
+    walk(dir, &mut Search::default(), &mut |dir| {
+        if dir.first_of(python::MARKERS).is_some() {
+            all.extend(python::detect(dir).filter(Found::has_tests));
+        }
+    });
+    all.into_iter().map(|found| found.recipe.dir).collect()
 }
 
 /// Visits each directory that may be a project and that no `.gitignore` names, outer ones first.
@@ -101,7 +114,13 @@ fn complete(dir: &Dir, mut found: Found) -> Found {
         Some(Language::Go) => go::find_app(dir, recipe),
         Some(Language::JavaScript) => node_app::find(dir, recipe),
         Some(Language::Python) => python_app::find(dir, recipe),
-        Some(Language::Rust) => rust::find_app(dir, recipe),
+        Some(Language::Rust) => {
+            rust::find_app(dir, recipe);
+            // Beneath the plan's root, the workspace's own command runs these tests.
+            if dir.path.is_root() {
+                rust::add_features(dir, recipe);
+            }
+        }
         _ => {}
     }
     if !recipe.test.is_empty() {
@@ -144,23 +163,13 @@ fn join_workspaces(found: &mut [Found], top: &Path) {
     }
 }
 
-/// A bare `pytest` would collect the tests of nested projects too, without their settings.
-fn keep_pytest_out_of_nested(found: &mut [Found]) {
-    let is_python =
-        |it: &Found| it.language == Some(Language::Python) && !it.recipe.test.is_empty();
-    let dirs: Vec<_> = found
-        .iter()
-        .filter(|it| is_python(it))
-        .map(|it| it.recipe.dir.clone())
-        .collect();
+fn keep_pytest_out_of_nested(found: &mut [Found], root: &Dir) {
+    let is_python = |it: &Found| it.language == Some(Language::Python) && it.has_tests();
+    let python = found.iter().filter(|it| is_python(it));
+    let dirs: Vec<_> = python.map(|it| it.recipe.dir.clone()).collect();
     for Found { recipe, .. } in found.iter_mut().filter(|it| is_python(it)) {
-        let nested = dirs
-            .iter()
-            .filter(|dir| **dir != recipe.dir && dir.is_in(&recipe.dir));
-        for way in nested.map(|dir| way(&recipe.dir, dir)) {
-            let pytest = recipe.test.iter_mut().filter(|it| it.contains("pytest"));
-            pytest.for_each(|it| *it += &format!(" --ignore={}", shell_word(&way)));
-        }
+        let dir = root.child(recipe.dir.as_str());
+        python::leave_out_nested(&dir, recipe, || dirs.clone());
     }
 }
 
@@ -178,7 +187,7 @@ fn merge_script(
     found: &mut [Found],
     warnings: &mut Vec<String>,
 ) -> Option<Recipe> {
-    let has_tests = |it: &Found| !it.recipe.test.is_empty();
+    let has_tests = Found::has_tests;
     let is_here = |it: &Found| it.recipe.dir == own.dir;
     if found.iter().any(|it| is_here(it) && it.is_tested_above) {
         return None;

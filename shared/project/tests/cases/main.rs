@@ -1,6 +1,7 @@
 //! Detection and the manifest, on real files.
 
 mod detection;
+mod hook_managers;
 mod manifest;
 
 use std::fs;

@@ -1,13 +1,14 @@
 //! Detection, on a few small files at a time.
 
 mod commands;
+mod hints;
 mod phases;
 mod projects;
 
 use std::path::Path;
 
-use sage_policy::{Language, RepoPath};
-use sage_project::{Disk, Phase, Suite, plan, suites_at};
+use sage_policy::{Language, Project, RepoPath};
+use sage_project::{Disk, Phase, hints, plan, projects_at};
 use sage_tools::{Context, Files};
 
 use crate::tree;
@@ -24,8 +25,17 @@ fn within(dir: &str, file: &str) -> String {
     format!("{dir}/{file}")
 }
 
+struct Suite {
+    project: Project,
+    commands: Vec<String>,
+}
+
 fn all_suites(root: &Path, dir: &RepoPath) -> Vec<Suite> {
-    let mut suites = suites_at(root, dir);
+    let suite = |project| Suite {
+        commands: hints(root, &project),
+        project,
+    };
+    let mut suites: Vec<_> = projects_at(root, dir).into_iter().map(suite).collect();
     for name in Disk.list(&dir.on_disk(root)) {
         if dir.join(&name).on_disk(root).is_dir() {
             suites.extend(all_suites(root, &dir.join(&name)));

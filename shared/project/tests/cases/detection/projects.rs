@@ -11,7 +11,7 @@ fn what_is_a_project() {
         &[". python: pytest"],
     );
     suites(
-        &[PYTEST, PY_TEST, ".venv/pyvenv.cfg"],
+        &[PYTEST, PY_TEST, ".venv/pyvenv.cfg", ".venv/bin/pytest"],
         &[". python: .venv/bin/pytest"],
     );
     suites(
@@ -79,6 +79,8 @@ fn test_files_by_name() {
         "ATests.cs",
         "spec/a.lua",
         "a.bats",
+        "tests/cli.sh",
+        "tests/test_setup.py",
     ] {
         assert!(is_test(path), "{path}");
     }
@@ -89,6 +91,8 @@ fn test_files_by_name() {
         "tests/__init__.py",
         "vendor/a_test.go",
         "tests/fixtures/a.py",
+        "tests/clean-runner.sh",
+        "test/setup.ts",
     ] {
         assert!(!is_test(path), "{path}");
     }

@@ -1,0 +1,44 @@
+//! A project's test commands as they must be typed in a fresh shell, where no runner prepares them.
+
+use std::path::Path;
+
+use sage_policy::{Language, Project, RepoPath};
+
+use super::dir::Dir;
+use super::python_env::Env;
+use super::{projects, python, rust, test_script, walk};
+
+/// The commands of the plan that may test `project`, best first. They run in its directory.
+///
+/// A member of a workspace gets its own command, which is quicker than that of the root.
+pub fn hints(root: &Path, project: &Project) -> Vec<String> {
+    let dir = Dir::at(root, &project.dir);
+    let mut found = projects(&dir).into_iter();
+    let own = found.find(|it| it.language == project.language && !it.recipe.test.is_empty());
+    let own = own.map(|mut found| {
+        let (recipe, nested) = (&mut found.recipe, || walk::python_projects(&dir));
+        match project.language {
+            Some(Language::Python) => python::leave_out_nested(&dir, recipe, nested),
+            Some(Language::Rust) => rust::add_features(&dir, recipe),
+            _ => {}
+        }
+        found
+            .recipe
+            .test
+            .join(" && ")
+            .replacen("uv run --frozen", "uv run", 1)
+    });
+    let entry = test_script::find(&dir).filter(|entry| {
+        let says_more = |(own, language): (&String, _)| entry.says_more_than(own, language);
+        entry.script.harm().is_none() && own.as_ref().zip(project.language).is_none_or(says_more)
+    });
+    let commands = entry.map(|it| it.command).into_iter().chain(own);
+    let typed = |command: String| in_environment(root, &project.dir, &command);
+    commands.map(typed).collect()
+}
+
+/// `command` with the Python environment that the runner, or an earlier `activate`, gave it.
+pub fn in_environment(root: &Path, dir: &RepoPath, command: &str) -> String {
+    let dir = Dir::at(root, dir);
+    Env::of(&dir).by_hand(command)
+}

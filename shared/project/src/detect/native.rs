@@ -1,0 +1,64 @@
+//! Build systems for C and its neighbours. A build is one project, however many folders it has.
+
+use sage_policy::Language;
+
+use super::Found;
+use super::dir::Dir;
+use super::others::with_tests;
+use crate::Recipe;
+
+/// The text of a build file in lower case, if it is the topmost and declares a project.
+fn top_file(dir: &Dir, file: &str) -> Option<String> {
+    (dir.has(file) && !dir.parents().any(|above| above.has(file))).then_some(())?;
+    let text = dir.read(file).to_lowercase().replace(" (", "(");
+    text.contains("project(").then_some(text)
+}
+
+pub fn cmake(dir: &Dir) -> Option<Found> {
+    const LISTS: &str = "CMakeLists.txt";
+    let lists = top_file(dir, LISTS)?;
+    // A `build` directory that is not CMake's may hold the project's own files.
+    let is_free = !dir.has_dir("build") || dir.has_path("build/CMakeCache.txt");
+    let out = if is_free { "build" } else { "cmake-build" };
+    let mut recipe = Recipe::new(&dir.path, "CMake", "cmake");
+    recipe.note(LISTS);
+    let build = format!("cmake -S . -B {out} && cmake --build {out}");
+    let has_tests = ["enable_testing(", "include(ctest", "add_test("]
+        .iter()
+        .any(|call| lists.contains(call));
+    // `ctest` builds nothing, so by itself it would pass on stale programs.
+    let test = format!("{build} && ctest --test-dir {out} --output-on-failure");
+    recipe.build.push(build);
+    let tests = has_tests.then(|| (LISTS.to_owned(), test));
+    Some(with_tests(Language::C, recipe, tests))
+}
+
+pub fn meson(dir: &Dir) -> Option<Found> {
+    const FILE: &str = "meson.build";
+    top_file(dir, FILE)?;
+    let tests = dir.find_file(&[], |dir, name| {
+        let is_test = |line: &str| line.trim_start().replace(' ', "").starts_with("test(");
+        name == FILE && dir.read(name).lines().any(is_test)
+    })?;
+    let is_set_up = |name: &&String| dir.disk.join(name).join("meson-info").is_dir();
+    let test = match dir.dirs.iter().find(is_set_up) {
+        Some(out) => format!("meson test -C {}", sage_policy::text::shell_word(out)),
+        None if dir.has_dir("build") => "meson setup _build && meson test -C _build".to_owned(),
+        None => "meson setup build && meson test -C build".to_owned(),
+    };
+    let mut recipe = Recipe::new(&dir.path, "Meson", "meson");
+    recipe.note(FILE);
+    Some(with_tests(Language::C, recipe, Some((tests, test))))
+}
+
+pub fn bazel(dir: &Dir) -> Option<Found> {
+    const ROOTS: &[&str] = &["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+    let file = dir.first_of(ROOTS)?;
+    let tests = dir.find_file(ROOTS, |dir, name| {
+        matches!(name, "BUILD" | "BUILD.bazel") && dir.read(name).contains("_test(")
+    })?;
+    let mut recipe = Recipe::new(&dir.path, "Bazel", "bazel");
+    recipe.note(file);
+    let test = "bazel test //...".to_owned();
+    Some(with_tests(None, recipe, Some((tests, test))))
+}

@@ -1,0 +1,107 @@
+//! Suites that no script or manifest names: only the test files tell their runner.
+
+use sage_policy::text::shell_word;
+use sage_policy::{Language, RepoPath};
+
+use super::dir::Dir;
+use super::node::Package;
+use super::others::with_tests;
+use super::{Found, names};
+use crate::Recipe;
+
+/// Runners that are installed as packages, with the words that run them once.
+const PACKAGED: &[(&str, &str)] = &[
+    ("vitest", "vitest run"),
+    ("jest", "jest"),
+    ("mocha", "mocha"),
+    ("ava", "ava"),
+];
+
+/// One test file of a package that has no test script, and the command for them all.
+pub fn javascript(dir: &Dir, package: &Package) -> Option<(String, String)> {
+    // The script of a package above may well be what runs these files.
+    let has_script = |above: Dir| {
+        above.has("package.json") && above.data("package.json")["scripts"]["test"].is_string()
+    };
+    (!dir.parents().any(has_script)).then_some(())?;
+    let enter = |it: &Dir| it.is_for_tests() || !it.has("package.json");
+    dir.search(enter, |beneath| {
+        beneath.files.iter().find_map(|name| {
+            let file = dir.way_to(&beneath.path.join(name));
+            let source = test_source(beneath, name)?;
+            let command = built_in(&source, &file).or_else(|| packaged(package, name))?;
+            Some((file, command))
+        })
+    })
+}
+
+fn test_source(dir: &Dir, name: &str) -> Option<String> {
+    let is_script = Language::of_source(&RepoPath::new(name)) == Some(Language::JavaScript);
+    (is_script && (dir.is_for_tests() || names::is_named_as_test(name))).then(|| dir.read(name))
+}
+
+/// The command for a test file that imports the runner which comes with Bun or Node.
+fn built_in(source: &str, file: &str) -> Option<String> {
+    if source.contains("bun:test") {
+        return Some("bun test".to_owned());
+    }
+    source.contains("node:test").then_some(())?;
+    let (dir, name) = file.rsplit_once('/').unwrap_or((".", file));
+    let is_found = dir.split('/').any(|it| it == "test")
+        || name.starts_with("test")
+        || [".test.", "-test.", "_test."]
+            .iter()
+            .any(|it| name.contains(it));
+    Some(match name.split_once('.').filter(|_| !is_found) {
+        Some((_, end)) => format!("node --test {}/*.{}", shell_word(dir), shell_word(end)),
+        None => "node --test".to_owned(),
+    })
+}
+
+fn packaged(package: &Package, name: &str) -> Option<String> {
+    names::is_named_as_test(name).then_some(())?;
+    let (_, words) = PACKAGED.iter().find(|(runner, _)| package.needs(runner))?;
+    Some(format!("{} {words}", package.manager.exec))
+}
+
+/// The first thing that `pick` finds in `dir` or its test directories.
+fn near<T>(dir: &Dir, pick: impl Fn(&Dir, &str) -> Option<T>) -> Option<T> {
+    dir.search_tests(|beneath| beneath.files.iter().find_map(|name| pick(beneath, name)))
+}
+
+/// Tests for Node or Bun at the root of a repo that has no `package.json`.
+pub fn loose_javascript(dir: &Dir) -> Option<Found> {
+    (dir.path.is_root() && !dir.has("package.json")).then_some(())?;
+    let tests = near(dir, |beneath, name| {
+        let file = dir.way_to(&beneath.path.join(name));
+        let command = built_in(&test_source(beneath, name)?, &file)?;
+        Some((file, command))
+    })?;
+    let recipe = Recipe::new(&dir.path, "Node", "node");
+    Some(with_tests(Language::JavaScript, recipe, Some(tests)))
+}
+
+/// Bats tests a program from outside, so its project has no language.
+pub fn bats(dir: &Dir) -> Option<Found> {
+    let path = near(dir, |beneath, name| {
+        name.ends_with(".bats").then(|| beneath.path.join(name))
+    })?;
+    let file = dir.way_to(&path);
+    // Projects often keep Bats itself, with its own tests, as a submodule among theirs.
+    let kept = [
+        "test/bats/bin/bats",
+        "tests/bats/bin/bats",
+        "test/libs/bats/bin/bats",
+    ];
+    let program = dir.first_of(&kept).unwrap_or("bats");
+    let command = match file.split('/').collect::<Vec<_>>()[..] {
+        [top, _] => format!("{program} {}", shell_word(top)),
+        [top, _, ..] if program == "bats" => format!("bats -r {}", shell_word(top)),
+        _ => format!(
+            "{program} {}",
+            shell_word(file.rsplit_once('/').map_or(".", |it| it.0))
+        ),
+    };
+    let recipe = Recipe::new(&dir.path, "Bats", "bats");
+    Some(with_tests(None, recipe, Some((file, command))))
+}
