@@ -14,7 +14,7 @@ use moves::Move;
 use oracle::{CODE, Code, Ruling, Run};
 use sage_harness::in_parallel;
 use sage_harness::player::{Guard, furnish};
-use sage_harness::{Agent, Kind, Miss};
+use sage_harness::{Agent, Kind, Miss, Room};
 
 const MOVES: usize = 50;
 
@@ -38,7 +38,8 @@ fn no_escape_no_false_block_and_every_hint_clears_its_block() {
 
 /// The rulings that a walk put to the test, or the story of how it went amiss.
 fn walk(seed: u64) -> Result<Vec<Ruling>, String> {
-    let agent = furnish("walk", &Guard::Ours, &[]).and_then(|room| Agent::enter(room).start());
+    let agent =
+        furnish(Room::new(), "walk", &Guard::Ours, &[]).and_then(|room| Agent::enter(room).start());
     let mut walk = Walk {
         agent: agent.map_err(|miss| miss.to_string())?,
         session: 0,

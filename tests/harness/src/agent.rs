@@ -176,7 +176,11 @@ impl Agent {
         let (event, fields) = self.report(call, &ended);
         // A subagent's `cd` ends with its call.
         if let Some(cwd) = ended.cwd.filter(|_| self.subagent.is_none()) {
-            let inside = cwd.starts_with(self.room.repo());
+            let inside = self
+                .room
+                .repo()
+                .canonicalize()
+                .is_ok_and(|repo| cwd.starts_with(repo));
             self.cwd = if inside { cwd } else { self.room.repo() };
         }
         self.output = ended.output;

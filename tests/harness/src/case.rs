@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use crate::checkout;
 
+#[derive(Clone)]
 pub struct Case {
     /// The file's stem, a slash, and the name on the case's first line.
     pub name: String,
@@ -12,9 +13,12 @@ pub struct Case {
     pub install_flags: Vec<String>,
     /// Programs that only `scripts/test --all` installs.
     pub needs: Vec<String>,
+    /// Whether it is played in a [`Room::as_on_a_mac`](crate::Room::as_on_a_mac).
+    pub on_a_mac: bool,
     pub steps: Vec<Step>,
 }
 
+#[derive(Clone)]
 pub struct Step {
     pub verb: String,
     pub text: String,
@@ -54,6 +58,7 @@ pub fn parse(group: &str, text: &str) -> Vec<Case> {
                 project: project.clone(),
                 install_flags: flags.to_vec(),
                 needs: Vec::new(),
+                on_a_mac: false,
                 steps: Vec::new(),
             });
         } else if let Some(more) = line.strip_prefix("  ") {
@@ -65,6 +70,7 @@ pub fn parse(group: &str, text: &str) -> Vec<Case> {
             let case = cases.last_mut();
             let case = case.unwrap_or_else(|| panic!("{at}: a step outside any case"));
             match verb {
+                "needs" if text == "mac" => case.on_a_mac = true,
                 "needs" => case.needs.extend(text.split(' ').map(str::to_owned)),
                 _ => case.steps.push(Step {
                     verb: verb.to_owned(),

@@ -63,9 +63,9 @@ impl Agent {
         let cwd_file = self.beside_repo("cwd");
         // A commit that is made again within a second would have the same id, and so go unseen.
         let date = format!("@{} +0000", 2_000_000_000 + self.next_id());
-        let done = in_session(&self.room, "bash", &self.session)
+        let done = in_session(&self.room, self.room.shell, &self.session)
             .env("GIT_COMMITTER_DATE", date)
-            .args(["-c", &script, "bash", line])
+            .args(["-c", &script, self.room.shell, line])
             .arg(&cwd_file)
             .current_dir(&self.cwd)
             .output()

@@ -43,7 +43,12 @@ pub fn play(case: &Case, guard: &Guard) -> Result<(), Miss> {
     }
     let is_setup = |step: &&Step| step.verb == "setup_uncommitted";
     let (setup, steps) = (case.steps).split_at(case.steps.iter().take_while(is_setup).count());
-    let room = furnish(&case.project, guard, &case.install_flags)?;
+    let room = if case.on_a_mac {
+        Room::as_on_a_mac()
+    } else {
+        Room::new()
+    };
+    let room = furnish(room, &case.project, guard, &case.install_flags)?;
     for step in setup {
         as_a_person(&room, &step.text)?;
     }
@@ -66,9 +71,14 @@ pub fn play(case: &Case, guard: &Guard) -> Result<(), Miss> {
     Ok(())
 }
 
-/// A room with a committed copy of one of `scenarios/projects/`, and the hooks in place.
-pub fn furnish(project: &str, guard: &Guard, install_flags: &[String]) -> Result<Room, Miss> {
-    let room = Room::new().with_quick_python();
+/// The room with a committed copy of one of `scenarios/projects/`, and the hooks in place.
+pub fn furnish(
+    room: Room,
+    project: &str,
+    guard: &Guard,
+    install_flags: &[String],
+) -> Result<Room, Miss> {
+    let room = room.with_quick_python();
     let source = checkout()
         .join("scenarios/projects")
         .join(project)

@@ -10,7 +10,7 @@ use assert_cmd::Command;
 use tempfile::TempDir;
 
 use crate::checkout;
-use crate::tools::{search_path, tool};
+use crate::tools::{search_path, tool, tool_folder};
 
 /// Only there to end a hang; no test measures time by it.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -37,6 +37,8 @@ const REGISTRY_SETTINGS: [&str; 15] = [
 /// A temporary folder with `repo/`, `home/` and `tmp/` in it, removed on drop.
 pub struct Room {
     root: PathBuf,
+    /// The agent's shell.
+    pub(crate) shell: &'static str,
     env: BTreeMap<OsString, OsString>,
     _folder: TempDir,
 }
@@ -62,6 +64,7 @@ impl Room {
 
         let mut room = Self {
             root,
+            shell: "bash",
             env: BTreeMap::new(),
             _folder: folder,
         };
@@ -89,6 +92,26 @@ impl Room {
         }));
         self.set_env("CARGO_HOME", machine_folder("CARGO_HOME", ".cargo"));
         self
+    }
+
+    /// As near to a Mac as Linux gets: zsh, the git of Apple's tools, and a repo that is reached
+    /// through a symbolic link, as `/tmp` is there.
+    pub fn as_on_a_mac() -> Self {
+        let mut room = Self::without_git();
+        let link = room.root.join("link");
+        std::os::unix::fs::symlink(&room.root, &link).expect("a link");
+        (room.root, room.shell) = (link, "zsh");
+        let path = [tool_folder("old-git").join("bin")]
+            .into_iter()
+            .chain(search_path());
+        room.set_env("PATH", env::join_paths(path).expect("a PATH"));
+        room.set_env("SHELL", tool("zsh"));
+        room.set_env("HOME", room.home());
+        assert!(
+            room.sh("git init -qb main && git --version")
+                .contains("2.39")
+        );
+        room
     }
 
     /// Takes a fifth off pytest's start, which is most of what a story costs.
