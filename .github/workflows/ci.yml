@@ -40,14 +40,13 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
-  # The test suite is for Linux. Elsewhere, doctor's play shows that the hooks work.
-  smoke:
+  elsewhere:
     strategy:
       fail-fast: false
       matrix:
         os: [macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     defaults:
       run:
         shell: bash
@@ -57,6 +56,24 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "20"
+      # The stories type GNU's spellings.
+      - if: runner.os == 'macOS'
+        run: |
+          brew install bash coreutils findutils gnu-sed
+          for tools in coreutils findutils gnu-sed; do
+            echo "$(brew --prefix "$tools")/libexec/gnubin" >>"$GITHUB_PATH"
+          done
+      - if: runner.os == 'macOS'
+        run: scripts/test --locked --no-fail-fast
+      # The tests that drive the programs need a Unix.
+      - if: runner.os == 'Windows'
+        run: cargo test --workspace --locked --no-fail-fast
       - run: cargo install --locked --debug --path .
       - name: Install the hooks in a fresh repo, and check them
         working-directory: ${{ runner.temp }}

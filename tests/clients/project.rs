@@ -91,9 +91,18 @@ pub fn log(room: &Room) -> Value {
 /// What the client printed for the person. Of Claude Code's stream of events, only its notices.
 pub fn shown(room: &Room) -> String {
     let output = room.read("../client.log");
-    let for_person = |line: &&str| {
-        let event = serde_json::from_str::<Value>(line);
-        event.map_or(true, |event| event["subtype"] == "informational")
+    let for_person = |line: &str| {
+        let Ok(event) = serde_json::from_str::<Value>(line) else {
+            return Some(line.to_owned());
+        };
+        // Of a session's start it prints the hook's answer, where its interactive form shows it.
+        let answer = serde_json::from_str::<Value>(event["stdout"].as_str().unwrap_or("null"));
+        let text = match event["subtype"].as_str()? {
+            "informational" => event["content"].clone(),
+            "hook_response" => answer.ok()?["systemMessage"].clone(),
+            _ => return None,
+        };
+        text.as_str().map(str::to_owned)
     };
-    Vec::from_iter(output.lines().filter(for_person)).join("\n")
+    Vec::from_iter(output.lines().filter_map(for_person)).join("\n")
 }
