@@ -44,6 +44,7 @@ pub fn with_context<T>(workspace: &Workspace, read: impl FnOnce(&Context) -> T) 
 fn bare_context<'a>(workspace: &'a Workspace, home: Option<&'a Path>) -> Context<'a> {
     Context {
         home,
+        agent_has_zsh: sage_host::user_has_zsh(),
         ..Context::new(&Disk, &workspace.root)
     }
 }

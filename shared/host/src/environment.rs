@@ -93,6 +93,12 @@ pub fn env_file(host: Host) -> Option<PathBuf> {
     variable(name).map(PathBuf::from)
 }
 
+/// Whether the user's shell is zsh. Most hosts run the agent's lines in the user's shell.
+pub fn user_has_zsh() -> bool {
+    let shell = variable("CLAUDE_CODE_SHELL").or_else(|| variable("SHELL"));
+    shell.is_some_and(|shell| Path::new(&shell).ends_with("zsh"))
+}
+
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }

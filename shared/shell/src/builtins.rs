@@ -45,6 +45,9 @@ impl<K> Reader<'_, K> {
             // When a handler runs is not followed, so one that may commit is an unknown program.
             "trap" if args.iter().any(|arg| arg.text.contains("git ")) => return None,
             "set" => drop(self.state.set_options(args)),
+            "setopt" | "unsetopt" if self.state.is_zsh => {
+                self.state.set_zsh_options(name == "setopt", args)
+            }
             "shift" => self.state.arguments = None,
             "export" | "declare" | "local" | "readonly" | "typeset" => {
                 self.declare(name == "export", args, held);

@@ -221,6 +221,7 @@ impl InlineScript {
         }
         SHELLS.contains(&call.program()).then_some(())?;
         let mut state = ShellState::child(call.dir.clone(), call.env.clone());
+        state.is_zsh = call.program() == "zsh";
         let (letters, operands) = state.set_options(call.args());
         let (text, arguments) = match operands.split_first() {
             _ if letters.contains('n') => return None,

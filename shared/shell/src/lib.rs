@@ -68,6 +68,7 @@ pub struct Start<'a> {
     pub root: Option<&'a Path>,
     pub home: Option<&'a Path>,
     pub mode: Mode,
+    pub agent_has_zsh: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -65,6 +65,7 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
         state: ShellState {
             errexit: start.mode == Mode::Script { errexit: true },
             is_agents: start.mode == Mode::Agent,
+            is_zsh: start.mode == Mode::Agent && start.agent_has_zsh,
             ..ShellState::child(start.dir.map(Path::to_owned), Vec::new())
         },
         streams: Streams {

@@ -33,6 +33,7 @@ pub struct ShellState {
     pub errexit: bool,
     /// Whether it is the agent's own shell, in which `set -e` has no effect.
     pub is_agents: bool,
+    pub is_zsh: bool,
 }
 
 impl ShellState {
@@ -55,6 +56,17 @@ impl ShellState {
             variables: exported.iter().map(text).collect(),
             exported,
             ..Self::default()
+        }
+    }
+
+    /// zsh's `setopt` or `unsetopt`, whose names may have any case and underscores.
+    pub fn set_zsh_options(&mut self, on: bool, names: &[Word]) {
+        for name in names {
+            match name.text.replace('_', "").to_ascii_lowercase().as_str() {
+                "pipefail" => self.pipefail = on,
+                "nopipefail" => self.pipefail = !on,
+                _ => {}
+            }
         }
     }
 

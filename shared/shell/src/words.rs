@@ -271,8 +271,12 @@ impl<K> Reader<'_, K> {
             let index = index.parse().ok().or(index.is_empty().then_some(first))?;
             self.stages.get(usize::checked_sub(index, first)?).cloned()
         };
-        // zsh's array is in lower case, and counts from 1.
-        if let Some(status) = stage("PIPESTATUS", 0).or_else(|| stage("pipestatus", 1)) {
+        // Each shell has one of the two, and the other is empty there, which passes for 0.
+        let status = match self.state.is_zsh {
+            true => stage("pipestatus", 1),
+            false => stage("PIPESTATUS", 0),
+        };
+        if let Some(status) = status {
             return Some(Value::Status(status));
         }
         if let (Ok(position), Some(arguments)) = (name.parse::<usize>(), &self.state.arguments) {

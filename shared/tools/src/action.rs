@@ -29,6 +29,8 @@ pub struct Context<'a> {
     pub root: Option<&'a Path>,
     /// What `~` stands for.
     pub home: Option<&'a Path>,
+    /// Whether the agent's own lines are run by zsh.
+    pub agent_has_zsh: bool,
     /// How many scripts deep the command lies.
     pub depth: usize,
     /// Where the steps of every script that is read are collected, if they are wanted.
@@ -42,6 +44,7 @@ impl<'a> Context<'a> {
             files,
             test_commands: &[],
             formatters: &[],
+            agent_has_zsh: false,
             root: Some(root),
             home: None,
             depth: 0,

@@ -130,6 +130,7 @@ impl Tables<'_> {
                 root,
                 home,
                 mode,
+                agent_has_zsh: self.context.agent_has_zsh,
             },
             self,
         );

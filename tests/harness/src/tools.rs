@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use crate::checkout;
 
 /// Programs that are taken from the machine, wherever its PATH has them.
-const FROM_THE_MACHINE: [&str; 8] = ["git", "node", "npm", "cargo", "bash", "sed", "find", "timeout"];
+const FROM_THE_MACHINE: [&str; 8] = [
+    "git", "node", "npm", "cargo", "bash", "sed", "find", "timeout",
+];
 
 /// The full path of a program on a room's PATH. Fails the test, by name, if there is none.
 #[track_caller]

@@ -67,7 +67,7 @@ const PYTHON: &str = "pyproject.toml uv.lock poetry.lock pdm.lock";
 
 #[rustfmt::skip]
 pub const WRITERS: &[Writer] = &[
-    Writer { when: "-i --in-place", ..row("sed, gsed", "-e --expression -f --file", Target::AfterScript("-e --expression -f --file")) },
+    Writer { when: "-i -I --in-place", ..row("sed, gsed", "-e --expression -f --file", Target::AfterScript("-e --expression -f --file")) },
     Writer { when: "-i", ..row("perl, ruby", "-e -E -M -I -r", Target::AfterScript("-e -E")) },
     Writer { when: "-i=inplace", ..row("awk, gawk", "-i -v -F -f", Target::AfterScript("-f")) },
     Writer { when: "-i --inplace --in-place", ..row("yq", "", Target::AfterScript("")) },
