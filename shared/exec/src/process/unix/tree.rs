@@ -150,6 +150,10 @@ fn living_processes() -> Vec<Process> {
         let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
         return ids.filter_map(in_proc).collect();
     }
+    listed_by_ps()
+}
+
+fn listed_by_ps() -> Vec<Process> {
     let listing = Command::new("ps")
         .args(["-Ao", "pid=,ppid=,pgid=,stat="])
         .output();
@@ -186,4 +190,13 @@ fn in_listing(line: &str) -> Option<Process> {
         group,
         is_adopted: false,
     })
+}
+
+/// Linux has no use for `ps`, so nothing else tries it there.
+#[test]
+fn ps_lists_a_process_with_its_parent_and_group() {
+    // SAFETY: these calls take no pointers.
+    let own = unsafe { (libc::getpid(), libc::getppid(), libc::getpgrp()) };
+    let mut listed = listed_by_ps().into_iter();
+    assert!(listed.any(|it| (it.id, it.parent, it.group) == own));
 }
