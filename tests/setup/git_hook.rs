@@ -125,7 +125,7 @@ fn the_hook_goes_where_git_looks() {
     shows(
         &room,
         &format!("{in_gemini} {INSTALL}"),
-        &["git add", ".githooks/pre-commit\n"],
+        &["git add", ".githooks/pre-commit .githooks/pre-push\n"],
     );
     assert_eq!(commit(&room, ".", "exit 2"), "gate --git-hook\n");
 }
@@ -155,4 +155,67 @@ hint: leave out --git-hook, or add this line to the pre-commit hook there: sage-
 ");
         });
     }
+}
+
+/// Pushes a new branch with a gate that ends in `ending`. Gives the hooks that ran, each with the
+/// first ref that it was given, and whether the branch arrived.
+pub fn push(room: &Room, ending: &str) -> String {
+    let gate = format!("#!/bin/sh\nread -r ref rest && echo \"gate $* $ref\" >>~/ran\n{ending}\n");
+    write_script(room, "../stand-in/sage-verify-gate", &gate);
+    room.sh(
+        ": >~/ran; rm -rf ../remote; git init -q --bare ../remote; echo x >>pushed
+        git add pushed; git -c core.hooksPath=/dev/null commit -qm pushed
+        PATH=$PWD/../stand-in:$PATH git push -q ../remote HEAD:refs/heads/new >&2 && echo pushed >>~/ran
+        cat ~/ran",
+    )
+}
+
+pub const THEIR_PUSH_HOOK: &str = "read -r ref rest && echo \"theirs $ref\" >>~/ran";
+
+#[test]
+fn only_exit_2_stops_a_push_and_lines_after_ours_get_the_refs() {
+    let room = Room::new();
+    room.sh(INSTALL);
+    assert_eq!(push(&room, "exit 2"), "gate --pre-push HEAD\n");
+    let hook = room.read(".git/hooks/pre-push");
+    room.write(".git/hooks/pre-push", hook + THEIR_PUSH_HOOK);
+    assert_eq!(
+        push(&room, "exit 1"),
+        "gate --pre-push HEAD\ntheirs HEAD\npushed\n"
+    );
+}
+
+#[test]
+fn a_push_hook_that_is_there_gets_the_refs_too() {
+    for making in ["cp ../hook", "ln -s ../../../hook"] {
+        let room = Room::new();
+        let hook = format!("#!/bin/sh\n{THEIR_PUSH_HOOK}\ntest $1 = ../remote -a ! -e ~/refuse\n");
+        write_script(&room, "../hook", &hook);
+        room.sh(&format!("{making} .git/hooks/pre-push"));
+        round_trip(&room, "--git-hook");
+        room.sh(INSTALL);
+        assert_eq!(
+            push(&room, "exit 0"),
+            "theirs HEAD\ngate --pre-push HEAD\npushed\n"
+        );
+        assert_eq!(push(&room, "exit 2"), "theirs HEAD\ngate --pre-push HEAD\n");
+        // With nothing to push, git gives no line, and so must we.
+        let fed = ": >~/ran; .git/hooks/pre-push ../remote </dev/null; cat ~/ran";
+        assert_eq!(room.sh(fed), "");
+        room.sh("touch ~/refuse");
+        assert_eq!(push(&room, "exit 0"), "theirs HEAD\n");
+    }
+}
+
+#[test]
+fn a_push_hook_that_cannot_be_chained_leaves_commits_gated() {
+    let room = Room::new();
+    write_script(&room, "dispatch", "#!/bin/sh\nexec \"hooks/${0##*/}\"\n");
+    room.sh("ln -s ../../dispatch .git/hooks/pre-push");
+    shows(
+        &room,
+        INSTALL,
+        &["exit 0", "no pre-push hook: cannot set", "--pre-push"],
+    );
+    assert_eq!(commit(&room, ".", "exit 2"), "gate --git-hook\n");
 }

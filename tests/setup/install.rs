@@ -21,6 +21,7 @@ exit 0
 created  .claude/settings.json (hooks for Claude Code)
 created  .sage/config.yaml (the enforcement switch)
 created  .git/hooks/pre-commit (the git hook)
+created  .git/hooks/pre-push (the git hook, for pushes)
 
 To share the hooks, commit them:
   git add :/.claude/settings.json :/.sage/config.yaml
@@ -51,6 +52,7 @@ note     enforcement stays on for the git hook, in .git/hooks/pre-commit
 exit 0
 --- stdout
 would remove  .git/hooks/pre-commit (the git hook)
+would remove  .git/hooks/pre-push (the git hook, for pushes)
 would remove  .sage/config.yaml (the enforcement switch)
 ",
     );

@@ -1,5 +1,6 @@
 //! The real husky, lefthook, pre-commit and prek, each running the real gate beside its own hook.
 
+use super::git_hook::{THEIR_PUSH_HOOK, push};
 use super::{project, round_trip, see, shows};
 use sage_harness::Room;
 
@@ -42,6 +43,7 @@ fn beside(room: &Room, setup: &str, our_place: &str) {
     );
     room.sh(setup);
     both_hooks_run(room);
+    assert_eq!(push(room, "exit 2"), "gate --pre-push HEAD\n");
 }
 
 fn with_pre_commit_config(more: &str) -> Room {
@@ -155,5 +157,46 @@ fn a_manager_that_pushes_us_out_is_noticed() {
         );
         room.sh("sage-verify install --git-hook");
         both_hooks_run(&room);
+    }
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn a_managers_own_push_hook_runs_too() {
+    let lefthook =
+        "pre-push:\n  commands:\n    a:\n      run: sh theirs.sh\n      use_stdin: true\n";
+    let framework = "repos:\n- repo: local\n  hooks: [{id: a, name: a, language: system, always_run: true, \
+        stages: [pre-push], pass_filenames: false, entry: \"sh -c 'echo theirs HEAD >>~/ran'\"}]\n";
+    for (file, text, setup) in [
+        (".husky/pre-push", THEIR_PUSH_HOOK, "husky"),
+        ("lefthook.yml", lefthook, "lefthook install"),
+        (
+            ".pre-commit-config.yaml",
+            framework,
+            "pre-commit install -t pre-push",
+        ),
+        (
+            ".pre-commit-config.yaml",
+            framework,
+            "prek install -t pre-push",
+        ),
+    ] {
+        let room = project();
+        room.write(file, text);
+        room.write("theirs.sh", THEIR_PUSH_HOOK);
+        room.sh(&format!(
+            "{setup} && git add -A && git commit -q --no-verify -m manager"
+        ));
+        round_trip(&room, "--git-hook");
+        room.sh("sage-verify install --git-hook");
+        let ran = push(&room, "exit 0");
+        let mut ran: Vec<_> = ran.lines().collect();
+        ran.sort_unstable();
+        assert_eq!(
+            ran,
+            ["gate --pre-push HEAD", "pushed", "theirs HEAD"],
+            "{setup}"
+        );
+        assert!(!push(&room, "exit 2").contains("pushed"), "{setup}");
     }
 }

@@ -108,6 +108,11 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
     }
     if request.git_hook {
         GitHook::find(place)?.install(&mut plan)?;
+        // Commits are gated even so, and the agent's own pushes are.
+        if let Err(error) = GitHook::for_pushes(place)?.install(&mut plan) {
+            let text = format!("no pre-push hook: {}", error.message);
+            notes.advise(Kind::Warning, text, error.hint.unwrap_or_default());
+        }
     }
 
     let mut report = request.finish(&plan, "Already installed; nothing to change.")?;
@@ -136,6 +141,7 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
     }
     if request.git_hook {
         GitHook::find(place)?.uninstall(&mut plan)?;
+        GitHook::for_pushes(place)?.uninstall(&mut plan)?;
     }
     let remaining = remaining(place, &plan, request.scope);
     if remaining.lines.is_empty() {

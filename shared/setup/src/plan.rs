@@ -151,7 +151,7 @@ impl<'a> Plan<'a> {
             existed = self.steps.remove(earlier).existed;
         }
         let mode = match target.edit {
-            Edit::Script(_) => 0o777,
+            Edit::Script(..) => 0o777,
             _ => 0o666,
         };
         self.steps.push(Step {

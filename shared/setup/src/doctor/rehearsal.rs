@@ -9,7 +9,7 @@ use sage_host::{Host, Rehearsed, SESSION_VARIABLES};
 use tempfile::TempDir;
 
 use crate::edit::hooks::Handler;
-use crate::edit::script::Block;
+use crate::edit::script::{Block, PRE_COMMIT};
 use crate::files;
 use crate::programs::{self, CLI, GATE, TRACKER};
 
@@ -74,7 +74,8 @@ pub fn host(host: Host, commands: &Commands) -> Result<(), String> {
 pub fn git_hook() -> Result<(), String> {
     let stage = Stage::new()?;
     let hook = stage.repo.join(".git/hooks/pre-commit");
-    files::replace(&hook, &Block::Alone.add(""), 0o700).map_err(|error| error.to_string())?;
+    files::replace(&hook, &Block::Alone.add(PRE_COMMIT, ""), 0o700)
+        .map_err(|error| error.to_string())?;
     let commit = || {
         let output = stage.run(COMMIT, "")?;
         Ok::<_, String>((!output.status.success()).then(|| lossy(&output.stderr)))

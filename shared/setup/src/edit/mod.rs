@@ -18,7 +18,7 @@ pub enum Edit {
     /// List this path in `.git/info/exclude`.
     Exclude(String),
     Yaml(yaml::Entry),
-    Script(script::Block),
+    Script(&'static script::Hook, script::Block),
 }
 
 impl Edit {
@@ -58,7 +58,7 @@ impl Edit {
                 })
             }
             Self::Yaml(entry) => entry.add(text),
-            Self::Script(block) => Ok(block.add(text)),
+            Self::Script(hook, block) => Ok(block.add(hook, text)),
         }
     }
 
@@ -73,7 +73,7 @@ impl Edit {
                 Ok(text.strip_suffix(&unended).unwrap_or(&text).to_owned())
             }
             Self::Yaml(entry) => entry.remove(text),
-            Self::Script(_) => Ok(script::remove(text)),
+            Self::Script(..) => Ok(script::remove(text)),
         }
     }
 }

@@ -1,13 +1,39 @@
 //! Our marked lines in a git hook.
 
-pub use sage_git::hook_script::SET_ASIDE;
-use sage_git::hook_script::{BEGIN, END, our_lines};
+use sage_git::hook_script::{BEGIN, END, SET_ASIDE, our_lines};
 
 const REMOVAL: &str = "(`sage-verify uninstall --git-hook` removes these lines)";
 const SHEBANG: &str = "#!/bin/sh\n";
 
-/// Only exit 2 is a verdict: a crash or a missing program must not stop a commit.
-pub const CHECK: &str = "sage-verify-gate --git-hook || [ $? -ne 2 ]";
+/// One of git's hooks, and what we do in it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub name: &'static str,
+    /// Only exit 2 is a verdict: a crash or a missing program must not stop git.
+    pub check: &'static str,
+    /// The name that an earlier hook gets when ours takes its place.
+    pub set_aside: &'static str,
+    /// The variable that tells a script's second run from its first.
+    mark: &'static str,
+    /// Whether git gives it lines on standard input, which each of its parts must get.
+    has_input: bool,
+}
+
+pub const PRE_COMMIT: &Hook = &Hook {
+    name: "pre-commit",
+    check: "sage-verify-gate --git-hook || [ $? -ne 2 ]",
+    set_aside: SET_ASIDE,
+    mark: "SAGE_VERIFY_HOOK",
+    has_input: false,
+};
+
+pub const PRE_PUSH: &Hook = &Hook {
+    name: "pre-push",
+    check: "sage-verify-gate --pre-push || [ $? -ne 2 ]",
+    set_aside: "pre-push.before-sage-verify",
+    mark: "SAGE_VERIFY_PUSH_HOOK",
+    has_input: true,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -24,7 +50,7 @@ pub enum Block {
 
 impl Block {
     /// A script that has our lines keeps them as they are.
-    pub fn add(self, text: &str) -> String {
+    pub fn add(self, hook: &Hook, text: &str) -> String {
         if our_lines(text).is_some() {
             return text.to_owned();
         }
@@ -34,25 +60,44 @@ impl Block {
             None if text.starts_with("#!") => (format!("{text}\n"), ""),
             _ => (String::new(), text),
         };
-        format!("{shebang}{BEGIN} {REMOVAL}\n{}{END}\n{rest}", self.lines())
+        format!(
+            "{shebang}{BEGIN} {REMOVAL}\n{}{END}\n{rest}",
+            self.lines(hook)
+        )
     }
 
-    fn lines(self) -> String {
+    fn lines(self, hook: &Hook) -> String {
+        let Hook {
+            check,
+            set_aside,
+            mark,
+            ..
+        } = hook;
+        // The input is kept, handed to each part, and put back for any lines that follow ours.
+        let (keep, feed, put_back) = match hook.has_input {
+            true => (
+                "sage_refs=$(cat)\n",
+                "printf \"${sage_refs:+%s\\n}\" \"$sage_refs\" | ",
+                "[ -z \"$sage_refs\" ] || exec <<END\n$sage_refs\nEND\n",
+            ),
+            false => ("", "", ""),
+        };
         let prelude = |shell: &str| {
+            let keep = keep.replace("sage_refs", "  sage_refs");
             format!(
-                "if [ \"${{SAGE_VERIFY_HOOK-}}\" != \"$PWD\" ]; then # the rest of this script first, then the gate\n  \
-                   SAGE_VERIFY_HOOK=$PWD {shell}\"$0\" \"$@\" || exit\n  \
-                   {CHECK}\n  \
+                "if [ \"${{{mark}-}}\" != \"$PWD\" ]; then # the rest of this script first, then the gate\n{keep}  \
+                   {feed}{mark}=$PWD {shell}\"$0\" \"$@\" || exit\n  \
+                   {feed}{check}\n  \
                    exit\n\
                  fi\n"
             )
         };
+        let gate = format!("{feed}{check} || exit\n{put_back}");
         match self {
-            Self::Alone => format!("{CHECK} || exit\n"),
+            Self::Alone => format!("{keep}{gate}"),
             Self::Chained => format!(
-                "earlier=${{0%/*}}/{SET_ASIDE}\n\
-                 if [ -x \"$earlier\" ]; then \"$earlier\" \"$@\" || exit; fi\n{}",
-                Self::Alone.lines()
+                "{keep}earlier=${{0%/*}}/{set_aside}\n\
+                 if [ -x \"$earlier\" ]; then {feed}\"$earlier\" \"$@\" || exit; fi\n{gate}"
             ),
             Self::Prelude => prelude(""),
             Self::HuskyPrelude => prelude("sh -e "),

@@ -20,8 +20,8 @@ pub struct Entry {
 pub enum Value {
     /// The name is an item of a list.
     Item,
-    /// The name is the key of a map with this one key and value.
-    Map(&'static str, &'static str),
+    /// The name is the key of a map with these keys and values.
+    Map(&'static [(&'static str, &'static str)]),
 }
 
 impl Entry {
@@ -40,9 +40,11 @@ impl Entry {
         }
         match self.value {
             Value::Item => new.push(format!("{:indent$}- {NAME}", "")),
-            Value::Map(key, value) => {
+            Value::Map(pairs) => {
                 new.push(format!("{:indent$}{NAME}:", ""));
-                new.push(format!("{:indent$}  {key}: {value}", ""));
+                for (key, value) in pairs {
+                    new.push(format!("{:indent$}  {key}: {value}", ""));
+                }
             }
         }
         if let Some(&parent) = keys.last() {
@@ -256,7 +258,7 @@ mod tests {
     };
     const MAP: Entry = Entry {
         parents: &["pre-commit", "commands"],
-        value: Value::Map("run", "check"),
+        value: Value::Map(&[("run", "check")]),
     };
 
     #[track_caller]
