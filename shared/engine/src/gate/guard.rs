@@ -146,21 +146,25 @@ fn mentioned(home: &Workspace, step: &Step) -> Vec<PathBuf> {
 /// A file's text after a redirection of `echo` or of a here-document, or after a plain `sed -i`.
 fn written_text(path: &Path, step: &Step, next: Option<&Step>) -> Option<String> {
     let old = read(path);
-    match step.call.program() {
-        ">" => next?.prints(),
-        ">>" => Some(old + &next?.prints()?),
-        "sed" => {
-            let mut scripts = step.call.args().iter();
-            let script = scripts.find_map(|arg| arg.text.strip_prefix("s/"))?;
-            let [from, to, "" | "g"] = script.split('/').collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let plain = |text: &str| !text.contains(['\\', '*', '[', '^', '$', '&', '(', '.']);
-            let alone = step.call.args().len() <= 3;
-            (alone && plain(from) && plain(to)).then(|| old.replace(from, to))
-        }
-        _ => None,
+    if step.is_redirection() {
+        let kept = if step.typed.starts_with(">>") {
+            &old
+        } else {
+            ""
+        };
+        return Some(kept.to_owned() + &next?.prints()?);
     }
+    if step.call.program() != "sed" {
+        return None;
+    }
+    let mut scripts = step.call.args().iter();
+    let script = scripts.find_map(|arg| arg.text.strip_prefix("s/"))?;
+    let [from, to, "" | "g"] = script.split('/').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let plain = |text: &str| !text.contains(['\\', '*', '[', '^', '$', '&', '(', '.']);
+    let alone = step.call.args().len() <= 3;
+    (alone && plain(from) && plain(to)).then(|| old.replace(from, to))
 }
 
 /// Judges giving `path` the new `text`, which is `None` if it cannot be foreseen.
