@@ -1,7 +1,6 @@
 //! Finds the repo that a directory is in, cheaply enough for every tool call.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sage_policy::RepoPath;
@@ -72,17 +71,11 @@ impl Location {
 
 /// `path` without symlinks, and on Windows without the `\\?\` that git and shells never write.
 pub fn canonical(path: &Path) -> Option<PathBuf> {
-    let path = fs::canonicalize(path).ok()?;
-    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
-    let plain = plain.filter(|text| !text.starts_with(r"UNC\"));
-    Some(plain.map(PathBuf::from).unwrap_or(path))
+    dunce::canonicalize(path).ok()
 }
 
 fn read_line(path: &Path) -> Option<String> {
     const LONGEST: u64 = 1 << 16;
-    // Opening a pipe would wait for ever.
-    let file = path.is_file().then(|| fs::File::open(path))?.ok()?;
-    let mut text = String::new();
-    file.take(LONGEST).read_to_string(&mut text).ok()?;
+    let text = sage_text::read(path, LONGEST).ok()?;
     Some(text.trim_end_matches(['\r', '\n']).to_owned())
 }

@@ -5,9 +5,8 @@
 //! missing, damaged or cannot be written costs time and nothing else.
 
 use std::collections::HashMap;
-use std::fs::{self, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -20,8 +19,6 @@ use crate::disk::{self, Stamp};
 /// The file is a checksum, then records: a key, the id's length, and the id.
 const PREFIX: &str = "stat-cache-v1-";
 const LARGEST: u64 = 64 << 20;
-/// The caches of other work trees are deleted when they have not been written for this long.
-const ABANDONED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A digest of all that a file's id depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,9 +50,7 @@ impl StatCache {
         }
         let file = dir.join(format!("{PREFIX}{:016x}", digest(root)));
         Some(Self {
-            ids: read(&file)
-                .and_then(|data| decode(&data))
-                .unwrap_or_default(),
+            ids: read(&file).unwrap_or_default(),
             file,
             root: root.to_owned(),
             started: disk::since_epoch(started),
@@ -113,58 +108,22 @@ impl StatCache {
             records.push(id.0.len() as u8);
             records.extend(id.0.as_bytes());
         }
-        let draft = self.file.with_extension(std::process::id().to_string());
-        if replace(&self.file, &draft, &records).is_err() {
-            let _ = fs::remove_file(&draft);
-        }
-        let _ = self.remove_abandoned();
-    }
-
-    fn remove_abandoned(&self) -> Option<()> {
-        for entry in fs::read_dir(self.file.parent()?).ok()?.flatten() {
-            if entry.file_name().to_string_lossy().starts_with(PREFIX) {
-                let age = entry.metadata().ok()?.modified().ok()?.elapsed();
-                if age.is_ok_and(|age| age > ABANDONED) {
-                    fs::remove_file(entry.path()).ok()?;
-                }
-            }
-        }
-        Some(())
+        let _ = replace(&self.file, &records);
     }
 }
 
-/// Neither call follows a symlink. Nothing is synced: the checksum finds a torn write.
-fn replace(file: &Path, draft: &Path, records: &[u8]) -> io::Result<()> {
-    let mut out = OpenOptions::new()
-        .write(true)
-        .create_new(true)
-        .open(draft)?;
-    out.write_all(&digest(records).to_le_bytes())?;
-    out.write_all(records)?;
-    drop(out);
-    fs::rename(draft, file)
+/// A symlink is replaced, not followed. Nothing is synced: the checksum finds a torn write.
+fn replace(file: &Path, records: &[u8]) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
+    draft.write_all(&digest(records).to_le_bytes())?;
+    draft.write_all(records)?;
+    draft.persist(file)?;
+    Ok(())
 }
 
-fn read(file: &Path) -> Option<Vec<u8>> {
-    let metadata = fs::symlink_metadata(file).ok()?;
-    if !metadata.is_file() || metadata.len() > LARGEST {
-        return None;
-    }
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW);
-    let mut data = Vec::new();
-    options
-        .read(true)
-        .open(file)
-        .ok()?
-        .read_to_end(&mut data)
-        .ok()?;
-    Some(data)
-}
-
-fn decode(data: &[u8]) -> Option<HashMap<Key, (BlobId, bool)>> {
+fn read(file: &Path) -> Option<HashMap<Key, (BlobId, bool)>> {
     const SHORTEST_RECORD: usize = 8 + 1 + 40;
+    let data = (!file.is_symlink()).then(|| sage_text::read_bytes(file, LARGEST).ok())??;
     let (checksum, mut records) = data.split_first_chunk()?;
     if u64::from_le_bytes(*checksum) != digest(records) {
         return None;

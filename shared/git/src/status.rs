@@ -110,13 +110,8 @@ impl Repo {
                     _ => None,
                 }),
                 Found::File(stamp) => {
-                    let key = cache
-                        .as_mut()
-                        .and_then(|cache| cache.key(path, index, &stamp));
-                    let id = cache
-                        .as_mut()
-                        .zip(key)
-                        .and_then(|(cache, key)| cache.get(key));
+                    let key = cache.as_mut().and_then(|it| it.key(path, index, &stamp));
+                    let id = key.and_then(|key| cache.as_mut()?.get(key));
                     if id.is_none() {
                         unknown.push((contents.len(), stamp, key));
                     }

@@ -1,7 +1,6 @@
 //! A repo in memory, on which a line's steps are played.
 
 use std::collections::BTreeSet;
-use std::ops::Bound;
 
 use sage_policy::{Change, Content, Diff, RepoPath};
 use sage_staging::Pathspecs;
@@ -57,28 +56,23 @@ impl<'a> Model<'a> {
     pub fn load(&mut self, path: &RepoPath) -> Result<()> {
         let head = self.repo.head()?;
         for (path, id) in self.repo.ask(|git| git.files(&head, path))? {
-            self.rows
-                .entry(path)
-                .or_insert_with(|| Row::clean(Content::Blob(id)));
+            self.row_or_clean(path, Content::Blob(id));
         }
         Ok(())
     }
 
     /// The row of a path that has been loaded.
     pub fn row(&mut self, path: &RepoPath) -> &mut Row {
-        self.rows
-            .entry(path.clone())
-            .or_insert_with(|| Row::clean(Content::Absent))
+        self.row_or_clean(path.clone(), Content::Absent)
+    }
+
+    fn row_or_clean(&mut self, path: RepoPath, head: Content) -> &mut Row {
+        self.rows.entry(path).or_insert_with(|| Row::clean(head))
     }
 
     /// The rows that lie beneath `dir`.
     pub fn beneath(&self, dir: &RepoPath) -> impl Iterator<Item = (&RepoPath, &Row)> {
-        let start = if dir.is_root() {
-            dir.clone()
-        } else {
-            dir.join("")
-        };
-        let rows = self.rows.range((Bound::Included(start), Bound::Unbounded));
+        let rows = self.rows.range(dir.join("")..);
         rows.take_while(move |(path, _)| path.is_in(dir))
     }
 
@@ -179,9 +173,7 @@ impl<'a> Model<'a> {
         };
         let mut overlay = Overlay::new();
         for (path, change) in self.repo.diff(&self.repo.head()?, &tree)? {
-            self.rows
-                .entry(path.clone())
-                .or_insert_with(|| Row::clean(change.old));
+            self.row_or_clean(path.clone(), change.old);
             overlay.insert(path, change.new);
         }
         Ok(Some(overlay))
