@@ -2,14 +2,17 @@
 
 use std::fmt::{self, Write as _};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 /// A path from the root of a work tree, with `/` between its parts. The root is the empty path.
+///
+/// Copies share their text, since a verdict holds each of perhaps 100,000 paths many times.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RepoPath(String);
+pub struct RepoPath(Arc<str>);
 
 impl RepoPath {
     pub fn new(path: impl Into<String>) -> Self {
-        Self(path.into())
+        Self(path.into().into())
     }
 
     pub fn root() -> Self {
@@ -25,7 +28,7 @@ impl RepoPath {
                 let _ = write!(path, "\\x{byte:02x}");
             }
         }
-        Self(path)
+        Self::new(path)
     }
 
     /// `path` as seen from `root`, or `None` if it lies outside. Symlinks are not resolved.
@@ -34,7 +37,7 @@ impl RepoPath {
         for part in Self::normalize(path).strip_prefix(root).ok()? {
             parts.push(Self::from_bytes(part.as_encoded_bytes()).0);
         }
-        Some(Self(parts.join("/")))
+        Some(Self::new(parts.join("/")))
     }
 
     /// `path` with `.` and `..` worked out as text, the way a shell's `cd` does it.
@@ -85,13 +88,13 @@ impl RepoPath {
         if self.is_root() {
             Self::new(rest)
         } else {
-            Self(format!("{}/{rest}", self.0))
+            Self::new(format!("{}/{rest}", self.0))
         }
     }
 
     /// Whether this is `dir` or lies beneath it.
     pub fn is_in(&self, dir: &Self) -> bool {
-        let rest = self.0.strip_prefix(&dir.0);
+        let rest = self.0.strip_prefix(&*dir.0);
         dir.is_root() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
