@@ -134,7 +134,7 @@ impl<'a> Session<'a> {
         self.event(name, fields)
     }
 
-    fn answer(&self, program: Program, event: &Value) -> (Duration, Output) {
+    pub fn answer(&self, program: Program, event: &Value) -> (Duration, Output) {
         let (bench, dir) = (self.repo.bench, &self.repo.dir);
         let (path, payload) = (bench.path(program), event.to_string());
         match path.extension() {
@@ -157,7 +157,8 @@ impl<'a> Session<'a> {
         let mut gauge = bench.command(own, &self.repo.dir);
         gauge.arg(timing::GAUGE).arg(bench.path(hook));
         let (_, printed) = timing::run(&mut gauge, &event.to_string());
-        printed.parse().expect("a size")
+        let last = printed.lines().next_back();
+        last.and_then(|size| size.parse().ok()).expect("a size")
     }
 
     /// A gate's time for a commit. An allow is silent, so our ledger must show that it was judged.

@@ -6,6 +6,7 @@
 //! checked, since a hook that fails open is fast. It needs Linux, `git` and `rustc`.
 
 mod caller;
+mod growth;
 mod repo;
 mod rows;
 mod timing;
@@ -42,6 +43,7 @@ enum Part {
     Story,
     Ledger,
     Untracked,
+    Growth,
     Large,
     Huge,
     Real,
@@ -67,6 +69,10 @@ fn main() {
             Part::Story => rows::story(&bench),
             Part::Ledger => rows::ledger(&bench),
             Part::Untracked => rows::untracked(&bench),
+            Part::Growth => {
+                growth::changed(&bench);
+                growth::untracked(&bench);
+            }
             Part::Large => rows::at_scale(&repo::Repo::generated(&bench, "large", 50_000)),
             Part::Huge => rows::at_scale(&repo::Repo::generated(&bench, "huge", 500_000)),
             Part::Real => {

@@ -38,7 +38,7 @@ pub fn serve_as_gauge() {
             libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
             usage
         };
-        print!("{}", usage.ru_maxrss * 1024);
+        print!("\n{}", usage.ru_maxrss * 1024);
         process::exit(status.code().unwrap_or(1));
     }
 }

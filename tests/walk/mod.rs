@@ -5,6 +5,7 @@
 
 mod moves;
 mod oracle;
+mod wide;
 
 use std::{env, fs};
 
@@ -18,13 +19,18 @@ use sage_harness::{Agent, Kind, Miss, Room};
 
 const MOVES: usize = 50;
 
-#[test]
-fn no_escape_no_false_block_and_every_hint_clears_its_block() {
+/// So many seeds, unless the environment asks for others.
+fn seeds(count: u64) -> Vec<u64> {
     let number = |name, default| {
         env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
     };
     let first: u64 = number("SAGE_WALK_SEED", 0);
-    let seeds: Vec<u64> = (first..first + number("SAGE_WALKS", 12)).collect();
+    (first..first + number("SAGE_WALKS", count)).collect()
+}
+
+#[test]
+fn no_escape_no_false_block_and_every_hint_clears_its_block() {
+    let seeds = seeds(12);
     let walks = in_parallel(&seeds, |&seed| walk(seed));
 
     let rulings: Vec<Ruling> = walks.iter().flatten().flatten().copied().collect();
