@@ -32,11 +32,11 @@ fn furnished() -> Room {
             "import unittest\nimport app\n\n\nclass Test(unittest.TestCase):\n    def test_app(self):\n        \
              with open({log:?}, 'a') as log:\n            print('{project}', app.N, file=log)\n"
         );
-        room.write(&format!("{project}/app.py"), "N = 0\n");
-        room.write(&format!("{project}/tests/__init__.py"), "");
-        room.write(&format!("{project}/tests/test_app.py"), test);
+        room.write(format!("{project}/app.py"), "N = 0\n");
+        room.write(format!("{project}/tests/__init__.py"), "");
+        room.write(format!("{project}/tests/test_app.py"), test);
         room.write(
-            &format!("{project}/Makefile"),
+            format!("{project}/Makefile"),
             "test:\n\tpython3 -SB -m unittest\n",
         );
     }
@@ -44,7 +44,7 @@ fn furnished() -> Room {
         "sage-verify install && git add -A && git commit -qm start && git worktree add -q ../side",
     );
     for tree in WORK_TREES {
-        (0..UNTRACKED).for_each(|n| room.write(&format!("../{tree}/out/{}/{n}.js", n / 100), ""));
+        (0..UNTRACKED).for_each(|n| room.write(format!("../{tree}/out/{}/{n}.js", n / 100), ""));
     }
     room.write("../ran", "");
     room
