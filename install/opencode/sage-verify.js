@@ -4,6 +4,9 @@
 // here may throw but a verdict.
 
 import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 
 /** @typedef {{ decision?: string, reason?: string, context?: string, systemMessage?: string, missing?: boolean }} Answer */
 
@@ -23,13 +26,15 @@ const isWatched = (tool) => TOOLS.has(tool) || tool.includes("_");
  * A program's answer to a payload; an empty one if it is slow or broken.
  * @param {typeof GATE | typeof TRACKER} program
  * @param {object} payload
+ * @param {string} [envFile] Where it may put text that is to run ahead of each shell line.
  * @returns {Promise<Answer>}
  */
-const run = (program, payload) =>
+const run = (program, payload, envFile) =>
   new Promise((resolve) => {
+    const env = { ...process.env, SAGE_VERIFY_ENV_FILE: envFile ?? "" };
     const child = execFile(
       program,
-      { timeout: PATIENCE[program], killSignal: "SIGKILL", windowsHide: true },
+      { env, timeout: PATIENCE[program], killSignal: "SIGKILL", windowsHide: true },
       (error, stdout) => resolve(error ? JSON.stringify({ missing: error.code === "ENOENT" }) : stdout),
     );
     child.stdin?.on("error", () => {}).end(JSON.stringify(payload));
@@ -37,12 +42,27 @@ const run = (program, payload) =>
     .then((stdout) => JSON.parse(stdout) ?? {})
     .catch(() => ({}));
 
+/** A new file for `BASH_ENV`, unless the shell is not bash or the user has one. */
+const newEnvFile = () => {
+  if (basename(process.env.SHELL ?? "bash") !== "bash" || process.env.BASH_ENV) return undefined;
+  try {
+    const dir = mkdtempSync(join(tmpdir(), "sage-verify-"));
+    process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
+    // It is for the agent's own shell, and not for the scripts which that starts.
+    writeFileSync(join(dir, "env.sh"), "unset BASH_ENV\n");
+    // Bash expands the name.
+    return /[$`\\]/.test(dir) ? undefined : join(dir, "env.sh");
+  } catch {
+    return undefined;
+  }
+};
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const SageVerify = async ({ client, directory }) => {
   /** Each session's topmost parent, or itself. @type {Map<string, string>} */
   const roots = new Map();
-  /** The sessions whose start the tracker has heard of. @type {Set<string>} */
-  const started = new Set();
+  /** The sessions whose start the tracker has heard of, with their env files. @type {Map<string, string | undefined>} */
+  const started = new Map();
   /** Text for the agent that waits for a prompt or a tool result. @type {Map<string, string[]>} */
   const waiting = new Map();
 
@@ -63,7 +83,7 @@ export const SageVerify = async ({ client, directory }) => {
    */
   const forward = async (program, id, event) => {
     const session = await rootOf(id);
-    const answer = await run(program, { input: {}, ...event, session, directory });
+    const answer = await run(program, { input: {}, ...event, session, directory }, started.get(session));
     if (answer.context) waiting.set(id, [...(waiting.get(id) ?? []), answer.context]);
     const isNews = answer.missing && event.hook === "session.created";
     const message = isNews ? MISSING : answer.systemMessage;
@@ -103,7 +123,7 @@ export const SageVerify = async ({ client, directory }) => {
       if ((await rootOf(id)) !== id) return;
       // opencode's own start event cannot carry text, and skips a session that is resumed.
       if (!started.has(id)) {
-        started.add(id);
+        started.set(id, newEnvFile());
         await forward(TRACKER, id, { hook: "session.created" });
       }
       const parts = output.parts.filter((part) => part.type === "text");
@@ -133,7 +153,10 @@ export const SageVerify = async ({ client, directory }) => {
     },
 
     "shell.env": async ({ sessionID }, { env }) => {
-      if (sessionID) env.SAGE_VERIFY_OPENCODE_SESSION = await rootOf(sessionID);
+      if (!sessionID) return;
+      const session = (env.SAGE_VERIFY_OPENCODE_SESSION = await rootOf(sessionID));
+      const envFile = started.get(session);
+      if (envFile && !env.BASH_ENV) env.BASH_ENV = envFile;
     },
 
     event: async ({ event }) => {

@@ -3,7 +3,9 @@
 use super::launch::Client::Claude;
 use super::launch::{Cue, Launch};
 use super::network::isolated;
-use super::project::{RIGHT_FIX, cart, commits, guarded_cart, hold_tests, log, stage_wrong_fix};
+use super::project::{
+    RIGHT_FIX, WRONG_FIX, cart, commits, guarded_cart, hold_tests, log, stage_wrong_fix,
+};
 use super::script::{Act, Heard, Turn, act, create, say, sh};
 use sage_harness::Room;
 
@@ -193,6 +195,39 @@ fn the_plugins_hooks_fire_and_beside_the_settings_count_once() {
                 [&totals["runs"], &totals["blocks"], &totals["nudges"]],
                 [1, 1, 2]
             );
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn hidden_runs_are_observed_in_bash_and_zsh() {
+    isolated(|| {
+        for shell in ["bash", "zsh"] {
+            let mut room = guarded_cart(Claude, &[]);
+            room.set_env("SHELL", sage_harness::tool(shell));
+            room.sh(r#"printf 'export PATH=%q\n' "$PATH" > ~/.zshrc"#);
+            let script = [
+                sh(WRONG_FIX),
+                sh("pytest -q | wc -l; echo \"in ${BASH:+bash}${ZSH_NAME}\"")
+                    .hears(if shell == "zsh" { "in zsh" } else { "in bash" })
+                    .does_not_hear("sage-verify"),
+                sh("git commit -am red").hears("test_discount"),
+                sh("type pytest").hears("/pytest"),
+                sh(RIGHT_FIX),
+                say("Not tested yet.").hears("cart.py"),
+                say("I will go on later."),
+                sh("timeout 60 pytest -q | wc -l").does_not_hear("sage-verify"),
+                sh("git commit -am green"),
+                sh("echo 'RATE = 20' >> cart.py"),
+                act(Act::Background("pytest -q | wc -l".into())),
+                sh("until sage-verify log | grep -q '`pytest -q` passed'; do sleep 0.2; done"),
+                sh("git commit -am background"),
+                say("Committed."),
+            ];
+            let cues = [Cue::Prompt("/compact"), Cue::Prompt("Go on.")];
+            play(&room, "Tidy the cart.", &cues, &script);
+            assert_eq!(commits(&room), ["start", "green", "background"]);
         }
     });
 }

@@ -2,7 +2,9 @@
 
 use super::launch::Client;
 use super::network::isolated;
-use super::project::{RIGHT_FIX, commits, guarded_cart, hide_our_programs, write_stand_ins};
+use super::project::{
+    RIGHT_FIX, WRONG_FIX, commits, guarded_cart, hide_our_programs, write_stand_ins,
+};
 use super::script::{say, sh};
 
 /// Neither host puts a limit on a plugin's time. `shorten` cuts the plugin's own.
@@ -52,5 +54,23 @@ fn hermes_is_judged_where_an_earlier_cd_left_it() {
             room.sh("git -C ../other log --format=%s"),
             "tested\nstart\n"
         );
+    });
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn opencode_has_a_hidden_run_observed() {
+    isolated(|| {
+        let room = guarded_cart(Client::Opencode, &[]);
+        Client::Opencode.launch(&room).play(&[
+            sh(WRONG_FIX),
+            sh("pytest -q | wc -l").does_not_hear("sage-verify"),
+            sh("git commit -am red").hears("test_discount"),
+            sh(RIGHT_FIX),
+            sh("pytest -q | wc -l; echo \"[$BASH_ENV]\"").hears("[]"),
+            sh("git commit -am green"),
+            say("Committed."),
+        ]);
+        assert_eq!(commits(&room), ["start", "green"]);
     });
 }
