@@ -49,6 +49,14 @@ sage-verify: passed (partial run: without build)
 }
 
 #[test]
+fn a_long_step_shows_signs_of_life() {
+    let test = "echo working; until grep -q 'still running' ../said; do sleep 0.2; done";
+    let room = with_recipe(&json!({"test": test}));
+    room.sh("sage-verify --timeout 120 > ../said");
+    assert!(room.read("../said").contains("s)  working\n"));
+}
+
+#[test]
 fn exit_codes() {
     let room = Room::new();
     assert_eq!(verify(&room, &[], 3)["ok"], false);

@@ -41,6 +41,36 @@ fn after_a_server_that_answers() {
 }
 
 #[test]
+fn after_a_server_on_the_other_loopback() {
+    let start = format!("HOST=::1 {SERVER} 200");
+    let url = boot(&start, &[], 0)["url"].to_string();
+    assert!(url.contains("http://[::1]:"), "{url}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn after_a_daemon_that_keeps_nothing_of_its_start() {
+    let test = "env -i setsid -f sleep 600; env -i setsid -f sh -c 'echo $$ > pid; exec sleep 600'; \
+                until [ -s pid ]; do sleep 0.02; done; \
+                kill $(cat pid); while kill -0 $(cat pid); do sleep 0.02; done";
+    let room = with_recipe(&json!({"test": test}));
+    verify(&room, &["--timeout", "120"], 0);
+    assert_eq!(processes_in(&room), [""; 0]);
+}
+
+#[test]
+fn after_a_wrapped_command_is_told_to_end() {
+    let room = Room::new();
+    let mut run = room.process("sage-verify");
+    run.args(["run", "--", "sh", "-c", "sleep 600 & touch begun; wait"]);
+    let mut run = run.stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| room.repo().join("begun").exists());
+    room.sh(&format!("kill -TERM {}", run.id()));
+    assert_eq!(run.wait().unwrap().code(), Some(143));
+    wait_until(|| processes_in(&room).is_empty());
+}
+
+#[test]
 fn after_a_server_that_fails() {
     assert_eq!(
         boot(&format!("{SERVER} 500"), &[], 1)["error"],

@@ -22,6 +22,9 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
     let Some((line, port)) = recipe.start.as_ref().zip(recipe.port) else {
         return true;
     };
+    if runner.skips(recipe, Phase::Start, line) {
+        return true;
+    }
     let mut step = runner.begin(recipe, Phase::Start, line);
     let mut readiness = Readiness {
         url: format!("http://127.0.0.1:{port}{}", recipe.readiness_path),

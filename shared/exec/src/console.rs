@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sage_policy::text::one_line;
 use sage_project::{Phase, Plan, Recipe, Source};
 
-use crate::{Conclusion, Ending, Observer, Options, Report, Skipped, Step};
+use crate::{Conclusion, Ending, Observer, Options, Report, Skipped, Step, left_out};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -85,6 +85,10 @@ impl Console {
                     false => "  (left out)",
                 };
                 for command in recipe.commands(phase) {
+                    let reason = left_out::reason(plan, recipe, phase, command);
+                    let remark = reason.map_or(remark.to_owned(), |it| {
+                        format!("  (left out: {})", one_line(&it))
+                    });
                     self.tell(&format!("  {phase:9}  {}{remark}", one_line(command)));
                 }
             }
@@ -100,6 +104,9 @@ impl Console {
 
     /// The last line says it all, for those who read through `tail -1`.
     pub fn conclude(&self, plan: &Plan, report: &Report, notes: &[String]) {
+        if !report.skipped.is_empty() {
+            self.print("note: run what was left out yourself, if it is safe here");
+        }
         for note in notes {
             self.print(&format!("note: {note}"));
         }
@@ -124,6 +131,7 @@ impl Console {
             (Conclusion::NothingToVerify, _) => {
                 let why = match empty {
                     Some(step) => cause(step),
+                    None if !report.skipped.is_empty() => "commands were left out".to_owned(),
                     None if plan.has_tests() => "no recipe has the phases asked for".to_owned(),
                     None => "no tests were found".to_owned(),
                 };

@@ -9,6 +9,7 @@ mod environment;
 mod git_hook;
 mod intercept;
 mod json;
+mod left_out;
 mod outside;
 mod probe;
 mod process;
@@ -17,6 +18,7 @@ mod recorder;
 mod relay;
 mod report;
 mod run;
+mod setup_steps;
 mod tested;
 mod verify;
 

@@ -13,7 +13,7 @@ use crate::environment::{self, Artifacts};
 use crate::git_hook::GitHook;
 use crate::process::{Interrupts, Job, Output, Pace};
 use crate::{Conclusion, Ending, Report, Skipped, Step, Tested};
-use crate::{boot, outside, tested};
+use crate::{boot, left_out, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -178,8 +178,7 @@ impl Runner<'_> {
         let pace = Pace::start();
         let top = work_tree(&self.plan.root).unwrap_or(&self.plan.root);
         recipe.commands(phase).iter().all(|line| {
-            if let Some(reason) = outside::reach(phase, line, &self.dir(recipe), top) {
-                self.skip(recipe, phase, line, reason);
+            if self.skips(recipe, phase, line) {
                 return true;
             }
             let hook = GitHook::in_force(top);
@@ -190,7 +189,11 @@ impl Runner<'_> {
         })
     }
 
-    fn skip(&mut self, recipe: &Recipe, phase: Phase, command: &str, reason: String) {
+    /// Tells whether a command is left out, and notes why.
+    pub fn skips(&mut self, recipe: &Recipe, phase: Phase, command: &str) -> bool {
+        let Some(reason) = left_out::reason(self.plan, recipe, phase, command) else {
+            return false;
+        };
         let skipped = Skipped {
             dir: recipe.dir.clone(),
             phase,
@@ -199,9 +202,14 @@ impl Runner<'_> {
         };
         self.notify(|it| it.step_skipped(&skipped));
         self.skipped.push(skipped);
+        true
     }
 
     fn test(&mut self, recipe: &Recipe) -> bool {
+        if (recipe.test.iter()).any(|line| self.skips(recipe, Phase::Test, line)) {
+            self.found_empty_suite = true;
+            return true;
+        }
         self.notify(|it| it.tests_starting(recipe));
         let pace = Pace::start();
         let (mut command, mut tail) = (recipe.test.join(" && "), String::new());

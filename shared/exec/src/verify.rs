@@ -6,7 +6,7 @@ use sage_policy::text::one_line;
 use sage_project::Phase;
 
 use crate::console::Console;
-use crate::{Conclusion, Observer, Options, json, run};
+use crate::{Conclusion, Observer, Options, json, left_out, run, setup_steps};
 
 /// What to do with the plan, and how to show it.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,9 @@ pub fn verify<O: Observer>(
 ) -> Conclusion {
     let mut console = Console::new(mode.json, mode.quiet);
     let mut plan = options.applied_to(&sage_project::plan(root));
-    let saved = mode.save.then(|| sage_project::save(&plan));
+    let saved = mode
+        .save
+        .then(|| sage_project::save(&left_out::without_unnamed(&plan)));
     if let Some(Err(error)) = &saved {
         plan.warnings.push(error.to_string());
     }
@@ -49,7 +51,10 @@ pub fn verify<O: Observer>(
     let found_none = conclusion == Conclusion::NothingToVerify || !plan.has_tests();
     let note = (looked && found_none).then(|| found_no_tests(recorder));
     let of_run = report.iter().flat_map(|report| report.notes.clone());
-    let notes: Vec<_> = of_run.chain(note.flatten()).collect();
+    let mut steps = report.iter().flat_map(|report| &report.steps);
+    let failed = steps.find(|step| step.ending.is_failure() && conclusion == Conclusion::Failed);
+    let setup = failed.and_then(|step| setup_steps::note(&plan.root, &step.dir));
+    let notes: Vec<_> = of_run.chain(setup).chain(note.flatten()).collect();
     match &report {
         _ if mode.json => json::print(&plan, report.as_ref(), conclusion, &notes),
         Some(report) => console.conclude(&plan, report, &notes),

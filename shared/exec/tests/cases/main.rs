@@ -1,6 +1,8 @@
 //! The running of plans, on real files and processes.
 
 #[cfg(unix)]
+mod left_out;
+#[cfg(unix)]
 mod running;
 
 use std::fs;

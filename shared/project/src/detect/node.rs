@@ -230,7 +230,7 @@ fn node(dir: &Dir) -> Found {
     if package.script("build").is_none() {
         let all = package.manager.build_members.filter(|_| is_workspace);
         recipe.build.extend(all.map(str::to_owned));
-    } else if package.behind("build").harm().is_none() {
+    } else {
         recipe.build.push(package.run("build", ""));
     }
     let mut tested_members = Vec::new();

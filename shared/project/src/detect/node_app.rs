@@ -63,7 +63,7 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
         let has =
             |word| last.call.program() == word || last.call.args().iter().any(|it| it.text == word);
         let serves = has(framework.program) && !has("build") && !has("concurrently");
-        (serves && package.behind(name).harm().is_none()).then_some((name, script))
+        serves.then_some((name, script))
     })?;
     recipe.call(framework.name, framework.kind);
     let entry = framework
@@ -79,9 +79,10 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
 
 /// A script that starts a file of the project, which listens for HTTP.
 fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
-    let (name, file, port) = ["start", "dev"].iter().find_map(|name| {
+    let mut scripts = ["start", "dev"];
+    scripts.sort_by_key(|name| package.behind(name).harm().is_some());
+    let (name, file, port) = scripts.iter().find_map(|name| {
         let script = package.script(name)?;
-        package.behind(name).harm().is_none().then_some(())?;
         let words = script
             .split_whitespace()
             .map(|word| word.trim_start_matches("./"));

@@ -1,5 +1,7 @@
 //! The server of a Python project.
 
+use sage_policy::text::shell_word;
+
 use super::dir::Dir;
 use super::python::MARKERS;
 use super::python_env::Env;
@@ -29,6 +31,20 @@ pub fn find(dir: &Dir, recipe: &mut Recipe) {
             )),
             8000,
         );
+        return;
+    }
+    // Flask reads these by itself, but only where python-dotenv is installed.
+    let named = [".env", ".flaskenv"]
+        .into_iter()
+        .find_map(|file| Some((file, flask_app(&dir.read(file))?)));
+    if let Some((file, app)) = named {
+        recipe.call("Flask", "flask");
+        recipe.note(format!("{file} names the Flask app"));
+        let command = format!(
+            "flask --app {} run --host 127.0.0.1 --port 5000",
+            shell_word(&app)
+        );
+        recipe.serve(env.run(&command), 5000);
         return;
     }
     let is_near = |beneath: &Dir| {
@@ -87,6 +103,19 @@ pub fn find(dir: &Dir, recipe: &mut Recipe) {
         env.run(&format!("{command} --host 127.0.0.1 --port {port}")),
         port,
     );
+}
+
+/// The last value of `FLASK_APP` in a dotenv file.
+fn flask_app(text: &str) -> Option<String> {
+    let value = text.lines().rev().find_map(|line| {
+        let (name, value) = line.split_once('=')?;
+        (name.trim().trim_start_matches("export").trim() == "FLASK_APP").then(|| value.trim())
+    })?;
+    let value = match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split(quote).next()?,
+        _ => value.split(" #").next()?.trim_end(),
+    };
+    Some(value.to_owned()).filter(|value| !value.is_empty())
 }
 
 /// The class of the app that a module makes, and the name that the module gives to it.
