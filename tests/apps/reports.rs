@@ -50,7 +50,7 @@ sage-verify: passed (partial run: without build)
 
 #[test]
 fn a_long_step_shows_signs_of_life() {
-    let test = "echo working; until grep -q 'still running' ../said; do sleep 0.2; done";
+    let test = "echo working; until grep -q '^  still running' ../said; do sleep 0.2; done";
     let room = with_recipe(&json!({"test": test}));
     room.sh("sage-verify --timeout 120 > ../said");
     assert!(room.read("../said").contains("s)  working\n"));
