@@ -31,7 +31,7 @@ pub struct Args {
     /// An agent host; may be repeated [default: claude, and each host that has settings here]
     #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), value_delimiter = ',')]
     hosts: Vec<Host>,
-    /// Also the git pre-commit hook, which sees commits by scripts and by people
+    /// Also the git pre-commit and pre-push hooks, which sees commits by scripts and by people
     #[arg(long)]
     git_hook: bool,
     /// For this clone alone, in files that are kept out of git

@@ -217,5 +217,6 @@ fn a_push_hook_that_cannot_be_chained_leaves_commits_gated() {
         INSTALL,
         &["exit 0", "no pre-push hook: cannot set", "--pre-push"],
     );
+    shows(&room, "sage-verify doctor", &["none for pushes"]);
     assert_eq!(commit(&room, ".", "exit 2"), "gate --git-hook\n");
 }

@@ -165,6 +165,10 @@ impl Doctor<'_> {
             let text = format!("git hook: in {}", self.place.show(&path));
             self.report.say(Kind::Ok, text);
             self.rehearsed("git hook", rehearsal::git_hook);
+            if GitHook::for_pushes(self.place).is_ok_and(|hook| hook.in_force().is_none()) {
+                let text = "git hook: none for pushes, so a script's push is not judged";
+                self.report.advise(Kind::Note, text, fix);
+            }
         } else if let Some(target) = hook.installed(&Plan::for_reading(self.place)).first() {
             let path = self.place.show(&target.path);
             let text = format!("git hook: it is in {path}, but git does not get to that file");

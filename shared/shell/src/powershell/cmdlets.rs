@@ -52,7 +52,7 @@ const CMDLETS: &[Cmdlet] = &[
     row("remove-item ri rm del erase rd rmdir", "path", &["rm -r {path}"]),
     row("copy-item cpi cp copy", "path destination", &["cp -r {path} {destination}", "cp -r {path} ."]),
     row("move-item mi mv move", "path destination", &["mv {path} {destination}", "mv {path} ."]),
-    row("rename-item rni ren", "path newname", &["mv {path} {path}/../{newname}"]),
+    row("rename-item rni ren", "path newname", &[]),
     row("expand-archive", "path destinationpath", &["unzip {path} -d {destinationpath}", "unzip {path}"]),
     row("invoke-webrequest iwr invoke-restmethod irm", "uri outfile method headers body", &["curl -o {outfile}", "curl"]),
     row("start-process saps start", "filepath argumentlist args workingdirectory redirectstandardoutput redirectstandarderror windowstyle", &[]),
@@ -246,6 +246,11 @@ impl Translator {
                 format!("unset {}", variable_name(&paths.replace(['\\', '/'], "")))
             }
             "select-string" => self.select_string(&bound),
+            "rename-item" => {
+                let path = self.arguments(bound.get("path")).concat();
+                let name = self.arguments(bound.get("newname")).concat();
+                format!("{{ renamed={path}; mv \"$renamed\" \"$renamed\"/../{name}; }}")
+            }
             "new-item" => self.new_item(&bound),
             "start-process" => self.start_process(&bound),
             "foreach-object" => self.for_each_object(args),

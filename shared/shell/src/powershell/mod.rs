@@ -32,6 +32,8 @@ struct Translator {
     keeps_exit_code: bool,
     /// The variables that hold a short list, with its items in bash.
     lists: BTreeMap<String, Vec<String>>,
+    /// How much text their uses have given so far.
+    spread_bytes: usize,
     /// The variables that hold a copy of `$?`, which is true where an exit code is 0.
     successes: BTreeSet<String>,
     functions: BTreeSet<String>,

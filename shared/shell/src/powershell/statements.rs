@@ -5,8 +5,6 @@ use super::values::{is_expression, literal, variable_name};
 use super::{HARMLESS, MAYBE, Translator, repeated};
 
 const SUCCEEDED: &str = "[ $? -eq 0 ]";
-/// Lists with more items are computed, so that lists of lists cannot eat the memory.
-const MOST_LIST_BYTES: usize = 4096;
 
 impl Translator {
     pub(super) fn block(&mut self, block: &[Statement]) -> String {
@@ -49,7 +47,7 @@ impl Translator {
             return format!("{assign}{name}={item}");
         }
         let listed = items.join(" ");
-        if listed.len() <= MOST_LIST_BYTES && !listed.contains("$(") && !target.is_empty() {
+        if !listed.contains("$(") && !target.is_empty() {
             self.lists.insert(target.clone(), items);
         }
         format!(": {listed}; unset {name}")
@@ -139,7 +137,9 @@ impl Translator {
         if is_expression(stage) {
             return (self.expression_statement(&stage.words), false);
         }
-        if let Some(text) = self.keyword(&stage.words).filter(|_| !stage.is_call) {
+        if !stage.is_call
+            && let Some(text) = self.keyword(&stage.words)
+        {
             return (format!("{{ {text}; }}"), false);
         }
         self.command(&stage.words, is_piped)

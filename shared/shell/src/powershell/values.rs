@@ -8,6 +8,9 @@ use super::{HARMLESS, Translator, repeated};
 /// A variable that is never set, and so makes its word computed.
 pub const COMPUTED: &str = "\"${computed}\"";
 
+/// Past this, a list is computed, so that lists of lists cannot eat the memory.
+const MOST_SPREAD_BYTES: usize = 1 << 16;
+
 /// Variables whose value is known well enough, in bash.
 const KNOWN: &[(&str, &str)] = &[
     ("pwd", "\"$PWD\""),
@@ -129,7 +132,10 @@ impl Translator {
             match &word[..] {
                 [Part::Comma] => {}
                 [Part::Bare(stop_parsing)] if stop_parsing == "--%" => {}
-                [Part::Variable(name)] if self.lists.contains_key(name) => {
+                [Part::Variable(name)]
+                    if self.lists.contains_key(name) && self.spread_bytes < MOST_SPREAD_BYTES =>
+                {
+                    self.spread_bytes += self.lists[name].iter().map(String::len).sum::<usize>();
                     arguments.extend_from_slice(&self.lists[name]);
                 }
                 [Part::Group(block)] => arguments.extend(self.group(block)),

@@ -116,6 +116,7 @@ fn what_a_command_does() {
         New-Item src\new.py -ItemType File => write src/new.py
         Copy-Item calc.py -Dest src\b.py -Force => write src/b.py
         Remove-Item -Recurse -ErrorAction Stop calc.py, src\tax.py => remove calc.py src/tax.py
+        Rename-Item src\tax.py vat.py => write src/tax.py src/vat.py
         Invoke-Unheard-Of => unknown"#;
     check_each(cases, |text| {
         let steps = read(text).steps;
@@ -192,4 +193,32 @@ fn every_cut_of_a_line_is_read() {
             );
         }
     }
+}
+
+#[test]
+fn lists_of_lists_stay_small() {
+    let text = "$a = 'x', 'y'\n".to_owned() + &"$a = $a, $a\n".repeat(200);
+    let bash = sage_shell::powershell::to_bash(&text).unwrap();
+    assert!(bash.len() < 1 << 20, "{}", bash.len());
+}
+
+#[test]
+fn pester_is_judged_by_its_summary() {
+    let line = read("Invoke-Pester");
+    let test = line.steps.iter().find_map(crate::Step::test).unwrap();
+    let cases = "
+        Tests Passed: 4, Failed: 0, Skipped: 1, Inconclusive: 0, NotRun: 0 => Passed
+        Tests Passed: 3, Failed: 1, Skipped: 0, Inconclusive: 0, NotRun: 0 => Failed
+        Tests Passed: 4, Failed: 0, Skipped: 0 NotRun: 0⏎Container failed: 1⏎  - a.Tests.ps1 => Failed
+        Tests Passed: 0, Failed: 0, Skipped: 0, Inconclusive: 0, NotRun: 4 => Unknown
+        Starting discovery in 1 files. => Unknown";
+    check_each(cases, |output| {
+        let reading = test.read(&output.replace('⏎', "\n"), false, 0);
+        let outcome = format!("{:?}", reading.outcome);
+        outcome
+            .split(|c: char| !c.is_alphabetic())
+            .next()
+            .unwrap()
+            .to_owned()
+    });
 }
