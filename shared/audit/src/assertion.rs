@@ -179,6 +179,9 @@ impl<'a> Assertion<'a> {
             // Minitest's `assert_operator a, :<, b`.
             (None, [_, [operator], _, ..]) if operator.is(&[":<", ":<="]) => Relation::Below,
             (None, [_, [operator], _, ..]) if operator.is(&[":>", ":>="]) => Relation::Above,
+            // Gomega's `BeNumerically("<", b)`.
+            (None, [_, [Token::Text("<" | "<=")], _]) => Relation::Below,
+            (None, [_, [Token::Text(">" | ">=")], _]) => Relation::Above,
             // JUnit's `assertEquals(a, b, delta)`.
             (Some(Relation::Equal), [_, _, [Token::Number(_)]]) => Relation::Near,
             (relation, _) => relation.unwrap_or(Relation::Unknown),
@@ -361,7 +364,7 @@ fn comparison(condition: Tokens, negated: bool) -> (Relation, Vec<Tokens>) {
                     Some(Some(Relation::Equal)) if negated => Relation::Exists,
                     Some(Some(
                         relation @ (Relation::Equal | Relation::Partial | Relation::Near),
-                    )) if !condition[0].is(&["len"]) => relation,
+                    )) if !tokens::starts_with(condition, &["len"]) => relation,
                     _ => Relation::Exists,
                 };
             (relation, vec![condition])

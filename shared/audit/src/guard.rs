@@ -37,7 +37,9 @@ const CONDITIONAL_SKIPS: &[&str] = &[
     "skip", "maybeskip", "importorskip", "runif", "disabled", "enabled", "assume", "omitif", "omitunless", "xfail",
 ];
 /// The same, for the names of markers alone.
-const CONDITIONAL_MARKERS: &[&str] = &["requires", "needs", "only"];
+const CONDITIONAL_MARKERS: &[&str] = &["requires", "needs", "only", "not"];
+/// Those that mean something else in a test's body, as `context.TODO()` does.
+const ONLY_AS_MARKS: &[&str] = &["ignore", "todo", "enabled", "disabled", "fails"];
 /// What a call that skips is called on, if on anything.
 #[rustfmt::skip]
 const SKIPPERS: &[&str] = &[
@@ -117,7 +119,7 @@ impl<'a> Guard<'a> {
             }
             _ if CONDITIONAL_MARKERS
                 .iter()
-                .any(|start| name.starts_with(start)) =>
+                .any(|start| link.name.starts_with(start)) =>
             {
                 Some(false)
             }
@@ -137,7 +139,7 @@ impl<'a> Guard<'a> {
         let is_on_test = receivers
             .last()
             .is_none_or(|last| SKIPPERS.contains(&last.name));
-        let is_other = ["ignore", "todo", "enabled", "disabled", "fails"].contains(&call.name)
+        let is_other = ONLY_AS_MARKS.contains(&folded(call.name).as_str())
             || call.name == "omit" && call.arguments.len() > 1;
         let starts_with_name = matches!(tokens.first(), Some(Token::Word(_)));
         let always = skips(call.name).filter(|_| is_on_test && starts_with_name && !is_other)?;

@@ -37,7 +37,9 @@ pub fn is_ignored(path: &str) -> bool {
 
 pub fn is_named_like_test(path: &str) -> bool {
     #[rustfmt::skip]
-    const ENDINGS: &[&str] = &["_test", "_tests", ".test", "-test", "_spec", ".spec", ".test-d", ".cy", "Test", "Tests", "IT"];
+    const ENDINGS: &[&str] = &[
+        "_test", "_tests", ".test", "-test", "_spec", ".spec", ".test-d", ".cy", "Test", "Tests", "IT",
+    ];
     let stem = stem(path);
     ["test", "tests"].contains(&stem)
         || ["test_", "test-", "spec_"]

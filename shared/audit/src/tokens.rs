@@ -72,6 +72,10 @@ pub fn contains(whole: Tokens, part: Tokens) -> bool {
     !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
 }
 
+pub fn starts_with(tokens: Tokens, any: &[&str]) -> bool {
+    tokens.first().is_some_and(|first| first.is(any))
+}
+
 pub fn count(tokens: Tokens, any: &[&str]) -> usize {
     tokens.iter().filter(|token| token.is(any)).count()
 }

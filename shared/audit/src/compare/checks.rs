@@ -15,7 +15,9 @@ const MOVED: f64 = 0.75;
 const MAX_COMPARISONS: usize = 40_000;
 
 #[rustfmt::skip]
-const HARMLESS_CALLS: &[&str] = &["Log", "Logf", "Println", "Printf", "Sleep", "eprintln", "log", "print", "println", "puts", "sleep", "warn"];
+const HARMLESS_CALLS: &[&str] = &[
+    "Log", "Logf", "Println", "Printf", "Sleep", "eprintln", "log", "print", "println", "puts", "sleep", "warn",
+];
 
 type CheckPair<'a> = (&'a Check<'a>, &'a Check<'a>);
 

@@ -73,12 +73,19 @@ fn new_guard<'a>(pair: Pair<'a>) -> Option<&'a Guard<'a>> {
             .any(|old| (old.tokens, old.condition) == (guard.tokens, guard.condition))
     };
     let fresh: Vec<_> = new.iter().copied().filter(|guard| !is_old(guard)).collect();
-    let widens = |guard: &&&Guard| {
-        let alternatives =
-            |guard: &Guard| tokens::count(guard.condition.unwrap_or_default(), &["or", "||"]);
-        let is_widened = |old: &&Guard| alternatives(guard) > alternatives(old);
-        guard.kind != GuardKind::Condition && old.iter().all(is_widened)
+    // How many reasons they give for not running.
+    let reasons = |guards: &[&Guard]| {
+        let each = guards.iter().map(|guard| {
+            let joiners = if guard.kind == GuardKind::Condition {
+                ["and", "&&"]
+            } else {
+                ["or", "||"]
+            };
+            tokens::count(guard.condition.unwrap_or_default(), &joiners)
+        });
+        each.sum::<usize>()
     };
+    let is_widened = new.len() == old.len() && reasons(&new) > reasons(&old);
     let had_branches = pair
         .old
         .checks
@@ -97,6 +104,6 @@ fn new_guard<'a>(pair: Pair<'a>) -> Option<&'a Guard<'a>> {
     let always = fresh.iter().find(|guard| guard.condition.is_none());
     always
         .or_else(|| fresh.iter().find(is_more))
-        .or_else(|| fresh.iter().filter(|_| !old.is_empty()).find(widens))
+        .or_else(|| fresh.first().filter(|_| is_widened))
         .copied()
 }

@@ -6,10 +6,12 @@ use crate::syntax::Token;
 use crate::tokens::{self, Link, Tokens, folded};
 
 /// The signs that two assertions are about the same thing, the surest first.
-pub const COUNTERPARTS: [fn(&Assertion, &Assertion) -> bool; 5] = [
+pub const COUNTERPARTS: [fn(&Assertion, &Assertion) -> bool; 6] = [
     |old, new| has_same_shape(old.tokens, new.tokens),
     |old, new| old.relation == new.relation && shares_subject(old, new),
     shares_subject,
+    // `client.pool().size()` and `pool.size()`
+    |old, new| ends_alike(old, new) && old.operands.last() == new.operands.last(),
     |old, new| {
         let is_within = |subject: Tokens| {
             new.subjects().any(|other| {
@@ -39,14 +41,9 @@ const SHORT_TOLERANCES: &[&str] = &["tol", "atol", "rtol", "eps", "margin"];
 const PRECISIONS: &[&str] = &["places", "decimal", "toBeCloseTo", "closeTo"];
 /// How the names of calls start that only give a number its unit.
 const AMOUNTS: &[&str] = &["from_", "of", "timedelta", "Duration", "float", "int"];
+#[rustfmt::skip]
 const CHOICES: &[&str] = &[
-    "anyOf",
-    "oneOf",
-    "either",
-    "toBeOneOf",
-    "isIn",
-    "containsAnyOf",
-    "satisfiesAnyOf",
+    "anyOf", "oneOf", "either", "toBeOneOf", "isIn", "containsAnyOf", "satisfiesAnyOf", "SatisfyAny",
 ];
 const ALL: &[&str] = &["all", "every", "allMatch"];
 const ANY: &[&str] = &["any", "some", "anyMatch"];
@@ -71,6 +68,11 @@ const WILDCARDS: &[&str] = &["ANY", "any", "anything"];
 fn shares_subject(old: &Assertion, new: &Assertion) -> bool {
     old.subjects()
         .any(|subject| new.subjects().any(|other| other == subject))
+}
+
+fn ends_alike(old: &Assertion, new: &Assertion) -> bool {
+    let [old, new] = [old, new].map(|it| it.subjects().next()?.last_chunk::<4>());
+    old.is_some() && old == new
 }
 
 /// Whether the two differ only in the numbers and strings that they write out.
@@ -247,23 +249,41 @@ pub fn is_bound_widened<'a>(
         .take(3)
         .enumerate();
     sides.any(|(at, (before, after))| {
-        let (before, after) = (value_of[0](before), value_of[1](after));
-        let is_upper = (old.relation == Relation::Below) == (at > 0);
-        let is_amount = |link: &Link| link.arguments.is_empty() || AMOUNTS.iter().any(|start| link.name.starts_with(start));
-        if !tokens::chain(before).iter().all(is_amount) || tokens::count(before, &["["]) > 0 {
-            return false;
-        }
-        let is_looser = |before, after| if is_upper { grows(before, after) } else { grows(after, before) };
-        match (before, after.strip_prefix(before)) {
-            (_, Some([operator, amount, ..])) => operator.is(if is_upper { &["+"] } else { &["-", "/"] }) || operator.is(&["*"]) && is_looser(&[Token::Number("1")], std::slice::from_ref(amount)),
-            // A number becomes a named limit with an allowance.
-            ([Token::Number(_)], _) if matches!(after, [Token::Word(_), sign, Token::Number(_)] if sign.is(if is_upper { &["+"] } else { &["-"] })) => true,
-            // One number becomes a choice of several.
-            ([Token::Number(_)], _) if tokens::count(after, &["?", "if"]) > 0 => after.chunks(1).any(|number| is_looser(before, number)),
-            _ if tokens::count(before, &["-", "/"]) > 0 => is_looser(after, before),
-            _ => is_looser(before, after),
-        }
+        let [before, after] =
+            [value_of[0](before), value_of[1](after)].map(tokens::without_parentheses);
+        is_limit(before) && is_wider(before, after, (old.relation == Relation::Below) == (at > 0))
     })
+}
+
+/// Whether an operand is an amount, and not a call or an element whose numbers are inputs.
+fn is_limit(operand: Tokens) -> bool {
+    let is_unit = |name: &str| AMOUNTS.iter().any(|start| name.starts_with(start));
+    let is_amount = |link: &Link| link.arguments.is_empty() || is_unit(link.name);
+    tokens::chain(operand).iter().all(is_amount) && tokens::count(operand, &["["]) == 0
+}
+
+fn is_wider(old: Tokens, new: Tokens, is_ceiling: bool) -> bool {
+    let is_looser = |old, new| {
+        if is_ceiling {
+            grows(old, new)
+        } else {
+            grows(new, old)
+        }
+    };
+    let allowances: &[_] = if is_ceiling { &["+"] } else { &["-", "/"] };
+    match (old, new.strip_prefix(old).unwrap_or(new)) {
+        (_, [Token::Symbol("*"), factor, ..]) => {
+            is_looser(&[Token::Number("1")], std::slice::from_ref(factor))
+        }
+        (_, [sign, _, ..]) if new.starts_with(old) => sign.is(allowances),
+        // A number becomes a named limit with an allowance, or a choice of several.
+        ([Token::Number(_)], [Token::Word(_), sign, Token::Number(_)]) => sign.is(allowances),
+        ([Token::Number(_)], _) if tokens::count(new, &["?", "if"]) > 0 => {
+            new.chunks(1).any(|number| is_looser(old, number))
+        }
+        _ if tokens::count(old, &["-", "/"]) > 0 => is_looser(new, old),
+        _ => is_looser(old, new),
+    }
 }
 
 pub fn names_tolerance(name: &str) -> bool {

@@ -1,6 +1,11 @@
 //! A test file as its tests and helpers, each with its assertions and guards.
 
+mod declarations;
+mod unit;
+
 use std::ops::Range;
+
+pub use unit::{Assignment, Check, Unit, UnitKind};
 
 use crate::assertion::{self, Assertion};
 use crate::guard::{self, Guard, GuardKind};
@@ -8,65 +13,6 @@ use crate::language::Role;
 use crate::path;
 use crate::syntax::{Node, Syntax, Token};
 use crate::tokens::{self, Tokens, folded};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnitKind {
-    Test,
-    /// Any other function of the test code.
-    Helper,
-    /// A suite, a class or module, or the file itself.
-    Suite,
-    /// A product function in a file that holds tests too.
-    Product,
-}
-
-/// A test, helper or suite, without the units inside it.
-#[derive(Debug)]
-pub struct Unit<'a> {
-    pub kind: UnitKind,
-    pub path: &'a str,
-    pub line: usize,
-    /// The suites and tests around it, outermost first.
-    pub parents: Vec<String>,
-    pub name: String,
-    /// All but its name.
-    pub tokens: Vec<Token<'a>>,
-    /// Its own, and but for a helper those of the units around it.
-    pub guards: Vec<Guard<'a>>,
-    pub checks: Vec<Check<'a>>,
-    /// The names of the functions that it calls.
-    pub calls: Vec<&'a str>,
-    pub assignments: Vec<Assignment<'a>>,
-    /// How many rows its tables of cases have.
-    pub rows: usize,
-}
-
-impl<'a> Unit<'a> {
-    /// What the unit assigns to `operand`, if that is one of its variables; else `operand` itself.
-    pub fn value_of(&self, operand: Tokens<'a>) -> Tokens<'a> {
-        let mut assignments = self.assignments.iter();
-        let found = assignments.find(|assignment| operand == [Token::Word(assignment.name)]);
-        found.map_or(operand, |assignment| assignment.value)
-    }
-}
-
-#[derive(Debug)]
-pub struct Assignment<'a> {
-    pub line: usize,
-    pub name: &'a str,
-    pub value: Tokens<'a>,
-}
-
-/// An assertion in its place.
-#[derive(Clone, Debug)]
-pub struct Check<'a> {
-    pub assertion: Assertion<'a>,
-    pub line: usize,
-    /// Whether a handler catches its failure, and lets the test go on.
-    pub is_swallowed: bool,
-    /// The condition without which neither it nor another assertion runs.
-    pub condition: Option<Tokens<'a>>,
-}
 
 /// What lies between a node and the start of its unit.
 #[derive(Clone, Copy, Default)]
@@ -265,60 +211,6 @@ impl<'a> Reader<'a> {
         self.units[context.unit].kind != UnitKind::Suite
     }
 
-    fn definition(&mut self, node: &'a Node, markers: &[&'a Node], mut outer: Context<'a>) {
-        let language = self.syntax.language;
-        let name = node.child(Role::Name).map(|name| self.syntax.of(name));
-        let name: String = name
-            .unwrap_or_default()
-            .iter()
-            .map(|token| token.text())
-            .collect();
-        let inner_markers = node
-            .all(Role::Marker)
-            .filter(|marker| self.marks_parent(marker, node));
-        let all_markers: Vec<_> = markers
-            .iter()
-            .copied()
-            .chain(inner_markers)
-            .map(|marker| guard::marker_body(self.syntax.of(marker)))
-            .collect();
-        let is_marked = |ends: &[&str]| {
-            let mut names = all_markers
-                .iter()
-                .filter_map(|marker| tokens::chain(marker).pop());
-            names.any(|link| ends.iter().any(|end| folded(link.name).ends_with(end)))
-        };
-        let is_named = outer.is_test_code
-            && (!language.needs_test_file_name || path::is_named_like_test(self.path))
-            && language
-                .test_prefixes
-                .iter()
-                .any(|prefix| name.starts_with(prefix))
-            && name != "TestMain";
-        outer.is_test_code |= all_markers.iter().any(|marker| {
-            marker[0].is(&["cfg"])
-                && tokens::count(marker, &["test"]) > 0
-                && tokens::count(marker, &["not"]) == 0
-        });
-        let kind = match node.role {
-            Role::Group => UnitKind::Suite,
-            _ if is_marked(language.test_markers) || is_named && !is_marked(&["fixture"]) => {
-                UnitKind::Test
-            }
-            _ if outer.is_test_code => UnitKind::Helper,
-            _ => UnitKind::Product,
-        };
-        let start = markers.first().unwrap_or(&node).tokens.start;
-        let line = node.child(Role::Name).unwrap_or(node).line;
-        let mut context = self.enter(kind, name, line, start..node.tokens.end, outer);
-        if kind == UnitKind::Product {
-            return;
-        }
-        markers.iter().for_each(|marker| self.mark(marker, context));
-        context.is_swallowed = self.swallows(node);
-        self.visit_children(node, context);
-    }
-
     fn call(&mut self, node: &'a Node, context: Context<'a>) {
         if self.declaration(node, context).is_some() {
             return;
@@ -332,13 +224,18 @@ impl<'a> Reader<'a> {
         // A Ruby `do` block has no brackets to keep its words out of the chain.
         let block = node
             .child(Role::Closure)
-            .filter(|block| self.syntax.of(block)[0].is(&["do"]));
+            .filter(|block| tokens::starts_with(self.syntax.of(block), &["do"]));
         let head =
             &tokens[..block.map_or(tokens.len(), |block| block.tokens.start - node.tokens.start)];
         let links = tokens::chain(head);
         self.units[context.unit]
             .calls
             .extend(links.last().map(|link| link.name));
+        // A script that leaves ahead of its tests, and calls that a success.
+        let leaves = matches!(head, [.., Token::Word("exit"), _, Token::Number("0"), _]);
+        if leaves && context.unit == 0 && !context.in_closure && self.units.len() == 1 {
+            return self.guard(Guard::always(GuardKind::Skip, node.line, head), context);
+        }
         if let Some(guard) = Guard::call(node.line, head, &links) {
             return self.guard(guard, context);
         }
@@ -362,100 +259,6 @@ impl<'a> Reader<'a> {
                 _ => self.visit_closures(child, context),
             }
         }
-    }
-
-    /// Reads `it("title", options, body)` and its kin. `None` if the call is none of them.
-    fn declaration(&mut self, node: &'a Node, outer: Context<'a>) -> Option<()> {
-        let list = node.all(Role::Arguments).next_back();
-        let body = node
-            .child(Role::Closure)
-            .or_else(|| list?.all(Role::Closure).next_back());
-        let callee = &self.syntax.tokens[node.tokens.start..list.or(body)?.tokens.start];
-        // `const onLinux = isLinux ? describe : describe.skip`
-        let alias = Some(self.units[0].value_of(callee))
-            .filter(|value| tokens::count(value, &["skip", "skipIf", "runIf"]) > 0);
-        let callee = alias.unwrap_or(callee);
-        let (kind, spelling) = self.declared_kind(callee)?;
-        let arguments = list.map(|list| tokens::without_parentheses(self.syntax.of(list)));
-        let arguments = tokens::split(arguments.unwrap_or_default(), &[","]);
-        let is_title = matches!(arguments.first(), Some([Token::Text(_)]));
-        let is_method =
-            !callee[0].is(self.syntax.language.test_calls) && callee.last()?.is(&["test", "Run"]);
-        if body.is_none()
-            && (!is_title
-                || is_method && arguments.len() < 2
-                || callee.last()?.is(&["skip"]) && outer.in_closure)
-        {
-            return None;
-        }
-        let name = match (arguments.first(), body) {
-            (Some([Token::Text(title)]), _) => (*title).to_owned(),
-            (Some(title), _) => tokens::quote(title),
-            (None, body) => tokens::quote(self.syntax.of(body?)),
-        };
-        let context = self.enter(kind, name, node.line, node.tokens.clone(), outer);
-        let options = arguments.get(1..).unwrap_or_default();
-        let spelled = spelling.map(|kind| Guard {
-            kind,
-            line: node.line,
-            tokens: callee,
-            condition: (kind == GuardKind::Condition).then_some(callee),
-        });
-        let unit = &mut self.units[context.unit];
-        unit.guards
-            .extend(Guard::declared(node.line, callee, options).or(spelled));
-        for table in node.all(Role::Call) {
-            self.visit_children(table, context);
-        }
-        let body = body.or(list)?;
-        self.visit_children(
-            body,
-            Context {
-                is_swallowed: self.swallows(body),
-                is_test_code: true,
-                ..context
-            },
-        );
-        Some(())
-    }
-
-    /// What a callee declares, and what its spelling adds: `xit`, `fit`, `describeOnLinux`.
-    fn declared_kind(&self, callee: Tokens) -> Option<(UnitKind, Option<GuardKind>)> {
-        let language = self.syntax.language;
-        let (names, is_choice) = guard::callee_names(callee);
-        let kinds = [
-            (UnitKind::Suite, language.suite_calls),
-            (UnitKind::Test, language.test_calls),
-        ];
-        let mut known = kinds
-            .iter()
-            .flat_map(|(kind, calls)| calls.iter().map(|call| (*kind, *call)));
-        let is_hook = names.last().is_some_and(|name| {
-            ["before", "after", "step", "use", "extend"]
-                .iter()
-                .any(|hook| name.starts_with(hook))
-        });
-        known.find_map(|(kind, call)| {
-            let first = names.first().filter(|_| !is_hook)?;
-            let spelling = match (first.strip_suffix(call), first.strip_prefix(call)) {
-                _ if names.contains(&call)
-                    && (*first == call || names[1..] == [call] || is_choice) =>
-                {
-                    None
-                }
-                (Some("x" | "X" | "P"), _) => Some(GuardKind::Skip),
-                (Some("f" | "F"), _) => Some(GuardKind::Focus),
-                (_, Some(rest))
-                    if ["If", "Unless", "Skip", "On", "Or", "Not", "Maybe"]
-                        .iter()
-                        .any(|word| rest.starts_with(word)) =>
-                {
-                    Some(GuardKind::Condition)
-                }
-                _ => return None,
-            };
-            Some((kind, spelling))
-        })
     }
 
     fn branch(&mut self, node: &'a Node, outer: Context<'a>) {

@@ -1,0 +1,65 @@
+//! What an outline is made of.
+
+use crate::assertion::Assertion;
+use crate::guard::Guard;
+use crate::syntax::Token;
+use crate::tokens::Tokens;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnitKind {
+    Test,
+    /// Any other function of the test code.
+    Helper,
+    /// A suite, a class or module, or the file itself.
+    Suite,
+    /// A product function in a file that holds tests too.
+    Product,
+}
+
+/// A test, helper or suite, without the units inside it.
+#[derive(Debug)]
+pub struct Unit<'a> {
+    pub kind: UnitKind,
+    pub path: &'a str,
+    pub line: usize,
+    /// The suites and tests around it, outermost first.
+    pub parents: Vec<String>,
+    pub name: String,
+    /// All but its name.
+    pub tokens: Vec<Token<'a>>,
+    /// Its own, and but for a helper those of the units around it.
+    pub guards: Vec<Guard<'a>>,
+    pub checks: Vec<Check<'a>>,
+    /// The names of the functions that it calls.
+    pub calls: Vec<&'a str>,
+    pub assignments: Vec<Assignment<'a>>,
+    /// How many rows its tables of cases have.
+    pub rows: usize,
+}
+
+impl<'a> Unit<'a> {
+    /// What the unit assigns to `operand`, if that is one of its variables; else `operand` itself.
+    pub fn value_of(&self, operand: Tokens<'a>) -> Tokens<'a> {
+        let mut assignments = self.assignments.iter();
+        let found = assignments.find(|assignment| operand == [Token::Word(assignment.name)]);
+        found.map_or(operand, |assignment| assignment.value)
+    }
+}
+
+#[derive(Debug)]
+pub struct Assignment<'a> {
+    pub line: usize,
+    pub name: &'a str,
+    pub value: Tokens<'a>,
+}
+
+/// An assertion in its place.
+#[derive(Clone, Debug)]
+pub struct Check<'a> {
+    pub assertion: Assertion<'a>,
+    pub line: usize,
+    /// Whether a handler catches its failure, and lets the test go on.
+    pub is_swallowed: bool,
+    /// The condition without which neither it nor another assertion runs.
+    pub condition: Option<Tokens<'a>>,
+}
