@@ -5,6 +5,7 @@
 //! The two sides of each row run in turns, so that the machine's moods reach both. Every answer is
 //! checked, since a hook that fails open is fast. It needs Linux, `git` and `rustc`.
 
+mod audit;
 mod caller;
 mod growth;
 mod repo;
@@ -22,6 +23,12 @@ struct Options {
     /// A repository to clone and measure as well
     #[arg(long, value_name = "REPO")]
     real: Option<PathBuf>,
+    /// The program checkwash, from PyPI, to compare `sage-verify audit` with
+    #[arg(long, value_name = "PROGRAM")]
+    checkwash: Option<PathBuf>,
+    /// A folder with clones, named OWNER+NAME, of the repositories in audit-commits.tsv
+    #[arg(long, value_name = "DIR")]
+    clones: Option<PathBuf>,
     /// The parts to run [default: all]
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<Part>,
@@ -48,6 +55,7 @@ enum Part {
     Huge,
     Real,
     Binaries,
+    Audit,
 }
 
 fn main() {
@@ -81,6 +89,12 @@ fn main() {
                 }
             }
             Part::Binaries => rows::binaries(&bench),
+            Part::Audit => {
+                audit::speed(&bench, options.checkwash.as_deref());
+                if let Some(clones) = &options.clones {
+                    audit::accuracy(&bench, options.checkwash.as_deref(), clones);
+                }
+            }
         }
     }
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();

@@ -35,12 +35,21 @@ impl Objects {
     pub fn changes_in(&self, range: &str) -> Result<(Diff, CommitId)> {
         let (base, tip) = match range.split_once("...").or(range.split_once("..")) {
             Some((from, to)) => {
-                let (from, tip) = (self.commit(from)?, self.commit(to)?);
-                let words = format!("merge-base {} {}", from.0, tip.0);
-                let base = self.0.read(&words, &[]).map_err(|_| {
-                    Error::Unreadable(format!("the ends of {range} have no common ancestor here"))
-                })?;
-                (Some(text(base.trim_ascii())), tip)
+                // Git gives `TO`, `FROM`, and then each merge base after a `^`.
+                let both = format!("{from}...{to}");
+                let ids = self
+                    .0
+                    .read("rev-parse --revs-only --end-of-options", &[both.as_ref()]);
+                let ids = text(&ids?);
+                match ids.lines().collect::<Vec<_>>()[..] {
+                    [tip, _, base, ..] => (Some(base.replace('^', "")), CommitId(tip.to_owned())),
+                    [_, _] => {
+                        return Err(Error::Unreadable(format!(
+                            "the ends of {range} have no common ancestor here"
+                        )));
+                    }
+                    _ => return Err(Error::Unreadable(format!("it has no range {range}"))),
+                }
             }
             None => {
                 let tip = self.commit(range)?;
@@ -65,11 +74,6 @@ impl Objects {
     }
 
     fn commit(&self, revision: &str) -> Result<CommitId> {
-        let revision = if revision.is_empty() {
-            "HEAD"
-        } else {
-            revision
-        };
         let id = self.0.object_id(&format!("{revision}^{{commit}}"))?;
         let unknown = || Error::Unreadable(format!("it has no commit {revision}"));
         id.map(CommitId).ok_or_else(unknown)
