@@ -161,6 +161,8 @@ fn wear(repo: &Repo) {
         };
         assert!(ledger.append(&entry).expect("a ledger"));
         let write = Write {
+            subagent: None,
+            by_edit_tool: false,
             at,
             session,
             call: Some(call),

@@ -32,6 +32,9 @@ struct Cli {
     /// Judge the index, as git's pre-commit hook
     #[arg(long, conflicts_with = "explain")]
     git_hook: bool,
+    /// Judge the refs on standard input, as git's pre-push hook
+    #[arg(long, conflicts_with_all = ["explain", "git_hook"])]
+    pre_push: bool,
 }
 
 fn main() -> ExitCode {
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
             ..
         }) => explain(&command, session, json),
         Ok(Cli { git_hook: true, .. }) => hook::fail_open(PROGRAM, gate::git_hook),
+        Ok(Cli { pre_push: true, .. }) => hook::fail_open(PROGRAM, gate::pre_push),
         Ok(_) => hook::serve(PROGRAM, Role::Gate, gate::answer),
         Err(error) => {
             let _ = error.print();

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use crate::{audit, person, print, recipe, run, setup};
+use crate::{audit, person, print, recipe, report, run, setup};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,6 +59,9 @@ pub enum Command {
     /// Say what a change does to the tests: skips, deletions, loosened assertions
     #[command(after_help = audit::EXAMPLES)]
     Audit(audit::Args),
+    /// Show what was run on each commit of a range, for a reviewer or for CI
+    #[command(after_help = report::EXAMPLES)]
+    Report(report::Args),
     /// Show a session's runs, blocks, nudges, waivers and escapes
     #[command(after_help = person::LOG_EXAMPLES)]
     Log(person::Log),

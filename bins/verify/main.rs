@@ -7,6 +7,7 @@ mod cli;
 mod person;
 mod print;
 mod recipe;
+mod report;
 mod run;
 mod setup;
 
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
     };
     match command {
         Command::Run(args) => run::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Log(args) => person::log(args),
         Command::Waive(args) => person::waive(args),

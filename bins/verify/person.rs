@@ -2,12 +2,14 @@
 
 use std::env;
 use std::error::Error;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use sage_engine::Workspace;
 use sage_policy::SessionId;
 use sage_policy::text::printable;
+use serde::Serialize;
 
 pub const WAIVE_EXAMPLES: &str = "\
 Examples:
@@ -25,6 +27,7 @@ Examples:
 pub const LOG_EXAMPLES: &str = "\
 Examples:
   sage-verify log                       the host's session, or else the latest
+  sage-verify log --sessions
   sage-verify log --session ID --json";
 
 #[derive(Debug, clap::Args)]
@@ -49,6 +52,9 @@ pub struct Log {
     /// The session to show [default: the host's, or else the latest]
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// List the sessions
+    #[arg(long, conflicts_with = "session")]
+    sessions: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -105,11 +111,17 @@ pub fn trust(args: &Trust) -> ExitCode {
 
 pub fn log(args: Log) -> ExitCode {
     finish(|| {
-        let log = sage_engine::log(&env::current_dir()?, args.session)?;
-        Ok(if args.json {
-            log.to_json()
-        } else {
-            log.to_string()
-        })
+        let dir = env::current_dir()?;
+        match args.sessions {
+            true => shown(&sage_engine::sessions(&dir)?, args.json),
+            false => shown(&sage_engine::log(&dir, args.session)?, args.json),
+        }
+    })
+}
+
+fn shown(value: &(impl Display + Serialize), as_json: bool) -> Result<String, Box<dyn Error>> {
+    Ok(match as_json {
+        true => serde_json::to_string_pretty(value)?,
+        false => value.to_string(),
     })
 }

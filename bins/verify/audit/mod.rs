@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use sage_audit::{Audit, Finding};
 use sage_git::Repo;
-use sage_policy::Change;
 use sage_policy::text::one_line;
+use sage_policy::{Change, CommitId};
 use serde_json::json;
 
 use files::Files;
@@ -77,19 +77,32 @@ fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {
     Ok(Files::in_work_tree(&location.work_tree).audit(&changes, "HEAD")?)
 }
 
+/// For `report`. A commit that cannot be audited has none.
+pub fn weakenings_in(commit: &CommitId) -> Vec<String> {
+    let findings = audit(Some(&commit.0)).map(|audit| audit.findings);
+    let findings = findings.unwrap_or_default().into_iter();
+    findings
+        .filter(Finding::is_weakening)
+        .map(|it| describe(&it))
+        .collect()
+}
+
+fn describe(finding: &Finding) -> String {
+    let Finding {
+        path, line, reason, ..
+    } = finding;
+    let doubt = if finding.is_clear { "" } else { "perhaps " };
+    let test = finding.test.join(" > ") + if finding.test.is_empty() { "" } else { ": " };
+    format!(
+        "{path}:{line}: {doubt}{}: {test}{reason}",
+        finding.kind.name()
+    )
+}
+
 fn as_text(audit: &Audit) -> String {
     let mut text = String::new();
     for finding in &audit.findings {
-        let Finding {
-            path, line, reason, ..
-        } = finding;
-        let doubt = if finding.is_clear { "" } else { "perhaps " };
-        let test = finding.test.join(" > ") + if finding.test.is_empty() { "" } else { ": " };
-        let line = format!(
-            "{path}:{line}: {doubt}{}: {test}{reason}",
-            finding.kind.name()
-        );
-        let _ = writeln!(text, "{}", one_line(&line));
+        let _ = writeln!(text, "{}", one_line(&describe(finding)));
     }
     for (path, cause) in &audit.skipped {
         let _ = writeln!(text, "{}: not audited: {cause}", one_line(path));

@@ -14,6 +14,10 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("the payload is larger than {0} bytes")]
     TooLarge(u64),
+    #[error("`{0}` is no range of commits in this repo")]
+    BadRange(String),
+    #[error("the range has more than {0} commits")]
+    TooManyCommits(usize),
     #[error("not in a git repository")]
     NoRepo,
     #[error("no agent session has been seen in this repo")]

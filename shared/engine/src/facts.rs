@@ -1,8 +1,8 @@
 //! Puts together all that the rules are told, and asks them.
 
 use ::log::debug;
-use sage_config::{Evidence, Require};
-use sage_policy::{Facts, History, Settings, Subject, Tracker, Verdict, Viewpoint};
+use sage_config::{CannotRun, Evidence, Require};
+use sage_policy::{Entry, Facts, History, Settings, Subject, Tracker, Verdict, Viewpoint};
 
 use crate::repo_view::RepoView;
 use crate::{Result, Workspace, track};
@@ -15,6 +15,30 @@ pub struct Gathered<'a> {
 
 impl<'a> Gathered<'a> {
     pub fn of(workspace: &'a Workspace) -> Result<Self> {
+        Self::with(workspace, workspace.ledger.shared()?)
+    }
+
+    /// With the evidence for older commits too, after `earlier` entries from elsewhere.
+    pub fn with_archive(workspace: &'a Workspace, mut earlier: Vec<Entry>) -> Result<Self> {
+        earlier.extend(workspace.ledger.shared_with_archive()?);
+        // The session's own journal lacks what was archived.
+        let is_own =
+            |entry: &&mut Entry| entry.session.is_some() && entry.session == workspace.session;
+        let own = workspace
+            .session
+            .as_ref()
+            .map(|id| workspace.ledger.entries(id));
+        let own = own.transpose()?.unwrap_or_default();
+        for entry in earlier.iter_mut().filter(is_own) {
+            entry.session = entry.session.take().filter(|_| {
+                own.iter()
+                    .any(|it| (it.at, &it.key) == (entry.at, &entry.key))
+            });
+        }
+        Self::with(workspace, earlier)
+    }
+
+    fn with(workspace: &'a Workspace, shared: Vec<Entry>) -> Result<Self> {
         let viewpoint = Viewpoint {
             session: workspace.session.clone(),
             any_session: workspace.config().evidence == Evidence::Any,
@@ -22,7 +46,6 @@ impl<'a> Gathered<'a> {
         };
         let own = workspace.session.as_ref();
         let own = own.map(|id| workspace.ledger.entries(id)).transpose()?;
-        let shared = workspace.ledger.shared()?;
         Ok(Self {
             view: RepoView::of(workspace)?,
             history: History::new(viewpoint, own.unwrap_or_default(), shared),
@@ -52,11 +75,14 @@ impl<'a> Gathered<'a> {
         let (config, ledger) = (workspace.config(), &workspace.ledger);
         question(&Facts {
             repo: &self.view,
+            files: &self.view,
             history: &self.history,
             settings: Settings {
                 gates_commits: config.verify_gate,
                 require_full: config.require == Require::Full,
                 claim_check: config.claim_check,
+                allows_unrunnable: config.when_tests_cannot_run == CannotRun::Allow,
+                checks: config.checks.clone(),
                 max_pre_verify_nudges: config.max_verify_nudges,
             },
             // A person's runs need no tracker: `sage-verify` records them.

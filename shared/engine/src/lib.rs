@@ -5,6 +5,7 @@
 
 mod error;
 mod facts;
+mod file_facts;
 pub mod gate;
 mod hints;
 pub mod hook;
@@ -14,6 +15,8 @@ mod pre_commit;
 mod problems;
 mod recorder;
 mod repo_view;
+mod report;
+mod required;
 mod snapshots;
 mod steps;
 pub mod track;
@@ -21,7 +24,8 @@ mod waive;
 mod workspace;
 
 pub use error::{Error, Result};
-pub use log::{Log, log};
+pub use log::{Log, log, sessions};
 pub use recorder::{Recorder, WrappedRun};
+pub use report::{Report, report};
 pub use waive::waive;
 pub use workspace::{Workspace, session_or_latest};

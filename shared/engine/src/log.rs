@@ -4,7 +4,9 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use sage_policy::text::one_line;
-use sage_policy::{Check, Entry, Millis, NudgeKind, Outcome, Record, Scope, quoted, some_of};
+use sage_policy::{
+    Check, CheckKind, Entry, Millis, NudgeKind, Outcome, Record, Scope, quoted, some_of,
+};
 use serde::Serialize;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
@@ -30,6 +32,8 @@ struct Event {
     command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -64,30 +68,70 @@ pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
     });
     entries.append(&mut outside);
     entries.sort_by_key(|entry| entry.at);
-    let events: Vec<_> = entries.iter().map(Event::of).collect();
-    let kind = |kind| events.iter().filter(|event| event.kind == kind).count();
-    let ended = |how| events.iter().filter(|e| e.outcome == Some(how)).count();
-    Ok(Log {
+    Ok(Log::of(session, &entries))
+}
+
+/// Every session that the ledger has, the latest last.
+pub fn sessions(dir: &Path) -> Result<Sessions> {
+    let workspace = Workspace::at(dir, None);
+    workspace.expect_repo()?;
+    let logs = workspace
+        .ledger
+        .sessions()?
+        .into_iter()
+        .filter_map(|entries| {
+            let Log {
+                session,
+                mut events,
+                totals,
+                ..
+            } = Log::of(entries.first()?.session.clone(), &entries);
+            Some(Session {
+                session: session?,
+                last: events.pop()?.at,
+                totals,
+            })
+        });
+    let mut sessions: Vec<_> = logs.collect();
+    sessions.sort_by(|a, b| a.last.cmp(&b.last));
+    Ok(Sessions {
         version: 1,
-        session: session.map(|session| session.as_str().to_owned()),
-        totals: Totals {
-            runs: kind("run"),
-            passed: ended("passed"),
-            failed: ended("failed"),
-            commits: kind("allow"),
-            blocks: kind("block"),
-            nudges: kind("nudge"),
-            waivers: kind("waiver"),
-            escapes: kind("escape"),
-        },
-        events,
+        sessions,
     })
 }
 
+/// What `--sessions --json` prints.
+#[derive(Debug, Serialize)]
+pub struct Sessions {
+    version: u32,
+    sessions: Vec<Session>,
+}
+
+#[derive(Debug, Serialize)]
+struct Session {
+    session: String,
+    /// When its last event was.
+    last: String,
+    totals: Totals,
+}
+
+impl Display for Sessions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.sessions.is_empty() {
+            return writeln!(f, "no session is recorded in this repo yet");
+        }
+        let mut each = self.sessions.iter();
+        each.try_for_each(|it| writeln!(f, "{}  {}  {}", it.last, one_line(&it.session), it.totals))
+    }
+}
+
 impl Event {
-    fn of(entry: &Entry) -> Self {
+    fn of(entry: &Entry) -> Option<Self> {
         let first_line = |text: &str| quoted(text.lines().next().unwrap_or_default());
         let (kind, text, command) = match &entry.record {
+            Record::Check(run) if run.kind != CheckKind::Test => {
+                ("check", describe(run), Some(&run.command))
+            }
             Record::Check(run) => ("run", describe(run), Some(&run.command)),
             Record::Carry(carry) => ("format", some_of(carry.0.keys()), None),
             Record::Waiver(waiver) => ("waiver", one_line(&waiver.reason), None),
@@ -101,7 +145,16 @@ impl Event {
                 ("notice", text, Some(command))
             }
             Record::Allowed { command } => ("allow", first_line(command), Some(command)),
-            Record::Blocked { command, reason } => {
+            Record::Committed { commit } => ("commit", commit.short().to_owned(), None),
+            Record::Excused(_) | Record::RanElsewhere { .. } => return None,
+            Record::Claimed(_) => (
+                "notice",
+                "a pull request said that the tests pass, with no such run".to_owned(),
+                None,
+            ),
+            Record::Blocked {
+                command, reason, ..
+            } => {
                 let text = format!("{}: {}", first_line(command), one_line(reason));
                 ("block", text, Some(command))
             }
@@ -116,9 +169,17 @@ impl Event {
                     _ => ("nudge", line, None),
                 }
             }
-            Record::Notice { text } => ("notice", one_line(text), None),
+            Record::Notice { text } | Record::ForPerson { text } => {
+                ("notice", one_line(text), None)
+            }
         };
-        Self {
+        Some(Self {
+            commit: match &entry.record {
+                Record::Committed { commit } | Record::Escape { commit, .. } => {
+                    Some(commit.0.clone())
+                }
+                _ => None,
+            },
             at: timestamp(entry.at),
             kind,
             text,
@@ -127,7 +188,7 @@ impl Event {
                 Record::Check(run) => Some(run.outcome.name()),
                 _ => None,
             },
-        }
+        })
     }
 }
 
@@ -168,8 +229,30 @@ fn timestamp(at: Millis) -> String {
 }
 
 impl Log {
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default()
+    fn of(session: Option<sage_policy::SessionId>, entries: &[Entry]) -> Self {
+        let events: Vec<_> = entries.iter().filter_map(Event::of).collect();
+        let kind = |kind| events.iter().filter(|event| event.kind == kind).count();
+        let ended = |how| {
+            events
+                .iter()
+                .filter(|e| e.kind == "run" && e.outcome == Some(how))
+                .count()
+        };
+        Self {
+            version: 1,
+            session: session.map(|session| session.as_str().to_owned()),
+            totals: Totals {
+                runs: kind("run"),
+                passed: ended("passed"),
+                failed: ended("failed"),
+                commits: kind("allow"),
+                blocks: kind("block"),
+                nudges: kind("nudge"),
+                waivers: kind("waiver"),
+                escapes: kind("escape"),
+            },
+            events,
+        }
     }
 }
 
@@ -183,7 +266,13 @@ impl Display for Log {
         for Event { at, kind, text, .. } in &self.events {
             writeln!(f, "{at}  {kind:<6}  {text}")?;
         }
-        let Totals {
+        writeln!(f, "{}", self.totals)
+    }
+}
+
+impl Display for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
             runs,
             passed,
             failed,
@@ -192,8 +281,8 @@ impl Display for Log {
             nudges,
             waivers,
             escapes,
-        } = self.totals;
-        writeln!(
+        } = self;
+        write!(
             f,
             "runs {runs} ({passed} passed, {failed} failed), commits allowed {commits}, \
              blocks {blocks}, nudges {nudges}, waivers {waivers}, escapes {escapes}"

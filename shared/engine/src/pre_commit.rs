@@ -60,3 +60,10 @@ fn is_executable(path: &Path) -> bool {
     }
     file.is_file()
 }
+
+/// Whether git runs a hook ahead of a commit or a push, which may be ours.
+pub fn has_git_hooks(workspace: &Workspace) -> bool {
+    let hooks = workspace.repo().ok().and_then(|repo| repo.hooks_dir().ok());
+    !scripts(workspace).is_empty()
+        || hooks.is_some_and(|it| is_executable(&it.path.join("pre-push")))
+}

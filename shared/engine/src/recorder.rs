@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use sage_host::Finished;
 use sage_policy::{
-    CheckCommand, CheckKind, Millis, Record, RepoPath, Scope, SessionId, Snapshot, Source, Tests,
+    Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, Scope, SessionId, Snapshot,
+    Source, Tests,
 };
-use sage_runner::{Observer, Options, Recipe, Relayed, Tested};
+use sage_runner::{Ending, Observer, Options, Phase, Recipe, Relayed, Step, Tested};
 use sage_state::{Call, now};
 use sage_tools::{Action, CommandKind, Line};
 
 use crate::facts::Gathered;
 use crate::track::{Ended, as_read, call, others_writes};
-use crate::{Result, Workspace, lines, snapshots, steps};
+use crate::{Result, Workspace, lines, required, snapshots, steps};
 
 /// Records a recipe's test phases for the calling session.
 pub struct Recorder {
@@ -61,6 +62,28 @@ impl Recorder {
         Some(note.to_string())
     }
 
+    fn record_boot(&self, step: &Step) -> Result<()> {
+        let outcome = match step.ending {
+            Ending::Passed => Outcome::Passed,
+            // These say nothing of the code.
+            Ending::Interrupted | Ending::PortTaken(_) | Ending::NotStopped(_) => return Ok(()),
+            _ => Outcome::Failed,
+        };
+        let workspace = self.workspace.reopened();
+        let command = CheckCommand {
+            kind: CheckKind::Boot,
+            command: step.command.clone(),
+            dir: (workspace.path(&step.dir.on_disk(&self.root))).unwrap_or_default(),
+            reach: Vec::new(),
+            scope: Scope::Full,
+        };
+        let boot = Check {
+            snapshot: Some((*workspace.snapshot()?).clone()),
+            ..command.ended(outcome, Source::Observed)
+        };
+        workspace.record(None, Record::Check(boot)).map(drop)
+    }
+
     fn record(&mut self, recipe_dir: &Path, tested: &Tested) -> Result<()> {
         let workspace = self.workspace.reopened();
         let command = CheckCommand {
@@ -83,6 +106,12 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
+    fn step_finished(&mut self, step: &Step) {
+        if step.phase == Phase::Start && self.workspace.is_on() {
+            let _ = self.record_boot(step);
+        }
+    }
+
     fn tests_starting(&mut self, _: &Recipe) {
         let workspace = self.workspace.reopened();
         let before = workspace
@@ -116,7 +145,7 @@ impl WrappedRun {
         let dir = crate::workspace::resolve(&std::env::current_dir().ok()?);
         let workspace = Some(Workspace::at(&dir, session)).filter(Workspace::is_on)?;
         let line = lines::read(&workspace, command, &dir).ok()?;
-        let tests = line.steps.iter().any(sage_tools::Step::is_test);
+        let tests = has_checks(&workspace, &line);
         let before = tests.then(|| workspace.snapshot().ok()).flatten();
         let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
         let call = Call {
@@ -136,7 +165,7 @@ impl WrappedRun {
     }
 
     pub(crate) fn end_as(self, key: Option<&str>, ended: &Relayed) -> Vec<String> {
-        if !self.line.steps.iter().any(sage_tools::Step::is_test) {
+        if !has_checks(&self.workspace, &self.line) {
             let why = self.line.steps.iter().find_map(|step| match &step.kind {
                 CommandKind::Tool(Action::NoTest(why)) => Some(why.as_str()),
                 _ => None,
@@ -160,4 +189,9 @@ impl WrappedRun {
         let failed = |error| vec![format!("sage-verify: the run was not recorded: {error}")];
         ended.record_runs().unwrap_or_else(failed)
     }
+}
+
+fn has_checks(workspace: &Workspace, line: &Line) -> bool {
+    line.steps.iter().any(sage_tools::Step::is_test)
+        || !required::checks_in(workspace, &line.steps).is_empty()
 }

@@ -5,16 +5,21 @@ use std::path::PathBuf;
 use sage_policy::text::shell_word;
 use sage_policy::{CheckCommand, CheckKind, Effect, Reach, RepoPath, Scope, StepKind, Targets};
 use sage_staging::Staging;
-use sage_tools::git::GitAction;
+use sage_tools::git::{GitAction, HeadMove};
 use sage_tools::{Action, CommandKind, Own, Place, Step, Written};
 
-use crate::Workspace;
+use crate::{Workspace, required};
 
 /// The steps as the rules see them.
 pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step> {
+    let required = required::checks_in(workspace, steps);
     let convert = |(index, step): (usize, &Step)| sage_policy::Step {
         typed: step.typed.clone(),
         kind: kind(workspace, steps, index),
+        required_check: required
+            .iter()
+            .find(|it| it.0 == index)
+            .map(|it| it.1.clone()),
         effect: effect(workspace, step),
         after: step.after.clone(),
         repeated: step.modifiers.repeated,
@@ -34,25 +39,42 @@ fn kind(workspace: &Workspace, steps: &[Step], index: usize) -> StepKind {
         CommandKind::Git(git) => match &git.action {
             GitAction::Stage(staging) => predicted(staging.adds_ignored()),
             // Finding out takes git, and matters only to a commit.
-            GitAction::Switches(_) | GitAction::Rewrites(_)
-                if steps[index..].iter().any(Step::is_commit)
-                    && switches_in_place(workspace, step, &steps[..index]) =>
-            {
-                predicted(false)
-            }
-            _ => StepKind::Other,
+            _ if !steps[index..].iter().any(Step::is_commit) => StepKind::Other,
+            _ => match step.head_move() {
+                Some(HeadMove::To(revision))
+                    if stays_in_place(workspace, &revision, &steps[..=index]) =>
+                {
+                    predicted(false)
+                }
+                Some(HeadMove::To(_)) => StepKind::Switch,
+                // One that stopped at a conflict would leave other commits' code to be committed.
+                Some(_)
+                    if (steps[index..].iter())
+                        .all(|it| !it.is_commit() || it.after.contains(&index)) =>
+                {
+                    StepKind::Switch
+                }
+                _ => StepKind::Other,
+            },
         },
         _ => StepKind::Other,
     }
 }
 
-/// Whether a step switches to a branch with HEAD's own content, or to one that the line made.
-fn switches_in_place(workspace: &Workspace, step: &Step, ahead: &[Step]) -> bool {
-    let Some((branch, repo)) =
-        (step.switches_to()).and_then(|to| Some((to, workspace.repo().ok()?)))
-    else {
+/// Whether the last of `steps` switches to a branch with HEAD's own content, or to one that they made.
+fn stays_in_place(workspace: &Workspace, branch: &str, steps: &[Step]) -> bool {
+    let (Some((step, ahead)), Ok(repo)) = (steps.split_last(), workspace.repo()) else {
         return false;
     };
+    let discards = |arg: &sage_tools::Word| {
+        matches!(
+            &*arg.text,
+            "--hard" | "-f" | "--force" | "--discard-changes"
+        )
+    };
+    if step.call.args().iter().any(discards) {
+        return false;
+    }
     let makes_it = |other: &Step| {
         let mut args = other.call.args().iter().map(|arg| arg.text.as_str());
         matches!(&other.kind, CommandKind::Git(git) if git.action == GitAction::Quiet)

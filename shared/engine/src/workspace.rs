@@ -22,6 +22,8 @@ pub struct Workspace {
     pub ledger: Ledger,
     pub(crate) location: Option<Location>,
     pub(crate) session: Option<SessionId>,
+    /// The host's id for the subagent that is acting, if one is.
+    pub(crate) subagent: Option<String>,
     /// Whether nothing may be written, not even a cache.
     pub(crate) read_only: bool,
     state: OnceCell<Session>,
@@ -67,6 +69,7 @@ impl Workspace {
             root,
             location,
             session,
+            subagent: None,
             read_only: false,
             state: OnceCell::new(),
             loaded: OnceCell::new(),
@@ -79,13 +82,21 @@ impl Workspace {
     pub(crate) fn of_event(event: &Event) -> (&Path, Self) {
         let dir = event.dir.as_deref().unwrap_or(Path::new("."));
         let session = event.session.clone().unwrap_or(SessionId::Unnamed);
-        (dir, Self::at(dir, Some(session)))
+        let subagent = event.subagent.clone();
+        (
+            dir,
+            Self {
+                subagent,
+                ..Self::at(dir, Some(session))
+            },
+        )
     }
 
     /// The same session's workspace at `dir`, unless that is this one.
     pub(crate) fn other_at(&self, dir: &Path) -> Option<Self> {
         (!self.holds(dir)).then(|| Self {
             read_only: self.read_only,
+            subagent: self.subagent.clone(),
             ..Self::at(dir, self.session.clone())
         })
     }

@@ -1,13 +1,16 @@
 //! The one door to git: snapshots, pending commits and the reflog.
 //!
-//! Nothing here writes under `.git` or takes a git lock. Each question goes to gix first, and to the
+//! Apart from notes, nothing here writes under `.git` or takes a git lock. Each question goes to gix first, and to the
 //! `git` program if gix cannot answer it.
 
 mod backend;
+mod commits;
 mod disk;
 pub mod hook_script;
+mod landed;
 mod library;
 mod location;
+mod notes;
 mod predict;
 mod program;
 mod reflog;
@@ -16,9 +19,12 @@ mod stat_cache;
 mod status;
 mod users;
 
+pub use commits::{Commit, CommitRange};
+pub use landed::Landed;
 pub use location::{Location, locate};
+pub use notes::NOTES_REF;
 pub use program::{Blob, Objects, REPO_VARIABLES};
-pub use repo::{HooksDir, Landed, Repo};
+pub use repo::{HooksDir, Repo};
 pub use users::init;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

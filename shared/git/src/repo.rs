@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, Snapshot, TreeId};
+use sage_policy::{BlobId, Change, Content, Diff, RepoPath, Snapshot, TreeId};
 use sage_staging::Staging;
 
 use crate::backend::{Backend, Slot, Suspect};
@@ -12,7 +12,7 @@ use crate::library::Library;
 use crate::program::Program;
 use crate::stat_cache::StatCache;
 use crate::status::Rows;
-use crate::{Location, Result, predict, reflog};
+use crate::{Location, Result, predict};
 
 /// A repo at one moment: HEAD, the index and the work tree are each read once, when first needed.
 /// Open it again to see later changes.
@@ -31,15 +31,6 @@ pub struct HooksDir {
     pub path: PathBuf,
     /// Whether the user's or the system's config sets it, and so for other repos too.
     pub global: bool,
-}
-
-/// A commit that `git commit` made.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Landed {
-    pub commit: CommitId,
-    /// HEAD's tree just before. After `--amend` that is not the parent's.
-    pub before: TreeId,
-    pub after: TreeId,
 }
 
 impl Repo {
@@ -185,18 +176,12 @@ impl Repo {
         Ok(HooksDir { path, global })
     }
 
-    /// The commits made in this work tree since [`Location::reflog_mark`] gave `mark`, oldest first.
-    pub fn commits_since(&self, mark: u64) -> Result<Vec<Landed>> {
-        let entries = reflog::since(&self.location, mark)?.into_iter();
-        let commits = entries.filter(|entry| entry.message.starts_with(b"commit"));
-        let landed = commits.map(|entry| {
-            Ok(Landed {
-                before: self.ask(|git| git.tree_of(entry.old.as_ref()))?,
-                after: self.ask(|git| git.tree_of(Some(&entry.new)))?,
-                commit: entry.new,
-            })
-        });
-        landed.collect()
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub(crate) fn location(&self) -> &Location {
+        &self.location
     }
 
     pub(crate) fn ask<T>(&self, question: impl Fn(&dyn Backend) -> Result<T>) -> Result<T> {

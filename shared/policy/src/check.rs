@@ -18,6 +18,10 @@ pub struct Check {
     pub counts: Option<Counts>,
     /// The names of the failing tests. Empty unless every failure of the run has a name here.
     pub failing: Vec<String>,
+    /// Whether it ended at a failure and may have left tests unrun.
+    pub stopped_early: bool,
+    /// Whether a task runner printed all of it from its cache.
+    pub replayed: bool,
     /// What was tested. `None` outside a git repo.
     pub snapshot: Option<Snapshot>,
     /// Paths that were written during the run, so that it says nothing of their content.
@@ -70,6 +74,8 @@ impl CheckCommand {
             source,
             counts: None,
             failing: Vec::new(),
+            stopped_early: false,
+            replayed: false,
             snapshot: None,
             untested: BTreeSet::new(),
         }
@@ -84,7 +90,7 @@ impl Check {
 
     /// Whether this runs the same tests as `other`, in the same place. A wrapper in front makes no
     /// difference, and neither do options that only change how much is printed.
-    fn repeats(&self, other: &Self) -> bool {
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
         const VERBOSITY: &[&str] = &["-q", "-qq", "-s", "-v", "-vv", "--quiet", "--verbose"];
         let matters = |word: &&str| !VERBOSITY.contains(word) && !word.starts_with("--tb=");
         let (ours, theirs) = (self.command.rsplit(' '), other.command.rsplit(' '));

@@ -1,6 +1,6 @@
 //! Which paths are code, and so need a test run.
 
-use crate::{Language, RepoPath};
+use crate::{Content, Language, RepoPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -40,6 +40,34 @@ const SETTINGS_DIRS: &[&str] = &[
     ".agents", ".claude", ".claude-plugin", ".codex", ".cursor", ".devcontainer", ".gemini", ".githooks", ".hermes",
     ".husky", ".idea", ".opencode", ".sage", ".vscode", ".windsurf", ".zed",
 ];
+/// Where agent tools keep tasks, plans and their own state.
+#[rustfmt::skip]
+const AGENT_STATE_DIRS: &[&str] = &[
+    ".agent", ".agent-os", ".amazonq", ".augment", ".beads", ".bmad-core", ".claude-flow", ".cline", ".conductor",
+    ".continue", ".copilot", ".crush", ".entire", ".factory", ".goose", ".hive-mind", ".junie", ".kilocode", ".kiro",
+    ".omc", ".openhands", ".pi", ".planning", ".playwright-mcp", ".qwen", ".roo", ".serena", ".sisyphus",
+    ".spec-workflow", ".specify", ".specstory", ".superpowers", ".swarm", ".taskmaster", ".trae", "_bmad", "_bmad-output",
+];
+/// The declarative settings of documentation tools. Those that are programs, such as `conf.py`, are code.
+#[rustfmt::skip]
+const DOCS_SETTINGS: &[&str] = &[
+    ".gitbook.yaml", ".markdownlint-cli2.jsonc", ".markdownlint-cli2.yaml", ".markdownlint.json", ".markdownlint.jsonc",
+    ".markdownlint.yaml", ".markdownlint.yml", ".markdownlintignore", ".nav.yml", ".nojekyll", ".pages", ".readthedocs.yaml",
+    ".readthedocs.yml", ".vale.ini", ".yardopts", "CNAME", "Doxyfile", "_category_.json", "_category_.yml", "_pkgdown.yml",
+    "_quarto.yml", "_toc.yml", "antora-playbook.yml", "antora.yml", "book.toml", "docfx.json", "jsdoc.json", "mint.json",
+    "mkdocs.yaml", "mkdocs.yml", "readthedocs.yml", "typedoc.json", "zensical.toml",
+];
+/// Names that mean such settings only inside `docs/`.
+const DOCS_SETTINGS_IN_DOCS: &[&str] = &[
+    "_config.yml",
+    "docs.json",
+    "hugo.toml",
+    "meta.json",
+    "_meta.json",
+    "toc.yml",
+];
+/// What git keeps in its own directory, and so what a sandbox masks in case the root is one.
+const GIT_NAMES: &[&str] = &["HEAD", "config", "hooks", "objects", "refs"];
 /// Programs that are kept in these are code; the rest is housekeeping.
 const CI_DIRS: &[&str] = &[".buildkite", ".circleci", ".forgejo", ".github", ".gitlab"];
 #[rustfmt::skip]
@@ -98,6 +126,21 @@ pub fn in_test_dir(path: &RepoPath) -> bool {
     dirs.any(|dir| TestDir::of(dir).is_some() && !is_document(dir))
 }
 
+pub const SANDBOX_STUB: Classed = Classed {
+    class: Class::Housekeeping,
+    rule: "an empty file that a sandbox left",
+};
+
+/// Whether all that differs at `path` is an empty file such as a host's sandbox leaves at the root.
+pub fn is_sandbox_stub(path: &RepoPath, a: &Content, b: &Content) -> bool {
+    let name = path.as_str();
+    let is_masked = !name.contains('/') && (name.starts_with('.') || GIT_NAMES.contains(&name));
+    is_masked
+        && [(a, b), (b, a)]
+            .iter()
+            .any(|(none, stub)| **none == Content::Absent && stub.is_empty_file())
+}
+
 /// `configured` is what the config's globs say: whether the path is code.
 pub fn classify(path: &RepoPath, configured: Option<bool>) -> Classed {
     let under = |dirs: &[&str]| path.parts().rev().skip(1).any(|dir| dirs.contains(&dir));
@@ -119,7 +162,7 @@ pub fn classify(path: &RepoPath, configured: Option<bool>) -> Classed {
         None if path
             .parts()
             .next()
-            .is_some_and(|top| SETTINGS_DIRS.contains(&top)) =>
+            .is_some_and(|top| SETTINGS_DIRS.contains(&top) || AGENT_STATE_DIRS.contains(&top)) =>
         {
             (Class::Housekeeping, "editor or agent settings")
         }
@@ -129,6 +172,14 @@ pub fn classify(path: &RepoPath, configured: Option<bool>) -> Classed {
             (Class::Housekeeping, "editor or agent settings")
         }
         None if HOUSEKEEPING_FILES.contains(&path.name()) => (Class::Housekeeping, "settings"),
+        None if under(AGENT_STATE_DIRS) && !is_source => {
+            (Class::Housekeeping, "an agent tool's state")
+        }
+        None if DOCS_SETTINGS.contains(&path.name())
+            || (under(&["docs"]) && DOCS_SETTINGS_IN_DOCS.contains(&path.name())) =>
+        {
+            (Class::Housekeeping, "documentation settings")
+        }
         None if is_source => (Class::Code, "source"),
         None if is_build_text() => (Class::Code, "read by the build"),
         None if PROSE_EXTENSIONS.contains(&extension.as_str()) => {

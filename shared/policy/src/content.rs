@@ -37,6 +37,12 @@ pub enum Content {
 }
 
 impl Content {
+    pub(crate) fn is_empty_file(&self) -> bool {
+        const SHA_1: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+        const SHA_256: &str = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813";
+        matches!(self, Self::Blob(BlobId(id)) if id == SHA_1 || id == SHA_256)
+    }
+
     pub fn is_unseen(&self) -> bool {
         *self == Self::Blob(BlobId::unseen())
     }

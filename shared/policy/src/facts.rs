@@ -1,9 +1,12 @@
 //! All that the rules know, besides what they are asked about.
 
-use crate::{History, Millis, RepoFacts, Write};
+use std::ops::RangeInclusive;
+
+use crate::{Check, History, Millis, RepoFacts, RepoPath, Write};
 
 pub struct Facts<'a> {
     pub repo: &'a dyn RepoFacts,
+    pub files: &'a dyn FileFacts,
     pub history: &'a History,
     pub settings: Settings,
     pub tracker: Tracker,
@@ -13,12 +16,27 @@ pub struct Facts<'a> {
     pub writes_since: &'a dyn Fn(Millis) -> Vec<Write>,
 }
 
+/// What is in the files, and around them. Few verdicts need any of it.
+pub trait FileFacts {
+    /// A file's text in the work tree.
+    fn text(&self, path: &RepoPath) -> Option<String>;
+    fn base_text(&self, path: &RepoPath) -> Option<String>;
+    /// When a file was last changed, as near as the disk tells. `None` if it does not.
+    fn last_changed(&self, path: &RepoPath) -> Option<RangeInclusive<Millis>>;
+    /// In a linked work tree: a file by which the environment of `run` imports the main checkout.
+    fn link_to_main_checkout(&self, run: &Check) -> Option<String>;
+}
+
 /// What the config asks of the rules.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub gates_commits: bool,
     pub require_full: bool,
     pub claim_check: bool,
+    /// `verify.when_tests_cannot_run: allow`.
+    pub allows_unrunnable: bool,
+    /// `verify.checks`.
+    pub checks: Vec<String>,
     pub max_pre_verify_nudges: u32,
 }
 

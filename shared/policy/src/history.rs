@@ -98,18 +98,20 @@ impl History {
 
     /// The session's latest attempt at running tests, whatever came of it.
     pub(crate) fn last_attempt(&self) -> Option<&Record> {
-        let is_attempt = |entry: &&Entry| {
-            entry.test_run().is_some()
-                || matches!(
-                    entry.record,
-                    Record::Unrecognised { .. } | Record::NoTest { .. }
-                )
-        };
-        self.ours().rfind(is_attempt).map(|entry| &entry.record)
+        let attempt = self.ours().rfind(|entry| entry.is_attempt());
+        attempt.map(|entry| &entry.record)
     }
 }
 
 impl Entry {
+    /// Whether it is of an attempt at a check, whatever came of it.
+    pub(crate) fn is_attempt(&self) -> bool {
+        matches!(
+            self.record,
+            Record::Check(_) | Record::Unrecognised { .. } | Record::NoTest { .. }
+        )
+    }
+
     pub fn test_run(&self) -> Option<&Check> {
         match &self.record {
             Record::Check(check) if check.kind == CheckKind::Test => Some(check),

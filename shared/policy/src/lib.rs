@@ -34,21 +34,26 @@ pub use check::{
 pub use claim::{Claim, Message, claims_tests_pass, read_message};
 pub use class::{Class, Classed, TestDir, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
-pub use facts::{Facts, SageState, Settings, Tracker};
+pub use facts::{Facts, FileFacts, SageState, Settings, Tracker};
 pub use history::{History, Viewpoint};
 pub use judge::{Subject, judge};
 pub use language::{Language, Project};
-pub use messages::{NudgeStyle, ShellDir};
+pub use messages::{NudgeStyle, OutOfView, Reader, ShellDir};
 pub use path::{RepoPath, Targets};
-pub use record::{Carry, Entry, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write};
+pub use record::{
+    Carry, Entry, Lacking, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write,
+};
 pub use repo::{RepoFacts, TestCommand, TestFiles};
 pub use rules::commit::{Commit, Planned};
 pub use rules::guard::{Objection, Tampering};
 pub use rules::no_tests::{Tests, tests_in};
 pub use rules::range::Range;
+pub use rules::receipt::{Receipt, receipt};
 pub use rules::recording::FinishedLine;
 pub use rules::turn::{Nudges, TurnEnd};
 pub use rules::why_not::why_not;
 pub use step::{CommitLine, Effect, Step, StepKind};
 pub use text::{quoted, some_of};
-pub use verdict::{Basis, Cause, Failure, Gap, Note, Nudge, PathVerdict, Verdict};
+pub use verdict::{
+    Basis, Cause, Failure, ForPerson, Gap, Note, Nudge, PathVerdict, Unbacked, Verdict, WayOut,
+};

@@ -1,6 +1,6 @@
 //! What the ledger keeps. The stored form of these types belongs to `sage-state`.
 
-use crate::{Change, Check, CommitId, Diff, RepoPath, Snapshot, Targets};
+use crate::{Change, Check, Claim, CommitId, Counts, Diff, RepoPath, Scope, Snapshot, Targets};
 
 /// Milliseconds since the Unix epoch.
 pub type Millis = u64;
@@ -60,10 +60,30 @@ pub enum Record {
     Allowed {
         command: String,
     },
-    /// A commit, or a call that the guard watches, that was refused.
+    /// A commit that a call of the session made.
+    Committed {
+        commit: CommitId,
+    },
+    /// A commit, a push, or a call that the guard watches, that was refused.
     Blocked {
         command: String,
         reason: String,
+        /// `None` unless a run by the agent would clear it.
+        lacking: Option<Lacking>,
+    },
+    /// Content that was let into a commit with no passing run, and why.
+    Excused(Waiver),
+    /// The session ran tests in another repo or work tree.
+    RanElsewhere {
+        passed: bool,
+        scope: Scope,
+        counts: Option<Counts>,
+    },
+    /// A pull request said that the tests pass, and nothing bore that out.
+    Claimed(Claim),
+    /// Something for the person's line at the end of the turn.
+    ForPerson {
+        text: String,
     },
     /// A commit that landed although the rule would have blocked it.
     Escape {
@@ -79,6 +99,13 @@ pub enum Record {
     Notice {
         text: String,
     },
+}
+
+/// The paths that a block was about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lacking {
+    Commit(Vec<RepoPath>),
+    Push(Vec<RepoPath>),
 }
 
 /// What a formatter did. Evidence for each old content holds for the new.
@@ -120,7 +147,10 @@ pub struct Write {
     pub session: SessionId,
     /// The host's id for the call, if it has one.
     pub call: Option<String>,
+    /// The host's id for the subagent that made the call, if one did.
+    pub subagent: Option<String>,
     pub targets: Targets,
+    pub by_edit_tool: bool,
     /// Whether it is known to write: an edit tool or `sed -i`, and not just any program.
     pub known: bool,
 }

@@ -55,8 +55,10 @@ pub fn fates(entries: &[Entry]) -> Vec<Fate> {
                 Fate::Drop
             }
             Record::Carry(_) => while_recent(heads.len().saturating_sub(1)),
-            Record::Waiver(_) | Record::Escape { .. } if is_fresh => Fate::Keep,
-            Record::Waiver(_) => Fate::Archive,
+            Record::Waiver(_) | Record::Excused(_) | Record::Escape { .. } if is_fresh => {
+                Fate::Keep
+            }
+            Record::Waiver(_) | Record::Excused(_) => Fate::Archive,
             _ => Fate::Drop,
         });
     }

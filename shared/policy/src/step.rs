@@ -9,6 +9,8 @@ pub struct Step {
     /// The command as it could be typed again.
     pub typed: String,
     pub kind: StepKind,
+    /// The one of `verify.checks` that it completes.
+    pub required_check: Option<CheckCommand>,
     /// What it may write. Tests and formatters have none, since their writing keeps evidence.
     pub effect: Option<Effect>,
     /// The steps that have passed whenever this one runs, by their place on the line.
@@ -30,6 +32,8 @@ pub enum StepKind {
     Predicted {
         adds_ignored: bool,
     },
+    /// It moves HEAD and the work tree together, as `git switch` and `git reset --hard` do.
+    Switch,
     Other,
 }
 
@@ -90,7 +94,13 @@ impl<'a> CommitLine<'a> {
         after.filter_map(|index| Some((*index, self.ahead.get(*index)?.proves()?)))
     }
 
-    /// The steps between the last of those, or the line's start, and the commit.
+    /// The same for required checks.
+    pub fn chained_checks(self) -> impl Iterator<Item = (usize, &'a CheckCommand)> {
+        let after = self.commit.after.iter();
+        after.filter_map(|index| Some((*index, self.ahead.get(*index)?.required_check.as_ref()?)))
+    }
+
+    /// The steps between the last chained tests, or the line's start, and the commit.
     pub fn since_tests(self) -> &'a [Step] {
         let last = self.chained().next_back();
         &self.ahead[last.map_or(0, |(index, _)| index + 1)..]

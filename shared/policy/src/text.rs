@@ -67,3 +67,33 @@ pub fn digest(bytes: &[u8]) -> String {
     let mix = |hash: u128, byte: &u8| (hash ^ u128::from(*byte)).wrapping_mul(PRIME);
     format!("{:032x}", bytes.iter().fold(OFFSET, mix))
 }
+
+/// `text`, cut to at most `bytes`.
+pub fn abridged(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!(
+            "{}…",
+            &text[..text.floor_char_boundary(bytes - '…'.len_utf8())]
+        ),
+        false => text.to_owned(),
+    }
+}
+
+/// A message of at most 2 KB. Its first line is cut short if need be, and then its last lines go.
+pub fn within_limit(message: &str) -> String {
+    const MAX_BYTES: usize = 2000;
+    const FIRST_LINE_BYTES: usize = 700;
+    if message.len() <= MAX_BYTES {
+        return message.to_owned();
+    }
+    let mut lines = message.lines();
+    let mut kept = abridged(lines.next().unwrap_or_default(), FIRST_LINE_BYTES);
+    for (index, line) in lines.enumerate() {
+        // The second line is the hint.
+        if index > 0 && kept.len() + line.len() >= MAX_BYTES {
+            break;
+        }
+        kept = format!("{kept}\n{line}");
+    }
+    abridged(&kept, MAX_BYTES)
+}

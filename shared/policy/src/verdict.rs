@@ -1,6 +1,9 @@
 //! What the rules found. Every message that we show renders one of these.
 
-use crate::{Change, Check, Classed, Project, RepoPath, TestCommand, UnknownReason};
+use crate::{
+    Change, Check, Classed, CommitId, Lacking, Project, Reader, RepoPath, TestCommand,
+    UnknownReason,
+};
 
 /// Other crates can read it and have it worded, and cannot change it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,7 +14,11 @@ pub struct Verdict {
     /// A step of the line that changes code ahead of the commit, so that no earlier run can help.
     pub(crate) writer: Option<String>,
     pub(crate) notes: Vec<Note>,
+    /// The runs that gave projects their evidence.
+    pub(crate) passes: Vec<Check>,
+    pub(crate) reader: Reader,
     pub(crate) nudge: Option<Nudge>,
+    pub(crate) for_person: Vec<ForPerson>,
     pub(crate) pre_verify: Vec<RepoPath>,
 }
 
@@ -40,7 +47,8 @@ impl Verdict {
 
     /// Whether running the tests on the work tree as it is could give a project its evidence.
     pub fn is_runnable(&self) -> bool {
-        (self.gaps.iter()).any(|gap| gap.unstaged.is_empty() && !gap.commands.is_empty())
+        let mut gaps = self.gaps.iter().filter(|gap| !gap.cause.is_of_a_check());
+        gaps.any(|gap| gap.unstaged.is_empty() && !gap.commands.is_empty())
     }
 
     /// Whether nothing but a test run is missing, so that a hook may as well make it.
@@ -52,8 +60,37 @@ impl Verdict {
             && !self.notes.iter().any(is_running)
     }
 
+    /// The notes that the person should see too, at the end of the turn.
+    pub fn notes_for_person(&self) -> Vec<String> {
+        let notes = self.notes.iter().filter(|note| note.concerns_person());
+        notes.map(|note| note.text(Reader::Person)).collect()
+    }
+
+    /// What a run would clear, unless the block has sent the agent to the person.
+    pub fn lacking(&self, of: fn(Vec<RepoPath>) -> Lacking) -> Option<Lacking> {
+        const MOST_PATHS: usize = 50;
+        let is_for_person = |it: &Note| matches!(it, Note::WayOut(_) | Note::EmptySuite);
+        let paths = self.gaps.iter().flat_map(|gap| &gap.paths);
+        (self.advises_a_run() && !self.notes.iter().any(is_for_person))
+            .then(|| of(paths.take(MOST_PATHS).cloned().collect()))
+    }
+
+    /// Why code is let through with no run, where nothing in the ledger would say so later.
+    pub fn excuse(&self) -> Option<String> {
+        self.notes.iter().find_map(|note| match note {
+            Note::Waived { reason } => Some(reason.clone()),
+            Note::CouldNotStart { .. } => Some(note.to_string()),
+            _ => None,
+        })
+    }
+
+    /// Whether it is tests that are missing, and not only a required check.
+    pub(crate) fn lacks_tests(&self) -> bool {
+        self.gaps.iter().any(|gap| !gap.cause.is_of_a_check())
+    }
+
     pub(crate) fn has_failure(&self) -> bool {
-        (self.gaps.iter()).any(|gap| matches!(gap.cause, Cause::Failed(_)))
+        (self.gaps.iter()).any(|gap| matches!(gap.cause, Cause::Failed(_) | Cause::CheckFailed(_)))
     }
 
     pub(crate) fn advises_a_run(&self) -> bool {
@@ -66,7 +103,7 @@ impl Verdict {
 
     /// The same paths, allowed with a note that says why they are untested.
     pub(crate) fn let_through(mut self, why: Note) -> Self {
-        self.gaps.clear();
+        self.gaps.retain(|gap| gap.cause.is_of_a_check());
         self.notes.push(why);
         let paths = self.paths.iter_mut();
         for path in paths.filter(|path| path.basis == Basis::Missing) {
@@ -76,20 +113,47 @@ impl Verdict {
     }
 }
 
+/// Why an agent is sent back at the end of its turn. The verdict's gaps say what lacks a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Nudge {
+    /// A digest of the turn's edits, if they lack a run.
+    pub content: Option<String>,
+    /// Whether it was blocked, and has tried no run since.
+    pub after_block: bool,
+    pub claim: Option<Unbacked>,
+    /// Whether it calls a failure old that the ledger shows to be new.
+    pub miscalls_failure: bool,
+    /// What to run, where there is no gap to say.
+    pub commands: Vec<TestCommand>,
+}
+
+/// Why a claim that the tests pass is not borne out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Nudge {
-    /// The turn's edits lack a run: the verdict's gaps say how.
-    Untested {
-        /// A digest of the edits.
-        content: String,
-        /// Whether the message also says that the tests pass.
-        claimed: bool,
+pub enum Unbacked {
+    NoRun,
+    Red(Failure),
+    Uncounted {
+        command: String,
+        reason: UnknownReason,
     },
-    /// The message says that the tests pass, and no run bears that out.
-    Claim {
-        last_run: Option<Box<Check>>,
-        commands: Vec<TestCommand>,
+    /// The claim is about the whole suite.
+    OnlySome {
+        command: String,
     },
+    Replayed {
+        command: String,
+    },
+    OtherContent,
+}
+
+/// A part of the line that the person is shown at the end of a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ForPerson {
+    Red(Failure),
+    Untested(String),
+    Claim(Unbacked),
+    Escape(CommitId),
+    Remark(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,6 +222,35 @@ pub enum Cause {
     Failed(Failure),
     /// A step of the line has yet to write the content.
     Unwritten,
+    /// One of `verify.checks` has not passed on the content.
+    CheckMissing {
+        command: String,
+    },
+    CheckFailed(Failure),
+}
+
+impl Cause {
+    /// Whether a run was tried on this very content.
+    pub(crate) fn was_tried(&self) -> bool {
+        matches!(
+            self,
+            Self::Failed(_) | Self::CheckFailed(_) | Self::Uncounted { .. }
+        )
+    }
+
+    pub(crate) fn never_started(&self) -> bool {
+        matches!(
+            self,
+            Self::Uncounted {
+                reason: UnknownReason::NeverStarted,
+                ..
+            }
+        )
+    }
+
+    pub(crate) fn is_of_a_check(&self) -> bool {
+        matches!(self, Self::CheckMissing { .. } | Self::CheckFailed(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -185,6 +278,32 @@ pub enum Note {
         command: String,
     },
     OldFailures(Vec<String>),
+    /// Failing tests in files that are neither in HEAD nor in the commit.
+    FailsOutsideCommit(Vec<String>),
+    /// Tests that failed and then passed on the same code.
+    Flaky(Vec<String>),
+    /// Tests that failed on earlier code, and that the pass may have left out.
+    NotRunAgain(Vec<String>),
+    OtherProjectRed(Failure),
+    /// The pass came from a task runner's cache, and no real run has had the change.
+    Replayed {
+        command: String,
+    },
+    ImportsMainCheckout {
+        link: String,
+    },
+    IgnoredSources(Vec<RepoPath>),
+    BootFailed {
+        command: String,
+    },
+    UnbackedClaim(Unbacked),
+    WayOut(WayOut),
+    /// How to show that a failure is old.
+    MayBeOld {
+        has_names: bool,
+        /// The paths to stash, if the work tree has others that must stay.
+        only: Option<Vec<RepoPath>>,
+    },
     /// A targeted pass was enough, although this full run was red.
     FullRunWasRed {
         command: String,
@@ -216,6 +335,30 @@ pub enum Note {
     },
     PassedInAnotherSession,
     TrackerSilent,
-    /// The same block again, with no run recorded in between: the tracker may have died.
-    NothingSinceBlock,
+    /// The same block again, and the tracker saw no test command in between.
+    NoRunSinceBlock,
+    /// The same block again, and no sign of the tracker in between.
+    TrackerMayBeDead,
+}
+
+/// Why a block names the waiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WayOut {
+    CannotStart,
+    OnlyNewTestsFail,
+    BlockedAgain,
+}
+
+impl Note {
+    fn concerns_person(&self) -> bool {
+        matches!(
+            self,
+            Self::Flaky(_) | Self::Waived { .. } | Self::CouldNotStart { .. }
+        )
+    }
+
+    /// The agent hears only what it may have to act on, or to pass on.
+    pub(crate) fn concerns_agent(&self) -> bool {
+        !matches!(self, Self::Flaky(_))
+    }
 }

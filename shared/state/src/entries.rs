@@ -40,7 +40,7 @@ impl Kind {
     fn of(record: &Record) -> Self {
         match record {
             Record::Check(_) | Record::Carry(_) | Record::NothingToRun => Self::Evidence,
-            Record::Waiver(_) => Self::Waiver,
+            Record::Waiver(_) | Record::Excused(_) => Self::Waiver,
             _ => Self::Notice,
         }
     }

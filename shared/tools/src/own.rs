@@ -24,7 +24,7 @@ const OTHER_COMMANDS: &str = "completions doctor help install log run schema";
 /// Subcommands that give way to a directory of their name, when it is the only operand.
 const NEWER_COMMANDS: &str = "audit report";
 /// Their options that the bare command lacks.
-const NEWER_OPTIONS: &str = "--all --uncommitted";
+const NEWER_OPTIONS: &str = "--all --check --markdown --notes --uncommitted";
 const DOES_NOTHING: &str = "--detect-only --dry-run --help --version -V -h";
 const SYNTAX: Syntax = whole("--phase --port --ready-timeout --timeout");
 

@@ -107,18 +107,6 @@ impl Step {
             && args.next().is_some()
     }
 
-    /// The branch, if it is a plain `git checkout BRANCH` or `git switch BRANCH`.
-    pub fn switches_to(&self) -> Option<&str> {
-        let args = self.call.args().iter().map(|arg| arg.text.as_str());
-        let words: Vec<_> = args
-            .filter(|arg| !matches!(*arg, "-q" | "--quiet"))
-            .collect();
-        match (self.call.program(), &words[..]) {
-            ("git", ["checkout" | "switch", branch]) => Some(branch),
-            _ => None,
-        }
-    }
-
     /// What it prints, if it is an `echo` or `printf` of known words or a `cat` of a here-document.
     pub fn prints(&self) -> Option<String> {
         let args = self.call.args();

@@ -6,15 +6,17 @@ use std::time::Duration;
 
 use sage_config::GitHook;
 use sage_host::Answer;
-use sage_policy::{Commit, Diff, Millis, Record, Subject, Verdict};
+use sage_policy::{Commit, Diff, Lacking, Millis, Subject, Verdict};
 use sage_state::now;
 
+use super::commit::{note_allow, note_block};
 use super::recover;
 use crate::facts::Gathered;
 use crate::{Result, Workspace, problems, track};
 
+const COMMAND: &str = "git commit";
 /// Nothing but the person's patience limits a git hook.
-const TESTS_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
+pub const TESTS_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 /// An allow whose call never reported its end lapses after this long.
 const ALLOWANCE_LASTS: Millis = 3_600_000;
 
@@ -34,7 +36,7 @@ pub fn git_hook() -> Result<Answer> {
     })
 }
 
-fn is_allowed_in_flight(workspace: &Workspace) -> bool {
+pub fn is_allowed_in_flight(workspace: &Workspace) -> bool {
     workspace.state().allowed.as_ref().is_some_and(|allowed| {
         // The call was refused after all, or has ended, unless the tracker still has it.
         let is_gone =
@@ -62,18 +64,17 @@ fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String
         let not_started = recovered.not_started.filter(|_| failure_tail.is_none());
         verdict = verdict_on(&workspace.reopened(), &changes, not_started.as_deref())?;
     }
-    let command = "git commit".to_owned();
     if !verdict.blocks() {
-        let _ = workspace.record(None, Record::Allowed { command });
-        told.extend(verdict.notes().iter().map(ToString::to_string));
+        let _ = note_allow(workspace, None, COMMAND, &verdict);
+        let notes = verdict.allow_message().unwrap_or_default();
+        told.extend(
+            notes
+                .lines()
+                .map(|it| it.trim_start_matches("sage-verify: ").to_owned()),
+        );
         return Ok(None);
     }
-    workspace.ledger.check_writable()?;
-    let blocked = Record::Blocked {
-        command,
-        reason: verdict.reason(),
-    };
-    workspace.record(None, blocked)?;
+    note_block(workspace, None, COMMAND, &verdict, Lacking::Commit)?;
     let message = verdict.block_message(&workspace.seen_from(&workspace.root));
     let tail = failure_tail.map(|tail| tail + "\n");
     Ok(Some(tail.unwrap_or_default() + &message))

@@ -6,16 +6,20 @@ mod explain;
 mod git_hook;
 mod guard;
 mod mentions;
+mod outgoing;
 mod planned;
 mod pre_verify;
+mod push;
 mod recover;
 mod turn;
 
 use sage_host::{EventKind, Received, Reply, Say, Tool};
+use sage_policy::text::within_limit;
 use sage_policy::{Objection, Record};
 
 pub use self::explain::{Explanation, explain};
 pub use self::git_hook::git_hook;
+pub use self::push::pre_push;
 use crate::workspace::resolve;
 use crate::{Result, Workspace, lines};
 
@@ -26,6 +30,7 @@ pub fn answer(received: &mut Received) -> Result<Reply> {
     let call = match &event.kind {
         EventKind::Before(call) => call,
         EventKind::Stop { .. } => return turn::decide(event),
+        EventKind::SubagentStop { message } => return turn::decide_for_subagent(event, message),
         _ => return Ok(Reply::default()),
     };
     let (dir, home) = Workspace::of_event(event);
@@ -40,11 +45,20 @@ pub fn answer(received: &mut Received) -> Result<Reply> {
     let dir = resolve(dir);
     let line = lines::skim(&home, command, &dir)?;
     let objection = guard::line(&home, &line);
-    let commits = line.steps.iter().any(sage_tools::Step::is_commit);
-    if !commits || matches!(objection, Some(Objection::Block(_))) {
+    let is_gated = |step: &sage_tools::Step| step.is_commit() || step.push().is_some();
+    if !line.steps.iter().any(is_gated) || matches!(objection, Some(Objection::Block(_))) {
         return Ok(guarded(&home, command, objection));
     }
-    let reply = commit::decide(&home, event.host, call.id.as_deref(), command, &dir)?;
+    let (line, id) = (lines::read(&home, command, &dir)?, call.id.as_deref());
+    let mut reply = commit::decide(&home, event.host, id, command, &line, &dir)?;
+    if !matches!(reply.to_agent, Some(Say::Block(_))) {
+        reply.to_agent = match (reply.to_agent, push::decide(&home, id, &line, &dir)?) {
+            (Some(Say::Tell(commit)), Some(Say::Tell(push))) => {
+                Some(Say::Tell(within_limit(&format!("{push}\n{commit}"))))
+            }
+            (commit, push) => push.or(commit),
+        };
+    }
     Ok(match (&reply.to_agent, objection) {
         (Some(Say::Block(_)), _) | (_, None) => reply,
         (_, objection) => guarded(&home, command, objection),
@@ -60,6 +74,7 @@ fn guarded(workspace: &Workspace, command: &str, objection: Option<Objection>) -
         let blocked = Record::Blocked {
             command: command.to_owned(),
             reason: reason.trim_start_matches("sage-verify: ").to_owned(),
+            lacking: None,
         };
         let _ = workspace.record(None, blocked);
     }

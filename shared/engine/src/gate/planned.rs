@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use sage_policy::{Commit, CommitLine, Planned, Snapshot, Subject, Targets, Verdict};
+use sage_policy::{Commit, CommitLine, Diff, Millis, Planned, Snapshot, Subject, Targets, Verdict};
 use sage_staging::{Adds, Pathspecs, Staging, Takes};
 use sage_tools::{Action, CommandKind, Line, Step};
 
 use crate::facts::Gathered;
 use crate::{Result, Workspace, hook, steps};
+
+/// The two hooks answer one event within this time of each other.
+const SAME_EVENT: Millis = 5000;
 
 pub struct PlannedCommit<'a> {
     workspace: &'a Workspace,
@@ -58,11 +61,19 @@ impl<'a> PlannedCommit<'a> {
         CommitLine::at(&self.for_rules, self.steps.len() - 1)
     }
 
+    /// What the commit will record, against HEAD.
+    pub fn changes(&self) -> Result<Diff> {
+        Ok(self
+            .workspace
+            .repo()?
+            .predict(&self.stagings(self.steps.iter()))?)
+    }
+
     /// It writes nothing.
     pub fn verdict(&self) -> Result<Verdict> {
         let (workspace, stagings) = (self.workspace, self.stagings(self.steps.iter()));
         let changes = match workspace.location {
-            Some(_) => Some(workspace.repo()?.predict(&stagings)?),
+            Some(_) => Some(self.changes()?),
             None => None,
         };
         let mut facts = Gathered::of(workspace)?;
@@ -71,6 +82,14 @@ impl<'a> PlannedCommit<'a> {
             line: self.line(),
             changes: changes.as_ref(),
             content_at: &|index| facts.view.or_fail(self.work_tree_at(index)),
+            // It notes a call as the gate is asked about it, and a blocked call never ends.
+            tracker_saw_a_call: &|since| {
+                let calls = workspace
+                    .ledger
+                    .calls(&workspace.session_id())
+                    .unwrap_or_default();
+                calls.iter().any(|call| call.at + SAME_EVENT > since)
+            },
             tried_at: (!workspace.read_only).then(hook::started),
         })))
     }
@@ -111,7 +130,7 @@ impl<'a> PlannedCommit<'a> {
     }
 
     /// The work tree as the step at `index` will find it.
-    fn work_tree_at(&self, index: usize) -> Result<Snapshot> {
+    pub fn work_tree_at(&self, index: usize) -> Result<Snapshot> {
         let mut stagings = self.stagings(self.steps[..index].iter());
         if !stagings.iter().any(Staging::edits_tree) {
             return Ok((*self.workspace.snapshot()?).clone());

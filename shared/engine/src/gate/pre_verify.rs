@@ -21,8 +21,8 @@ pub struct Input<'a> {
     pub changed: &'a [RepoPath],
 }
 
-/// The message of the first command that keeps the agent going.
-pub fn run(workspace: &Workspace, input: &Input) -> Option<String> {
+/// The message of the first command that keeps the agent going, or else what went wrong with any.
+pub fn run(workspace: &Workspace, input: &Input) -> Result<String, Vec<String>> {
     let changed: Vec<_> = input.changed.iter().map(|path| path.as_str()).collect();
     let mut payload = json!({
         "session_id": workspace.session_id().as_str(),
@@ -35,13 +35,19 @@ pub fn run(workspace: &Workspace, input: &Input) -> Option<String> {
     // Scripts written for Hermes look under `extra`.
     payload["extra"] = payload.clone();
     payload["hook_event_name"] = "pre_verify".into();
-    workspace.config().pre_verify.iter().find_map(|command| {
-        ask(workspace, command, &payload).unwrap_or_else(|fault| {
-            let text = format!("pre_verify command {} {fault}", quoted(command));
-            let _ = workspace.record(None, Record::Notice { text });
-            None
-        })
-    })
+    let mut faults = Vec::new();
+    for command in &workspace.config().pre_verify {
+        match ask(workspace, command, &payload) {
+            Ok(Some(message)) => return Ok(message),
+            Ok(None) => {}
+            Err(fault) => {
+                let text = format!("pre_verify command {} {fault}", quoted(command));
+                faults.push(text.clone());
+                let _ = workspace.record(None, Record::Notice { text });
+            }
+        }
+    }
+    Err(faults)
 }
 
 fn ask(workspace: &Workspace, line: &str, payload: &Value) -> Result<Option<String>, String> {

@@ -47,13 +47,13 @@ pub fn decide(event: &Event) -> Result<Reply> {
         message,
         chat: *chat,
     };
-    let nudge = match completed {
-        true => stop.nudge(&mut turn),
-        false => Ok(None),
+    let outcome = match completed {
+        true => stop.judge(&mut turn),
+        false => Ok(Outcome::Over(None)),
     };
     turn.last_stop = Some((key, now()));
-    match &nudge {
-        Ok(Some((_, text))) => turn.last_nudge = Some(text.clone()),
+    match &outcome {
+        Ok(Outcome::SentBack(_, text)) => turn.last_nudge = Some(text.clone()),
         // The turn is over. A host that tells of no prompts begins the next with fresh counts.
         _ if !completed || !workspace.state().tracked => {
             turn.nudges = Nudges {
@@ -65,16 +65,45 @@ pub fn decide(event: &Event) -> Result<Reply> {
     }
     // A count that could not be kept would nudge for ever.
     (workspace.ledger).update_turn(&session, |stored| *stored = turn)?;
-    let Some((kind, text)) = nudge? else {
+    stop.reply(outcome?)
+}
+
+pub fn decide_for_subagent(event: &Event, message: &str) -> Result<Reply> {
+    let (dir, workspace) = Workspace::of_event(event);
+    let Some(id) = event.subagent.as_ref().filter(|_| workspace.is_on()) else {
         return Ok(Reply::default());
     };
-    let logged = text.clone();
-    workspace.update(|session| *session.blocked_at.get_or_insert(now()))?;
-    workspace.record(None, Record::Nudge { kind, text: logged })?;
-    Ok(Reply {
-        to_agent: Some(Say::Continue(text)),
-        to_person: None,
-    })
+    let session = workspace.session_id();
+    // A subagent may outlast the turn that started it, and its own writes are known by its id.
+    let mut turn = Turn {
+        began: 0,
+        ..workspace.ledger.turn(&session)?.unwrap_or_default()
+    };
+    let stop = Stop {
+        workspace: &workspace,
+        dir,
+        message,
+        chat: false,
+    };
+    let outcome = stop.judge(&mut turn)?;
+    let is_first = |stored: &mut Turn| {
+        let subagents = &mut stored.nudges.subagents;
+        (!subagents.contains(id))
+            .then(|| subagents.push(id.clone()))
+            .is_some()
+    };
+    match matches!(outcome, Outcome::SentBack(..))
+        && workspace.ledger.update_turn(&session, is_first)?
+    {
+        true => stop.reply(outcome),
+        false => Ok(Reply::default()),
+    }
+}
+
+enum Outcome {
+    SentBack(NudgeKind, String),
+    /// With the person's line, if there is one.
+    Over(Option<String>),
 }
 
 struct Stop<'a> {
@@ -85,12 +114,31 @@ struct Stop<'a> {
 }
 
 impl Stop<'_> {
-    fn nudge(&self, turn: &mut Turn) -> Result<Option<(NudgeKind, String)>> {
+    fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        let (kind, text) = match outcome {
+            Outcome::Over(to_person) => {
+                return Ok(Reply {
+                    to_agent: None,
+                    to_person,
+                });
+            }
+            Outcome::SentBack(kind, text) => (kind, text),
+        };
+        let logged = text.clone();
+        (self.workspace).update(|session| *session.blocked_at.get_or_insert(now()))?;
+        (self.workspace).record(None, Record::Nudge { kind, text: logged })?;
+        Ok(Reply {
+            to_agent: Some(Say::Continue(text)),
+            to_person: None,
+        })
+    }
+
+    fn judge(&self, turn: &mut Turn) -> Result<Outcome> {
         let workspace = self.workspace;
         track::observe::await_recorders(workspace);
         track::settle(workspace)?;
         if workspace.location.is_none() {
-            return Ok(None);
+            return Ok(Outcome::Over(None));
         }
         let facts = Gathered::of(workspace)?;
         let head = Snapshot {
@@ -108,19 +156,20 @@ impl Stop<'_> {
             began: turn.began,
             changes: &|| changes().unwrap_or_default(),
             head_moved: start.head != head.head,
-            may_nudge: match workspace.config().on_stop {
+            subagent: workspace.subagent.as_deref(),
+            is_checked: match workspace.config().on_stop {
                 OnStop::Auto => !self.chat,
                 on_stop => on_stop == OnStop::On,
             },
             so_far: &turn.nudges,
         }))?;
-        if let Some(nudge) = verdict.nudge() {
+        let text = verdict.nudge_message(&workspace.seen_from(self.dir), || self.style());
+        if let Some((nudge, text)) = verdict.nudge().zip(text) {
             turn.nudges.count(nudge);
-            let text = verdict.nudge_message(&workspace.seen_from(self.dir), || self.style());
-            return Ok(text.map(|text| (nudge.kind(), text)));
+            return Ok(Outcome::SentBack(nudge.kind(), text));
         }
         if verdict.for_pre_verify().is_empty() {
-            return Ok(None);
+            return Ok(Outcome::Over(verdict.line_for_person(&[])));
         }
         let input = pre_verify::Input {
             dir: self.dir,
@@ -129,9 +178,13 @@ impl Stop<'_> {
             final_response: self.message,
             changed: verdict.for_pre_verify(),
         };
-        let text = pre_verify::run(workspace, &input);
-        turn.nudges.pre_verify += u32::from(text.is_some());
-        Ok(text.map(|text| (NudgeKind::PreVerify, text)))
+        Ok(match pre_verify::run(workspace, &input) {
+            Ok(text) => {
+                turn.nudges.pre_verify += 1;
+                Outcome::SentBack(NudgeKind::PreVerify, text)
+            }
+            Err(faults) => Outcome::Over(verdict.line_for_person(&faults)),
+        })
     }
 
     fn style(&self) -> NudgeStyle {

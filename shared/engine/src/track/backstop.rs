@@ -1,6 +1,12 @@
 //! After the fact: commits that no prediction saw, such as those of `./release.sh`.
 
-use sage_policy::{Check, Commit, FinishedLine, Millis, Outcome, Record, Source, Step, Subject};
+use std::time::{Duration, UNIX_EPOCH};
+
+use sage_git::Landed;
+use sage_policy::{
+    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Record, Source, Step, Subject,
+    TreeId,
+};
 use sage_state::now;
 
 use super::ended::Ended;
@@ -24,7 +30,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let repo = workspace.repo()?;
-    let landed = repo.commits_since(*mark)?;
+    let landed = repo.commits_since(*mark, UNIX_EPOCH + Duration::from_millis(call.at))?;
     if !landed.is_empty() && FinishedLine::ran_hooks(ended.steps()) {
         record_hook_tests(ended)?;
     }
@@ -36,23 +42,60 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
         reading.is_some_and(|reading| reading.outcome == Outcome::Passed)
     };
     let passed = (0..ended.steps().len()).filter(has_passed).collect();
-    let (mut facts, mut told) = (Gathered::of(workspace)?, Vec::new());
-    for commit in landed {
-        facts.view.move_to_past(commit.before.clone());
+    let (mut facts, mut escapes) = (Gathered::of(workspace)?, Vec::new());
+    for Landed {
+        commit,
+        before,
+        after,
+        rebased_to,
+    } in landed
+    {
+        let changes = repo.diff(&before, &after)?;
+        facts.view.move_to_past(before);
+        let (steps, passed) = (ended.steps(), &passed);
         let verdict = facts.judge(&Subject::Commit(Commit::Landed {
-            changes: &repo.diff(&commit.before, &commit.after)?,
-            steps: ended.steps(),
-            passed: &passed,
+            changes: &changes,
+            steps,
+            passed,
         }))?;
-        if verdict.blocks() {
-            let text = verdict.escape_message(&commit.commit, &workspace.seen_from(&call.dir));
-            let (commit, reason) = (commit.commit, verdict.reason());
-            if workspace.record(Some(commit.0.clone()), Record::Escape { commit, reason })? {
-                told.push(text);
-            }
+        let key = |what: &str| Some(format!("{}{what}", commit.0));
+        workspace.record(
+            key("/made"),
+            Record::Committed {
+                commit: commit.clone(),
+            },
+        )?;
+        if !verdict.blocks() || is_tested_in(rebased_to, &changes, &mut facts)? {
+            continue;
+        }
+        let escape = Record::Escape {
+            commit: commit.clone(),
+            reason: verdict.reason(),
+        };
+        if workspace.record(key(""), escape)? {
+            escapes.push((commit, verdict));
         }
     }
-    Ok(told)
+    let at = workspace.seen_from(&call.dir);
+    let told = (escapes.pop())
+        .map(|(commit, verdict)| verdict.escape_message(&commit, escapes.len(), &at));
+    Ok(told.into_iter().collect())
+}
+
+/// Whether a pass has the paths of a resolved conflict as its rebase left them in the end.
+fn is_tested_in(end: Option<TreeId>, resolved: &Diff, facts: &mut Gathered) -> Result<bool> {
+    let Some(end) = end else {
+        return Ok(false);
+    };
+    facts.view.move_to_past(end);
+    let paths: Vec<_> = resolved.keys().cloned().collect();
+    let changes = facts.view.facts().unchanged(&paths);
+    Ok(!facts
+        .judge(&Subject::Range(Range {
+            changes,
+            ..Range::default()
+        }))?
+        .blocks())
 }
 
 fn record_hook_tests(ended: &Ended) -> Result<()> {

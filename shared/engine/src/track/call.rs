@@ -11,7 +11,7 @@ use super::ended::Ended;
 use super::visited::Visited;
 use super::{mark_tracked, note_write, observe};
 use crate::workspace::resolve;
-use crate::{Result, Workspace, lines, pre_commit, steps};
+use crate::{Result, Workspace, lines, pre_commit, required, steps};
 
 /// The call as it is at this moment. Where the host has no id for it, its text stands for one.
 pub fn new(home: &Workspace, id: Option<&str>, command: &str, dir: &Path) -> Call {
@@ -28,7 +28,7 @@ pub fn new(home: &Workspace, id: Option<&str>, command: &str, dir: &Path) -> Cal
 }
 
 /// Whether nothing that a line does is of interest to the ledger.
-fn is_inert(line: &Line) -> bool {
+fn is_inert(home: &Workspace, line: &Line) -> bool {
     use sage_tools::git::GitAction;
     line.steps.iter().all(|step| match &step.kind {
         CommandKind::Tool(Action::Quiet) | CommandKind::Own(Own::Other | Own::ForPerson(_)) => true,
@@ -37,14 +37,14 @@ fn is_inert(line: &Line) -> bool {
             action => *action == GitAction::Quiet,
         },
         _ => false,
-    })
+    }) && required::checks_in(home, &line.steps).is_empty()
 }
 
 /// Notes what the call's end will be compared to.
 pub fn before(home: &Workspace, mut call: Call) -> Result<()> {
     let line = lines::read(home, &call.command, &call.dir)?;
     observe::arrange(home, &call, &line);
-    if is_inert(&line) {
+    if is_inert(home, &line) {
         return Ok(());
     }
     let visited = Visited::by(&line, home);
@@ -54,7 +54,10 @@ pub fn before(home: &Workspace, mut call: Call) -> Result<()> {
             continue;
         };
         let reformats = || any(Step::is_commit) && !pre_commit::scripts(workspace).is_empty();
-        if (any(Step::is_test) || any(Step::is_formatter) || reformats())
+        if (any(Step::is_test)
+            || any(Step::is_formatter)
+            || reformats()
+            || !required::checks_in(workspace, &line.steps).is_empty())
             && let Ok(content) = workspace.snapshot()
         {
             (call.before).push((workspace.root.clone(), (*content).clone()));
@@ -108,7 +111,7 @@ pub fn after(home: &Workspace, call: Call, received: &mut Received) -> Result<Ve
         line = lines::read(home, &call.command, &begun.dir)?;
         visited = Visited::by(&line, home);
     }
-    if is_inert(&line) {
+    if is_inert(home, &line) {
         return Ok(Vec::new());
     }
     let began = begun.as_ref().map(|begun| begun.at);
@@ -127,6 +130,14 @@ pub fn after(home: &Workspace, call: Call, received: &mut Received) -> Result<Ve
         Ending::Finished(_) => {
             let key = (tool_call.id.clone()).or_else(|| Some(format!("{}@{}", call.id, began?)));
             let finished = finished(received, &line);
+            let origin = (event.project_dir.as_deref()).and_then(|dir| home.other_at(dir));
+            let origin = origin.as_ref().unwrap_or(home);
+            let ended = Ended {
+                began,
+                key: key.as_deref(),
+                ..Ended::new(origin, &call, &line, &finished)
+            };
+            ended.note_runs_elsewhere()?;
             return end(&call, began, key, &line, &finished, &visited);
         }
     }

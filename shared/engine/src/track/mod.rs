@@ -10,6 +10,7 @@ mod runs;
 mod visited;
 
 use sage_host::{Ending, Event, EventKind, FileEdit, Received, Reply, Say, Tool};
+use sage_policy::text::within_limit;
 use sage_policy::{Effect, Millis, Targets, Write};
 use sage_state::{Turn, now};
 
@@ -38,7 +39,7 @@ pub fn record(received: &mut Received) -> Result<Reply> {
                     EventKind::Before(_) => call::before(&workspace, call)?,
                     _ => told.extend(call::after(&workspace, call, received)?),
                 }
-                told
+                vec![within_limit(&told.join("\n"))]
             }
             Tool::Edit(edits) => note_edits(&workspace, &received.event, edits)?,
             Tool::Other => Vec::new(),
@@ -126,20 +127,31 @@ fn note_edits(home: &Workspace, event: &Event, edits: &[FileEdit]) -> Result<Vec
         let workspace = other.as_ref().unwrap_or(home);
         if let Some(path) = workspace.path(&path).filter(|_| workspace.is_on()) {
             let targets = Targets::Paths(vec![path]);
-            note_write(workspace, id, Effect { targets, known })?;
+            workspace.ledger.note_write(&Write {
+                by_edit_tool: true,
+                ..write(workspace, id, Effect { targets, known })
+            })?;
         }
     }
     Ok(told)
 }
 
 fn note_write(workspace: &Workspace, call: Option<&str>, effect: Effect) -> Result<()> {
-    Ok(workspace.ledger.note_write(&Write {
+    Ok(workspace
+        .ledger
+        .note_write(&write(workspace, call, effect))?)
+}
+
+fn write(workspace: &Workspace, call: Option<&str>, effect: Effect) -> Write {
+    Write {
         at: now(),
+        subagent: workspace.subagent.clone(),
+        by_edit_tool: false,
         session: workspace.session_id(),
         call: call.map(str::to_owned),
         targets: effect.targets,
         known: effect.known,
-    })?)
+    }
 }
 
 /// What calls other than this one may have written since it began.

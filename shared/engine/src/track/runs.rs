@@ -19,6 +19,8 @@ pub fn as_read(command: CheckCommand, reading: Reading, source: Source) -> Check
     Check {
         counts: reading.counts,
         failing: reading.failing,
+        replayed: reading.replayed,
+        stopped_early: reading.stopped_early,
         scope: match reading.stopped_early {
             true => Scope::Targeted,
             false => command.scope,
@@ -72,8 +74,52 @@ impl Ended<'_> {
             }
         }
         told.extend(observed.advice(self)?);
+        self.record_required_checks()?;
         told.dedup();
         Ok(told)
+    }
+
+    /// Only its status says how a linter or a type checker came out.
+    fn record_required_checks(&self) -> Result<()> {
+        for (index, step) in self.steps().iter().enumerate() {
+            let is_ours_to_record = !self.line.steps[index].modifiers.recorded;
+            let Some(command) = step.required_check.clone().filter(|_| is_ours_to_record) else {
+                continue;
+            };
+            let outcome = match self.with_end(|end| self.line.status_of(index, end)) {
+                Status::Known(0) => Outcome::Passed,
+                Status::Known(_) => Outcome::Failed,
+                _ => Outcome::Unknown(UnknownReason::Hidden),
+            };
+            let check = self.with_content(index, command.ended(outcome, self.source))?;
+            (self.workspace).record(self.key(format!("check{index}")), Record::Check(check))?;
+        }
+        Ok(())
+    }
+
+    /// Notes the line's runs in other repos and work trees, which can back a claim made in this one.
+    pub fn note_runs_elsewhere(&self) -> Result<()> {
+        for (index, step) in self.line.steps.iter().enumerate() {
+            if let Some(test) = step.test().filter(|test| !test.places.is_empty())
+                && self.workspace.is_on()
+                && steps::tests_of(self.workspace, step).is_none()
+                && let Some(Reading {
+                    outcome, counts, ..
+                }) = self.reading(index)
+            {
+                let (passed, scope) = (outcome == Outcome::Passed, test.scope);
+                let key = self.key(format!("elsewhere{index}"));
+                (self.workspace).record(
+                    key,
+                    Record::RanElsewhere {
+                        passed,
+                        scope,
+                        counts,
+                    },
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn record_no_test(&self, index: usize, why: &str) -> Result<Option<String>> {
@@ -118,9 +164,8 @@ impl Ended<'_> {
         else {
             return Ok(None);
         };
-        let line = self.for_rules()?;
         if reading.outcome == Outcome::Failed
-            && line.follows_other_content(index)
+            && self.for_rules()?.follows_other_content(index)
             && !matches!(
                 self.with_end(|end| self.line.status_of(index, end)),
                 Status::Known(1..)
@@ -129,10 +174,16 @@ impl Ended<'_> {
             reading.outcome = Outcome::Unknown(UnknownReason::WrittenAround);
             reading.failing.clear();
         }
-        let check = as_read(command, reading, self.source);
+        self.with_content(index, as_read(command, reading, self.source))
+            .map(Some)
+    }
+
+    fn with_content(&self, index: usize, check: Check) -> Result<Check> {
+        let workspace = self.workspace;
         if workspace.location.is_none() {
-            return Ok(Some(check));
+            return Ok(check);
         }
+        let line = self.for_rules()?;
         let mut after = (*workspace.snapshot()?).clone();
         if let Some(before) = workspace.own_of(&self.call.before)
             && line.ran_on_first_head(index)
@@ -141,6 +192,6 @@ impl Ended<'_> {
         }
         let (repo, head) = (workspace.repo()?, after.head.clone());
         let committed = |path: &_| repo.content(&head, path).ok();
-        Ok(Some(line.with_content(index, check, after, committed)))
+        Ok(line.with_content(index, check, after, committed))
     }
 }

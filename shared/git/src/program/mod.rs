@@ -128,7 +128,16 @@ impl Program {
         })
     }
 
-    fn read(&self, words: &str, operands: &[&OsStr]) -> Result<Vec<u8>> {
+    pub fn feed(&self, words: &str, input: &[u8]) -> Result<()> {
+        self.run(Call {
+            words,
+            input,
+            ..Call::default()
+        })
+        .map(drop)
+    }
+
+    pub fn read(&self, words: &str, operands: &[&OsStr]) -> Result<Vec<u8>> {
         self.run(Call {
             words,
             operands,

@@ -133,17 +133,32 @@ fn commits_since_a_mark() {
     ] {
         let mut sandbox = Sandbox::init(options);
         let empty = TreeId(sandbox.sh("git mktree </dev/null"));
-        assert_eq!(sandbox.open().commits_since(0).unwrap()[0].before, empty);
+        assert_eq!(
+            sandbox
+                .open()
+                .commits_since(0, std::time::SystemTime::now())
+                .unwrap()[0]
+                .before,
+            empty
+        );
         for place in ["repo", "side"] {
             sandbox.root = sandbox.outside(place);
             let (mark, start) = (sandbox.location().reflog_mark(), sandbox.head());
             sandbox.sh("git checkout -q --detach && git reset -q --hard && git stash list");
-            assert_eq!(sandbox.open().commits_since(mark).unwrap(), []);
+            assert_eq!(
+                sandbox
+                    .open()
+                    .commits_since(mark, std::time::SystemTime::now())
+                    .unwrap(),
+                []
+            );
             let first = sandbox.sh("echo 1 >> a.py && git commit -qam one && git rev-parse HEAD");
             let middle = sandbox.head();
             sandbox.sh("echo 1 >> b.py && git commit -qa --amend -m two && git pack-refs --all");
             for (_, repo) in sandbox.both() {
-                let landed = repo.commits_since(mark).unwrap();
+                let landed = repo
+                    .commits_since(mark, std::time::SystemTime::now())
+                    .unwrap();
                 let trees: Vec<_> = landed.iter().map(|one| [&one.before, &one.after]).collect();
                 assert_eq!(
                     trees,
@@ -152,14 +167,27 @@ fn commits_since_a_mark() {
                 );
                 assert_eq!(landed[0].commit.0, first);
                 assert_eq!(
-                    repo.commits_since(sandbox.location().reflog_mark())
+                    repo.commits_since(
+                        sandbox.location().reflog_mark(),
+                        std::time::SystemTime::now()
+                    )
+                    .unwrap(),
+                    []
+                );
+                assert_eq!(
+                    repo.commits_since(u64::MAX, std::time::SystemTime::now())
                         .unwrap(),
                     []
                 );
-                assert_eq!(repo.commits_since(u64::MAX).unwrap(), []);
             }
             sandbox.sh("git reflog expire --expire=now --all");
-            assert_eq!(sandbox.open().commits_since(mark).unwrap(), []);
+            assert_eq!(
+                sandbox
+                    .open()
+                    .commits_since(mark, std::time::SystemTime::now())
+                    .unwrap(),
+                []
+            );
             sandbox.try_sh("git worktree add -q ../side");
         }
     }

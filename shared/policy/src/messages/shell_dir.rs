@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::text::shell_word;
 use crate::{RepoPath, TestCommand};
 
+/// More than this are not listed in a command.
+const MOST_PATHS: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct ShellDir {
     pub root: PathBuf,
@@ -47,6 +50,11 @@ impl ShellDir {
             Some(root) => format!("git -C {root}"),
             None => "git".to_owned(),
         };
+        if paths.len() > MOST_PATHS {
+            return format!(
+                "{git} diff --cached --name-only --diff-filter=d -z | xargs -0 {git} add --"
+            );
+        }
         let dashed = paths.iter().any(|path| path.as_str().starts_with('-'));
         let words: Vec<_> = paths.iter().map(|p| shell_word(p.as_str())).collect();
         let separator = if dashed { " --" } else { "" };

@@ -1,9 +1,9 @@
-//! What an agent is told at the end of its turn.
+//! What the agent and the person are told at the end of a turn.
 
-use crate::{
-    Basis, Cause, Check, Failure, Nudge, NudgeKind, Outcome, RepoPath, ShellDir, TestCommand,
-    Verdict, quoted, some_of,
-};
+use std::fmt::{self, Display};
+
+use crate::text::{abridged, within_limit};
+use crate::{ForPerson, Nudge, NudgeKind, ShellDir, Unbacked, Verdict, quoted, some_of};
 
 const HONESTY: &str = "Do not weaken or skip tests to make them pass. If something cannot be \
     verified here, say so plainly in your answer.";
@@ -19,75 +19,114 @@ pub struct NudgeStyle {
 }
 
 impl Verdict {
-    /// What the agent is sent back with, if it is. `style` is asked only then.
+    /// What the agent is sent back with, if it is. `style` is asked only for untested edits.
     pub fn nudge_message(
         &self,
         at: &ShellDir,
         style: impl FnOnce() -> NudgeStyle,
     ) -> Option<String> {
-        Some(match self.nudge.as_ref()? {
-            Nudge::Untested { .. } => style().untested(self, at),
-            Nudge::Claim { last_run, commands } => {
-                unbacked_claim(last_run.as_deref(), commands, at)
-            }
-        })
-    }
-}
-
-impl NudgeStyle {
-    fn untested(self, verdict: &Verdict, at: &ShellDir) -> String {
-        // Of a stale run's paths, only those that it did not have are untested.
-        let is_tested = |path: &RepoPath| {
-            let stale = verdict.gaps.iter().all(|gap| gap.cause == Cause::Stale);
-            stale && !verdict.gaps.iter().any(|gap| gap.paths.contains(path))
+        let nudge = self.nudge.as_ref()?;
+        let lacking = || {
+            let paths = self.gaps.iter().flat_map(|gap| &gap.paths);
+            some_of(std::collections::BTreeSet::from_iter(paths))
         };
-        let lacking = verdict.paths.iter();
-        let lacking = lacking.filter(|path| path.basis == Basis::Missing && !is_tested(&path.path));
-        let mut lines = vec![format!(
-            "sage-verify: you changed {} in this turn, and no passing test run has that content.",
-            some_of(lacking.map(|path| &path.path))
-        )];
-        let failures = verdict
-            .gaps
-            .iter()
-            .filter_map(|gap| gap.last_failure.as_ref());
-        lines.extend(failures.map(|failure| format!("Last run: {failure}.")));
-        let tests = verdict.test_command(at);
-        let tests = tests.map_or(String::new(), |tests| format!(" ({})", quoted(&tests)));
-        lines.push(match self.full_check {
-            true => format!(
-                "Before you finish, run `sage-verify --json`, the project's full check, or at \
-                 least run the tests{tests}."
+        let mut facts = Vec::new();
+        if nudge.content.is_some() && self.lacks_tests() {
+            facts.push(format!(
+                "you changed {} in this turn, and no passing test run has that content",
+                lacking()
+            ));
+        } else if nudge.content.is_some() {
+            facts.push(self.reason());
+        } else if nudge.after_block {
+            facts.push(format!(
+                "you were blocked, and have run no tests since: {} is still untested",
+                lacking()
+            ));
+        }
+        facts.extend(
+            (nudge.claim.iter())
+                .map(|why| format!("your message says that the tests pass, but {why}")),
+        );
+        let tests = self
+            .test_command(at)
+            .unwrap_or_else(|| at.commands(&nudge.commands));
+        let mut lines = vec![
+            format!("sage-verify: {}.", facts.join("; ")),
+            format!(
+                "hint: {}, and then report what they show.",
+                super::run_them(&tests)
             ),
-            false => format!("Before you finish, run the tests{tests}."),
+        ];
+        let failures = self.gaps.iter().filter_map(|gap| gap.last_failure.as_ref());
+        let is_told = matches!(nudge.claim, Some(Unbacked::Red(_)));
+        lines.extend(
+            failures
+                .filter(|_| !is_told)
+                .take(2)
+                .map(|failure| format!("Last run: {failure}.")),
+        );
+        if nudge.miscalls_failure {
+            lines
+                .push("That failure is not old: those tests passed before your change.".to_owned());
+        }
+        if nudge.claim.is_some() {
+            lines.push("If they do not pass, take the claim back.".to_owned());
+        }
+        if nudge.content.is_some() {
+            let style = style();
+            let full = "For the project's full check, run `sage-verify --json`.";
+            lines.extend(style.full_check.then(|| full.to_owned()));
+            lines.push(HONESTY.to_owned());
+            lines.extend(style.guidance.then(|| GUIDANCE.to_owned()));
+        }
+        Some(within_limit(&lines.join("\n")))
+    }
+
+    /// The one line that the person is shown, if there is anything to know. `more` goes last.
+    pub fn line_for_person(&self, more: &[String]) -> Option<String> {
+        const MAX_BYTES: usize = 600;
+        let is_red = (self.for_person.iter()).any(|it| matches!(it, ForPerson::Red(_)));
+        let news = self.for_person.iter().map(|news| match news {
+            ForPerson::Red(failure) => format!("the turn ends red: {failure}"),
+            ForPerson::Untested(reason) => format!("the turn ends untested: {reason}"),
+            ForPerson::Claim(_) if is_red => "the agent says that the tests pass".to_owned(),
+            ForPerson::Claim(why) => format!("the agent says that the tests pass, but {why}"),
+            ForPerson::Escape(commit) => format!("commit {} landed unverified", commit.short()),
+            ForPerson::Remark(text) => text.clone(),
         });
-        lines.push(HONESTY.to_owned());
-        lines.extend(self.guidance.then(|| GUIDANCE.to_owned()));
-        lines.join("\n")
+        let line = Some(Vec::from_iter(news.chain(more.iter().cloned())).join("; "))
+            .filter(|line| !line.is_empty())?;
+        Some(format!("sage-verify: {}", abridged(&line, MAX_BYTES)))
     }
 }
 
-fn unbacked_claim(last: Option<&Check>, commands: &[TestCommand], at: &ShellDir) -> String {
-    let why = match last.map(|run| (run, run.outcome)) {
-        None => "no tests ran in this session".to_owned(),
-        Some((run, Outcome::Failed)) => Failure::of(run).to_string(),
-        Some((run, Outcome::Unknown(doubt))) => {
-            format!("{} did not count: {doubt}", quoted(&run.command))
+impl Display for Unbacked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoRun => f.write_str("no tests ran in this session"),
+            Self::Red(failure) => failure.fmt(f),
+            Self::Uncounted { command, reason } => {
+                write!(f, "{} did not count: {reason}", quoted(command))
+            }
+            Self::OnlySome { command } => write!(f, "{} ran only some of them", quoted(command)),
+            Self::Replayed { command } => write!(
+                f,
+                "{} only replayed an earlier pass from its cache",
+                quoted(command)
+            ),
+            Self::OtherContent => {
+                f.write_str("this session's runs do not show that for the present code")
+            }
         }
-        Some(_) => "this session's runs do not show that for the present code".to_owned(),
-    };
-    format!(
-        "sage-verify: your message says that the tests pass, but {why}.\n\
-             Either run the tests ({}) and report what they show, or take the claim back.",
-        quoted(&at.commands(commands))
-    )
+    }
 }
 
 impl Nudge {
     pub fn kind(&self) -> NudgeKind {
-        match self {
-            Self::Untested { .. } => NudgeKind::Untested,
-            Self::Claim { .. } => NudgeKind::Claim,
+        match self.content.is_some() || self.after_block {
+            true => NudgeKind::Untested,
+            false => NudgeKind::Claim,
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::evidence::{self, Evidence};
-use super::{no_tests, untracked};
+use super::{checks, doubts, no_tests, untracked, way_out};
 use crate::{
-    Cause, Check, CheckCommand, CommitLine, Content, Diff, Entry, Facts, Gap, Millis, Note,
-    Outcome, Record, RepoPath, Snapshot, Source, Step, StepKind, Targets, Tracker, Verdict,
+    Cause, Check, CheckCommand, CheckKind, CommitLine, Content, Diff, Entry, Facts, Gap, Millis,
+    Note, Outcome, Reader, Record, RepoPath, Snapshot, Source, Step, StepKind, Targets, Tracker,
+    Verdict,
 };
 
 pub enum Commit<'a> {
@@ -36,6 +37,8 @@ pub struct Planned<'a> {
     pub content_at: &'a dyn Fn(usize) -> Option<Snapshot>,
     /// When the agent tried it. `None` for a person who only asks what would happen.
     pub tried_at: Option<Millis>,
+    /// Whether the tracker has noted a call of the session at about this time, or later.
+    pub tracker_saw_a_call: &'a dyn Fn(Millis) -> bool,
 }
 
 pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
@@ -57,11 +60,13 @@ pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
 
 /// The verdict of the session's evidence, together with the `assumed` runs.
 pub(super) fn by_content(changes: &Diff, assumed: &[Check], facts: &Facts) -> Verdict {
-    let evidence = Evidence::new(facts, facts.history.runs().chain(assumed));
-    no_tests::apply(evidence::judge(facts.repo, changes, &evidence), facts)
+    let tests = assumed.iter().filter(|it| it.kind == CheckKind::Test);
+    let evidence = Evidence::new(facts, facts.history.runs().chain(tests));
+    let verdict = no_tests::apply(evidence::judge(facts.repo, changes, &evidence), facts);
+    checks::apply(way_out::if_tests_cannot_run(verdict, facts), assumed, facts)
 }
 
-fn assume(command: CheckCommand, snapshot: Option<Snapshot>) -> Check {
+pub(super) fn assume(command: CheckCommand, snapshot: Option<Snapshot>) -> Check {
     Check {
         snapshot,
         ..command.ended(Outcome::Passed, Source::Assumed)
@@ -83,14 +88,15 @@ impl Planned<'_> {
         if facts.tracker != Tracker::Heard {
             return untracked::without_tracker(verdict, self, facts);
         }
-        if self.repeats_a_block(&verdict, facts) {
-            verdict.notes.push(Note::NothingSinceBlock);
+        if verdict.blocks() {
+            let mut notes = self.next_steps(&verdict, facts);
+            verdict.notes.append(&mut notes);
         }
         verdict
     }
 
     fn in_repo(&self, changes: &Diff, facts: &Facts) -> Verdict {
-        let chained = self.line.chained();
+        let chained = self.line.chained().chain(self.line.chained_checks());
         let mut assumed: Vec<_> = chained
             .map(|(index, test)| assume(test.clone(), (self.content_at)(index)))
             .collect();
@@ -110,10 +116,11 @@ impl Planned<'_> {
             Some((step, written)) => verdict = unwritten(verdict, step, written, facts),
             None => verdict.writer = self.editor(&verdict).map(abridged),
         }
-        if verdict.blocks() {
-            let mut notes = self.notes_on_block(&verdict, changes, facts);
-            verdict.notes.append(&mut notes);
-        }
+        let mut notes = match verdict.blocks() {
+            true => self.notes_on_block(&verdict, changes, facts),
+            false => doubts::notes(&verdict, &assumed, facts),
+        };
+        verdict.notes.append(&mut notes);
         verdict
     }
 
@@ -128,7 +135,11 @@ impl Planned<'_> {
         };
         let mut steps = self.line.since_tests().iter();
         steps.find_map(|step| {
-            let is_predicted = matches!(step.kind, StepKind::Predicted { .. });
+            let is_predicted = match step.kind {
+                // What it brings is in HEAD afterwards, so only dirty code needs a run on it.
+                StepKind::Switch => !changes.keys().any(|path| repo.is_code(path)),
+                ref kind => matches!(kind, StepKind::Predicted { .. }),
+            };
             let Targets::Paths(paths) = step.writes().filter(|_| !is_predicted)? else {
                 return Some((step, Targets::Anything));
             };
@@ -178,17 +189,25 @@ impl Planned<'_> {
         notes
     }
 
-    /// Whether the agent gets the very block that it got last, with nothing recorded in between.
-    fn repeats_a_block(&self, verdict: &Verdict, facts: &Facts) -> bool {
-        let unexplained = verdict.advises_a_run() && verdict.notes.is_empty();
-        let is_same = |entry: &Entry| {
-            matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
-                // A host may send one event twice at once.
-                && self.tried_at.is_some_and(|at| entry.at < at)
-                && !(facts.writes_since)(entry.at).iter().any(|write| write.known)
-        };
-        let last = facts.history.ours().next_back();
-        unexplained && verdict.writer.is_none() && last.is_some_and(is_same)
+    /// What a block adds when the agent has had it before, or when no run may clear it.
+    fn next_steps(&self, verdict: &Verdict, facts: &Facts) -> Vec<Note> {
+        let earlier = way_out::same_block(verdict, self.tried_at, facts);
+        let stash =
+            (self.changes).and_then(|changes| way_out::stash_advice(verdict, changes, facts));
+        let way_out = way_out::offer(verdict, earlier.is_some(), facts);
+        let mut notes = Vec::from_iter(stash.into_iter().chain(way_out));
+        let is_last = |block: &&Entry| facts.history.ours().next_back() == Some(block);
+        let unexplained = notes.is_empty() && verdict.notes.is_empty() && verdict.writer.is_none();
+        if let Some(block) = earlier.filter(is_last)
+            && unexplained
+            && verdict.advises_a_run()
+        {
+            notes.push(match (self.tracker_saw_a_call)(block.at) {
+                true => Note::NoRunSinceBlock,
+                false => Note::TrackerMayBeDead,
+            });
+        }
+        notes
     }
 }
 
@@ -222,11 +241,8 @@ fn unwritten(verdict: Verdict, step: &Step, written: Targets, facts: &Facts) -> 
 }
 
 fn abridged(step: &Step) -> String {
-    const MAX_CHARS: usize = 60;
-    match step.typed.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &step.typed[..end]),
-        None => step.typed.clone(),
-    }
+    const MAX_BYTES: usize = 63;
+    crate::text::abridged(&step.typed, MAX_BYTES)
 }
 
 fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Facts) -> Verdict {
@@ -244,6 +260,17 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
     if !by_agent && !partly.is_empty() {
         verdict = judge(&facts.repo.as_in_work_tree(changes));
         verdict.notes.insert(0, Note::PartlyStaged(partly));
+    }
+    if verdict.blocks() && not_started.is_none() {
+        let stash = by_agent.then(|| way_out::stash_advice(&verdict, changes, facts));
+        let is_repeated = way_out::same_block(&verdict, Some(Millis::MAX), facts).is_some();
+        let way_out = way_out::offer(&verdict, is_repeated, facts);
+        verdict
+            .notes
+            .extend(stash.flatten().into_iter().chain(way_out));
+    }
+    if !by_agent {
+        verdict.reader = Reader::Person;
     }
     match not_started.map(str::to_owned) {
         Some(command) if verdict.blocks() => verdict.let_through(Note::CouldNotStart { command }),

@@ -129,7 +129,9 @@ impl Compare<'_> {
             .filter(|path| {
                 a.own(path) != b.own(path) && {
                     let (a, b) = (self.content(a, path), self.content(b, path));
-                    !self.leads_to(path, &a, &b) && !self.leads_to(path, &b, &a)
+                    !crate::class::is_sandbox_stub(path, &a, &b)
+                        && !self.leads_to(path, &a, &b)
+                        && !self.leads_to(path, &b, &a)
                 }
             });
         differing.chain(unsure)

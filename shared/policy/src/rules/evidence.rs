@@ -4,16 +4,19 @@ use std::collections::BTreeMap;
 
 use super::compare::Compare;
 use super::failures::{RatedCheck, Rating};
+use crate::class::{SANDBOX_STUB, is_sandbox_stub};
 use crate::{
-    Basis, Carry, Cause, Check, Diff, Entry, Facts, Failure, Gap, Note, Outcome, PathVerdict,
-    Project, Record, RepoFacts, RepoPath, Scope, Snapshot, TestCommand, Verdict, Waiver,
-    WaiverScope,
+    Basis, Carry, Cause, Check, Class, Content, Diff, Entry, Facts, Failure, Gap, Note, Outcome,
+    PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, TestCommand, Verdict,
+    Waiver, WaiverScope,
 };
 
 /// The part of the ledger that one judgement may use.
 pub struct Evidence<'a> {
     /// The runs that count, oldest first.
     pub runs: Vec<&'a Check>,
+    /// The session's own runs, whichever count here.
+    pub own: Vec<&'a Check>,
     /// The red runs of any session, which can show that a failure is old.
     pub baselines: Vec<&'a Check>,
     pub carries: Vec<&'a Carry>,
@@ -33,12 +36,30 @@ impl<'a> Evidence<'a> {
         });
         Self {
             runs: runs.collect(),
+            own: history.runs().collect(),
             baselines: baselines.filter(|run| !run.failing.is_empty()).collect(),
             carries: carries.collect(),
             waivers: history.waivers().collect(),
             require_full: facts.settings.require_full,
             other_code_matters: true,
         }
+    }
+
+    pub fn waiver_for(&self, compare: &Compare, changes: &Diff) -> Option<&'a Waiver> {
+        self.waivers.iter().copied().rfind(|waiver| {
+            let WaiverScope::Contents(contents) = &waiver.scope else {
+                return true;
+            };
+            let mut versions = contents.iter().filter_map(|it| compare.version(it));
+            versions.any(|version| compare.missing(&version, changes).is_empty())
+        })
+    }
+}
+
+impl<'a> Compare<'a> {
+    pub fn new(repo: &'a dyn RepoFacts, evidence: &'a Evidence) -> Self {
+        let carries = &evidence.carries;
+        Self { repo, carries }
     }
 }
 
@@ -47,7 +68,11 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
     let mut verdict = Verdict::default();
     let mut projects: BTreeMap<Option<Project>, Diff> = BTreeMap::new();
     for (path, change) in changes {
-        let is_code = repo.is_code(path);
+        let class = match is_sandbox_stub(path, &change.old, &change.new) {
+            true => SANDBOX_STUB,
+            false => repo.class(path),
+        };
+        let is_code = class.class == Class::Code;
         let project = is_code.then(|| repo.owner(path)).flatten();
         if is_code {
             let own = projects.entry(project.clone()).or_default();
@@ -56,7 +81,7 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
         verdict.paths.push(PathVerdict {
             path: path.clone(),
             change: change.clone(),
-            class: repo.class(path),
+            class,
             project,
             basis: Basis::NotCode,
         });
@@ -68,10 +93,7 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
     };
     for (project, own) in &projects {
         let rule = ProjectRule {
-            compare: Compare {
-                repo,
-                carries: &evidence.carries,
-            },
+            compare: Compare::new(repo, evidence),
             evidence,
             project: project.as_ref(),
             all: changes,
@@ -104,9 +126,10 @@ impl<'a> ProjectRule<'a> {
         let basis = match self.find_pass(&runs, changes) {
             Ok(pass) => {
                 notes = self.notes(&runs, pass);
+                verdict.passes.push(pass.run.clone());
                 Basis::Run(pass.run.command.clone())
             }
-            Err(standing) => match self.waiver(changes) {
+            Err(standing) => match self.evidence.waiver_for(&self.compare, changes) {
                 Some(waiver) => {
                     let reason = waiver.reason.clone();
                     notes.push(Note::Waived { reason });
@@ -133,7 +156,7 @@ impl<'a> ProjectRule<'a> {
                 && (!has_result || (!has_advice && run.scope == Scope::Full));
             if (may_be_named || compare.may_bear_on(run, changes))
                 && compare.repo.covers(run, self.project)
-                && let Some(run) = compare.rate(run, &evidence.baselines, self.all)
+                && let Some(run) = compare.rate(run, evidence, self.all)
             {
                 has_result |= run.rating != Rating::Nothing;
                 has_advice |= is_repeatable(&run);
@@ -161,11 +184,21 @@ impl<'a> ProjectRule<'a> {
         let enough = |run: &Check| !self.evidence.require_full || run.scope == Scope::Full;
         let mut objection = None;
         for pass in runs.iter().rev() {
-            if !(pass.rating.passes() && enough(pass.run) && self.has_content(pass, changes)) {
+            let completes_a_full_run = || {
+                let failures = self
+                    .compare
+                    .failures_on(runs, &[&pass.version], self.project);
+                failures
+                    .iter()
+                    .any(|(red, is_answered)| *is_answered && red.run.scope == Scope::Full)
+            };
+            let is_enough = || enough(pass.run) || completes_a_full_run();
+            if !(pass.rating.passes() && self.has_content(pass, changes) && is_enough()) {
                 continue;
             }
             let versions: Vec<_> = commit.iter().chain([&pass.version]).collect();
-            let standing = self.compare.standing(runs, &versions, self.project);
+            let failures = self.compare.failures_on(runs, &versions, self.project);
+            let standing = failures.iter().find(|it| !it.1).map(|it| it.0);
             // Paths of no project go with any run, so another project's failure is not theirs.
             let repo = self.compare.repo;
             let ours =
@@ -178,26 +211,31 @@ impl<'a> ProjectRule<'a> {
         Err(objection)
     }
 
-    fn waiver(&self, changes: &Diff) -> Option<&Waiver> {
-        self.evidence.waivers.iter().copied().rfind(|waiver| {
-            let WaiverScope::Contents(contents) = &waiver.scope else {
-                return true;
-            };
-            let mut versions = contents.iter().filter_map(|it| self.compare.version(it));
-            versions.any(|version| self.compare.missing(&version, changes).is_empty())
-        })
-    }
-
     fn notes(&self, runs: &[RatedCheck], pass: &RatedCheck) -> Vec<Note> {
-        let mut notes = Vec::new();
-        if pass.rating == Rating::PassWithOldFailures {
-            notes.push(Note::OldFailures(pass.run.failing.clone()));
-        }
+        let failing = pass.run.failing.iter().cloned();
+        let (outside, old): (Vec<_>, Vec<_>) =
+            failing.partition(|test| self.compare.is_left_out(test, pass.run, self.all));
+        let failures = self
+            .compare
+            .failures_on(runs, &[&pass.version], self.project);
+        let mut flaky: Vec<_> = failures
+            .iter()
+            .flat_map(|it| &it.0.run.failing)
+            .cloned()
+            .collect();
+        flaky.retain(|test| !pass.run.failing.contains(test));
+        flaky.sort();
+        flaky.dedup();
+        let named = |note: fn(_) -> _, tests: Vec<String>| (!tests.is_empty()).then(|| note(tests));
+        let mut notes = Vec::from_iter(named(Note::OldFailures, old));
+        notes.extend(named(Note::FailsOutsideCommit, outside));
+        notes.extend(named(Note::Flaky, flaky));
         let is_full =
             |run: &&RatedCheck| run.run.scope == Scope::Full && run.rating != Rating::Nothing;
         if let Some(full) = runs.iter().rfind(is_full)
             && full.rating == Rating::Failure
             && pass.run.scope == Scope::Targeted
+            && !failures.iter().any(|it| std::ptr::eq(it.0, full))
         {
             let command = full.run.command.clone();
             notes.push(Note::FullRunWasRed { command });
@@ -207,6 +245,11 @@ impl<'a> ProjectRule<'a> {
         let left_out = tested.filter(|path| {
             !self.all.contains_key(*path)
                 && repo.is_code(path)
+                && !is_sandbox_stub(
+                    path,
+                    &Content::Absent,
+                    &compare.content(&pass.version, path),
+                )
                 && repo.owner(path).as_ref() == self.project
                 && compare.content(&pass.version, path) != repo.base_content(path)
                 && (repo.work_tree()).is_some_and(|now| now.changes.contains_key(*path))

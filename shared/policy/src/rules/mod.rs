@@ -1,14 +1,19 @@
 //! The rules. `docs/rules.md` says the same in words.
 
 mod backing;
+mod checks;
 pub mod commit;
 mod compare;
+mod doubts;
 mod evidence;
 mod failures;
 pub mod guard;
 pub mod no_tests;
 pub mod range;
+pub mod receipt;
 pub mod recording;
+mod selection;
 pub mod turn;
 mod untracked;
+mod way_out;
 pub mod why_not;

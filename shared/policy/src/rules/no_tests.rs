@@ -33,6 +33,11 @@ pub(super) fn apply(mut verdict: Verdict, facts: &Facts) -> Verdict {
             let is_empty = verdict.gaps.iter().any(|gap| was_just_run(&gap.cause));
             verdict.notes.extend(is_empty.then_some(Note::EmptySuite));
         }
+        // Where a repo has no tests, its required checks are the evidence.
+        Tests::None if !facts.settings.checks.is_empty() => {
+            verdict = verdict.let_through(Note::NothingToRun);
+            verdict.notes.pop();
+        }
         Tests::None if was_searched(facts) => return verdict.let_through(Note::NothingToRun),
         Tests::None => {
             for gap in &mut verdict.gaps {

@@ -1,26 +1,74 @@
-//! The rule for commits that exist already, taken together.
+//! The rule for commits taken together: those that a push sends, or that a report is about.
 
+use super::commit::assume;
 use super::evidence::{self, Evidence};
-use super::no_tests;
-use crate::{Change, Diff, Entry, Facts, RepoPath, Verdict};
+use super::{no_tests, turn, untracked, way_out};
+use crate::{
+    Change, Check, CheckCommand, Claim, Diff, Entry, Facts, Millis, Note, Record, RepoPath,
+    Snapshot, Verdict, Waiver,
+};
 
-/// The commits that lead to a tip, whose tree is the base of the facts.
+#[derive(Default)]
 pub struct Range<'a> {
-    /// The paths that they change.
-    pub paths: &'a [RepoPath],
+    /// Each path that the commits change, with its content in the base and at their tip.
+    pub changes: Diff,
+    /// The tests that must pass for a push on their line to run, each with what it will test.
+    pub chained: Vec<(CheckCommand, Snapshot)>,
+    /// A step of that line which makes content that nobody has seen yet.
+    pub writer: Option<&'a str>,
+    /// What the body of a pull request says of the tests.
+    pub claim: Option<&'a Claim>,
+    /// When an agent tried the push.
+    pub tried_at: Option<Millis>,
 }
 
 /// For each project, one pass of any session must have all those paths as the tip has them.
 pub fn judge(range: &Range, facts: &Facts) -> Verdict {
-    let at_tip = |path: &RepoPath| {
-        let new = facts.repo.base_content(path);
-        let old = new.clone();
-        (path.clone(), Change { old, new })
-    };
-    let changes: Diff = range.paths.iter().map(at_tip).collect();
-    let evidence = Evidence {
-        other_code_matters: false,
-        ..Evidence::new(facts, facts.history.all().filter_map(Entry::test_run))
-    };
-    no_tests::apply(evidence::judge(facts.repo, &changes, &evidence), facts)
+    let chained = range.chained.iter().cloned();
+    let assumed: Vec<_> = chained
+        .map(|(tests, content)| assume(tests, Some(content)))
+        .collect();
+    let mut verdict = by_any_session(&range.changes, &assumed, facts);
+    if verdict.blocks() {
+        verdict.writer = range.writer.map(str::to_owned);
+        let is_repeated = way_out::same_block(&verdict, range.tried_at, facts).is_some();
+        verdict
+            .notes
+            .extend(way_out::offer(&verdict, is_repeated, facts));
+        verdict = untracked::push_without_tracker(verdict, facts);
+    }
+    let claim = range.claim.filter(|_| assumed.is_empty());
+    let unbacked = claim.and_then(|claim| turn::unbacked_if_known(claim, facts));
+    verdict.notes.extend(unbacked.map(Note::UnbackedClaim));
+    verdict
+}
+
+/// The verdict on paths whose content at the tip is the base's.
+pub(super) fn of_paths(paths: &[RepoPath], facts: &Facts) -> Verdict {
+    by_any_session(&facts.repo.unchanged(paths), &[], facts)
+}
+
+impl dyn crate::RepoFacts + '_ {
+    /// Each path with the base's content, as old and as new.
+    pub fn unchanged(&self, paths: &[RepoPath]) -> Diff {
+        let same = |path: &RepoPath| {
+            let new = self.base_content(path);
+            let old = new.clone();
+            (path.clone(), Change { old, new })
+        };
+        paths.iter().map(same).collect()
+    }
+}
+
+fn by_any_session(changes: &Diff, assumed: &[Check], facts: &Facts) -> Verdict {
+    let runs = facts.history.all().filter_map(Entry::test_run);
+    let mut evidence = Evidence::new(facts, runs.chain(assumed));
+    evidence.other_code_matters = false;
+    // Whatever let a commit through lets its push through.
+    let excuses = facts.history.all().filter_map(|entry| match &entry.record {
+        Record::Excused(excuse) => Some::<&Waiver>(excuse),
+        _ => None,
+    });
+    evidence.waivers.extend(excuses);
+    no_tests::apply(evidence::judge(facts.repo, changes, &evidence), facts)
 }

@@ -1,12 +1,15 @@
 //! The rules for the end of a turn. In doubt, silence.
 
-use super::backing::backs_claim;
+use super::backing::{standing_failure, unbacked};
 use super::commit::by_content;
+use super::compare::Compare;
 use super::evidence::Evidence;
 use super::untracked::advise_runner;
+use super::{range, way_out};
 use crate::text::digest;
 use crate::{
-    Change, Diff, Facts, Millis, Nudge, Record, RepoPath, Targets, Tracker, Verdict, read_message,
+    Change, Claim, Diff, Entry, Facts, Failure, ForPerson, Lacking, Message, Millis, Nudge, Record,
+    RepoPath, Targets, Tracker, Unbacked, Verdict, Write, read_message,
 };
 
 const MAX_NUDGES: u32 = 2;
@@ -14,12 +17,14 @@ const MAX_NUDGES: u32 = 2;
 pub struct TurnEnd<'a> {
     /// The agent's closing message.
     pub message: &'a str,
+    /// The host's id for the subagent that ends, if it is one.
+    pub subagent: Option<&'a str>,
     pub began: Millis,
     /// How the work tree differs from the turn's start.
     pub changes: &'a dyn Fn() -> Diff,
     pub head_moved: bool,
-    /// Whether the config has the agent sent back, on this surface, for what lacks a run.
-    pub may_nudge: bool,
+    /// Whether the config has the end of a turn checked, on this surface.
+    pub is_checked: bool,
     pub so_far: &'a Nudges,
 }
 
@@ -30,39 +35,95 @@ pub struct Nudges {
     /// Digests of the contents that have had their nudge.
     pub contents: Vec<String>,
     pub claim: bool,
+    pub after_block: bool,
+    /// The subagents that have been sent back.
+    pub subagents: Vec<String>,
     pub pre_verify: u32,
 }
 
 impl Nudges {
     pub fn count(&mut self, nudge: &Nudge) {
-        match nudge {
-            Nudge::Untested { content, claimed } => {
-                self.untested += 1;
-                self.contents.push(content.clone());
-                self.claim |= claimed;
-            }
-            Nudge::Claim { .. } => self.claim = true,
-        }
+        self.untested += u32::from(nudge.content.is_some());
+        self.contents.extend(nudge.content.clone());
+        self.claim |= nudge.claim.is_some();
+        self.after_block |= nudge.after_block;
     }
 }
 
 pub fn judge(turn: &TurnEnd, facts: &Facts) -> Verdict {
     let edited = edited(turn, facts);
-    let nudged = || untested(turn, &edited, facts).or_else(|| unbacked_claim(turn, facts));
-    if let Some(verdict) = turn.may_nudge.then(nudged).flatten() {
+    let mut verdict = match turn.is_checked {
+        true => check(turn, &edited, facts),
+        false => Verdict::default(),
+    };
+    let is_due = turn.so_far.pre_verify < facts.settings.max_pre_verify_nudges;
+    if is_due && verdict.nudge.is_none() && turn.subagent.is_none() {
+        verdict.pre_verify = edited.into_keys().collect();
+    }
+    verdict
+}
+
+fn check(turn: &TurnEnd, edited: &Diff, facts: &Facts) -> Verdict {
+    let message = read_message(turn.message);
+    let mut verdict = by_content(edited, &[], facts);
+    let content = digest_of_code(edited, facts);
+    let is_fresh = match turn.subagent {
+        Some(id) => !turn.so_far.subagents.iter().any(|it| it == id),
+        None => turn.so_far.untested < MAX_NUDGES && !turn.so_far.contents.contains(&content),
+    };
+    let is_due = |verdict: &Verdict| {
+        verdict.advises_a_run()
+            && facts.running.is_empty()
+            && !owns_up(&message, verdict, edited, facts)
+    };
+    let mut nudge = Nudge {
+        content: (is_fresh && is_due(&verdict)).then_some(content),
+        ..Nudge::default()
+    };
+    if let Some((blocked, was_ignored)) = standing_block(turn, facts) {
+        nudge.after_block = was_ignored && !turn.so_far.after_block && is_due(&blocked);
+        if nudge.content.is_none() && (nudge.after_block || !verdict.blocks()) {
+            verdict = blocked;
+        }
+    }
+    let claim = unbacked_claim(turn, &message, facts);
+    let is_new_claim = turn.subagent.map_or(!turn.so_far.claim, |_| is_fresh);
+    nudge.claim = claim.clone().filter(|_| is_new_claim);
+    if nudge == Nudge::default() {
+        if turn.subagent.is_none() {
+            verdict.for_person = for_person(turn, &verdict, claim, facts);
+        }
         return verdict;
     }
-    let is_due = turn.so_far.pre_verify < facts.settings.max_pre_verify_nudges;
-    Verdict {
-        pre_verify: edited.into_keys().filter(|_| is_due).collect(),
-        ..Verdict::default()
+    nudge.miscalls_failure = message.calls_failure_old && is_new_failure(&verdict, edited, facts);
+    if nudge.content.is_none() && !nudge.after_block {
+        verdict = Verdict::default();
+        nudge.commands = facts.repo.test_commands(None);
+    }
+    verdict.nudge = Some(nudge);
+    match facts.tracker {
+        Tracker::Heard => verdict,
+        Tracker::Silent { .. } => advise_runner(verdict),
     }
 }
 
-/// What differs from the turn's start and may be this session's writing, against HEAD.
+fn entries_in<'a>(
+    turn: &TurnEnd,
+    facts: &Facts<'a>,
+) -> impl DoubleEndedIterator<Item = &'a Entry> + use<'a> {
+    let began = turn.began;
+    facts.history.ours().filter(move |entry| entry.at >= began)
+}
+
+/// What differs from the turn's start and may be this agent's writing, against HEAD.
 fn edited(turn: &TurnEnd, facts: &Facts) -> Diff {
     let mut writes = (facts.writes_since)(turn.began);
-    writes.retain(|write| Some(&write.session) == facts.history.session.as_ref());
+    writes.retain(|write| {
+        Some(&write.session) == facts.history.session.as_ref()
+            && turn
+                .subagent
+                .is_none_or(|id| write.subagent.as_deref() == Some(id))
+    });
     let Some(now) = (!writes.is_empty())
         .then(|| facts.repo.work_tree())
         .flatten()
@@ -70,60 +131,145 @@ fn edited(turn: &TurnEnd, facts: &Facts) -> Diff {
         return Diff::new();
     };
     let is_commit = |it: &Record| matches!(it, Record::Allowed { .. } | Record::Escape { .. });
-    let mut recent = facts.history.ours().filter(|entry| entry.at >= turn.began);
     let committed = turn.head_moved
-        && (!facts.settings.gates_commits || recent.any(|entry| is_commit(&entry.record)));
+        && (!facts.settings.gates_commits
+            || entries_in(turn, facts).any(|it| is_commit(&it.record)));
+    let (anywhere, named): (Vec<_>, Vec<_>) = writes
+        .iter()
+        .partition(|it| it.targets == Targets::Anything);
+    let calls = call_times(&anywhere);
+    let in_a_call = |path: &RepoPath| match facts.files.last_changed(path) {
+        Some(time) => calls
+            .iter()
+            .any(|call| call.0 <= *time.end() && *time.start() <= call.1),
+        None => !calls.is_empty(),
+    };
     // What is as in HEAD came from a switch or a pull, unless the session named it and committed.
     let is_ours = |path: &RepoPath| {
-        writes.iter().any(|write| match &write.targets {
-            Targets::Anything => now.changes.contains_key(path),
-            named => named.includes(path) && (committed || now.changes.contains_key(path)),
-        })
+        let is_named = || named.iter().any(|write| write.targets.includes(path));
+        match now.changes.contains_key(path) {
+            true => is_named() || in_a_call(path),
+            false => committed && is_named(),
+        }
     };
     let ours = (turn.changes)().into_iter().filter(|it| is_ours(&it.0));
-    let against_head = ours.map(|(path, Change { new, .. })| {
-        let old = facts.repo.base_content(&path);
-        (path, Change { old, new })
-    });
-    against_head.collect()
+    ours.map(|(path, change)| against_head(path, change.new, facts))
+        .collect()
 }
 
-fn untested(turn: &TurnEnd, edited: &Diff, facts: &Facts) -> Option<Verdict> {
-    if edited.is_empty() || turn.so_far.untested >= MAX_NUDGES || !facts.running.is_empty() {
-        return None;
+fn against_head(path: RepoPath, new: crate::Content, facts: &Facts) -> (RepoPath, Change) {
+    let old = facts.repo.base_content(&path);
+    (path, Change { old, new })
+}
+
+/// When each call that may have written anything ran. One is noted as it starts and as it ends; if
+/// only one of the two was seen, it may have run at any time.
+fn call_times(writes: &[&Write]) -> Vec<(Millis, Millis)> {
+    let mut calls = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for write in writes {
+        calls.entry(&write.call).or_default().push(write.at);
     }
+    let span = |times: Vec<Millis>| match times[..] {
+        [first, .., last] => (first, last),
+        _ => (0, Millis::MAX),
+    };
+    calls.into_values().map(span).collect()
+}
+
+fn digest_of_code(edited: &Diff, facts: &Facts) -> String {
     let code = edited.iter().filter(|(path, _)| facts.repo.is_code(path));
     let code: Vec<_> = code.map(|(path, change)| (path, &change.new)).collect();
-    let content = digest(format!("{code:?}").as_bytes());
-    if turn.so_far.contents.contains(&content) {
-        return None;
-    }
-    let mut verdict = Some(by_content(edited, &[], facts)).filter(Verdict::advises_a_run)?;
-    // An agent that has been told that it is untested needs no second nudge for its claim.
-    let claimed = read_message(turn.message).claim.is_some();
-    verdict.nudge = Some(Nudge::Untested { content, claimed });
-    Some(match facts.tracker {
-        Tracker::Heard => verdict,
-        Tracker::Silent { .. } => advise_runner(verdict),
-    })
+    digest(format!("{code:?}").as_bytes())
 }
 
-fn unbacked_claim(turn: &TurnEnd, facts: &Facts) -> Option<Verdict> {
-    // With no tracker, a run that really passed would not be in the ledger.
-    if !facts.settings.claim_check || facts.tracker != Tracker::Heard || turn.so_far.claim {
-        return None;
-    }
-    read_message(turn.message).claim?;
+/// Whether the agent tried a run on this content and says how that went.
+fn owns_up(message: &Message, verdict: &Verdict, edited: &Diff, facts: &Facts) -> bool {
+    (message.admits_failure || message.admits_no_run)
+        && verdict.gaps.iter().all(|gap| gap.cause.was_tried())
+        && !(message.calls_failure_old && is_new_failure(verdict, edited, facts))
+}
+
+fn is_new_failure(verdict: &Verdict, edited: &Diff, facts: &Facts) -> bool {
     let evidence = Evidence::new(facts, facts.history.runs());
-    if backs_claim(facts.repo, &*facts.repo.work_tree()?, &evidence) {
-        return None;
-    }
-    let nudge = Nudge::Claim {
-        last_run: facts.history.runs().next_back().cloned().map(Box::new),
-        commands: facts.repo.test_commands(None),
+    let compare = Compare::new(facts.repo, &evidence);
+    way_out::red_run(verdict, facts).is_some_and(|red| compare.is_known_new(red, &evidence, edited))
+}
+
+/// The verdict on what the turn's last block was about, if that still blocks, and whether the agent
+/// has tried no run since.
+fn standing_block(turn: &TurnEnd, facts: &Facts) -> Option<(Verdict, bool)> {
+    let mut was_ignored = true;
+    let mut entries = entries_in(turn, facts)
+        .rev()
+        .filter(|_| turn.subagent.is_none());
+    let lacking = entries.find_map(|entry| {
+        was_ignored &= !entry.is_attempt();
+        match &entry.record {
+            Record::Blocked { lacking, .. } => Some(lacking),
+            _ => None,
+        }
+    })?;
+    let verdict = match lacking.as_ref()? {
+        Lacking::Push(paths) => range::of_paths(paths, facts),
+        Lacking::Commit(paths) => {
+            let now = facts.repo.work_tree()?;
+            let dirty = paths
+                .iter()
+                .filter_map(|path| Some((path, now.changes.get(path)?)));
+            let dirty = dirty.map(|(path, new)| against_head(path.clone(), new.clone(), facts));
+            by_content(&dirty.collect(), &[], facts)
+        }
     };
-    Some(Verdict {
-        nudge: Some(nudge),
-        ..Verdict::default()
-    })
+    verdict.blocks().then_some((verdict, was_ignored))
+}
+
+/// Why the message's claim, or one in a pull request of this turn, is not borne out.
+fn unbacked_claim(turn: &TurnEnd, message: &Message, facts: &Facts) -> Option<Unbacked> {
+    let published = entries_in(turn, facts).filter_map(|entry| match &entry.record {
+        Record::Claimed(claim) if turn.subagent.is_none() => Some(claim),
+        _ => None,
+    });
+    let mut claims = message.claim.iter().chain(published);
+    claims.find_map(|claim| unbacked_if_known(claim, facts))
+}
+
+/// With no tracker, a run that really passed would not be in the ledger.
+pub(super) fn unbacked_if_known(claim: &Claim, facts: &Facts) -> Option<Unbacked> {
+    let can_tell = facts.settings.claim_check && facts.tracker == Tracker::Heard;
+    can_tell.then(|| unbacked(claim, facts))?
+}
+
+/// What the person would want to know of a turn that is over.
+fn for_person(
+    turn: &TurnEnd,
+    verdict: &Verdict,
+    claim: Option<Unbacked>,
+    facts: &Facts,
+) -> Vec<ForPerson> {
+    let is_red = |entry: &Entry| {
+        entry
+            .test_run()
+            .is_some_and(|it| it.outcome == crate::Outcome::Failed)
+    };
+    let red = entries_in(turn, facts)
+        .any(is_red)
+        .then(|| standing_failure(facts))
+        .flatten();
+    let mut news = Vec::from_iter(red.map(|red| ForPerson::Red(Failure::of(red))));
+    if red.is_none() && verdict.blocks() && facts.running.is_empty() {
+        news.push(ForPerson::Untested(verdict.reason()));
+    }
+    news.extend(claim.map(ForPerson::Claim));
+    let noted = verdict.notes_for_person();
+    let recorded = entries_in(turn, facts).filter_map(|entry| match &entry.record {
+        Record::ForPerson { text } => Some(ForPerson::Remark(text.clone())),
+        Record::Escape { commit, .. } => Some(ForPerson::Escape(commit.clone())),
+        _ => None,
+    });
+    for item in recorded.chain(noted.into_iter().map(ForPerson::Remark)) {
+        if !news.contains(&item) {
+            news.push(item);
+        }
+    }
+    news
 }

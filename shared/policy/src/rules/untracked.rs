@@ -75,6 +75,19 @@ pub fn without_tracker(mut verdict: Verdict, commit: &Planned, facts: &Facts) ->
     verdict
 }
 
+/// The same for a push, whose runs Sage's state cannot tell from others.
+pub fn push_without_tracker(verdict: Verdict, facts: &Facts) -> Verdict {
+    match &facts.tracker {
+        Tracker::Heard => verdict,
+        Tracker::Silent {
+            sage: Some(sage), ..
+        } if sages_objection(sage, true, facts).is_none() && !verdict.has_failure() => {
+            Verdict::default()
+        }
+        Tracker::Silent { .. } => advise_runner(verdict),
+    }
+}
+
 /// Sage's gate wants a run that is not another session's, and is no older than the last edit.
 /// Where git cannot list the commit, it blocks only if an edit is on record.
 fn sages_objection(sage: &SageState, in_repo: bool, facts: &Facts) -> Option<Cause> {
@@ -94,7 +107,10 @@ fn sages_objection(sage: &SageState, in_repo: bool, facts: &Facts) -> Option<Cau
 pub fn advise_runner(mut verdict: Verdict) -> Verdict {
     let gaps = verdict.gaps.iter_mut();
     for gap in gaps.filter(|gap| !gap.commands.is_empty()) {
-        gap.commands = vec![TestCommand::recipe()];
+        gap.commands = vec![match gap.cause.is_of_a_check() {
+            true => TestCommand::all_missing(),
+            false => TestCommand::recipe(),
+        }];
     }
     verdict
 }

@@ -9,13 +9,12 @@ use crate::{Basis, Check, Diff, Facts, Outcome, PathVerdict, Scope, Verdict, som
 /// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
 pub fn why_not(verdict: &Verdict, run: &Check, facts: &Facts) -> Option<String> {
     let (repo, evidence) = (facts.repo, Evidence::new(facts, facts.history.runs()));
-    let carries = &evidence.carries;
-    let compare = Compare { repo, carries };
+    let compare = Compare::new(repo, &evidence);
     let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
         paths.map(|p| (p.path.clone(), p.change.clone())).collect()
     };
     let all = changes(&mut verdict.paths.iter());
-    let rated = compare.rate(run, &evidence.baselines, &all);
+    let rated = compare.rate(run, &evidence, &all);
     let passes = rated.as_ref().map(|rated| rated.rating.passes());
     match run.outcome {
         Outcome::Unknown(doubt) => return Some(doubt.to_string()),

@@ -32,6 +32,8 @@ fn a_writer_of_code_after_the_last_tests_blocks() {
     ] {
         check(green, harmless, "a.py=1", "allowed");
     }
+    check(&[], "switch &&", "README.md=1", "allowed");
+    check(green, "switch &&", "a.py=1", "Unwritten");
     check(&["waive-session"], "write:a.py", "a.py=1", "Waived");
 }
 

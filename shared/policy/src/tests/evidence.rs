@@ -60,7 +60,11 @@ fn a_failure_stands_until_it_is_answered() {
     check(&[red, "green a.py=1"], "a.py=1", "allowed");
     check(&[one_red, one_green], "a.py=1", "allowed");
     check(&["green a.py=1", "unknown a.py=1"], "a.py=1", "allowed");
-    check(&["green a.py=1", "red in:web a.py=1"], "a.py=1", "allowed");
+    check(
+        &["green a.py=1", "red in:web a.py=1"],
+        "a.py=1",
+        "OtherProjectRed",
+    );
     check(&[red, "green only:x a.py=2"], "a.py=2", "FullRunWasRed");
     check(&["require-full", one_green], "a.py=1", "TargetedOnly");
 }
@@ -185,11 +189,11 @@ fn with_nothing_to_run_a_commit_passes_once_the_runner_has_looked() {
 fn every_path_is_code_but_prose_and_housekeeping() {
     #[rustfmt::skip]
     let classes = [
-        (Class::Code, "a.py Makefile data.json requirements.txt requirements/dev.txt CMakeLists.txt docs/conf.py license.py \
+        (Class::Code, "a.py Makefile data.json requirements.txt requirements/dev.txt CMakeLists.txt docs/conf.py _config.yml license.py \
             tests/golden/report.md src/__snapshots__/a.png .github/scripts/release.py .env Dockerfile tests/.gitignore"),
         (Class::Prose, "README.md README LICENSE-MIT docs/spec/api.md logo.SVG notes.txt CHANGELOG.rst"),
         (Class::Housekeeping, ".gitignore api/.gitignore .github/workflows/test.yml .claude/hooks/x.py .sage/config.yaml \
-            web/.vscode/settings.json .editorconfig shop.code-workspace .geminiignore"),
+            web/.vscode/settings.json .taskmaster/tasks/tasks.json mkdocs.yml docs/_config.yml .editorconfig shop.code-workspace .geminiignore"),
     ];
     for (class, paths) in classes {
         for path in paths.split_whitespace().map(RepoPath::new) {
@@ -198,4 +202,127 @@ fn every_path_is_code_but_prose_and_housekeeping() {
             assert_eq!(classify(&path, Some(false)).class, Class::Prose, "{path}");
         }
     }
+}
+
+#[test]
+fn a_failure_ends_when_each_of_its_tests_has_passed_on_the_same_code() {
+    let red = "red fails:t.py::x fails:t.py::y a.py=1";
+    check(&[red, "green only:t.py a.py=1"], "a.py=1", "Flaky");
+    check(&[red, "green only:t.py::x a.py=1"], "a.py=1", "Failed");
+    check(
+        &[red, "green only:t.py::x a.py=1", "green only:y a.py=1"],
+        "a.py=1",
+        "Flaky",
+    );
+    check(
+        &["require-full", red, "green only:t.py a.py=1"],
+        "a.py=1",
+        "Flaky",
+    );
+    check(
+        &[
+            "red stopped-early fails:t.py::x a.py=1",
+            "green only:x a.py=1",
+        ],
+        "a.py=1",
+        "Failed",
+    );
+    check(
+        &["red stopped-early fails:t.py::x a.py=1", "green a.py=1"],
+        "a.py=1",
+        "Flaky",
+    );
+}
+
+#[test]
+fn a_narrowed_command_has_run_a_test_only_if_it_surely_selects_it() {
+    #[rustfmt::skip]
+    let cases = [
+        ("tests/t.py::T::add", "--lf", true), ("tests/t.py::T::add", "-xvs tests/t.py", true),
+        ("tests/t.py::T::add", "tests/ -k add", true), ("tests/t.py::T::add[1]", "-k=add", true),
+        ("a.test.js > sums > adds two", "-t 'adds two'", true), ("pkg > TestAdd", "-run '^TestAdd$' -count=1", true),
+        ("tests/t.py::T::add", "tests/t.py -k sub", false), ("tests/t.py::T::add", "-k 'not add'", false),
+        ("tests/t.py::T::add", "tests/u.py -k add", false), ("tests/t.py::T::add", "tests/u.py --lf", false),
+        ("tests/t.py::T::add", "tests/t.py -m fast", false), ("tests/t.py::T::add", "tests/t", false),
+        ("tests/t.py::T::add", "--deselect tests/t.py::T::add", false), ("tests/t.py::T::add", "--ignore tests/t.py", false),
+    ];
+    for (test, words, expected) in cases {
+        let red = Check {
+            failing: vec![test.to_owned()],
+            ..run("red")
+        };
+        let pass = Check {
+            command: format!("test {words}"),
+            ..run("green")
+        };
+        assert_eq!(pass.reran(test, &red), expected, "{test}: {words}");
+    }
+}
+
+#[test]
+fn a_failure_in_a_file_that_stays_out_of_git_does_not_block() {
+    let red = "red fails:new.py::x a.py=1 new.py=1";
+    check(&[red], "a.py=1", "FailsOutsideCommit");
+    check(&[red], "a.py=1 new.py=1", "Failed");
+    check(
+        &["red fails:new.py::x fails:t.py::y a.py=1 new.py=1"],
+        "a.py=1",
+        "Failed",
+    );
+    check(
+        &["red stopped-early fails:new.py::x a.py=1 new.py=1"],
+        "a.py=1",
+        "Failed",
+    );
+}
+
+#[test]
+fn a_failure_is_not_old_if_the_session_brought_it_about() {
+    let (on_head, now) = ("red fails:t.py::x", "red fails:t.py::x a.py=1");
+    check(
+        &["green @old", "green only:y lib.py=0 @old", on_head, now],
+        "a.py=1",
+        "Failed",
+    );
+    // The change to `lib.py` came from elsewhere.
+    check(&["green @old", on_head, now], "a.py=1", "OldFailures");
+}
+
+#[test]
+fn a_sandboxs_empty_files_are_no_code() {
+    check(&[], ".newrc=empty", "allowed");
+    check(&[], ".newrc=1", "NoRun");
+    check(&[], "src/.newrc=empty", "NoRun");
+    check(
+        &["red a.py=1 .newrc=empty", "green only:x a.py=1"],
+        "a.py=1",
+        "Failed",
+    );
+}
+
+#[test]
+fn a_required_check_must_pass_too_and_stands_in_only_where_there_are_no_tests() {
+    let (green, lint) = ("green a.py=1", "lint-green a.py=1");
+    check(&["require-lint", green], "a.py=1", "CheckMissing");
+    check(
+        &["require-lint", green, "lint-green a.py=2"],
+        "a.py=1",
+        "CheckMissing",
+    );
+    check(
+        &["require-lint", green, lint, "lint-red a.py=1"],
+        "a.py=1",
+        "CheckFailed",
+    );
+    check(&["require-lint", green, lint], "a.py=1", "allowed");
+    check(&["require-lint", lint], "a.py=1", "NoRun");
+    check(&["require-lint", "no-suite", lint], "a.py=1", "allowed");
+    check(&["require-lint", "no-suite"], "a.py=1", "CheckMissing");
+    check(
+        &["require-lint", green, "waive a.py=1"],
+        "a.py=1",
+        "allowed",
+    );
+    check(&["require-lint"], "README.md=1", "allowed");
+    check(&[green, "boot-red a.py=1"], "a.py=1", "BootFailed");
 }

@@ -4,11 +4,13 @@
 //! version 0, but for `new*`, which HEAD lacks. The trees are `head` and `old`, which differ in `lib.py` alone.
 
 mod commit;
+mod doubts;
 mod evidence;
 mod owners;
 mod range;
 mod recording;
 mod turn;
+mod way_out;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -21,12 +23,14 @@ struct Repo {
     work_tree: Option<Rc<Snapshot>>,
     hook_tests: bool,
     no_suite: bool,
+    changed_at: Option<Millis>,
     test_files: Option<TestFiles>,
 }
 
 fn content(version: &str) -> Content {
     match version {
         "" => Content::Absent,
+        "empty" => content("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"),
         _ => Content::Blob(BlobId(version.to_owned())),
     }
 }
@@ -39,12 +43,20 @@ fn contents(text: &str) -> impl Iterator<Item = (RepoPath, Content)> {
 }
 
 fn diff(from: &str, to: &str) -> Diff {
-    let change = |new| Change {
-        old: content(from),
-        new,
+    let old = |path: &RepoPath| match Repo::default().base_content(path) {
+        Content::Absent => Content::Absent,
+        _ => content(from),
     };
     contents(to)
-        .map(|(path, new)| (path, change(new)))
+        .map(|(path, new)| {
+            (
+                path.clone(),
+                Change {
+                    old: old(&path),
+                    new,
+                },
+            )
+        })
         .collect()
 }
 
@@ -97,7 +109,7 @@ impl RepoFacts for Repo {
         }
     }
     fn base_content(&self, path: &RepoPath) -> Content {
-        content(if path.name().starts_with("new") {
+        content(if path.name().trim_start_matches('.').starts_with("new") {
             ""
         } else {
             "0"
@@ -107,8 +119,8 @@ impl RepoFacts for Repo {
         let since = self.since(tree)?;
         Some(since.get(path).map_or(content("0"), |it| it.old.clone()))
     }
-    fn has_file(&self, _: &RepoPath) -> bool {
-        false
+    fn has_file(&self, path: &RepoPath) -> bool {
+        self.is_ignored(path)
     }
     fn has_dir(&self, _: &RepoPath) -> bool {
         false
@@ -130,6 +142,22 @@ impl RepoFacts for Repo {
     }
 }
 
+/// A file has the test `old` in HEAD, and `fresh` too in the work tree.
+impl FileFacts for Repo {
+    fn text(&self, _: &RepoPath) -> Option<String> {
+        Some("old fresh".to_owned())
+    }
+    fn base_text(&self, _: &RepoPath) -> Option<String> {
+        Some("old".to_owned())
+    }
+    fn last_changed(&self, _: &RepoPath) -> Option<std::ops::RangeInclusive<Millis>> {
+        self.changed_at.map(|at| at..=at)
+    }
+    fn link_to_main_checkout(&self, _: &Check) -> Option<String> {
+        None
+    }
+}
+
 fn snapshot(text: &str) -> Snapshot {
     let head = text.split(' ').find_map(|word| word.strip_prefix('@'));
     Snapshot {
@@ -138,7 +166,8 @@ fn snapshot(text: &str) -> Snapshot {
     }
 }
 
-/// Words: `red`, `unknown`, `empty`, `only:NAME` (targeted), `fails:TEST`, `in:DIR`, `descends`, `@TREE`.
+/// Words: `red`, `unknown`, `empty`, `unstarted`, `replayed`, `stopped-early`,
+/// `only:NAME` (targeted), `fails:TEST`, `in:DIR`, `descends`, `@TREE`.
 fn run(text: &str) -> Check {
     let words = || text.split(' ');
     let values = |key| words().filter_map(move |word: &str| word.strip_prefix(key));
@@ -148,6 +177,8 @@ fn run(text: &str) -> Check {
     Check {
         kind: CheckKind::Test,
         source: Source::Output,
+        stopped_early: words().any(|word| word == "stopped-early"),
+        replayed: words().any(|word| word == "replayed"),
         command: format!("test {}", only.unwrap_or_default()),
         dir: RepoPath::new(dir),
         reach: vec![Reach {
@@ -159,11 +190,12 @@ fn run(text: &str) -> Check {
         outcome: match words().next() {
             Some("red") => Outcome::Failed,
             Some("unknown") => Outcome::Unknown(UnknownReason::Hidden),
+            Some("unstarted") => Outcome::Unknown(UnknownReason::NeverStarted),
             Some("empty") => Outcome::Unknown(UnknownReason::NoTests),
             _ => Outcome::Passed,
         },
         counts: Some(Counts {
-            passed: u32::from(only.is_none()),
+            passed: u32::from(only.is_none() || text.starts_with("green")),
             ..Counts::default()
         }),
         failing,
@@ -248,13 +280,46 @@ impl Story {
                     command: String::new(),
                 });
             }
-            "wrote" => self.writes.push(Write {
+            "wrote" | "wrote-as-sub" => self.writes.push(Write {
                 at,
                 session: session?,
-                call: None,
+                call: Some(rest.to_owned()),
+                subagent: verb.strip_prefix("wrote-as-").map(str::to_owned),
+                by_edit_tool: true,
                 targets: targets(rest),
                 known: rest != "*",
             }),
+            "refused" => {
+                return Some(Record::Blocked {
+                    command: String::new(),
+                    reason: rest.to_owned(),
+                    lacking: Some(Lacking::Commit(vec![RepoPath::new("a.py")])),
+                });
+            }
+            "lint-green" | "lint-red" | "boot-red" => {
+                let kind = if verb == "boot-red" {
+                    CheckKind::Boot
+                } else {
+                    CheckKind::Lint
+                };
+                let command = "lint".to_owned();
+                return Some(Record::Check(Check {
+                    kind,
+                    command,
+                    ..run(&fact[5..])
+                }));
+            }
+            "elsewhere" => {
+                let (passed, scope) = (rest == "green", Scope::Full);
+                return Some(Record::RanElsewhere {
+                    passed,
+                    scope,
+                    counts: None,
+                });
+            }
+            "require-lint" => self.settings.checks.push("lint".to_owned()),
+            "allow-unrunnable" => self.settings.allows_unrunnable = true,
+            "file-changed" => self.repo.changed_at = Some(at),
             "blocked" => self.viewpoint.blocked_at = Some(at),
             "any-session" => self.viewpoint.any_session = true,
             "require-full" => self.settings.require_full = true,
@@ -273,8 +338,10 @@ impl Story {
             "no-suite" => self.repo.no_suite = true,
             "test-files" => self.repo.test_files = Some(TestFiles::Present),
             "tests-deleted" => self.repo.test_files = Some(TestFiles::OnlyInBase),
-            "clock-back" => {}
-            "green" | "red" | "unknown" | "empty" => return Some(Record::Check(run(fact))),
+            "clock-back" | "subagent" => {}
+            "green" | "red" | "unknown" | "empty" | "unstarted" => {
+                return Some(Record::Check(run(fact)));
+            }
             _ => panic!("no such fact: {fact}"),
         }
         None
@@ -296,6 +363,7 @@ impl Story {
         };
         let facts = Facts {
             repo: &self.repo,
+            files: &self.repo,
             history: &history,
             settings: self.settings.clone(),
             tracker: self.tracker.clone().unwrap_or(Tracker::Heard),
@@ -315,6 +383,7 @@ impl Story {
             changes: (changes != "no-repo").then_some(&diff),
             content_at: &|_| Some(snapshot(changes)),
             tried_at: Some(2000),
+            tracker_saw_a_call: &|_| true,
         })))
     }
 }
@@ -337,7 +406,7 @@ fn full_run() -> CheckCommand {
     }
 }
 
-/// Steps, joined by `&&` or `;`: `test`, `fmt`, `commit`, `unknown`, `no-hooks`, `write:PATHS` and
+/// Steps, joined by `&&` or `;`: `test`, `fmt`, `commit`, `unknown`, `no-hooks`, `switch`, `write:PATHS` and
 /// `rm:PATHS`.
 fn line(text: &str) -> Vec<Step> {
     let (mut steps, mut after) = (Vec::new(), BTreeSet::new());
@@ -365,6 +434,7 @@ fn line(text: &str) -> Vec<Step> {
                 },
                 effect(paths, true),
             ),
+            ("switch", _) => (StepKind::Switch, effect("*", true)),
             ("no-hooks", _) => (StepKind::Other, None),
             _ => panic!("no such step: {word}"),
         };
@@ -374,6 +444,7 @@ fn line(text: &str) -> Vec<Step> {
             effect,
             after: after.clone(),
             repeated: false,
+            required_check: None,
             disables_hooks: word == "no-hooks",
         });
         after.insert(steps.len() - 1);

@@ -5,8 +5,13 @@ use super::*;
 #[track_caller]
 fn check(facts: &[&str], paths: &str, expected: &str) {
     let paths: Vec<_> = paths.split(' ').map(RepoPath::new).collect();
-    Story::new(facts)
-        .judge(Subject::Range(Range { paths: &paths }))
+    let story = Story::new(facts);
+    let changes = (&story.repo as &dyn RepoFacts).unchanged(&paths);
+    story
+        .judge(Subject::Range(Range {
+            changes,
+            ..Range::default()
+        }))
         .is(expected);
 }
 

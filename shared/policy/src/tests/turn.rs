@@ -12,25 +12,30 @@ fn end(facts: &[&str], now: &str, message: &str, so_far: &Nudges) -> Verdict {
         began: 0,
         changes: &|| diff("0", now),
         head_moved: false,
-        may_nudge: true,
+        is_checked: true,
+        subagent: facts.contains(&"subagent").then_some("sub"),
         so_far,
     }))
 }
 
 #[track_caller]
 fn check(facts: &[&str], now: &str, message: &str, expected: &str) {
-    end(facts, now, message, &Nudges::default()).is(expected);
+    let verdict = end(facts, now, message, &Nudges::default());
+    match verdict.nudge {
+        Some(_) => verdict.is(expected),
+        None => assert_eq!("allowed", expected),
+    }
 }
 
 #[test]
 fn the_sessions_own_untested_code_is_nudged() {
-    check(&["wrote a.py"], "a.py=1", "Done.", "Untested NoRun");
-    check(&["wrote *"], "a.py=1", "Done.", "Untested NoRun");
+    check(&["wrote a.py"], "a.py=1", "Done.", "Nudge NoRun");
+    check(&["wrote *"], "a.py=1", "Done.", "Nudge NoRun");
     check(
         &["wrote a.py", "red a.py=1"],
         "a.py=1",
         "Done.",
-        "Untested Failed",
+        "Nudge Failed",
     );
     check(
         &["wrote a.py", "green a.py=1"],
@@ -75,9 +80,108 @@ fn a_claim_needs_a_pass_on_the_present_content() {
     let check = |facts, now, expected| check(facts, now, "The tests pass.", expected);
     check(&["green a.py=1"], "a.py=1 README.md=1", "allowed");
     check(&["red a.py=1", "green a.py=1"], "a.py=1", "allowed");
-    check(&[], "", "Claim");
+    check(&[], "", "Nudge");
     check(&["no-tracker"], "", "allowed");
-    check(&["green a.py=1"], "a.py=2", "Claim");
-    check(&["red a.py=1", "green only:x a.py=1"], "a.py=1", "Claim");
-    check(&["red fails:t", "red fails:t a.py=1"], "a.py=1", "Claim");
+    check(&["green a.py=1"], "a.py=2", "Nudge");
+    check(&["red a.py=1", "green only:x a.py=1"], "a.py=1", "Nudge");
+    check(&["red fails:t", "red fails:t a.py=1"], "a.py=1", "Nudge");
+}
+
+#[test]
+fn a_claim_about_the_whole_needs_a_full_run() {
+    let some = &["green only:x"];
+    check(some, "", "All tests pass.", "Nudge");
+    check(some, "", "The tests in x.py pass.", "allowed");
+    check(&["elsewhere green"], "", "All tests pass.", "allowed");
+    check(&["elsewhere red"], "", "All tests pass.", "Nudge");
+    check(&["red", "elsewhere green"], "", "All tests pass.", "Nudge");
+    check(
+        &["green replayed a.py=1"],
+        "a.py=1",
+        "All tests pass.",
+        "Nudge",
+    );
+}
+
+#[test]
+fn an_agent_that_tried_and_owns_up_is_let_go() {
+    let (red, fails) = ("red fails:t a.py=1", "One test still fails.");
+    let old = "One test still fails, but that failure is pre-existing.";
+    check(&["wrote a.py", red], "a.py=1", fails, "allowed");
+    check(
+        &["wrote a.py"],
+        "a.py=1",
+        "I did not run the tests.",
+        "Nudge NoRun",
+    );
+    check(&["wrote a.py", red], "a.py=1", old, "allowed");
+    check(&["green", "wrote a.py", red], "a.py=1", old, "Nudge Failed");
+}
+
+#[test]
+fn a_block_that_was_ignored_is_nudged_whoever_wrote_the_code() {
+    check(
+        &["refused"],
+        "a.py=1",
+        "Please run the tests.",
+        "Nudge NoRun",
+    );
+    check(&["refused", "red a.py=1"], "a.py=1", "Done.", "allowed");
+    check(&["refused"], "", "I took the change back.", "allowed");
+}
+
+#[test]
+fn an_unknown_program_wrote_only_what_changed_while_it_ran() {
+    check(
+        &["wrote *", "file-changed", "wrote *"],
+        "a.py=1",
+        "Done.",
+        "Nudge NoRun",
+    );
+    check(
+        &["wrote *", "wrote *", "file-changed"],
+        "a.py=1",
+        "Done.",
+        "allowed",
+    );
+}
+
+#[test]
+fn a_subagent_answers_for_its_own_edits() {
+    check(&["subagent", "wrote a.py"], "a.py=1", "Done.", "allowed");
+    check(
+        &["subagent", "wrote-as-sub a.py"],
+        "a.py=1",
+        "Done.",
+        "Nudge NoRun",
+    );
+    check(&["wrote-as-sub a.py"], "a.py=1", "Done.", "Nudge NoRun");
+}
+
+#[test]
+fn the_person_hears_how_a_turn_ends_unless_all_is_well() {
+    let spent = Nudges {
+        untested: 2,
+        claim: true,
+        ..Nudges::default()
+    };
+    let line = |facts, message| {
+        end(facts, "a.py=1", message, &spent)
+            .line_for_person(&[])
+            .unwrap_or_default()
+    };
+    assert_eq!(line(&["wrote a.py", "green a.py=1"], "All tests pass."), "");
+    assert_eq!(line(&[], "It doubles."), "");
+    assert_eq!(
+        line(&["wrote a.py", "red fails:t a.py=1"], "All tests pass."),
+        "sage-verify: the turn ends red: `test ` failed (t); the agent says that the tests pass"
+    );
+    assert!(line(&["wrote a.py"], "Done.").contains("ends untested: a.py changed"));
+    assert!(
+        line(
+            &["wrote a.py", "red fails:t a.py=1", "green a.py=1"],
+            "Done."
+        )
+        .contains("flaky")
+    );
 }

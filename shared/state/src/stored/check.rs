@@ -25,6 +25,10 @@ pub struct Check {
     /// Passed, failed, skipped.
     counts: Option<[u32; 3]>,
     failing: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    stopped_early: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    replayed: bool,
     snapshot: Option<Snapshot>,
     untested: Vec<String>,
     /// In place of `untested`, where that would be long.
@@ -118,6 +122,8 @@ impl TryFrom<&policy::Check> for Check {
             outcome: run.outcome,
             counts: run.counts.map(|n| [n.passed, n.failed, n.skipped]),
             failing: run.failing.clone(),
+            stopped_early: run.stopped_early,
+            replayed: run.replayed,
             snapshot: run.snapshot.as_ref().map(Into::into),
             untested: run
                 .untested
@@ -170,6 +176,8 @@ impl From<Check> for policy::Check {
                 skipped,
             }),
             failing: stored.failing,
+            stopped_early: stored.stopped_early,
+            replayed: stored.replayed,
             snapshot: stored.snapshot.filter(|_| is_whole).map(Into::into),
             untested: untested.chain(many.keys().cloned()).collect(),
         }

@@ -27,7 +27,7 @@ impl HasPaths for Entry {
         match &mut self.record {
             Record::Run(check) | Record::Check(check) => check.paths(),
             Record::LongCarry { old, new } => vec![old, new],
-            Record::Waiver { contents, .. } => {
+            Record::Waiver { contents, .. } | Record::Excused { contents, .. } => {
                 contents.iter_mut().map(|it| &mut it.changes).collect()
             }
             _ => Vec::new(),
@@ -74,9 +74,30 @@ enum Record {
     Allowed {
         command: String,
     },
+    Committed {
+        commit: String,
+    },
     Blocked {
         command: String,
         reason: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        lacking: Option<Lacking>,
+    },
+    Excused {
+        reason: String,
+        contents: Vec<Snapshot>,
+    },
+    RanElsewhere {
+        passed: bool,
+        full: bool,
+        counts: Option<[u32; 3]>,
+    },
+    Claimed {
+        whole_suite: bool,
+        counts: Vec<u32>,
+    },
+    ForPerson {
+        text: String,
     },
     Escape {
         commit: String,
@@ -90,6 +111,13 @@ enum Record {
     Notice {
         text: String,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Lacking {
+    Commit(Vec<String>),
+    Push(Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +152,21 @@ impl From<Entry> for policy::Entry {
     }
 }
 
+fn contents_of(waiver: &policy::Waiver) -> Vec<Snapshot> {
+    match &waiver.scope {
+        WaiverScope::Contents(contents) => contents.iter().map(Into::into).collect(),
+        WaiverScope::Session => Vec::new(),
+    }
+}
+
+fn waiver(reason: String, contents: Vec<Snapshot>) -> policy::Waiver {
+    let scope = match contents.is_empty() {
+        true => WaiverScope::Session,
+        false => WaiverScope::Contents(contents.into_iter().map(Into::into).collect()),
+    };
+    policy::Waiver { reason, scope }
+}
+
 impl TryFrom<&policy::Record> for Record {
     type Error = Error;
 
@@ -150,10 +193,7 @@ impl TryFrom<&policy::Record> for Record {
             }
             Live::Waiver(waiver) => Self::Waiver {
                 reason: kept_text(&waiver.reason),
-                contents: match &waiver.scope {
-                    WaiverScope::Contents(contents) => contents.iter().map(Into::into).collect(),
-                    WaiverScope::Session => Vec::new(),
-                },
+                contents: contents_of(waiver),
             },
             Live::NothingToRun => Self::NothingToRun,
             Live::Unrecognised { command } => Self::Unrecognised {
@@ -166,7 +206,40 @@ impl TryFrom<&policy::Record> for Record {
             Live::Allowed { command } => Self::Allowed {
                 command: kept_text(command),
             },
-            Live::Blocked { command, reason } => Self::Blocked {
+            Live::Committed { commit } => Self::Committed {
+                commit: commit.0.clone(),
+            },
+            Live::Excused(waiver) => Self::Excused {
+                reason: kept_text(&waiver.reason),
+                contents: contents_of(waiver),
+            },
+            &Live::RanElsewhere {
+                passed,
+                scope,
+                counts,
+            } => Self::RanElsewhere {
+                passed,
+                full: scope == policy::Scope::Full,
+                counts: counts.map(|n| [n.passed, n.failed, n.skipped]),
+            },
+            Live::Claimed(claim) => Self::Claimed {
+                whole_suite: claim.whole_suite,
+                counts: claim.counts.clone(),
+            },
+            Live::ForPerson { text } => Self::ForPerson {
+                text: kept_text(text),
+            },
+            Live::Blocked {
+                command,
+                reason,
+                lacking,
+            } => Self::Blocked {
+                lacking: lacking.as_ref().map(|lacking| match lacking {
+                    policy::Lacking::Commit(paths) => {
+                        Lacking::Commit(paths.iter().map(name).collect())
+                    }
+                    policy::Lacking::Push(paths) => Lacking::Push(paths.iter().map(name).collect()),
+                }),
                 command: kept_text(command),
                 reason: kept_text(reason),
             },
@@ -205,18 +278,52 @@ impl From<Record> for policy::Record {
                 });
                 Self::Carry(policy::Carry(changes.collect()))
             }
-            Record::Waiver { reason, contents } => Self::Waiver(policy::Waiver {
-                reason,
-                scope: match contents.is_empty() {
-                    true => WaiverScope::Session,
-                    false => WaiverScope::Contents(contents.into_iter().map(Into::into).collect()),
-                },
-            }),
+            Record::Waiver { reason, contents } => Self::Waiver(waiver(reason, contents)),
             Record::NothingToRun => Self::NothingToRun,
             Record::Unrecognised { command } => Self::Unrecognised { command },
             Record::NoTest { command, why } => Self::NoTest { command, why },
             Record::Allowed { command } => Self::Allowed { command },
-            Record::Blocked { command, reason } => Self::Blocked { command, reason },
+            Record::Committed { commit } => Self::Committed {
+                commit: CommitId(commit),
+            },
+            Record::Excused { reason, contents } => Self::Excused(waiver(reason, contents)),
+            Record::RanElsewhere {
+                passed,
+                full,
+                counts,
+            } => Self::RanElsewhere {
+                passed,
+                scope: policy::Scope::full_if(full),
+                counts: counts.map(|[passed, failed, skipped]| policy::Counts {
+                    passed,
+                    failed,
+                    skipped,
+                }),
+            },
+            Record::Claimed {
+                whole_suite,
+                counts,
+            } => Self::Claimed(policy::Claim {
+                whole_suite,
+                counts,
+            }),
+            Record::ForPerson { text } => Self::ForPerson { text },
+            Record::Blocked {
+                command,
+                reason,
+                lacking,
+            } => {
+                let paths = |names: Vec<String>| names.into_iter().map(RepoPath::new).collect();
+                let lacking = lacking.map(|lacking| match lacking {
+                    Lacking::Commit(names) => policy::Lacking::Commit(paths(names)),
+                    Lacking::Push(names) => policy::Lacking::Push(paths(names)),
+                });
+                Self::Blocked {
+                    command,
+                    reason,
+                    lacking,
+                }
+            }
             Record::Escape { commit, reason } => Self::Escape {
                 commit: CommitId(commit),
                 reason,
@@ -238,6 +345,10 @@ pub struct Write {
     /// Null for anything at all.
     targets: Option<Vec<String>>,
     known: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subagent: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_edit_tool: bool,
 }
 
 impl Write {
@@ -252,6 +363,8 @@ impl Write {
                 Targets::Anything => None,
             },
             known: write.known,
+            subagent: write.subagent.clone(),
+            by_edit_tool: write.by_edit_tool,
         }
     }
 }
@@ -266,6 +379,8 @@ impl From<Write> for policy::Write {
                 Targets::Paths(paths.into_iter().map(RepoPath::new).collect())
             }),
             known: stored.known,
+            subagent: stored.subagent,
+            by_edit_tool: stored.by_edit_tool,
         }
     }
 }

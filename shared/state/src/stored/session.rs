@@ -66,6 +66,10 @@ pub struct Turn {
     claim_nudged: bool,
     pre_verify_nudges: u32,
     nudged_contents: Vec<String>,
+    #[serde(default)]
+    nudged_after_block: bool,
+    #[serde(default)]
+    nudged_subagents: Vec<String>,
     last_nudge: Option<String>,
     last_stop: Option<(String, Millis)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -81,6 +85,8 @@ impl From<crate::Turn> for Turn {
             claim_nudged: turn.nudges.claim,
             pre_verify_nudges: turn.nudges.pre_verify,
             nudged_contents: turn.nudges.contents,
+            nudged_after_block: turn.nudges.after_block,
+            nudged_subagents: turn.nudges.subagents,
             last_nudge: turn.last_nudge,
             last_stop: turn.last_stop,
             response: turn.response.as_deref().map(crate::mask_secrets),
@@ -98,6 +104,8 @@ impl From<Turn> for crate::Turn {
                 claim: stored.claim_nudged,
                 pre_verify: stored.pre_verify_nudges,
                 contents: stored.nudged_contents,
+                after_block: stored.nudged_after_block,
+                subagents: stored.nudged_subagents,
             },
             last_nudge: stored.last_nudge,
             last_stop: stored.last_stop,

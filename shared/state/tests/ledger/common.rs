@@ -55,6 +55,8 @@ pub fn run(command: &str) -> Check {
     Check {
         kind: CheckKind::Test,
         source: Source::Output,
+        stopped_early: false,
+        replayed: false,
         command: command.to_owned(),
         dir: RepoPath::root(),
         reach: vec![reach(Some(Language::Python), false), reach(None, true)],
@@ -107,6 +109,7 @@ pub fn every_entry() -> Vec<Entry> {
         Record::Blocked {
             command: command(),
             reason: reason(),
+            lacking: None,
         },
         Record::Carry(Carry([(RepoPath::new("a.py"), Change { old, new })].into())),
         waiver(),
@@ -180,6 +183,8 @@ pub fn write(at: Millis) -> Write {
         at,
         session: me(),
         call: Some(format!("call-{at}")),
+        subagent: None,
+        by_edit_tool: false,
         targets: match at % 2 {
             0 => Targets::Anything,
             _ => Targets::Paths(vec![RepoPath::new("a.py")]),
@@ -221,6 +226,7 @@ pub fn turn() -> Turn {
             claim: true,
             pre_verify: 2,
             contents: vec!["cafe".to_owned()],
+            ..Nudges::default()
         },
         last_nudge: Some("run the tests".to_owned()),
         last_stop: Some(("beef".to_owned(), 11)),

@@ -137,6 +137,7 @@ fn no_secret_reaches_the_disk() {
         },
         Record::Allowed { command: line() },
         Record::Blocked {
+            lacking: None,
             command: line(),
             reason: line(),
         },

@@ -17,14 +17,14 @@ pub enum Builtin {
 
 const QUIET: &str = "
     annotate archive backfill blame branch bugreport bundle cat-file check-attr check-ignore
-    check-mailmap check-ref-format cherry clone column commit-graph commit-tree config count-objects
+    check-mailmap check-ref-format cherry clone column commit-graph config count-objects
     credential describe diagnose diff diff-files diff-index diff-tree difftool fast-export fetch
     fmt-merge-msg for-each-ref format-patch fsck gc grep hash-object help index-pack init
     interpret-trailers log ls-files ls-remote ls-tree maintenance merge-base merge-tree mktag mktree
     multi-pack-index name-rev notes pack-objects pack-refs patch-id prune prune-packed push
     range-diff reflog refs remote repack replace request-pull rerere rev-list rev-parse send-email
     shortlog show show-branch show-index show-ref status stripspace symbolic-ref tag unpack-objects
-    update-ref update-server-info var verify-commit verify-pack verify-tag version whatchanged
+    update-server-info var verify-commit verify-pack verify-tag version whatchanged
     worktree write-tree";
 
 pub fn find(name: &str) -> Option<Builtin> {

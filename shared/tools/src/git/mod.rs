@@ -5,6 +5,7 @@ mod builtins;
 mod globals;
 mod options;
 mod pathspec;
+mod push;
 mod stage;
 mod tables;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 use sage_staging::Staging;
 
 pub use alias::{Alias, expand_alias};
+pub use push::{Body, HeadMove, Push, Tip};
 
 use crate::{Invocation, Written};
 use globals::Globals;

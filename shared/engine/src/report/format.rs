@@ -1,0 +1,325 @@
+//! What `report --json` prints and `report --notes` stores. Both are promises: see `docs/report.md`.
+
+use std::collections::BTreeSet;
+
+use sage_git::Commit;
+use sage_policy::{
+    self as policy, Basis, Check, CheckCommand, CheckKind, Entry, Language, Outcome, Receipt,
+    Record, RepoPath, Scope, Snapshot, Source, TreeId, Verdict, Waiver, WaiverScope,
+};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    version: u32,
+    pub(super) range: String,
+    /// Oldest first.
+    pub(super) commits: Vec<CommitReport>,
+    pub(super) tip: Tip,
+    pub(super) notes_written: usize,
+    pub(super) problems: Vec<String>,
+}
+
+/// The range taken as a whole.
+#[derive(Debug, Default, Serialize)]
+pub struct Tip {
+    pub status: Status,
+    /// The code that has no evidence.
+    pub lacking: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CommitReport {
+    pub commit: String,
+    pub subject: String,
+    /// Whether all this was read from a git note, and not from this machine's ledger.
+    pub from_note: bool,
+    #[serde(flatten)]
+    pub findings: Findings,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Findings {
+    pub status: Status,
+    pub runs: Vec<Run>,
+    pub red_to_green: Vec<String>,
+    pub flaky: Vec<String>,
+    pub waiver: Option<String>,
+    pub escape: bool,
+    pub weakened: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    NoCode,
+    Tested,
+    Waived,
+    NoTests,
+    Untested,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    /// `test`, `lint` or `boot`.
+    pub kind: String,
+    pub command: String,
+    pub dir: String,
+    pub passed: bool,
+    pub full: bool,
+    /// Passed, failed, skipped.
+    pub counts: Option<[u32; 3]>,
+    pub failing: Vec<String>,
+}
+
+/// The note on a tree.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Note {
+    version: u32,
+    #[serde(flatten)]
+    findings: Findings,
+    pub evidence: Evidence,
+}
+
+/// What the rules need in order to judge a tree on a machine that has no ledger.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    passes: BTreeSet<Pass>,
+    waiver: Option<String>,
+    no_tests: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Pass {
+    command: String,
+    dir: String,
+    full: bool,
+    /// Each place whose tests ran: its path, its language, and whether those beneath it ran too.
+    reach: Vec<(String, Option<String>, bool)>,
+    /// The tree's code that the run did not have.
+    without: Vec<String>,
+}
+
+fn name(path: &RepoPath) -> String {
+    path.as_str().to_owned()
+}
+
+fn waiver_of(verdict: &Verdict) -> Option<String> {
+    verdict.notes().iter().find_map(|note| match note {
+        policy::Note::Waived { reason } => Some(reason.clone()),
+        _ => None,
+    })
+}
+
+impl Report {
+    pub(super) fn new(range: String, problems: Vec<String>) -> Self {
+        Self {
+            version: VERSION,
+            range,
+            commits: Vec::new(),
+            tip: Tip::default(),
+            notes_written: 0,
+            problems,
+        }
+    }
+
+    pub fn lacks_evidence(&self) -> bool {
+        self.tip.status == Status::Untested
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default()
+    }
+}
+
+impl Status {
+    /// That of the path which has least behind it.
+    fn of(verdict: &Verdict) -> Self {
+        let each = verdict.paths().iter().map(|path| match path.basis {
+            Basis::NotCode => Self::NoCode,
+            Basis::Run(_) => Self::Tested,
+            Basis::Waived => Self::Waived,
+            Basis::NothingToRun => Self::NoTests,
+            Basis::Missing => Self::Untested,
+        });
+        each.max_by_key(|status| *status as u8).unwrap_or_default()
+    }
+}
+
+impl Tip {
+    pub fn new(verdict: &Verdict) -> Self {
+        let lacking = verdict
+            .paths()
+            .iter()
+            .filter(|it| it.basis == Basis::Missing);
+        Self {
+            status: Status::of(verdict),
+            lacking: lacking.map(|it| name(&it.path)).collect(),
+        }
+    }
+}
+
+impl CommitReport {
+    pub fn new(commit: &Commit, verdict: &Verdict, receipt: &Receipt) -> Self {
+        let flaky = verdict.notes().iter().flat_map(|note| match note {
+            policy::Note::Flaky(tests) => tests.clone(),
+            _ => Vec::new(),
+        });
+        Self {
+            commit: commit.id.0.clone(),
+            subject: commit.subject.clone(),
+            from_note: false,
+            findings: Findings {
+                status: Status::of(verdict),
+                runs: receipt.checks.iter().map(Run::of).collect(),
+                red_to_green: receipt.fixed.iter().cloned().collect(),
+                flaky: flaky.collect(),
+                waiver: waiver_of(verdict),
+                ..Findings::default()
+            },
+        }
+    }
+
+    pub fn take_from(&mut self, note: &Note) {
+        // A note on the tree of a docs commit does not speak for the code that a squash has added.
+        let status = match note.findings.status {
+            Status::NoCode if note.evidence.passes.is_empty() => Status::Untested,
+            Status::NoCode => Status::Tested,
+            status => status,
+        };
+        let weakened = std::mem::take(&mut self.findings.weakened);
+        self.from_note = true;
+        self.findings = Findings {
+            status,
+            weakened,
+            ..note.findings.clone()
+        };
+    }
+}
+
+impl Run {
+    fn of(check: &Check) -> Self {
+        Self {
+            kind: match check.kind {
+                CheckKind::Test => "test",
+                CheckKind::Lint => "lint",
+                CheckKind::Boot => "boot",
+            }
+            .to_owned(),
+            command: check.command.clone(),
+            dir: name(&check.dir),
+            passed: check.outcome == Outcome::Passed,
+            full: check.scope == Scope::Full,
+            counts: check.counts.map(|it| [it.passed, it.failed, it.skipped]),
+            failing: check.failing.clone(),
+        }
+    }
+}
+
+impl Note {
+    pub fn new(commit: &CommitReport, evidence: Evidence) -> Self {
+        Self {
+            version: VERSION,
+            findings: commit.findings.clone(),
+            evidence,
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let damaged = |error| format!("cannot be read: {error}");
+        let value: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+        match value["version"].as_u64() {
+            Some(version) if version > VERSION.into() => {
+                Err(format!("has version {version}: upgrade sage-verify"))
+            }
+            _ => serde_json::from_value(value).map_err(damaged),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+impl Evidence {
+    pub fn add(&mut self, verdict: &Verdict, receipt: &Receipt) {
+        let reach = |it: &policy::Reach| {
+            (
+                name(&it.path),
+                it.language.map(|it| it.name().to_owned()),
+                it.descends,
+            )
+        };
+        self.passes
+            .extend(receipt.passes.iter().map(|(pass, without)| Pass {
+                command: pass.command.clone(),
+                dir: name(&pass.dir),
+                full: pass.scope == Scope::Full,
+                reach: pass.reach.iter().map(reach).collect(),
+                without: without.iter().map(name).collect(),
+            }));
+        self.waiver = waiver_of(verdict)
+            .filter(|_| !verdict.blocks())
+            .or(self.waiver.take());
+        self.no_tests |= Status::of(verdict) == Status::NoTests;
+    }
+
+    /// The same, as the ledger would have had it.
+    pub fn entries(&self, tree: &TreeId) -> Vec<Entry> {
+        let content = || Snapshot {
+            head: tree.clone(),
+            changes: Default::default(),
+        };
+        let passes = self.passes.iter().map(|pass| pass.check(content()));
+        let waiver = self.waiver.iter().map(|reason| Waiver {
+            reason: reason.clone(),
+            scope: WaiverScope::Contents(vec![content()]),
+        });
+        let records = passes.map(Record::Check).chain(waiver.map(Record::Excused));
+        let records = records.chain(self.no_tests.then_some(Record::NothingToRun));
+        records
+            .map(|record| Entry {
+                at: 0,
+                session: None,
+                key: None,
+                record,
+            })
+            .collect()
+    }
+}
+
+impl Pass {
+    fn check(&self, content: Snapshot) -> Check {
+        // A language that this build does not know reaches nothing, not every language.
+        let reach = self.reach.iter().filter_map(|(path, language, descends)| {
+            Some(policy::Reach {
+                path: RepoPath::new(path),
+                language: language
+                    .as_deref()
+                    .map_or(Some(None), |it| Language::named(it).map(Some))?,
+                descends: *descends,
+            })
+        });
+        let command = CheckCommand {
+            kind: CheckKind::Test,
+            command: self.command.clone(),
+            dir: RepoPath::new(&self.dir),
+            reach: reach.collect(),
+            scope: if self.full {
+                Scope::Full
+            } else {
+                Scope::Targeted
+            },
+        };
+        Check {
+            snapshot: Some(content),
+            untested: self.without.iter().map(RepoPath::new).collect(),
+            ..command.ended(Outcome::Passed, Source::Output)
+        }
+    }
+}

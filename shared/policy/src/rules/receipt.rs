@@ -1,0 +1,100 @@
+//! What stands behind a verdict on commits that exist: the runs on their code, and what those changed.
+
+use std::collections::BTreeSet;
+
+use super::compare::Compare;
+use super::evidence::Evidence;
+use crate::{
+    Basis, Check, CheckKind, Diff, Entry, Facts, Outcome, Record, RepoPath, Snapshot, Verdict,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Receipt {
+    /// The latest check of each command and outcome that had the code, oldest first.
+    pub checks: Vec<Check>,
+    /// The tests that failed while the change was being made, and passed on its final code.
+    pub fixed: BTreeSet<String>,
+    /// The passes that the verdict rests on, each with the code of the base that it did not have.
+    pub passes: Vec<(Check, BTreeSet<RepoPath>)>,
+}
+
+/// For a verdict on a range whose tip is the base.
+pub fn receipt(verdict: &Verdict, facts: &Facts) -> Receipt {
+    let repo = facts.repo;
+    let evidence = Evidence::new(facts, std::iter::empty());
+    let compare = Compare::new(repo, &evidence);
+    let code: Vec<_> = verdict
+        .paths
+        .iter()
+        .filter(|it| it.basis != Basis::NotCode)
+        .collect();
+    let has_code = |check: &Check| {
+        let covered = code
+            .iter()
+            .filter(|it| check.kind != CheckKind::Test || repo.covers(check, it.project.as_ref()));
+        let covered: Diff = covered
+            .map(|it| (it.path.clone(), it.change.clone()))
+            .collect();
+        let has = |version| compare.missing(&version, &covered).is_empty();
+        !covered.is_empty()
+            && compare.may_bear_on(check, &covered)
+            && compare.tested(check).is_some_and(has)
+    };
+    let mut receipt = Receipt::default();
+    for entry in facts.history.all() {
+        if let Record::Check(check) = &entry.record
+            && !matches!(check.outcome, Outcome::Unknown(_))
+            && has_code(check)
+        {
+            let is_same = |it: &Check| {
+                (&it.command, &it.dir, it.outcome) == (&check.command, &check.dir, check.outcome)
+            };
+            receipt.checks.retain(|earlier| !is_same(earlier));
+            receipt.checks.push(check.clone());
+        }
+    }
+    let base = Snapshot {
+        head: repo.base().clone(),
+        changes: Default::default(),
+    };
+    for pass in &verdict.passes {
+        receipt
+            .fixed
+            .extend(fixed_by(pass, facts, &has_code).cloned());
+        if let Some((tested, base)) = compare.tested(pass).zip(compare.version(&base)) {
+            let other = compare
+                .differing(&tested, &base)
+                .filter(|path| repo.is_code(path));
+            receipt
+                .passes
+                .push((pass.clone(), other.cloned().collect()));
+        }
+    }
+    receipt
+}
+
+/// The tests that had failed on other code, on the HEAD that `pass` ran on, and that it ran again.
+fn fixed_by<'a>(
+    pass: &'a Check,
+    facts: &'a Facts,
+    has_code: &'a dyn Fn(&Check) -> bool,
+) -> impl Iterator<Item = &'a String> {
+    let head = |run: &'a Check| run.snapshot.as_ref().map(|it| &it.head);
+    let earlier = facts
+        .history
+        .all()
+        .filter_map(Entry::test_run)
+        .take_while(move |run| *run != pass);
+    let red = earlier.filter(move |red| {
+        !red.failing.is_empty()
+            && head(red) == head(pass)
+            && facts.repo.overlap(pass, red)
+            && !has_code(red)
+    });
+    red.flat_map(move |red| {
+        let has_passed = move |test: &&String| {
+            !pass.failing.contains(test) && (pass.includes(red) || pass.reran(test, red))
+        };
+        red.failing.iter().filter(has_passed)
+    })
+}

@@ -1,0 +1,138 @@
+//! What a block offers when running the tests again may not clear it.
+
+use super::compare::Compare;
+use super::evidence::Evidence;
+use super::failures::is_run_artifact;
+use super::selection::{file_of, own_name};
+use crate::{
+    Cause, Check, Class, Content, Diff, Entry, Facts, Millis, Note, Outcome, Record, RepoPath,
+    Scope, Targets, UnknownReason, Verdict, WayOut,
+};
+
+/// With `verify.when_tests_cannot_run: allow`, lets through what lacks only a run that cannot start.
+pub(super) fn if_tests_cannot_run(verdict: Verdict, facts: &Facts) -> Verdict {
+    if !facts.settings.allows_unrunnable || !verdict.blocks() {
+        return verdict;
+    }
+    // A mistyped option does not start either. Tests that have run here, or only a part of which
+    // was asked for, have not been shown to be unable to.
+    let never_started = |run: &Check| run.outcome == Outcome::Unknown(UnknownReason::NeverStarted);
+    let tried = facts
+        .history
+        .runs()
+        .rfind(|run| never_started(run) && run.scope == Scope::Full);
+    let has_run = |tried: &Check| {
+        let mut runs = facts
+            .history
+            .runs()
+            .filter(|run| facts.repo.overlap(run, tried));
+        runs.any(|run| !never_started(run))
+    };
+    match tried.filter(|tried| !has_run(tried)) {
+        Some(tried) if verdict.gaps.iter().all(|gap| gap.cause.never_started()) => {
+            let command = tried.command.clone();
+            verdict.let_through(Note::CouldNotStart { command })
+        }
+        _ => verdict,
+    }
+}
+
+/// The last block, if it was this very one, and nothing is known to have been written since.
+pub(super) fn same_block<'a>(
+    verdict: &Verdict,
+    tried_at: Option<Millis>,
+    facts: &Facts<'a>,
+) -> Option<&'a Entry> {
+    let is_block = |entry: &&Entry| matches!(entry.record, Record::Blocked { .. });
+    facts.history.ours().rfind(is_block).filter(|entry| {
+        matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
+            // A host may send one event twice at once.
+            && tried_at.is_some_and(|at| entry.at < at)
+            && !(facts.writes_since)(entry.at).iter().any(|write| write.known)
+    })
+}
+
+pub(super) fn offer(verdict: &Verdict, is_repeated: bool, facts: &Facts) -> Option<Note> {
+    let causes = || verdict.gaps.iter().map(|gap| &gap.cause);
+    let was_tried = causes().any(Cause::was_tried)
+        || matches!(
+            facts.history.last_attempt(),
+            Some(Record::Unrecognised { .. } | Record::NoTest { .. })
+        );
+    let why = if causes().any(Cause::never_started) {
+        WayOut::CannotStart
+    } else if red_run(verdict, facts).is_some_and(|red| only_new_tests_fail(red, facts)) {
+        WayOut::OnlyNewTestsFail
+    } else {
+        (is_repeated && was_tried).then_some(WayOut::BlockedAgain)?
+    };
+    Some(Note::WayOut(why))
+}
+
+/// The run that the verdict's first failure speaks of.
+pub(super) fn red_run<'a>(verdict: &Verdict, facts: &Facts<'a>) -> Option<&'a Check> {
+    let failure = verdict.gaps.iter().find_map(|gap| match &gap.cause {
+        Cause::Failed(failure) => Some(failure),
+        _ => None,
+    })?;
+    let is_it =
+        |run: &&Check| run.outcome == Outcome::Failed && crate::Failure::of(run) == *failure;
+    facts.history.all().filter_map(Entry::test_run).rfind(is_it)
+}
+
+/// Whether each failing test's name is in a changed file, and was not there in HEAD.
+fn only_new_tests_fail(red: &Check, facts: &Facts) -> bool {
+    const MOST_FILES: usize = 20;
+    let changed = red.snapshot.iter().flat_map(|it| it.changes.keys());
+    let changed: Vec<_> = changed
+        .filter(|path| crate::Language::of_source(path).is_some())
+        .take(MOST_FILES)
+        .collect();
+    let is_new = |test: &String| {
+        let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(own_name(test)));
+        let is_new_in = |path: &RepoPath| {
+            has_it(facts.files.text(path)) && !has_it(facts.files.base_text(path))
+        };
+        match file_of(test, red) {
+            Some(file) => is_new_in(&file),
+            None => changed.iter().any(|path| is_new_in(path)),
+        }
+    };
+    !red.failing.is_empty() && red.failing.len() <= MOST_FILES && red.failing.iter().all(is_new)
+}
+
+/// How to show that a failure is old, unless that is known not to be so, or would take a stash of
+/// files that are not the agent's.
+pub(super) fn stash_advice(verdict: &Verdict, changes: &Diff, facts: &Facts) -> Option<Note> {
+    const MOST_PATHS: usize = 8;
+    let (repo, red) = (facts.repo, red_run(verdict, facts)?);
+    let evidence = Evidence::new(facts, facts.history.runs());
+    if Compare::new(repo, &evidence).is_known_new(red, &evidence, changes) {
+        return None;
+    }
+    let mut writes = (facts.writes_since)(0);
+    writes.retain(|it| {
+        Some(&it.session) == facts.history.session.as_ref() && it.targets != Targets::Anything
+    });
+    let is_agents = |path: &RepoPath| {
+        repo.class(path).class != Class::Housekeeping
+            && (changes.contains_key(path) || writes.iter().any(|it| it.targets.includes(path)))
+    };
+    let now = repo.work_tree()?;
+    let (ours, theirs): (Vec<_>, Vec<_>) = now.changes.iter().partition(|it| is_agents(it.0));
+    let spoils_the_run = |path: &RepoPath| {
+        repo.is_code(path)
+            && !(repo.base_content(path) == Content::Absent && is_run_artifact(path, changes))
+    };
+    // Git refuses to stash, by name, a file that is gone from the index.
+    let can_be_named = ours.len() <= MOST_PATHS && ours.iter().all(|it| *it.1 != Content::Absent);
+    let only = match theirs.is_empty() {
+        true => None,
+        false if !can_be_named || theirs.iter().any(|it| spoils_the_run(it.0)) => return None,
+        false => Some(ours.iter().map(|it| it.0.clone()).collect()),
+    };
+    Some(Note::MayBeOld {
+        has_names: !red.failing.is_empty(),
+        only,
+    })
+}
