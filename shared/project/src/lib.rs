@@ -4,6 +4,7 @@
 
 mod detect;
 mod disk;
+mod documented;
 mod hook_managers;
 mod manifest;
 mod manifest_format;
@@ -17,6 +18,7 @@ pub use detect::{
     is_test_file, projects_at, projects_beneath, venv_in,
 };
 pub use disk::Disk;
+pub use documented::documented_tests;
 pub use hook_managers::HookManager;
 pub use manifest::{MANIFESTS, SaveError, manifest, save};
 pub use plan::{Plan, Source, plan, project_root, work_tree};

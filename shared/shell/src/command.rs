@@ -188,7 +188,7 @@ impl<K> Reader<'_, K> {
                     .connect(streams.stdin, file, Filter::NONE);
             }
         }
-        shows_old_file
+        shows_old_file || streams.stdin == Channel::OLD_FILE
     }
 
     fn new_shell(&mut self, script: InlineScript, flow: &Flow) -> Flow {

@@ -231,7 +231,18 @@ impl Programs<CommandKind> for Tables<'_> {
             Target::Script(script)
         } else {
             let tool = || CommandKind::Tool(crate::classify(call, context));
-            Target::Program(own::read(call, context.files).map_or_else(tool, CommandKind::Own))
+            let kind = own::read(call, context.files).map_or_else(tool, CommandKind::Own);
+            let is_unknown = matches!(kind, CommandKind::Tool(Action::Unknown { .. }));
+            match is_unknown
+                .then(|| crate::wrappers::git_behind_unknown(call))
+                .flatten()
+            {
+                Some(git) => {
+                    *call = git;
+                    self.git(call)
+                }
+                None => Target::Program(kind),
+            }
         };
         Resolved {
             call: inner.call,

@@ -54,6 +54,18 @@ impl TestCall {
 
     fn judge(&self, seen: &RunOutput) -> Reading {
         let mut reading = output::read(&self.formats, seen);
+        // A test script that shows no known runner may count for itself.
+        let is_hidden = reading.outcome == Outcome::Unknown(UnknownReason::Hidden);
+        if is_hidden
+            && self.formats.is_empty()
+            && reading.counts.is_none()
+            && seen.status == Status::Hidden
+        {
+            let own = output::read(&[&unknown::HOME_MADE], seen);
+            if own.outcome == Outcome::Passed {
+                reading = own;
+            }
+        }
         if self.fails_fast {
             // The tests that never ran may fail too, so these failures cannot be shown to be old.
             reading.failing.clear();

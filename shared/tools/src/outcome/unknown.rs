@@ -3,6 +3,7 @@
 //! If its output has a known runner's summary, it ran tests. The danger is a summary that tells of
 //! another time or place, so a line that may be showing one of those has no such run.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use sage_policy::{Language, RepoPath, Scope};
@@ -17,15 +18,17 @@ use crate::{
     Action, CommandKind, Context, Invocation, Line, Step, TestCall, interpreters, runners,
 };
 
-/// Programs that show what happened elsewhere or earlier: on another machine, in a log, in a pane.
+/// Programs that show what happened elsewhere or earlier: on another machine, in a log or a pane, in
+/// another agent's session.
 const SHOW_OTHER_RUNS: &str = "ssh mosh vagrant kubectl oc adb gh glab tea act az aws gcloud fly flyctl heroku circleci \
-    buildkite-agent curl wget http journalctl dmesg tmux screen zellij zcat zgrep zless bzcat xzcat gunzip unzip lnav pbpaste xclip";
+    buildkite-agent curl wget http journalctl dmesg tmux screen zellij zcat zgrep zless bzcat xzcat gunzip unzip lnav pbpaste xclip \
+    aider claude codex copilot cursor-agent gemini opencode";
 /// Subcommands that do, whatever the program: `git log`, `docker logs`, `pm2 logs`.
 const SHOW_HISTORY: &str = "log logs show view diff cat cat-file replay";
 
-/// The counts that a home-made test script prints. Only a test file is read for them.
+/// The counts that a home-made test script prints. Only a test file or a test script is read for them.
 #[rustfmt::skip]
-const HOME_MADE: Format = Format {
+pub const HOME_MADE: Format = Format {
     name: "home-made",
     shape: Shape::Units,
     rules: &[
@@ -34,13 +37,19 @@ const HOME_MADE: Format = Format {
         (Verdict, r"(?:^|[\s(])(?<passed>\d+) ?/ ?(?<planned>\d+) (?:(?:test|check|assertion)s? )?(?:passed|PASSED)(?<rest_failed>)"),
         (Verdict, r"(?:Passed|PASSED|passed) ?[:=] *(?<passed>\d+)(?: ?/ ?(?<planned>\d+)(?<rest_failed>))?"),
         (Verdict, r"(?:^|[\s,(])(?<passed>\d+) (?:(?:test|check|assertion)s? )?(?:passed|PASSED)"),
-        (Red, r"^\W*(?:FAIL\b|Traceback |\w*Error\b)"),
+        (Red, r"^\W*(?:FAIL|Traceback |\w*(?:Error|error|ERROR)\b)"),
+        (Red, r"^\s*[✗✘✖❌]"),
     ],
     failure_lines: &["1 failed", "Failed: 1", "FAIL", "Error"],
     ..FORMAT
 };
 
 impl Line {
+    pub fn has_unknown_step(&self) -> bool {
+        let mut kinds = self.steps.iter().map(|step| &step.kind);
+        kinds.any(|kind| matches!(kind, CommandKind::Tool(Action::Unknown { .. })))
+    }
+
     /// The step that no table knows but whose output shows a test run, and that run.
     pub fn shown_run(&self, end: &LineEnd, context: &Context) -> Option<(usize, TestCall)> {
         // A summary on a line with a known run is that run's.
@@ -63,13 +72,24 @@ impl Line {
             });
         let at = unknown.max()?.1;
         let (step, text) = (&self.steps[at], self.without_own_lines(end.output));
-        let mut test = run_in(&text, &step.call, context)?;
+        let behind = LazyCell::new(|| {
+            step.dir()
+                .map(|dir| crate::steps_behind(&step.typed, dir, context).1)
+        });
+        // A script such as `npm run smoke` may do nothing but start a test file.
+        let in_script = || {
+            shown_in(&text, &[&HOME_MADE]).first()?;
+            let [inner, _] = &behind.as_ref()?[..] else {
+                return None;
+            };
+            run_in(&text, &inner.call, context).filter(|_| inner.decides_status)
+        };
+        let mut test = run_in(&text, &step.call, context).or_else(in_script)?;
         let shown = self.output(at, &test.formats);
         let is_heard = [shown.stdout, shown.stderr] != [output::OutputFilter::Nothing; 2];
         let is_replay =
             output::read(&test.formats, &RunOutput::whole(&text, Status::Hidden)).replayed;
-        let behind = crate::steps_behind(&step.typed, step.dir()?, context).1;
-        let mut steps = self.steps.iter().chain(&behind);
+        let mut steps = self.steps.iter().chain(behind.as_ref()?);
         if !is_heard
             || is_replay
             || step.shows_old_file

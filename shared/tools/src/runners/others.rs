@@ -76,8 +76,8 @@ const DOTNET: Format = Format {
         (Verdict, r"^(?:Passed|Skipped|(?<red>Failed))! +- (?<list>Failed: +\d+, Passed: +\d+, Skipped: +\d+)"),
         (Verdict, r"^Test summary: total: \d+[,;] failed: (?<failed>\d+)[,;] succeeded: (?<passed>\d+)[,;] skipped: (?<skipped>\d+)"),
         // With `--verbosity normal`, and on Microsoft.Testing.Platform, each count has a line.
-        (Verdict, r"^ +(?:Passed|succeeded): (?<passed>\d+)$"),
-        (Verdict, r"^ +[Ff]ailed: (?<failed>[1-9]\d*)$"),
+        (Verdict, r"^(?: {5}Passed| +succeeded): (?<passed>\d+)$"),
+        (Verdict, r"^(?: {5}Failed| +failed): (?<failed>[1-9]\d*)$"),
         (Empty, r"^Test run summary: Zero tests ran"),
         (Red, r"^Test run summary: (?:Failed!|Aborted)"),
         (Empty, r"^No test (?:is available|matches the given testcase filter)"),

@@ -7,6 +7,7 @@ mod others;
 mod powershell;
 mod runners;
 mod scripts;
+mod unknown;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,6 +8,7 @@ use table::{Effect, Wrapper};
 use super::args::{Args, split, take_assignments};
 use super::names::{listed, tool};
 use super::{interpreters, scripts};
+use crate::git::{self, GitAction};
 use crate::{Context, Invocation, Modifiers, Word, WordKind};
 
 /// The variable by which a command tells that it runs in a container, as podman and systemd set it.
@@ -173,4 +174,24 @@ fn shape_of_found(args: &[Word]) -> String {
     let ending = name.and_then(|pair| pair[1].strip_prefix('*'));
     let is_plain = |ending: &&str| ending.chars().all(|c| c.is_alphanumeric() || c == '.');
     format!("{start}{{}}{}", ending.filter(is_plain).unwrap_or_default())
+}
+
+/// The `git commit` with its message, or the `git add`, that an unknown program is taken to run.
+pub fn git_behind_unknown(call: &Invocation) -> Option<Invocation> {
+    let inner = call
+        .inner_commands()
+        .find(|inner| inner.program() == "git")?;
+    let is_message = |word: &Word| {
+        listed(
+            "--message* --file* --no-edit --fixup* -F* -C* -m* -*m",
+            &word.text,
+        )
+    };
+    let is_whole = match git::read(&inner).action {
+        GitAction::Commit { .. } => inner.args().iter().any(is_message),
+        action => matches!(action, GitAction::Stage(_)),
+    };
+    // These run it on another machine.
+    let is_local = call.is_program() && !listed("ssh mosh vagrant kubectl oc adb", call.program());
+    (is_whole && is_local).then_some(inner)
 }
