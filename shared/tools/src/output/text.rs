@@ -1,5 +1,7 @@
 //! Turns a tool call's output into clean lines.
 
+use anstream::adapter::strip_str;
+
 use crate::output::pattern::Pattern;
 use crate::output::{OutputFilter, RunOutput};
 
@@ -20,40 +22,12 @@ const PREFIX: &str = concat!(
 
 /// `text` without colour codes and carriage-return overdraws.
 pub fn plain(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    let mut line_start = 0;
-    let mut overdraws = false;
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\x1b' => match chars.next_if(|&c| c != '\n') {
-                Some('[') => {
-                    while chars.next_if(|c| (' '..='?').contains(c)).is_some() {}
-                    chars.next_if(|c| ('@'..='~').contains(c));
-                }
-                // A title or a link ends at a bell, or at the escape that the next turn takes.
-                Some(']') => {
-                    while chars.next_if(|c| !"\x07\x1b\n".contains(*c)).is_some() {}
-                    chars.next_if_eq(&'\x07');
-                }
-                Some('(' | ')') => drop(chars.next_if(char::is_ascii_alphanumeric)),
-                _ => {}
-            },
-            '\r' => overdraws = true,
-            '\n' => {
-                shown.push(c);
-                line_start = shown.len();
-                overdraws = false;
-            }
-            _ => {
-                if std::mem::take(&mut overdraws) {
-                    shown.truncate(line_start);
-                }
-                shown.push(c);
-            }
-        }
-    }
-    shown
+    // Line by line, so that a code which was cut short swallows nothing beyond its own line.
+    let shown = |line: &str| {
+        let mut draws = line.rsplit('\r').map(|draw| strip_str(draw).to_string());
+        draws.find(|draw| !draw.is_empty()).unwrap_or_default()
+    };
+    Vec::from_iter(text.split('\n').map(shown)).join("\n")
 }
 
 /// The end of a run's output, ready to be scanned.
@@ -73,7 +47,8 @@ impl Text {
     pub fn new(seen: &RunOutput, line_prefix: Option<&'static str>) -> Self {
         let start = seen.text.len().saturating_sub(MAX_BYTES);
         let start_cut = seen.start_cut || start > 0;
-        let cleaned = plain(&seen.text[seen.text.ceil_char_boundary(start)..]);
+        let raw = &seen.text[seen.text.ceil_char_boundary(start)..];
+        let cleaned = plain(raw);
         let mut lines: Vec<&str> = cleaned.trim_matches('\n').lines().collect();
         let line_count = lines.len();
         // Half a line can mislead: `1 failed, 2 passed` cut to `2 passed`.
@@ -99,7 +74,7 @@ impl Text {
         let test_tasks = tasks.iter().filter(|task| task.contains("test")).count();
         let body: String = lines.iter().flat_map(|line| [line.1, "\n"]).collect();
         Self {
-            damaged: body.contains(['\u{fffd}', '\0']),
+            damaged: body.contains('\u{fffd}') || raw.contains('\0'),
             body,
             test_tasks,
             start_cut,
