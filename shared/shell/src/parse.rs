@@ -1,7 +1,5 @@
 //! The parser, behind the limits that keep it quick and its stack shallow.
 
-use std::fmt;
-
 use rable::ast::Node;
 
 const MAX_BYTES: usize = 4 << 20;
@@ -12,26 +10,17 @@ const MAX_OPERATORS: usize = 200_000;
 const MAX_SALVAGED_LINES: usize = 200;
 
 /// The limit that a command line went past.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
+    #[error("the command is longer than {MAX_BYTES} bytes")]
     Length,
+    #[error("the command nests more than {MAX_NESTING} substitutions")]
     Nesting,
+    #[error("the command nests its parts too deeply")]
     Depth,
+    #[error("the command has too many parts")]
     Commands,
 }
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Length => write!(f, "the command is longer than {MAX_BYTES} bytes"),
-            Self::Nesting => write!(f, "the command nests more than {MAX_NESTING} substitutions"),
-            Self::Depth => write!(f, "the command nests its parts too deeply"),
-            Self::Commands => write!(f, "the command has too many parts"),
-        }
-    }
-}
-
-impl std::error::Error for Limit {}
 
 /// Nested `$(` makes the parser slow, and nested `${` overflows its stack.
 pub fn check_limits(text: &str) -> Result<(), Limit> {

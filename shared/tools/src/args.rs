@@ -150,16 +150,14 @@ impl Args {
             Some((name, value)) => (name, Some(word.part(value))),
             None => (text, None),
         };
-        let before_option = words
-            .as_slice()
-            .first()
-            .is_some_and(|next| next.text.starts_with('-'));
+        let next = words.as_slice().first();
+        let before_option = next.is_some_and(|next| next.text.starts_with('-'));
         if before_option && listed(syntax.bare, name) {
             self.push(name, attached, None);
         } else if listed(syntax.valued, name) {
             self.push(name, attached.or_else(|| words.next().cloned()), None);
         } else if text.starts_with("--") || !syntax.clusters {
-            let next = words.as_slice().first().filter(|_| attached.is_none());
+            let next = next.filter(|_| attached.is_none());
             self.push(name, attached, next.map(|next| next.text.clone()));
         } else {
             for (at, letter) in text.char_indices().skip(1) {

@@ -22,6 +22,15 @@ struct Interpreter {
     checking: &'static str,
 }
 
+impl Interpreter {
+    /// The code that is given by an option, or on standard input.
+    fn inline_code<'a>(&self, call: &'a Invocation, args: &'a Args) -> Option<&'a String> {
+        let from_stdin = args.rest.first().is_none_or(|word| word.text == "-");
+        let code = args.value(self.code).map(|code| &code.text);
+        code.or(call.stdin.as_ref().filter(|_| from_stdin))
+    }
+}
+
 const PYTHON: Syntax = getopt("-c -m -X -W");
 const SHELLS: &str = "sh bash dash zsh ksh ash";
 
@@ -92,10 +101,7 @@ pub fn script_of(call: &Invocation) -> Option<PathBuf> {
 /// Whether an interpreter is given its code on the line.
 pub fn has_inline_code(call: &Invocation) -> bool {
     python_module(call).is_none()
-        && interpreter(call).is_some_and(|(row, args)| {
-            args.has(row.code)
-                || args.rest.first().is_none_or(|word| word.text == "-") && call.stdin.is_some()
-        })
+        && interpreter(call).is_some_and(|(row, args)| row.inline_code(call, &args).is_some())
 }
 
 pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
@@ -112,27 +118,19 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         });
     }
     let Some((row, args)) = interpreter(call) else {
-        return call.words[0]
-            .text
-            .contains('/')
-            .then(|| own_program(call, context))?;
+        return own_program(call, context);
     };
     if args.has(row.checking) {
         return Some(Action::Quiet);
     }
-    let from_stdin = args.rest.first().is_none_or(|word| word.text == "-");
-    let code = args.value(row.code).map(|code| &code.text);
-    if let Some(code) = code.or(call.stdin.as_ref().filter(|_| from_stdin)) {
+    if let Some(code) = row.inline_code(call, &args) {
         let looks_like_tests = code.contains("pytest.main") || code.contains("unittest.main");
         return written_by_code(code, call, context).or(Some(Action::Unknown { looks_like_tests }));
     }
     let (file, arguments) = args.rest.split_first()?;
     if let Some(name) = installed_tool(&file.text) {
         let inner = call.with_words([&[Word::literal(name)], arguments].concat());
-        return Some(super::classify(
-            &super::unwrap(inner, context).call,
-            context,
-        ));
+        return Some(crate::classify::classify_wrapped(inner, context));
     }
     let path = call.path(file)?;
     let is_shell = listed(SHELLS, tool(call)) || listed("source .", tool(call));
@@ -162,7 +160,7 @@ fn installed_tool(path: &str) -> Option<&str> {
 
 /// A program that is started by its path, and is no tool of the tables.
 fn own_program(call: &Invocation, context: &Context) -> Option<Action> {
-    let path = call.path(&call.words[0])?;
+    let path = script_of(call)?;
     let text = context.files.read(&path).unwrap_or_default();
     let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
     let is_shell = match shebang {
@@ -197,10 +195,9 @@ fn test_file(path: &Path, arguments: &[Word], context: &Context) -> Option<Actio
     }
     let is_all = arguments.iter().all(|it| listed("-v -q -b", &it.text))
         && is_only_test_file(path, row.language, context);
-    let scope = if is_all { Scope::Full } else { Scope::Targeted };
     let places = vec![place(path, Some(row.language), false)];
     Some(Action::Test(TestCall {
         status_is_true,
-        ..TestCall::new(row.formats, scope, places)
+        ..TestCall::new(row.formats, Scope::full_if(is_all), places)
     }))
 }

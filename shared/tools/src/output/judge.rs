@@ -2,7 +2,7 @@
 
 use sage_policy::{Counts, Outcome, Scope, UnknownReason};
 
-use crate::output::format::{LineKind, Shape};
+use crate::output::format::{INTERRUPTED, LineKind, NEVER_STARTED, NO_TESTS, Shape};
 use crate::output::scan::{Risks, Scan};
 use crate::output::text::Text;
 use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names, summary};
@@ -13,9 +13,7 @@ pub fn read(formats: &[&'static Format], seen: &RunOutput) -> Reading {
     let run = Run::new(formats, seen, &text);
     let outcome = match seen.status {
         _ if run.has_red_summary() => Outcome::Failed,
-        Status::Known(0) => run
-            .reason_against_pass()
-            .map_or(Outcome::Passed, Outcome::Unknown),
+        Status::Known(0) => run.pass(),
         Status::Known(status) => run
             .reason_for_no_result(Some(status))
             .map_or(Outcome::Failed, Outcome::Unknown),
@@ -136,15 +134,18 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn scans(&self) -> impl Iterator<Item = &Scan> {
-        self.runners
-            .iter()
-            .chain(&self.wrappers)
-            .chain([&self.common])
+    /// The runners and their wrappers.
+    fn own(&self) -> impl Iterator<Item = &Scan> {
+        self.runners.iter().chain(&self.wrappers)
+    }
+
+    /// The runners that are seen to have started.
+    fn active(&self) -> impl Iterator<Item = &Scan> {
+        self.runners.iter().filter(|scan| scan.is_active())
     }
 
     fn has(&self, kind: LineKind) -> bool {
-        self.scans().any(|scan| scan.has(kind))
+        self.own().any(|scan| scan.has(kind)) || self.common.has(kind)
     }
 
     fn is_whole(&self) -> bool {
@@ -166,26 +167,22 @@ impl<'a> Run<'a> {
         !is_overruled && self.runners.iter().any(Scan::is_red)
     }
 
-    /// Why a run that nothing shows to be red is still no pass.
-    fn reason_against_pass(&self) -> Option<UnknownReason> {
+    /// The outcome of a run that nothing shows to be red.
+    fn pass(&self) -> Outcome {
         if self.seen.end_cut {
-            return None;
+            return Outcome::Passed;
         }
-        let interrupted = LineKind::Explains(UnknownReason::Interrupted);
-        if self
-            .runners
-            .iter()
-            .any(|scan| scan.is_active() && scan.has(interrupted))
-        {
-            return Some(UnknownReason::Interrupted);
+        if self.active().any(|scan| scan.has(INTERRUPTED)) {
+            return Outcome::Unknown(UnknownReason::Interrupted);
         }
         // A filter that misses exits 0 in most runners, so a targeted run must show its counts.
         let counts_are_lost = !self.ran_tests()
             && self.wrappers.is_empty()
             && self.runners.iter().any(|scan| !scan.summaries.is_empty());
         let is_unproven = counts_are_lost && self.seen.scope == Scope::Targeted;
-        self.no_tests_ran()
-            .or(is_unproven.then_some(UnknownReason::Hidden))
+        let unproven = is_unproven.then_some(UnknownReason::Hidden);
+        let reason = self.no_tests_ran().or(unproven);
+        reason.map_or(Outcome::Passed, Outcome::Unknown)
     }
 
     /// Whether the output shows that no test ran.
@@ -194,16 +191,13 @@ impl<'a> Run<'a> {
         let is_empty = match self.suites {
             // Each step will be credited with this reading, so each must have earned it.
             Suites::Exactly(_) => {
-                let once = self
-                    .runners
-                    .iter()
-                    .filter(|scan| matches!(scan.format.shape, Shape::Once));
+                let once = self.runners.iter().filter(|scan| scan.sums_up_once());
                 let mut summaries = once.flat_map(|scan| &scan.summaries);
                 shown || summaries.any(|summary| summary.is_counted && summary.counts().passed == 0)
             }
             _ if self.ran_tests() => false,
             _ if self.wrappers.iter().any(Scan::shows_no_tests) => true,
-            _ if self.common.has(LineKind::Explains(UnknownReason::NoTests)) => true,
+            _ if self.common.has(NO_TESTS) => true,
             Suites::One | Suites::Repeated => shown,
             Suites::Within => shown && self.is_whole(),
         };
@@ -227,37 +221,28 @@ impl<'a> Run<'a> {
         let is_cut_by_head = matches!(self.text.view(self.seen.stdout), OutputFilter::Head(_))
             && (self.common.has(LineKind::BrokenPipe)
                 || status.is_some() && !self.has(LineKind::Red));
-        if is_cut_by_head || self.has(LineKind::Explains(UnknownReason::Interrupted)) {
+        if is_cut_by_head || self.has(INTERRUPTED) {
             return Some(UnknownReason::Interrupted);
         }
         if self.ran_tests() {
             return None;
         }
         // The shell's complaints may be about any step, so they yield to a sign of the runner.
-        let never_started = LineKind::Explains(UnknownReason::NeverStarted);
         let is_heard = |scan: &Scan| scan.is_active() || scan.has(LineKind::Red);
-        let mut own = self.runners.iter().chain(&self.wrappers);
-        if own.any(|scan| scan.has(never_started))
-            || self.common.has(never_started) && !self.runners.iter().any(is_heard)
+        if self.own().any(|scan| scan.has(NEVER_STARTED))
+            || self.common.has(NEVER_STARTED) && !self.runners.iter().any(is_heard)
         {
             return Some(UnknownReason::NeverStarted);
         }
         // Those that report unit by unit exit 0 when they find no tests, unless they say otherwise.
-        let is_once =
-            |scan: &Scan| matches!(scan.format.shape, Shape::Once) && !scan.has(LineKind::Red);
-        let may_be_empty = self.has(LineKind::Explains(UnknownReason::NoTests))
-            || self
-                .runners
-                .iter()
-                .any(|scan| is_once(scan) && scan.shows_no_tests());
-        let by_status = match (&self.runners[..], self.suites) {
-            ([only], Suites::One) => only
-                .format
-                .statuses
-                .iter()
-                .find(|pair| Some(pair.0) == status),
-            _ => None,
+        let is_empty =
+            |scan: &Scan| scan.sums_up_once() && !scan.has(LineKind::Red) && scan.shows_no_tests();
+        let may_be_empty = self.has(NO_TESTS) || self.runners.iter().any(is_empty);
+        let statuses = match (&self.runners[..], self.suites) {
+            ([only], Suites::One) => only.format.statuses,
+            _ => &[],
         };
+        let by_status = statuses.iter().find(|pair| Some(pair.0) == status);
         let by_output = may_be_empty.then(|| self.no_tests_ran()).flatten();
         by_output.or(by_status.map(|pair| pair.1))
     }
@@ -271,9 +256,7 @@ impl<'a> Run<'a> {
             return Outcome::Failed;
         }
         if self.is_conclusive() {
-            return self
-                .reason_against_pass()
-                .map_or(Outcome::Passed, Outcome::Unknown);
+            return self.pass();
         }
         let is_unfinished = self
             .runners
@@ -291,21 +274,12 @@ impl<'a> Run<'a> {
         if self.seen.end_cut || self.text.damaged {
             return false;
         }
-        let active: Vec<&Scan> = self
-            .runners
-            .iter()
-            .filter(|scan| scan.is_active())
-            .collect();
+        let active: Vec<&Scan> = self.active().collect();
         let is_script = self.formats.is_empty();
         if is_script && active.iter().all(|scan| scan.summaries.is_empty()) && !self.ran_tests() {
             return false;
         }
-        let last_line = self
-            .runners
-            .iter()
-            .chain(&self.wrappers)
-            .filter_map(Scan::last_line)
-            .max();
+        let last_line = self.own().filter_map(Scan::last_line).max();
         let goes_on = is_script || self.suites != Suites::One;
         if self.common.has_after(LineKind::Start, last_line)
             || goes_on && self.common.has_after(LineKind::Trouble, last_line)
@@ -326,20 +300,14 @@ impl<'a> Run<'a> {
             _ if pnpm_is_done => return self.ran_tests(),
             _ => self.is_whole(),
         };
+        let is_conclusive = |scan: &Scan| scan.is_conclusive(self.risks);
         if has_total {
-            return all_finish
-                && self
-                    .wrappers
-                    .iter()
-                    .all(|scan| scan.is_conclusive(self.risks));
+            return all_finish && self.wrappers.iter().all(is_conclusive);
         }
         let needs_counts = self.seen.scope == Scope::Targeted
             && !self.ran_tests()
             && active.iter().any(|scan| !scan.format.fails_on_no_match);
-        all_finish
-            && !needs_counts
-            && !active.is_empty()
-            && active.iter().all(|scan| scan.is_conclusive(self.risks))
+        all_finish && !needs_counts && !active.is_empty() && self.active().all(is_conclusive)
     }
 
     /// The failing tests' names, if they are all that went wrong.
@@ -352,11 +320,7 @@ impl<'a> Run<'a> {
         };
         let was_stopped =
             matches!(self.seen.status, Status::Known(status) if reason_of_status(status).is_some());
-        let incomplete = [
-            LineKind::Fatal,
-            LineKind::Bail,
-            LineKind::Explains(UnknownReason::Interrupted),
-        ];
+        let incomplete = [LineKind::Fatal, LineKind::Bail, INTERRUPTED];
         if !all_in_view
             || was_stopped
             || self.text.damaged

@@ -1,8 +1,8 @@
 //! What the output holds of one format, and what that proves through a given view.
 
-use sage_policy::{Counts, UnknownReason};
+use sage_policy::Counts;
 
-use crate::output::format::{Format, LineKind, Shape, Stream};
+use crate::output::format::{Format, LineKind, NO_TESTS, Shape, Stream};
 use crate::output::pattern::Pattern;
 use crate::output::summary::{self, Summary};
 use crate::output::text::Text;
@@ -56,6 +56,7 @@ impl Scan {
             .map(|(index, &(kind, source))| (index, kind, Pattern::new(source)))
             .filter(|rule| rule.2.may_match(body))
             .collect();
+        let once = self.sums_up_once();
         // Single tests' results, until their summary comes.
         let mut tally: Option<Summary> = None;
         for (number, line) in body.lines().enumerate() {
@@ -66,11 +67,10 @@ impl Scan {
                 continue;
             };
             let last = self.summaries.last_mut();
-            let continues = last.as_ref().is_some_and(|last| last.last_rule < rule)
-                && matches!(self.format.shape, Shape::Once);
+            let continues = once && last.as_ref().is_some_and(|last| last.last_rule < rule);
             match kind {
                 // Results follow a TAP plan or ctest's summary, and come before a package's in go.
-                LineKind::Test => match last.filter(|_| matches!(self.format.shape, Shape::Once)) {
+                LineKind::Test => match last.filter(|_| once) {
                     Some(summary) => summary.add(&found),
                     None => tally.get_or_insert_default().add(&found),
                 },
@@ -158,6 +158,10 @@ impl Scan {
         self.last_line().is_some() || self.has(LineKind::Start)
     }
 
+    pub fn sums_up_once(&self) -> bool {
+        matches!(self.format.shape, Shape::Once)
+    }
+
     pub fn is_red(&self) -> bool {
         self.summaries.iter().any(Summary::is_red)
     }
@@ -183,18 +187,15 @@ impl Scan {
                 self.view == OutputFilter::Whole
             }
             Shape::Once | Shape::Wrapper => true,
-            _ if self.format.has(LineKind::Modules)
-                && self.sees_end()
-                && !self.has(LineKind::Modules) =>
-            {
-                true
+            _ => {
+                let has_one_module =
+                    self.format.has(LineKind::Modules) && !self.has(LineKind::Modules);
+                self.view == OutputFilter::Whole || has_one_module && self.sees_end()
             }
-            _ => self.view == OutputFilter::Whole,
         };
         let says_so =
             self.has(LineKind::Empty) || self.summaries.iter().any(|summary| summary.is_counted);
-        self.has(LineKind::Explains(UnknownReason::NoTests))
-            || is_all && says_so && !self.ran_tests()
+        self.has(NO_TESTS) || is_all && says_so && !self.ran_tests()
     }
 
     /// Whether a run or a test binary began, and never summed up.
@@ -261,7 +262,7 @@ impl Scan {
 
     fn is_trusted(&self, summary: &Summary, risks: Risks) -> bool {
         let format = self.format;
-        let coverage = risks.coverage && matches!(format.shape, Shape::Once);
+        let coverage = risks.coverage && self.sums_up_once();
         summary.is_decided()
             && match self.view {
                 OutputFilter::Whole => true,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use sage_policy::Language;
 use serde_json::Value;
 
+use super::make::shell_command;
 use super::{COMPUTED, Script, fill, in_dir, line_of, with_arguments};
-use crate::args::{Args, getopt};
+use crate::args::{Args, getopt, split};
 use crate::names::{promises_tests, tool};
 use crate::output::LineKind::{End, Red};
 use crate::output::format::{FORMAT, Format, Shape};
@@ -66,6 +67,8 @@ struct Table {
     dir: PathBuf,
     file: Value,
     tasks: Value,
+    /// The tasks that have been followed so far.
+    followed: Vec<String>,
 }
 
 /// Whether `pdm run x` and the like name a task of the project, and not a program.
@@ -82,12 +85,9 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         return Some(no_test("a dry run runs no tests"));
     }
     let (name, arguments) = args.rest.split_first()?;
-    let arguments: Vec<_> = arguments
-        .iter()
-        .filter(|word| word.text != "--")
-        .cloned()
-        .collect();
-    let Some((table, task)) = find(row, &args, call, context) else {
+    let mut arguments = arguments.to_vec();
+    arguments.retain(|word| word.text != "--");
+    let Some((mut table, task)) = find(row, &args, call, context) else {
         let script =
             Script::new(&name.text, call, call.dir.as_deref(), row.language).given(&arguments);
         let by_name = row.tables.is_empty() && promises_tests(&name.text);
@@ -97,11 +97,10 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             unknown(call)
         });
     };
-    let (mut tasks, mut commands) = (Vec::new(), Vec::new());
-    table.collect(&task, &arguments, &mut tasks, &mut commands);
+    let commands = table.follow(&task, &arguments);
     let script = Script::new(&name.text, call, Some(&table.dir), row.language);
     let mut action = script.given(&arguments).run(&commands, context);
-    if let (Action::Test(test), "mise", 2..) = (&mut action, tool(call), tasks.len())
+    if let (Action::Test(test), "mise", 2..) = (&mut action, tool(call), table.followed.len())
         && !args.has("-q --quiet -S --silent")
     {
         test.formats.insert(0, &MISE);
@@ -114,11 +113,7 @@ fn asked(call: &Invocation) -> Option<(&'static TaskRunner, Args)> {
     TASK_RUNNERS.iter().find_map(|row| {
         let mut args = Args::leading_of(call, row.commands, syntax)?;
         // hatch's choice of a matrix: `+py=3.12`.
-        while args
-            .rest
-            .first()
-            .is_some_and(|word| word.text.starts_with('+'))
-        {
+        while matches!(&args.rest[..], [word, ..] if word.text.starts_with('+')) {
             args.step(syntax);
         }
         Some((row, args))
@@ -149,98 +144,90 @@ fn find(
                 .find(|tasks| tasks.get(name).is_some())?
                 .clone();
             let dir = dir.to_owned();
-            Some((Table { dir, file, tasks }, name.to_owned()))
+            Some((
+                Table {
+                    dir,
+                    file,
+                    tasks,
+                    followed: Vec::new(),
+                },
+                name.to_owned(),
+            ))
         })
     })
 }
 
 impl Table {
-    /// Adds the commands of the task `name`, unless it is one of those that led here.
-    fn collect(
-        &self,
-        name: &str,
-        arguments: &[Word],
-        seen: &mut Vec<String>,
-        commands: &mut Vec<String>,
-    ) {
-        if seen.iter().any(|it| it == name) {
-            return;
+    /// The commands of the task `name`, unless it has been followed already.
+    fn follow(&mut self, name: &str, arguments: &[Word]) -> Vec<String> {
+        if self.has_followed(name) {
+            return Vec::new();
         }
-        seen.push(name.into());
-        match self.tasks.get(name) {
-            Some(task) => self.add(task, arguments, seen, commands),
-            None => commands.push(COMPUTED.into()),
+        self.followed.push(name.into());
+        match self.tasks.get(name).cloned() {
+            Some(task) => self.commands(&task, arguments),
+            None => vec![COMPUTED.into()],
         }
     }
 
-    fn add(
-        &self,
-        task: &Value,
-        arguments: &[Word],
-        seen: &mut Vec<String>,
-        commands: &mut Vec<String>,
-    ) {
+    fn has_followed(&self, name: &str) -> bool {
+        self.followed.iter().any(|it| it == name)
+    }
+
+    fn commands(&mut self, task: &Value, arguments: &[Word]) -> Vec<String> {
         match task {
-            Value::String(text) => {
-                let text = text.trim_start_matches("@php ").trim_start_matches('@');
-                let first = text.split_whitespace().next().unwrap_or_default();
-                if self.tasks.get(first).is_some()
-                    && !seen.iter().any(|it| it == first)
-                    && !self.is_taskfile()
-                {
-                    let own = crate::args::split(&self.filled(&text[first.len()..], arguments));
-                    self.collect(first, &own, seen, commands);
-                } else if !text.starts_with("Composer\\") && first != "putenv" {
-                    commands.push(super::make::shell_command(&self.filled(text, arguments)));
-                }
+            Value::String(text) => self.of_text(text, arguments),
+            Value::Array(steps) => {
+                Vec::from_iter(steps.iter().flat_map(|it| self.commands(it, arguments)))
             }
-            Value::Array(steps) => steps
-                .iter()
-                .for_each(|step| self.add(step, arguments, seen, commands)),
-            Value::Object(fields) => {
-                let field = |keys: &str| keys.split(' ').find_map(|key| fields.get(key));
-                for dependency in field(DEPENDENCIES)
-                    .and_then(Value::as_array)
-                    .into_iter()
-                    .flatten()
-                {
-                    let name = dependency.as_str().or(dependency["task"].as_str());
-                    self.collect(name.unwrap_or_default(), &[], seen, commands);
-                }
-                let start = commands.len();
-                match (field(REFERENCES).and_then(Value::as_str), field(COMMANDS)) {
-                    (Some(name), _) => self.collect(name, arguments, seen, commands),
-                    // Under `cmd`, a list is the words of one command.
-                    (_, Some(words @ Value::Array(_))) if fields.contains_key("cmd") => {
-                        self.add(&strings(words).join(" ").into(), arguments, seen, commands);
-                    }
-                    (_, Some(body)) => self.add(body, arguments, seen, commands),
-                    _ if field(DEPENDENCIES).is_some() => {}
-                    _ => commands.push(COMPUTED.into()),
-                }
-                let forgiven = field("ignore_error ignore_fail").is_some_and(|it| it == true);
-                for command in &mut commands[start..] {
-                    *command = in_dir(
-                        field("dir cwd working_dir").and_then(Value::as_str),
-                        command,
-                    );
-                    if forgiven {
-                        *command = super::make::shell_command(&format!("-{command}"));
-                    }
-                }
-            }
-            _ => {}
+            Value::Object(_) => self.of_fields(task, arguments),
+            _ => Vec::new(),
         }
+    }
+
+    fn of_text(&mut self, text: &str, arguments: &[Word]) -> Vec<String> {
+        let text = text.trim_start_matches("@php ").trim_start_matches('@');
+        let first = text.split_whitespace().next().unwrap_or_default();
+        if self.tasks.get(first).is_some() && !self.has_followed(first) && !self.is_taskfile() {
+            self.follow(first, &split(&self.filled(&text[first.len()..], arguments)))
+        } else if text.starts_with("Composer\\") || first == "putenv" {
+            Vec::new()
+        } else {
+            vec![shell_command(&self.filled(text, arguments))]
+        }
+    }
+
+    fn of_fields(&mut self, task: &Value, arguments: &[Word]) -> Vec<String> {
+        let field = |keys: &str| keys.split(' ').find_map(|key| task.get(key));
+        let mut commands = Vec::new();
+        let dependencies = field(DEPENDENCIES).and_then(Value::as_array);
+        for dependency in dependencies.into_iter().flatten() {
+            let name = dependency.as_str().or(dependency["task"].as_str());
+            commands.extend(self.follow(name.unwrap_or_default(), &[]));
+        }
+        let own = match (field(REFERENCES).and_then(Value::as_str), field(COMMANDS)) {
+            (Some(name), _) => self.follow(name, arguments),
+            // Under `cmd`, a list is the words of one command.
+            (_, Some(words @ Value::Array(_))) if task.get("cmd").is_some() => {
+                self.of_text(&strings(words).join(" "), arguments)
+            }
+            (_, Some(body)) => self.commands(body, arguments),
+            _ if field(DEPENDENCIES).is_some() => Vec::new(),
+            _ => vec![COMPUTED.into()],
+        };
+        let dir = field("dir cwd working_dir").and_then(Value::as_str);
+        let forgiven = field("ignore_error ignore_fail").is_some_and(|it| it == true);
+        commands.extend(own.iter().map(|command| match forgiven {
+            true => shell_command(&format!("-{}", in_dir(dir, command))),
+            false => in_dir(dir, command),
+        }));
+        commands
     }
 
     /// In a Taskfile a string is always a command, and arguments go only where it asks for them.
     fn is_taskfile(&self) -> bool {
-        self.file.get("version").is_some()
-            && self.file.get("tasks").is_some_and(Value::is_object)
-            && self.file["version"]
-                .to_string()
-                .trim_matches('"')
-                .starts_with('3')
+        let version = self.file["version"].to_string();
+        self.file["tasks"].is_object() && version.trim_matches('"').starts_with('3')
     }
 
     /// `text` with its placeholders filled in; where it has none, the arguments go at its end.
