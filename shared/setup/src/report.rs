@@ -32,18 +32,12 @@ impl Report {
     }
 
     pub(crate) fn say(&mut self, kind: Kind, text: impl Into<String>) {
-        self.lines.push(Line {
-            kind,
-            text: text.into(),
-            fix: None,
-        });
+        let (text, fix) = (text.into(), None);
+        self.lines.push(Line { kind, text, fix });
     }
 
     pub(crate) fn advise(&mut self, kind: Kind, text: impl Into<String>, fix: impl Into<String>) {
-        self.lines.push(Line {
-            kind,
-            text: text.into(),
-            fix: Some(fix.into()),
-        });
+        let (text, fix) = (text.into(), Some(fix.into()));
+        self.lines.push(Line { kind, text, fix });
     }
 }

@@ -19,12 +19,8 @@ const UNTRUSTED_FOLDER: &str = "it does not trust this folder yet";
 /// Cursor keeps its approvals in no file that we know, and opencode has none.
 pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
     let home = spec.dir(place, Scope::User).ok()?;
-    let unapproved = |text: &str| {
-        (
-            text.to_owned(),
-            spec.approval.unwrap_or_default().to_owned(),
-        )
-    };
+    let approval = spec.approval.unwrap_or_default();
+    let unapproved = |text: &str| (text.to_owned(), approval.to_owned());
     let in_repo = found.iter().all(|found| found.scope != Scope::User);
     match spec.host {
         Host::Claude => switched_off(place, spec, "/disableAllHooks", true),
@@ -66,8 +62,7 @@ fn settings(place: &Place, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)
     let scopes = [Scope::Local, Scope::Project, Scope::User];
     scopes.into_iter().filter_map(|scope| {
         let path = spec.targets(place, scope).ok()?.swap_remove(0).path;
-        let value = hooks::value(&text_or_empty(&path))?;
-        Some((path, value))
+        json(&path).map(|value| (path, value))
     })
 }
 
@@ -94,23 +89,26 @@ fn copilot_switched_off(place: &Place) -> Option<Obstacle> {
     let files = ["settings.local.json", "settings.json"].into_iter();
     let mut files =
         files.flat_map(|name| [".github/copilot", ".claude"].map(|dir| root.join(dir).join(name)));
-    let (off, path) = files.find_map(|path| {
-        let settings = hooks::value(&text_or_empty(&path))?;
-        Some((settings["disableAllHooks"].as_bool()?, path))
-    })?;
+    let (off, path) =
+        files.find_map(|path| Some((json(&path)?["disableAllHooks"].as_bool()?, path)))?;
     off.then(|| off_switch(place, "disableAllHooks: true", &path))
 }
 
 /// Trust in a folder covers those beneath it.
 fn copilot_trusts(place: &Place, hooks_dir: &Path) -> bool {
-    let config = hooks::value(&text_or_empty(&hooks_dir.with_file_name("config.json")));
-    let config = config.unwrap_or_default();
+    let config = json(&hooks_dir.with_file_name("config.json")).unwrap_or_default();
     let folders = config["trustedFolders"].as_array().into_iter().flatten();
-    let covers = |folder: &str| {
-        (place.root()).is_ok_and(|root| resolved(root).starts_with(resolved(folder.as_ref())))
-    };
+    let mut folders = folders.filter_map(Value::as_str).map(Path::new);
     std::env::var("COPILOT_ALLOW_ALL").is_ok_and(|value| value == "true")
-        || folders.filter_map(Value::as_str).any(covers)
+        || folders.any(|folder| is_in(place, &resolved(folder)))
+}
+
+fn is_in(place: &Place, folder: &Path) -> bool {
+    (place.root()).is_ok_and(|root| resolved(root).starts_with(folder))
+}
+
+fn json(path: &Path) -> Option<Value> {
+    hooks::value(&text_or_empty(path))
 }
 
 /// The longest rule that covers the repo decides.
@@ -120,18 +118,11 @@ fn gemini_trusts(place: &Place, spec: &Spec, home: &Path) -> bool {
         return true;
     }
     let file = dir_from_env("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
-    let rules = hooks::value(&text_or_empty(
-        &file.unwrap_or_else(|| home.join("trustedFolders.json")),
-    ));
+    let rules = json(&file.unwrap_or_else(|| home.join("trustedFolders.json")));
     let covers = |(folder, level): &(&String, &Value)| {
         let folder = resolved(folder.as_ref());
-        let folder = folder
-            .parent()
-            .filter(|_| *level == "TRUST_PARENT")
-            .unwrap_or(&folder);
-        place
-            .root()
-            .is_ok_and(|root| resolved(root).starts_with(folder))
+        let parent = folder.parent().filter(|_| *level == "TRUST_PARENT");
+        is_in(place, parent.unwrap_or(&folder))
     };
     let rules = rules.iter().filter_map(Value::as_object).flatten();
     let rule = rules.filter(covers).max_by_key(|(folder, _)| folder.len());

@@ -2,8 +2,7 @@
 
 use sage_host::Host;
 
-use super::rehearsal::{self, Commands};
-use super::{Doctor, HOUR, LATELY, age, ago, approval};
+use super::{Doctor, HOUR, LATELY, age, ago, approval, rehearsal};
 use crate::edit::{Edit, hooks};
 use crate::hosts::{Scope, Spec};
 use crate::plan::{Plan, Target};
@@ -41,22 +40,18 @@ pub struct Found {
 impl Doctor<'_> {
     /// Tells whether the host has our hooks in any form.
     pub(super) fn host(&mut self, spec: &Spec) -> bool {
-        let title = spec.title;
         let found: Vec<_> = spec
             .scopes()
             .filter_map(|scope| self.look_in(spec, scope))
             .collect();
         let as_plugin = spec.host == Host::Claude && approval::plugin_enabled(self.place, spec);
         if as_plugin {
-            self.report.say(
-                Kind::Ok,
-                format!("{title}: the sage-verify plugin is enabled"),
-            );
+            self.say_of(spec, Kind::Ok, "the sage-verify plugin is enabled");
         } else if found.is_empty() {
             if spec.is_in_use(self.place, Scope::Project) {
-                let text = format!("{title}: the repo has its settings, but not our hooks");
-                self.report
-                    .advise(Kind::Warning, text, spec.command("install", Scope::Project));
+                let text = "the repo has its settings, but not our hooks";
+                let fix = spec.command("install", Scope::Project);
+                self.advise_on(spec, Kind::Warning, text, fix);
             }
             return false;
         }
@@ -70,17 +65,15 @@ impl Doctor<'_> {
             } else {
                 Kind::Note
             };
-            self.report.advise(kind, format!("{title}: {text}"), fix);
+            self.advise_on(spec, kind, &text, fix);
         }
         // Commands that differ from ours could be anything, so they are never run.
         if let Some(whole) = found.iter().find(|found| found.whole) {
-            let commands = match whole.target.edit {
-                Edit::Hooks(_) => {
-                    Commands::Registered(hooks::ours(&whole.text).unwrap_or_default())
-                }
-                _ => Commands::Programs,
-            };
-            self.rehearsed(title, || rehearsal::host(spec.host, &commands));
+            let is_json = matches!(whole.target.edit, Edit::Hooks(_));
+            let handlers = is_json.then(|| hooks::ours(&whole.text).unwrap_or_default());
+            self.rehearsed(spec.title, || {
+                rehearsal::host(spec.host, handlers.as_deref())
+            });
         }
         self.heard(spec);
         if spec.needs_root && !as_plugin && found.iter().all(|found| found.scope == Scope::Project)
@@ -95,25 +88,33 @@ impl Doctor<'_> {
             } else {
                 Scope::User
             };
-            self.report.advise(
+            let text = "if started in a subdirectory, it loads none of the repo's hooks";
+            let install = spec.command("install", scope);
+            self.advise_on(
+                spec,
                 kind,
-                format!("{title}: if started in a subdirectory, it loads none of the repo's hooks"),
-                format!(
-                    "start it at the root, or: {}",
-                    spec.command("install", scope)
-                ),
+                text,
+                format!("start it at the root, or: {install}"),
             );
         }
         if spec.host == Host::Gemini {
-            let text =
-                format!("{title}: its shell switches git hooks off, so only its own hooks apply");
-            self.report.say(Kind::Note, text);
+            let text = "its shell switches git hooks off, so only its own hooks apply";
+            self.say_of(spec, Kind::Note, text);
         }
         true
     }
 
+    fn say_of(&mut self, spec: &Spec, kind: Kind, text: &str) {
+        self.report.say(kind, format!("{}: {text}", spec.title));
+    }
+
+    fn advise_on(&mut self, spec: &Spec, kind: Kind, text: &str, fix: impl Into<String>) {
+        let title = spec.title;
+        self.report.advise(kind, format!("{title}: {text}"), fix);
+    }
+
     fn look_in(&mut self, spec: &Spec, scope: Scope) -> Option<Found> {
-        let (title, disk) = (spec.title, Plan::for_reading(self.place));
+        let disk = Plan::for_reading(self.place);
         let mut targets = spec.targets(self.place, scope).ok()?;
         let is_registered = targets.iter().any(|target| disk.has(target));
         let mut missing = Plan::for_reading(self.place);
@@ -124,11 +125,7 @@ impl Doctor<'_> {
                 } else {
                     Kind::Problem
                 };
-                self.report.advise(
-                    kind,
-                    format!("{title}: {}", error.message),
-                    "correct that file",
-                );
+                self.advise_on(spec, kind, &error.message, "correct that file");
             }
             return None;
         }
@@ -138,27 +135,18 @@ impl Doctor<'_> {
         let target = targets.swap_remove(0);
         let text = disk.read(&target.path).ok().flatten().unwrap_or_default();
         let is_older = missing.paths().eq([&*target.path]) && is_released(&target, &text);
-        match missing.paths().next() {
-            Some(path) if is_older => self.report.advise(
-                Kind::Warning,
-                format!(
-                    "{title}: {} has an earlier release's hooks, which work but see less",
-                    self.place.show(path)
-                ),
-                spec.command("install", scope),
-            ),
-            None => {
-                let text = format!("{title}: registered in {}", self.place.show(&target.path));
-                self.report.say(Kind::Ok, text);
-            }
-            Some(path) => self.report.advise(
-                Kind::Problem,
-                format!(
-                    "{title}: our part of {} is incomplete or out of date",
-                    self.place.show(path)
-                ),
-                spec.command("install", scope),
-            ),
+        let name = self
+            .place
+            .show(missing.paths().next().unwrap_or(&target.path));
+        let fix = spec.command("install", scope);
+        if missing.is_empty() {
+            self.say_of(spec, Kind::Ok, &format!("registered in {name}"));
+        } else if is_older {
+            let text = format!("{name} has an earlier release's hooks, which work but see less");
+            self.advise_on(spec, Kind::Warning, &text, fix);
+        } else {
+            let text = format!("our part of {name} is incomplete or out of date");
+            self.advise_on(spec, Kind::Problem, &text, fix);
         }
         if scope == Scope::Project {
             self.committed(&target.path);
@@ -182,28 +170,20 @@ impl Doctor<'_> {
         let fix = format!("have {title} run a command in this repo, then run doctor again");
         match (last("tracker"), last("gate")) {
             (None, None) => {
-                let text = format!("{title}: not heard from yet in this repo");
-                self.report.advise(Kind::Note, text, fix);
+                self.advise_on(spec, Kind::Note, "not heard from yet in this repo", fix)
             }
             // The tracker runs before each call that the gate sees; without it no test is recorded.
             (tracker, Some(gate)) if tracker.is_none_or(|at| gate > at + HOUR) => {
-                self.report.advise(
-                    Kind::Problem,
-                    format!(
-                        "{title}: the gate ran {}, but the tracker did not",
-                        ago(gate)
-                    ),
-                    format!("approve every sage-verify hook in {title}, and restart it"),
-                );
+                let text = format!("the gate ran {}, but the tracker did not", ago(gate));
+                let fix = format!("approve every sage-verify hook in {title}, and restart it");
+                self.advise_on(spec, Kind::Problem, &text, fix);
             }
             (tracker, gate) => match tracker.max(gate).unwrap_or_default() {
                 at if age(at) > LATELY => {
-                    let text = format!("{title}: last heard from {}", ago(at));
-                    self.report.advise(Kind::Warning, text, fix);
+                    let text = format!("last heard from {}", ago(at));
+                    self.advise_on(spec, Kind::Warning, &text, fix);
                 }
-                at => self
-                    .report
-                    .say(Kind::Ok, format!("{title}: heard from {}", ago(at))),
+                at => self.say_of(spec, Kind::Ok, &format!("heard from {}", ago(at))),
             },
         }
     }

@@ -30,13 +30,8 @@ verify:
   recover: tell
 ";
 
-pub enum Commands {
-    Registered(Vec<Handler>),
-    /// For a host whose plugin starts our programs itself.
-    Programs,
-}
-
-pub fn host(host: Host, commands: &Commands) -> Result<(), String> {
+/// A host whose plugin starts our programs itself has no `handlers`.
+pub fn host(host: Host, handlers: Option<&[Handler]>) -> Result<(), String> {
     let stage = Stage::new()?;
     let transcript_file = &stage.folder.path().join("transcript.jsonl");
     let call = |id, command| Rehearsed {
@@ -48,9 +43,9 @@ pub fn host(host: Host, commands: &Commands) -> Result<(), String> {
         transcript_file,
     };
     let fire = |(event, payload): (&str, String), programs: &[&'static str]| {
-        let lines = match commands {
-            Commands::Programs => programs.to_vec(),
-            Commands::Registered(handlers) => {
+        let lines = match handlers {
+            None => programs.to_vec(),
+            Some(handlers) => {
                 let of_event = handlers.iter().filter(|handler| handler.event == event);
                 of_event.map(|handler| &*handler.command).collect()
             }
@@ -171,14 +166,8 @@ impl Stage {
 
 /// On Windows `sh` comes with git, and is seldom on PATH.
 fn shell() -> PathBuf {
-    let beside_git = || {
-        Some(
-            programs::find("git")?
-                .parent()?
-                .with_file_name("bin/sh.exe"),
-        )
-    };
-    let found = programs::find("sh").or_else(beside_git);
+    let beside_git = |git: PathBuf| Some(git.parent()?.with_file_name("bin/sh.exe"));
+    let found = programs::find("sh").or_else(|| beside_git(programs::find("git")?));
     found
         .filter(|path| path.exists())
         .unwrap_or_else(|| "/bin/sh".into())
