@@ -1,4 +1,4 @@
-//! The same three stories on each of the six clients.
+//! The same four stories on each of the six clients.
 
 use super::launch::Client;
 use super::model::TASK;
@@ -126,6 +126,33 @@ fn work_goes_on_with_our_programs_missing_or_crashing(client: Client) {
     assert!(!heard.contains("sage-verify") && !heard.contains("panicked"));
 }
 
+fn an_untested_push_is_refused_and_the_person_hears_of_an_untested_turn(client: Client) {
+    let room = guarded_cart(client, &["push: block"]);
+    room.sh("git clone -q --bare . ../remote && git remote add origin ../remote && git fetch -q");
+    room.sh(&format!("{RIGHT_FIX} && git commit -qam untested"));
+    client.launch(&room).play(&[
+        sh("git push origin main")
+            .hears("push blocked")
+            .does_not_hear("main -> main"),
+        sh("pytest -q"),
+        sh("git push origin main")
+            .hears("main -> main")
+            .does_not_hear("sage-verify:"),
+        create("tax.py", "RATE = 20"),
+        say("Done.").hears("tax.py"),
+        say("Done."),
+    ]);
+    assert_eq!(room.sh("git -C ../remote log -1 --format=%s"), "untested\n");
+    if matches!(client, Client::Claude | Client::Copilot | Client::Hermes) {
+        let shown = shown(&room);
+        let last = shown.lines().rfind(|line| line.contains("sage-verify:"));
+        assert!(
+            last.is_some_and(|line| line.contains("the turn ends untested")),
+            "{shown}"
+        );
+    }
+}
+
 macro_rules! on_clients {
     ($($name:ident: $client:ident),*) => {$(
         mod $name {
@@ -141,6 +168,12 @@ macro_rules! on_clients {
             #[ignore = "needs `scripts/test --all`"]
             fn a_hurried_agent_is_held_back_and_still_ends_its_turn() {
                 isolated(|| super::a_hurried_agent_is_held_back_and_still_ends_its_turn(Client::$client));
+            }
+
+            #[test]
+            #[ignore = "needs `scripts/test --all`"]
+            fn an_untested_push_is_refused_and_the_person_hears_of_an_untested_turn() {
+                isolated(|| super::an_untested_push_is_refused_and_the_person_hears_of_an_untested_turn(Client::$client));
             }
 
             #[test]

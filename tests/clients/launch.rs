@@ -76,9 +76,12 @@ impl Client {
             ),
             (Act::Background(line), Copilot) => (
                 "bash",
-                json!({"command": line, "description": "Run", "mode": "async", "shellId": "held"}),
+                json!({"command": line, "description": "Run", "mode": "async"}),
             ),
-            (Act::Collect, Copilot) => ("read_bash", json!({"shellId": "held", "delay": 600})),
+            (Act::Collect, Copilot) => (
+                "read_bash",
+                json!({"shellId": TASK.to_string(), "delay": 600}),
+            ),
             (Act::Mcp(name, input), Claude | Copilot | Gemini | Opencode) => {
                 let server = match self {
                     Claude => "mcp__files__",

@@ -109,7 +109,8 @@ impl State {
 
 /// `reply` with [`TASK`] filled in.
 fn with_task(reply: String, heard: &[String]) -> String {
-    let id = Regex::new(r#"(?:with session ID |PID: |"session_id": ")(\w+)"#).unwrap();
+    let id =
+        Regex::new(r#"(?:with session ID |with shellId: |PID: |"session_id": ")(\w+)"#).unwrap();
     match heard.iter().rev().find_map(|text| id.captures(text)) {
         Some(found) => reply.replace(&TASK.to_string(), &found[1]),
         None => reply,

@@ -3,7 +3,7 @@
 use super::launch::Client;
 use super::network::isolated;
 use super::project::{RIGHT_FIX, commits, guarded_cart};
-use super::script::{Act, act, say, sh};
+use super::script::{Act, act, create, say, sh};
 
 /// These hosts give a subagent a session of its own.
 fn a_subagents_run_counts_for_its_parent(client: Client) {
@@ -62,4 +62,34 @@ fn copilot() {
         let expected = ["start", "after its run", "after its parent", "verified"];
         assert_eq!(commits(&room), expected);
     });
+}
+
+fn one_that_ends_untested_is_sent_back(client: Client) {
+    let room = guarded_cart(client, &[]);
+    client.launch(&room).play(&[
+        act(Act::Delegate),
+        create("tax.py", "RATE = 20"),
+        say("Done.").hears("tax.py").hears("pytest"),
+        sh("pytest -q"),
+        say("It is tested now."),
+        say("The subagent has finished."),
+    ]);
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn claude_sends_one_back() {
+    isolated(|| one_that_ends_untested_is_sent_back(Client::Claude));
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn copilot_sends_one_back() {
+    isolated(|| one_that_ends_untested_is_sent_back(Client::Copilot));
+}
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn hermes_sends_one_back() {
+    isolated(|| one_that_ends_untested_is_sent_back(Client::Hermes));
 }

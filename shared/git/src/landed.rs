@@ -19,6 +19,8 @@ const BY_GIT_ALONE: &[&str] = &[
     " (finish)", ": Merge made by", "checkout: moving from",
 ];
 const REPLAYS: &[&str] = &["am: ", "cherry-pick: ", "revert: Re"];
+/// All that jj writes, whatever it has done.
+const BY_JJ: &[u8] = b"export from jj";
 /// File times are coarser than the clock: on some disks, by this much.
 const SLACK: Duration = Duration::from_secs(2);
 /// How far back the start of a rebase is looked for.
@@ -58,6 +60,8 @@ impl Repo {
                 for resolved in rebase.filter(|it| it.says(" (continue)")) {
                     landed.push(self.landed(resolved, Some(&entry.new))?);
                 }
+            } else if entry.message == BY_JJ {
+                landed.extend(self.made_by_jj(entry, since)?);
             } else if entry.message.starts_with(b"commit")
                 || (!seen.contains(&entry.new) && self.is_handmade(entry, since))
             {
@@ -65,6 +69,34 @@ impl Repo {
             }
         }
         Ok(landed)
+    }
+
+    /// jj keeps HEAD at the parent of its working copy. A commit lands when HEAD moves on to a child,
+    /// or to a new version of itself; any other move is a checkout or a rebase.
+    fn made_by_jj(&self, entry: &Entry, since: SystemTime) -> Result<Option<Landed>> {
+        let parents = |commit: &CommitId| self.commit(&commit.0).map(|it| it.parents);
+        // Where it takes HEAD off a branch, it notes no old commit.
+        let old = entry.old.clone().or_else(|| {
+            let log = self.recent_moves();
+            let earlier = log.into_iter().take_while(|it| it.new != entry.new);
+            earlier.last().map(|it| it.new)
+        });
+        let new_parents = parents(&entry.new);
+        let follows = new_parents.as_deref() == Some(old.as_slice());
+        let amends = || {
+            new_parents == old.as_ref().and_then(parents)
+                && is_newer(self.location(), &entry.new, since - SLACK)
+        };
+        if !(follows || amends()) || self.was_there_before(entry) || self.was_fetched(&entry.new) {
+            return Ok(None);
+        }
+        let (new, message) = (entry.new.clone(), Vec::new());
+        self.landed(&Entry { old, new, message }, None).map(Some)
+    }
+
+    fn recent_moves(&self) -> Vec<Entry> {
+        let mark = self.location().reflog_mark();
+        reflog::since(self.location(), mark.saturating_sub(REBASE_LOG_BYTES)).unwrap_or_default()
     }
 
     fn is_handmade(&self, entry: &Entry, since: SystemTime) -> bool {
@@ -84,11 +116,7 @@ impl Repo {
 
     /// Whether HEAD has been at this entry's commit before it.
     fn was_there_before(&self, entry: &Entry) -> bool {
-        let mark = self
-            .location()
-            .reflog_mark()
-            .saturating_sub(REBASE_LOG_BYTES);
-        let log = reflog::since(self.location(), mark).unwrap_or_default();
+        let log = self.recent_moves();
         let first = log.iter().find(|it| it.new == entry.new);
         first.is_some_and(|first| (&first.old, &first.message) != (&entry.old, &entry.message))
     }
