@@ -10,6 +10,7 @@ Examples:
   sage-verify doctor              check that they work
   sage-verify                     install, build, test and boot the project, and record the result
   sage-verify --phase test        only its tests
+  sage-verify --changed           only the tests and checks that your changes still lack
   sage-verify-gate --explain      why a commit would be blocked, or not
 
 Set NO_COLOR to get no colours.";

@@ -1,13 +1,13 @@
 //! The bare command: detect, install, build, test, boot, report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_engine::Recorder;
 use sage_exec::{Conclusion, Mode, Options};
-use sage_project::Phase;
+use sage_project::{Phase, Plan};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,6 +20,9 @@ pub struct Args {
     /// Write the recipes to .sage/environment.json
     #[arg(long)]
     save: bool,
+    /// Run only the tests and checks that this work tree's changes still lack
+    #[arg(long, conflicts_with_all = ["path", "save", "phase", "port"])]
+    changed: bool,
     /// Boot no server
     #[arg(long)]
     skip_start: bool,
@@ -75,7 +78,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn main(args: Args) -> ExitCode {
-    let here = || std::env::current_dir().map(|dir| sage_project::project_root(&dir));
+    let root_of = |dir: PathBuf| match sage_project::work_tree(&dir) {
+        Some(top) if args.changed => top.to_owned(),
+        _ => sage_project::project_root(&dir),
+    };
+    let here = || std::env::current_dir().map(root_of);
     let root = match args.path.map_or_else(here, Ok) {
         Ok(root) => root,
         Err(error) => {
@@ -99,17 +106,46 @@ pub fn main(args: Args) -> ExitCode {
         json: args.json,
         quiet: args.quiet,
     };
-    let conclusion = sage_exec::verify(
-        &root,
-        &options,
-        mode,
-        &mut recorder,
-        Recorder::found_no_tests,
-    );
+    let conclusion = match args.changed {
+        true => run_changed(&root, options, mode, &mut recorder),
+        false => run(&sage_project::plan(&root), &options, mode, &mut recorder),
+    };
     ExitCode::from(match conclusion {
         Conclusion::Passed => 0,
         Conclusion::Failed => 1,
         Conclusion::NothingToVerify => 3,
         Conclusion::Interrupted => 130,
     })
+}
+
+fn run(plan: &Plan, options: &Options, mode: Mode, recorder: &mut Recorder) -> Conclusion {
+    sage_exec::verify(plan, options, mode, recorder, Recorder::found_no_tests)
+}
+
+fn run_changed(
+    root: &Path,
+    mut options: Options,
+    mode: Mode,
+    recorder: &mut Recorder,
+) -> Conclusion {
+    options.phases = vec![Phase::Test];
+    let plan = match recorder.plan_for_changes() {
+        Ok(Some(plan)) => plan,
+        Ok(None) => return sage_exec::nothing_missing(&Plan::empty(root), mode),
+        Err(error) => {
+            eprintln!("sage-verify: cannot tell what has changed, so all tests run: {error}");
+            return run(&sage_project::plan(root), &options, mode, recorder);
+        }
+    };
+    options.extra_tests.clear();
+    let conclusion = run(&plan, &options, mode, recorder);
+    // A commit may be chained to this command, and is then taken to be tested.
+    let passed = conclusion == Conclusion::Passed && !mode.detect_only;
+    match passed.then(|| recorder.still_missing()).flatten() {
+        Some(reason) => {
+            eprintln!("sage-verify: evidence is still missing: {reason}");
+            Conclusion::Failed
+        }
+        None => conclusion,
+    }
 }

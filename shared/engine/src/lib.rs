@@ -3,6 +3,7 @@
 //! [`gate`] asks `sage-policy` for verdicts and [`track`] records what happens. Neither holds a
 //! rule, and neither can change a verdict.
 
+mod changed;
 mod error;
 mod facts;
 mod file_facts;

@@ -1,12 +1,12 @@
-//! The repo's own pre-commit script, which may run the tests or reformat files.
+//! The repo's own pre-commit hook, which may run the tests or reformat files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use sage_git::hook_script::{SET_ASIDE, our_lines};
-use sage_policy::CheckCommand;
-use sage_runner::Disk;
-use sage_tools::Files;
+use sage_policy::{CheckCommand, Content, Diff, RepoPath};
+use sage_runner::{Disk, HookManager};
+use sage_tools::{Files, Step};
 
 use crate::{Workspace, lines, steps};
 
@@ -27,27 +27,66 @@ pub fn scripts(workspace: &Workspace) -> Vec<(PathBuf, bool)> {
     scripts.into_iter().map(|path| (path, false)).collect()
 }
 
-/// The tests without whose passing those scripts refuse the commit.
-pub fn tests(workspace: &Workspace) -> Vec<CheckCommand> {
-    let mut tests = Vec::new();
+/// Tests without whose passing the commit is refused.
+pub struct HookTests {
+    pub command: CheckCommand,
+    /// Whether a hook manager runs them, which may set unstaged changes aside meanwhile.
+    pub is_managed: bool,
+}
+
+/// Those that the scripts run for a commit of `changes`, themselves or through a hook manager.
+pub fn tests(workspace: &Workspace, changes: &Diff) -> Vec<HookTests> {
+    let (mut tests, mut managers) = (Vec::new(), Vec::new());
+    let mut add = |steps: &[Step], is_managed| {
+        let commands = steps
+            .iter()
+            .filter_map(|it| steps::proved_by(workspace, it));
+        tests.extend(commands.map(|command| HookTests {
+            command,
+            is_managed,
+        }));
+    };
     for (path, errexit) in scripts(workspace) {
         let mut text = Disk.read(&path).unwrap_or_default();
         // Our lines run the rest of the script and pass its failure on.
         text.replace_range(our_lines(&text).unwrap_or_default(), "");
+        managers.extend(HookManager::of_script(&text, &workspace.root));
         let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!"));
         let words: Vec<_> = shebang.unwrap_or("sh").split_whitespace().collect();
         if !words.iter().any(|word| word.ends_with("sh")) {
             continue;
         }
         let is_errexit = |word: &&str| word.starts_with('-') && word.contains('e');
-        let errexit = errexit || words.iter().any(is_errexit);
-        let line = lines::with_context(workspace, |context| {
-            sage_tools::read_script(&text, Some(&workspace.root), errexit, context)
-        });
-        let deciding = line.steps.iter().filter(|step| step.decides_status);
-        tests.extend(deciding.filter_map(|step| steps::proved_by(workspace, step)));
+        // Husky 8 starts the script again under `sh -e`.
+        let errexit = errexit || words.iter().any(is_errexit) || text.contains("/_/husky.sh");
+        let steps = deciding_steps(workspace, &text, &RepoPath::root(), errexit);
+        add(&steps, false);
+        managers.extend(
+            steps
+                .iter()
+                .filter_map(|it| HookManager::of_command(&it.call)),
+        );
+    }
+    let present = changes.iter().filter(|(_, it)| it.new != Content::Absent);
+    let files: Vec<_> = present.map(|(path, _)| path).collect();
+    for (dir, line) in managers
+        .iter()
+        .flat_map(|it| it.commands(&workspace.root, &files))
+    {
+        add(&deciding_steps(workspace, &line, &dir, false), true);
     }
     tests
+}
+
+/// The steps that have passed if the script has.
+fn deciding_steps(workspace: &Workspace, text: &str, dir: &RepoPath, errexit: bool) -> Vec<Step> {
+    let dir = dir.on_disk(&workspace.root);
+    let mut steps = lines::with_context(workspace, |context| {
+        sage_tools::read_script(text, Some(&dir), errexit, context)
+    })
+    .steps;
+    steps.retain(|step| step.decides_status);
+    steps
 }
 
 fn is_executable(path: &Path) -> bool {

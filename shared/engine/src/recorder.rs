@@ -7,13 +7,13 @@ use sage_policy::{
     Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, Scope, SessionId, Snapshot,
     Source, Tests,
 };
-use sage_runner::{Ending, Observer, Options, Phase, Recipe, Relayed, Step, Tested};
+use sage_runner::{Ending, Observer, Options, Phase, Plan, Recipe, Relayed, Step, Tested};
 use sage_state::{Call, now};
 use sage_tools::{Action, CommandKind, Line};
 
 use crate::facts::Gathered;
 use crate::track::{Ended, as_read, call, others_writes};
-use crate::{Result, Workspace, lines, required, snapshots, steps};
+use crate::{Result, Workspace, changed, lines, required, snapshots, steps};
 
 /// Records a recipe's test phases for the calling session.
 pub struct Recorder {
@@ -46,11 +46,23 @@ impl Recorder {
         }
     }
 
+    /// The plan for what a commit or a push of this work tree would lack. `None` if nothing.
+    pub fn plan_for_changes(&self) -> Result<Option<Plan>> {
+        changed::plan(&self.workspace)
+    }
+
+    /// Why a commit of all the work tree's changes would be blocked now, if it would.
+    pub fn still_missing(&self) -> Option<String> {
+        let workspace = Some(self.workspace.reopened()).filter(Workspace::is_on)?;
+        let verdict = changed::verdict(&workspace).ok()?;
+        verdict.blocks().then(|| verdict.reason())
+    }
+
     /// Notes that there is nothing to run, if that holds of the whole repo, and says what follows.
     pub fn found_no_tests(&self) -> Option<String> {
         let workspace = &Some(self.workspace.reopened()).filter(Workspace::is_on)?;
         let note = match Gathered::of(workspace).ok()?.ask(sage_policy::tests_in) {
-            Tests::Runnable => return None,
+            Tests::Runnable | Tests::Unreadable => return None,
             Tests::None => {
                 workspace.record(None, Record::NothingToRun).ok()?;
                 return Some("this repo has no tests, so commits now pass with a note".to_owned());
@@ -84,10 +96,16 @@ impl Recorder {
         workspace.record(None, Record::Check(boot)).map(drop)
     }
 
-    fn record(&mut self, recipe_dir: &Path, tested: &Tested) -> Result<()> {
-        let workspace = self.workspace.reopened();
+    fn record(&mut self, recipe: &Recipe, tested: &Tested) -> Result<()> {
+        let (workspace, recipe_dir) = (self.workspace.reopened(), &recipe.dir.on_disk(&self.root));
+        let is_check =
+            recipe.kind == changed::CHECK && workspace.config().checks.contains(&tested.command);
         let command = CheckCommand {
-            kind: CheckKind::Test,
+            kind: if is_check {
+                CheckKind::Lint
+            } else {
+                CheckKind::Test
+            },
             command: tested.command.clone(),
             dir: workspace.path(recipe_dir).unwrap_or_default(),
             reach: steps::reach(&workspace, &tested.places),
@@ -123,7 +141,7 @@ impl Observer for Recorder {
 
     fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
         if self.workspace.is_on() {
-            let _ = self.record(&recipe.dir.on_disk(&self.root), tested);
+            let _ = self.record(recipe, tested);
         }
     }
 }

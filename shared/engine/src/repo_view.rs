@@ -104,6 +104,19 @@ impl RepoFacts for RepoView<'_> {
         vec![hints::test_command(self, project)]
     }
 
+    fn in_environment(&self, TestCommand { dir, command }: TestCommand) -> TestCommand {
+        let command = sage_runner::in_environment(&self.workspace.root, &dir, &command);
+        TestCommand { dir, command }
+    }
+
+    fn broken_manifest(&self, project: Option<&Project>) -> Option<String> {
+        let broken = match project {
+            Some(project) => sage_runner::broken_at(&self.workspace.root, &project.dir),
+            None => sage_runner::broken_beneath(&self.workspace.root),
+        };
+        broken.first().map(ToString::to_string)
+    }
+
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>> {
         let find = || match *tree == self.base {
             true => Some(Rc::default()),
@@ -167,8 +180,9 @@ impl RepoFacts for RepoView<'_> {
         }
     }
 
-    fn commit_hook_tests(&self) -> Vec<CheckCommand> {
-        pre_commit::tests(self.workspace)
+    fn commit_hook_tests(&self, changes: &Diff) -> Vec<CheckCommand> {
+        let tests = pre_commit::tests(self.workspace, changes).into_iter();
+        tests.map(|it| it.command).collect()
     }
 
     fn is_on_disk(&self, changes: &Diff) -> bool {

@@ -1,7 +1,7 @@
 //! Finds the commands of `verify.checks` among the steps of a line.
 
 use sage_policy::{CheckCommand, CheckKind, RepoPath, Scope};
-use sage_tools::Step;
+use sage_tools::{CommandKind, Own, Step};
 
 use crate::{Workspace, lines};
 
@@ -21,16 +21,26 @@ pub fn checks_in(workspace: &Workspace, steps: &[Step]) -> Vec<(usize, CheckComm
                 .iter()
                 .any(|at| steps.get(*at).is_some_and(|it| is_same(it, earlier)))
         };
-        let check = CheckCommand {
-            kind: CheckKind::Lint,
-            command: command.clone(),
-            dir: RepoPath::root(),
-            reach: Vec::new(),
-            scope: Scope::Full,
-        };
-        wanted.all(has_passed).then_some((index, check))
+        wanted.all(has_passed).then(|| (index, check(command)))
     };
     workspace.config().checks.iter().filter_map(find).collect()
+}
+
+pub fn check(command: &str) -> CheckCommand {
+    CheckCommand {
+        kind: CheckKind::Lint,
+        command: command.to_owned(),
+        dir: RepoPath::root(),
+        reach: Vec::new(),
+        scope: Scope::Full,
+    }
+}
+
+/// Whether it is `sage-verify --changed`, which passes only once every required check has.
+pub fn runs_all(step: &Step) -> bool {
+    let mut args = step.call.args().iter();
+    matches!(step.kind, CommandKind::Own(Own::Tests { .. }))
+        && args.any(|it| it.text == "--changed")
 }
 
 /// Wrappers, the program's directory and `python -m` make no difference, and neither does `--quiet`.

@@ -16,10 +16,19 @@ pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step
     let convert = |(index, step): (usize, &Step)| sage_policy::Step {
         typed: step.typed.clone(),
         kind: kind(workspace, steps, index),
-        required_check: required
-            .iter()
-            .find(|it| it.0 == index)
-            .map(|it| it.1.clone()),
+        required_checks: match required::runs_all(step) {
+            true => workspace
+                .config()
+                .checks
+                .iter()
+                .map(|it| required::check(it))
+                .collect(),
+            false => required
+                .iter()
+                .filter(|it| it.0 == index)
+                .map(|it| it.1.clone())
+                .collect(),
+        },
         effect: effect(workspace, step),
         after: step.after.clone(),
         repeated: step.modifiers.repeated,
@@ -98,7 +107,10 @@ pub fn tests_of(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
         CommandKind::Tool(Action::Test(test)) => (reach(workspace, &test.places), test.scope),
         CommandKind::Own(Own::Tests { dir: Some(dir) }) => {
             let everything = Place {
-                path: sage_runner::project_root(dir),
+                path: match required::runs_all(step) {
+                    true => sage_runner::work_tree(dir)?.to_owned(),
+                    false => sage_runner::project_root(dir),
+                },
                 language: None,
                 descends: true,
             };

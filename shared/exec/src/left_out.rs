@@ -40,7 +40,7 @@ fn top(plan: &Plan) -> &Path {
 }
 
 fn needs_naming(plan: &Plan, recipe: &Recipe, phase: Phase, line: &str) -> Option<String> {
-    let is_declared = || (recipe.evidence.iter()).any(|it| it.starts_with("verify.test_commands"));
+    let is_declared = || (recipe.evidence.iter()).any(|it| it.starts_with("verify."));
     let is_named = plan.source == Source::Manifest
         || (phase == Phase::Test && is_declared())
         || (phase == Phase::Start && recipe.start_on_request);

@@ -32,4 +32,4 @@ pub use report::{Conclusion, Ending, Readiness, Report, Skipped, Step};
 pub use run::{Observer, Options, run, run_tests};
 pub use sage_project::*;
 pub use tested::Tested;
-pub use verify::{Mode, verify};
+pub use verify::{Mode, nothing_missing, verify};

@@ -1,9 +1,7 @@
-//! The whole of `sage-verify`: find the plan, show it, run it and report.
-
-use std::path::Path;
+//! The whole of `sage-verify`: show the plan, run it and report.
 
 use sage_policy::text::one_line;
-use sage_project::Phase;
+use sage_project::{Phase, Plan};
 
 use crate::console::Console;
 use crate::{Conclusion, Observer, Options, json, left_out, run, setup_steps};
@@ -17,16 +15,26 @@ pub struct Mode {
     pub quiet: bool,
 }
 
+/// Reports that `--changed` has nothing to run.
+pub fn nothing_missing(plan: &Plan, mode: Mode) -> Conclusion {
+    let note = "no change lacks a test run or a check".to_owned();
+    match mode.json {
+        true => json::print(plan, None, Conclusion::Passed, &[note]),
+        false => Console::new(false, mode.quiet).tell(&format!("sage-verify: {note}")),
+    }
+    Conclusion::Passed
+}
+
 /// `found_no_tests` is called if the tests were asked for and none ran, and may give a note.
 pub fn verify<O: Observer>(
-    root: &Path,
+    plan: &Plan,
     options: &Options,
     mode: Mode,
     recorder: &mut O,
     found_no_tests: impl FnOnce(&O) -> Option<String>,
 ) -> Conclusion {
     let mut console = Console::new(mode.json, mode.quiet);
-    let mut plan = options.applied_to(&sage_project::plan(root));
+    let mut plan = options.applied_to(plan);
     let saved = mode
         .save
         .then(|| sage_project::save(&left_out::without_unnamed(&plan)));

@@ -22,6 +22,14 @@ pub trait RepoFacts {
     fn has_only_tests(&self, project: &Project) -> bool;
     /// The commands that run a project's tests, each with the directory that it runs in.
     fn test_commands(&self, project: Option<&Project>) -> Vec<TestCommand>;
+    /// A command that has run here, with the environment that a fresh shell would not give it.
+    fn in_environment(&self, command: TestCommand) -> TestCommand {
+        command
+    }
+    /// A sentence on a manifest that cannot be parsed: the project's own, or with `None`, any.
+    fn broken_manifest(&self, _project: Option<&Project>) -> Option<String> {
+        None
+    }
     /// From `tree` to the base, or `None` if git no longer has that tree.
     fn since(&self, tree: &TreeId) -> Option<Rc<Diff>>;
     fn base_content(&self, path: &RepoPath) -> Content;
@@ -34,8 +42,8 @@ pub trait RepoFacts {
     /// How many test suites are detected or declared.
     fn suite_count(&self) -> usize;
     fn test_files(&self) -> TestFiles;
-    /// The tests without whose passing the repo's own pre-commit hook refuses a commit.
-    fn commit_hook_tests(&self) -> Vec<CheckCommand>;
+    /// The tests without whose passing the repo's own pre-commit hook refuses these changes.
+    fn commit_hook_tests(&self, changes: &Diff) -> Vec<CheckCommand>;
     /// The work tree as it is now. `None` where that is not what tests would see: the line has yet
     /// to change it, or the commit is in the past.
     fn work_tree(&self) -> Option<Rc<Snapshot>>;

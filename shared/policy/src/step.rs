@@ -9,8 +9,8 @@ pub struct Step {
     /// The command as it could be typed again.
     pub typed: String,
     pub kind: StepKind,
-    /// The one of `verify.checks` that it completes.
-    pub required_check: Option<CheckCommand>,
+    /// Those of `verify.checks` that it completes.
+    pub required_checks: Vec<CheckCommand>,
     /// What it may write. Tests and formatters have none, since their writing keeps evidence.
     pub effect: Option<Effect>,
     /// The steps that have passed whenever this one runs, by their place on the line.
@@ -97,7 +97,8 @@ impl<'a> CommitLine<'a> {
     /// The same for required checks.
     pub fn chained_checks(self) -> impl Iterator<Item = (usize, &'a CheckCommand)> {
         let after = self.commit.after.iter();
-        after.filter_map(|index| Some((*index, self.ahead.get(*index)?.required_check.as_ref()?)))
+        let steps = after.filter_map(|index| Some((*index, self.ahead.get(*index)?)));
+        steps.flat_map(|(index, step)| step.required_checks.iter().map(move |it| (index, it)))
     }
 
     /// The steps between the last chained tests, or the line's start, and the commit.

@@ -327,6 +327,8 @@ pub enum Note {
         command: String,
         why: String,
     },
+    /// Which manifest cannot be parsed, and why.
+    BrokenManifest(String),
     /// There is a suite, and running it runs no test.
     EmptySuite,
     /// The line has a test step that the commit does not depend on.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use sage_policy::RepoPath;
 use sage_policy::text::shell_word;
-use sage_tools::{Context, strings};
+use sage_tools::{Context, Invocation, strings};
 use serde_json::Value;
 
 use crate::Disk;
@@ -58,10 +58,12 @@ impl HookManager {
     }
 
     /// The manager that a hook's own command calls on the staged files.
-    pub fn of_command(words: &[&str]) -> Option<Self> {
-        match words {
-            ["pre-commit" | "prek", "run"] => Some(Self::PreCommit),
-            ["lefthook", "run", "pre-commit"] => Some(Self::Lefthook),
+    pub fn of_command(call: &Invocation) -> Option<Self> {
+        let args: Vec<_> = call.args().iter().map(|it| it.text.as_str()).collect();
+        match (call.program(), &args[..]) {
+            _ if !call.env.is_empty() => None,
+            ("pre-commit" | "prek", ["run"]) => Some(Self::PreCommit),
+            ("lefthook", ["run", "pre-commit"]) => Some(Self::Lefthook),
             _ => None,
         }
     }

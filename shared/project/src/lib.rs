@@ -14,8 +14,8 @@ mod recipe;
 mod script;
 
 pub use detect::{
-    BrokenManifest, VENV_BIN, broken_at, has_inline_tests, has_only_tests, hints, in_environment,
-    is_test_file, projects_at, projects_beneath, venv_in,
+    BrokenManifest, VENV_BIN, broken_at, broken_beneath, has_inline_tests, has_only_tests, hints,
+    in_environment, is_test_file, projects_at, projects_beneath, venv_in,
 };
 pub use disk::Disk;
 pub use documented::documented_tests;

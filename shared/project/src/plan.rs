@@ -71,6 +71,15 @@ pub fn project_root(dir: &Path) -> PathBuf {
 }
 
 impl Plan {
+    pub fn empty(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            source: Source::Detected,
+            recipes: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
     pub fn has_tests(&self) -> bool {
         self.recipes.iter().any(|recipe| !recipe.test.is_empty())
     }

@@ -38,7 +38,7 @@ pub fn dir_as_text<S: Serializer>(dir: &RepoPath, to: S) -> Result<S::Ok, S::Err
 }
 
 impl Recipe {
-    pub(crate) fn new(dir: &RepoPath, name: &str, kind: &str) -> Self {
+    pub fn new(dir: &RepoPath, name: &str, kind: &str) -> Self {
         Self {
             dir: dir.clone(),
             name: name.to_owned(),

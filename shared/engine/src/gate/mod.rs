@@ -19,6 +19,7 @@ use sage_policy::{Objection, Record};
 
 pub use self::explain::{Explanation, explain};
 pub use self::git_hook::git_hook;
+pub(crate) use self::push::on_pushing_head;
 pub use self::push::pre_push;
 use crate::workspace::resolve;
 use crate::{Result, Workspace, lines};

@@ -75,7 +75,8 @@ impl Outgoing {
             if step.is_commit() {
                 let changes = planned.changes()?;
                 if planned.line().runs_hooks() {
-                    tests.extend(pre_commit::tests(workspace));
+                    let of_hooks = pre_commit::tests(workspace, &changes).into_iter();
+                    tests.extend(of_hooks.map(|it| it.command));
                 }
                 tip.to_come
                     .extend(changes.into_iter().map(|(path, change)| (path, change.new)));

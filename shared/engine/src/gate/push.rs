@@ -67,6 +67,22 @@ pub fn decide(home: &Workspace, id: Option<&str>, line: &Line, dir: &Path) -> Re
     Ok(told.map(Say::Tell))
 }
 
+/// The verdict on pushing HEAD, if the session's latest refusal was of a push.
+pub fn on_pushing_head(workspace: &Workspace) -> Result<Option<Verdict>> {
+    let history = Gathered::of(workspace)?.history;
+    let refused = history.ours().rev().find_map(|entry| match &entry.record {
+        Record::Blocked { lacking, .. } => Some(lacking),
+        _ => None,
+    });
+    if !matches!(refused, Some(Some(Lacking::Push(_)))) {
+        return Ok(None);
+    }
+    let outgoing = Outgoing::unpushed(workspace.repo()?, "HEAD")?;
+    outgoing
+        .map(|it| verdict_on(workspace, Some(&it), None))
+        .transpose()
+}
+
 fn gates_pushes(workspace: &Workspace) -> bool {
     workspace.location.is_some()
         && workspace.gates_commits()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use sage_policy::{Outcome, UnknownReason, Verdict};
 use sage_runner::{Observer, Recipe, Tested};
 
-use crate::{Recorder, Workspace, hook};
+use crate::{Recorder, Workspace, changed, hook};
 
 /// Hosts give the gate ten minutes.
 pub const IN_AGENT_HOOK: Duration = Duration::from_secs(540);
@@ -26,16 +26,7 @@ pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) ->
         recovered: Recovered::default(),
     };
     let mut options = watcher.recorder.options();
-    let mut plan = options.applied_to(&sage_runner::plan(&workspace.root));
-    plan.recipes.retain(|recipe| !recipe.test.is_empty());
-    let lacking = verdict.paths().iter();
-    let lacking: Vec<_> = lacking
-        .filter(|p| p.basis == sage_policy::Basis::Missing)
-        .collect();
-    let is_needed = |recipe: &Recipe| lacking.iter().any(|path| path.path.is_in(&recipe.dir));
-    if plan.recipes.iter().any(is_needed) {
-        plan.recipes.retain(is_needed);
-    }
+    let plan = changed::whole_for(workspace, verdict);
     if plan.recipes.is_empty() {
         watcher.recorder.found_no_tests();
         return watcher.recovered;

@@ -4,8 +4,8 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use sage_git::Landed;
 use sage_policy::{
-    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Record, Source, Step, Subject,
-    TreeId,
+    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Record, Snapshot, Source, Step,
+    Subject, TreeId,
 };
 use sage_state::now;
 
@@ -31,8 +31,11 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     }
     let repo = workspace.repo()?;
     let landed = repo.commits_since(*mark, UNIX_EPOCH + Duration::from_millis(call.at))?;
-    if !landed.is_empty() && FinishedLine::ran_hooks(ended.steps()) {
-        record_hook_tests(ended)?;
+    if let Some(last) = landed
+        .last()
+        .filter(|_| FinishedLine::ran_hooks(ended.steps()))
+    {
+        record_hook_tests(ended, last)?;
     }
     if landed.is_empty() || !workspace.gates_commits() {
         return Ok(Vec::new());
@@ -98,12 +101,26 @@ fn is_tested_in(end: Option<TreeId>, resolved: &Diff, facts: &mut Gathered) -> R
         .blocks())
 }
 
-fn record_hook_tests(ended: &Ended) -> Result<()> {
+fn record_hook_tests(ended: &Ended, commit: &Landed) -> Result<()> {
     let workspace = ended.workspace;
-    for (index, tests) in pre_commit::tests(workspace).into_iter().enumerate() {
+    if pre_commit::scripts(workspace).is_empty() {
+        return Ok(());
+    }
+    let changes = workspace.repo()?.diff(&commit.before, &commit.after)?;
+    for (index, tests) in pre_commit::tests(workspace, &changes)
+        .into_iter()
+        .enumerate()
+    {
+        let snapshot = match tests.is_managed {
+            true => Snapshot {
+                head: commit.after.clone(),
+                changes: Default::default(),
+            },
+            false => (*workspace.snapshot()?).clone(),
+        };
         let check = Check {
-            snapshot: Some((*workspace.snapshot()?).clone()),
-            ..tests.ended(Outcome::Passed, Source::CommitHook)
+            snapshot: Some(snapshot),
+            ..tests.command.ended(Outcome::Passed, Source::CommitHook)
         };
         workspace.record(ended.key(format!("hook{index}")), Record::Check(check))?;
     }

@@ -82,8 +82,14 @@ impl Ended<'_> {
     /// Only its status says how a linter or a type checker came out.
     fn record_required_checks(&self) -> Result<()> {
         for (index, step) in self.steps().iter().enumerate() {
-            let is_ours_to_record = !self.line.steps[index].modifiers.recorded;
-            let Some(command) = step.required_check.clone().filter(|_| is_ours_to_record) else {
+            let typed = &self.line.steps[index];
+            let is_ours_to_record = !typed.modifiers.recorded && !crate::required::runs_all(typed);
+            let Some(command) = step
+                .required_checks
+                .first()
+                .cloned()
+                .filter(|_| is_ours_to_record)
+            else {
                 continue;
             };
             let outcome = match self.with_end(|end| self.line.status_of(index, end)) {

@@ -72,11 +72,12 @@ impl Verdict {
 
     /// The one command that runs the missing tests, if there is one.
     pub fn test_command(&self, at: &ShellDir) -> Option<String> {
-        let commands = self.gaps.iter().flat_map(|gap| &gap.commands);
         let is_long = self.gaps.len() > MOST_PROJECTS && self.advises_a_run();
         match is_long {
             true => Some(at.commands([&TestCommand::all_missing()])),
-            false => self.advises_a_run().then(|| at.commands(commands)),
+            false => self
+                .advises_a_run()
+                .then(|| at.commands(&self.missing_runs())),
         }
     }
 

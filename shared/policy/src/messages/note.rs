@@ -38,6 +38,7 @@ impl Note {
                 "{} could not start, so this commit is untested",
                 quoted(command)
             ),
+            Self::BrokenManifest(error) => format!("{error}; mend it before you run the tests"),
             Self::OldFailures(tests) => format!(
                 "these tests fail, as they did before this change: {}",
                 some_of(tests)

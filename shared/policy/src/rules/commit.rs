@@ -74,8 +74,8 @@ pub(super) fn assume(command: CheckCommand, snapshot: Option<Snapshot>) -> Check
 }
 
 /// The tests of the repo's own pre-commit hook, without whose passing git makes no commit.
-fn hook_tests(facts: &Facts, content: impl Fn() -> Option<Snapshot>) -> Vec<Check> {
-    let tests = facts.repo.commit_hook_tests().into_iter();
+fn hook_tests(changes: &Diff, facts: &Facts, content: impl Fn() -> Option<Snapshot>) -> Vec<Check> {
+    let tests = facts.repo.commit_hook_tests(changes).into_iter();
     tests.map(|test| assume(test, content())).collect()
 }
 
@@ -103,7 +103,7 @@ impl Planned<'_> {
         let mut verdict = by_content(changes, &assumed, facts);
         let writer = self.writer(changes, facts);
         if (verdict.blocks() || writer.is_some()) && self.line.runs_hooks() {
-            let tests = hook_tests(facts, || (self.content_at)(self.line.ahead.len()));
+            let tests = hook_tests(changes, facts, || (self.content_at)(self.line.ahead.len()));
             if !tests.is_empty() {
                 assumed.extend(tests);
                 verdict = by_content(changes, &assumed, facts);
@@ -250,7 +250,7 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
     let judge = |changes: &Diff| match by_content(changes, &[], facts) {
         verdict if verdict.blocks() => {
             let content = || facts.repo.work_tree().map(|now| (*now).clone());
-            by_content(changes, &hook_tests(facts, content), facts)
+            by_content(changes, &hook_tests(changes, facts, content), facts)
         }
         verdict => verdict,
     };

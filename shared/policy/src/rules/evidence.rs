@@ -7,8 +7,8 @@ use super::failures::{RatedCheck, Rating};
 use crate::class::{SANDBOX_STUB, is_sandbox_stub};
 use crate::{
     Basis, Carry, Cause, Check, Class, Content, Diff, Entry, Facts, Failure, Gap, Note, Outcome,
-    PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, TestCommand, Verdict,
-    Waiver, WaiverScope,
+    PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, Verdict, Waiver,
+    WaiverScope,
 };
 
 /// The part of the ledger that one judgement may use.
@@ -17,6 +17,8 @@ pub struct Evidence<'a> {
     pub runs: Vec<&'a Check>,
     /// The session's own runs, whichever count here.
     pub own: Vec<&'a Check>,
+    /// The runs of every session.
+    pub all: Vec<&'a Check>,
     /// The red runs of any session, which can show that a failure is old.
     pub baselines: Vec<&'a Check>,
     pub carries: Vec<&'a Carry>,
@@ -37,6 +39,7 @@ impl<'a> Evidence<'a> {
         Self {
             runs: runs.collect(),
             own: history.runs().collect(),
+            all: history.all().filter_map(Entry::test_run).collect(),
             baselines: baselines.filter(|run| !run.failing.is_empty()).collect(),
             carries: carries.collect(),
             waivers: history.waivers().collect(),
@@ -150,16 +153,16 @@ impl<'a> ProjectRule<'a> {
     /// latest ones, which messages speak of. Rating the rest would take a diff for each old HEAD.
     fn rate_runs(&self, changes: &Diff) -> Vec<RatedCheck<'a>> {
         let (compare, evidence) = (self.compare, self.evidence);
-        let (mut runs, mut has_result, mut has_advice) = (Vec::new(), false, false);
+        let (mut runs, mut has_result, mut has_full) = (Vec::new(), false, false);
         for run in evidence.runs.iter().rev() {
             let may_be_named = !matches!(run.outcome, Outcome::Unknown(_))
-                && (!has_result || (!has_advice && run.scope == Scope::Full));
+                && (!has_result || (!has_full && run.scope == Scope::Full));
             if (may_be_named || compare.may_bear_on(run, changes))
                 && compare.repo.covers(run, self.project)
                 && let Some(run) = compare.rate(run, evidence, self.all)
             {
                 has_result |= run.rating != Rating::Nothing;
-                has_advice |= is_repeatable(&run);
+                has_full |= run.run.scope == Scope::Full && run.rating != Rating::Nothing;
                 runs.push(run);
             }
         }
@@ -273,7 +276,12 @@ impl<'a> ProjectRule<'a> {
             unstaged,
             commands: match only_staging {
                 true => Vec::new(),
-                false => self.commands(runs, standing),
+                false => super::hint::commands(
+                    self.compare.repo,
+                    self.project,
+                    standing.map(|it| it.run),
+                    self.evidence,
+                ),
             },
             last_failure: standing.or(red).map(|run| Failure::of(run.run)),
         }
@@ -324,27 +332,4 @@ impl<'a> ProjectRule<'a> {
         });
         (all_paths, cause)
     }
-
-    /// A full run that has worked here before is the surest advice.
-    fn commands(&self, runs: &[RatedCheck], standing: Option<&RatedCheck>) -> Vec<TestCommand> {
-        let repeatable = |run: &&RatedCheck| is_repeatable(run);
-        match standing
-            .filter(repeatable)
-            .or(runs.iter().rfind(repeatable))
-        {
-            Some(RatedCheck { run, .. }) => vec![TestCommand {
-                dir: run.dir.clone(),
-                command: run.command.clone(),
-            }],
-            None => self.compare.repo.test_commands(self.project),
-        }
-    }
-}
-
-/// Whether it is a full run that came to a result, and could be typed again.
-fn is_repeatable(run: &RatedCheck) -> bool {
-    // A secret is masked in the record, and a variable's value is not in it.
-    let command = &run.run.command;
-    let whole = !command.contains('$') && !command.contains(crate::text::MASK);
-    whole && run.run.scope == Scope::Full && run.rating != Rating::Nothing
 }

@@ -8,6 +8,7 @@ mod doubts;
 mod evidence;
 mod failures;
 pub mod guard;
+mod hint;
 pub mod no_tests;
 pub mod range;
 pub mod receipt;

@@ -1,8 +1,10 @@
 //! Repos in which no run can pass: they have no tests, or none that we know how to run.
 
+use std::collections::BTreeSet;
+
 use crate::{
-    Cause, Entry, Facts, Note, Outcome, Record, Scope, TestCommand, TestFiles, UnknownReason,
-    Verdict,
+    Basis, Cause, Entry, Facts, Note, Outcome, Record, Scope, TestCommand, TestFiles,
+    UnknownReason, Verdict,
 };
 
 /// What tests a repo has.
@@ -11,6 +13,8 @@ pub enum Tests {
     Runnable,
     /// There are test files, and no known way to run them.
     NoRunner,
+    /// A manifest that cannot be parsed may declare some.
+    Unreadable,
     /// Only HEAD has any.
     Deleted,
     None,
@@ -18,6 +22,12 @@ pub enum Tests {
 
 /// Lifts a block where there is nothing to run, and says so where no run could lift it.
 pub(super) fn apply(mut verdict: Verdict, facts: &Facts) -> Verdict {
+    let lacking = verdict.paths.iter().filter(|it| it.basis == Basis::Missing);
+    let lacking: BTreeSet<_> = lacking.filter_map(|it| it.project.as_ref()).collect();
+    let broken = lacking
+        .into_iter()
+        .find_map(|it| facts.repo.broken_manifest(Some(it)));
+    verdict.notes.extend(broken.map(Note::BrokenManifest));
     if !verdict.blocks() || verdict.has_failure() {
         return verdict;
     }
@@ -32,6 +42,10 @@ pub(super) fn apply(mut verdict: Verdict, facts: &Facts) -> Verdict {
         Tests::Runnable => {
             let is_empty = verdict.gaps.iter().any(|gap| was_just_run(&gap.cause));
             verdict.notes.extend(is_empty.then_some(Note::EmptySuite));
+        }
+        Tests::Unreadable => {
+            let broken = facts.repo.broken_manifest(None);
+            verdict.notes.extend(broken.map(Note::BrokenManifest));
         }
         // Where a repo has no tests, its required checks are the evidence.
         Tests::None if !facts.settings.checks.is_empty() => {
@@ -81,6 +95,7 @@ pub fn tests_in(facts: &Facts) -> Tests {
     }
     match facts.repo.test_files() {
         TestFiles::Present if suites > 0 => Tests::Runnable,
+        _ if facts.repo.broken_manifest(None).is_some() => Tests::Unreadable,
         TestFiles::Present => Tests::NoRunner,
         TestFiles::OnlyInBase => Tests::Deleted,
         TestFiles::None => Tests::None,

@@ -134,7 +134,7 @@ impl RepoFacts for Repo {
     fn test_files(&self) -> TestFiles {
         self.test_files.unwrap_or(TestFiles::None)
     }
-    fn commit_hook_tests(&self) -> Vec<CheckCommand> {
+    fn commit_hook_tests(&self, _: &Diff) -> Vec<CheckCommand> {
         Vec::from_iter(self.hook_tests.then(full_run))
     }
     fn work_tree(&self) -> Option<Rc<Snapshot>> {
@@ -444,7 +444,7 @@ fn line(text: &str) -> Vec<Step> {
             effect,
             after: after.clone(),
             repeated: false,
-            required_check: None,
+            required_checks: Vec::new(),
             disables_hooks: word == "no-hooks",
         });
         after.insert(steps.len() - 1);

@@ -34,6 +34,11 @@ pub fn broken_at(root: &Path, dir: &RepoPath) -> Vec<BrokenManifest> {
     }
 }
 
+/// Those of the whole work tree.
+pub fn broken_beneath(root: &Path) -> Vec<BrokenManifest> {
+    super::walk::collect(&Dir::at(root, &RepoPath::root()), broken_in)
+}
+
 pub fn broken_in(dir: &Dir) -> Vec<BrokenManifest> {
     let broken = MANIFESTS
         .iter()

@@ -30,13 +30,21 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         );
     } else {
         let file = gradle?;
+        let settings = |above: &Dir| above.first_of(GRADLE_SETTINGS).map(|it| above.read(it));
+        // A module may have settings of its own, for building it apart.
+        let includes_it = |above: Dir| {
+            let way = above.way_to(&dir.path);
+            let names = [
+                format!("file(\"{way}\")"),
+                format!("file('{way}')"),
+                format!("\":{}\"", way.replace('/', ":")),
+            ];
+            settings(&above).is_some_and(|text| names.iter().any(|name| text.contains(name)))
+        };
         let is_root = GRADLE_SETTINGS.contains(&file)
-            && !matches!(dir.path.name(), "buildSrc" | "build-logic");
-        (is_root
-            || !dir
-                .parents()
-                .any(|above| above.first_of(GRADLE_SETTINGS).is_some()))
-        .then_some(())?;
+            && !matches!(dir.path.name(), "buildSrc" | "build-logic")
+            && !dir.parents().any(includes_it);
+        (is_root || !dir.parents().any(|above| settings(&above).is_some())).then_some(())?;
         let gradle = program(dir, "gradle", "gradlew.bat");
         recipe = Recipe::new(&dir.path, "Gradle", "gradle");
         recipe.note(file);
@@ -55,7 +63,13 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         |beneath| Some(beneath.path.join(beneath.dirs.iter().find(is_test_set)?)),
     );
     if let Some(tests) = tests {
-        recipe.test.push(test);
+        // Kotlin Multiplatform has no task `test`.
+        let is_multiplatform = matches!(tests.name(), "commonTest" | "jvmTest");
+        recipe.test.push(if is_multiplatform {
+            test.replace(" test", " allTests")
+        } else {
+            test
+        });
         recipe.note(format!("tests in {}", dir.way_to(&tests)));
     }
     Some(Found::new(Language::Jvm, recipe))

@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 use sage_policy::{Language, Project, RepoPath};
 
 use crate::Recipe;
-pub use broken::{BrokenManifest, broken_at};
+pub use broken::{BrokenManifest, broken_at, broken_beneath};
 use dir::Dir;
 pub use hint::{hints, in_environment};
 pub use names::is_test_file;
@@ -64,6 +64,15 @@ impl Found {
         }
     }
 
+    /// Whether only this has tests, or only its program is installed.
+    fn is_better_than(&self, rival: &Self) -> bool {
+        let is_installed = |it: &Self| {
+            let program = it.recipe.test[0].split(' ').next().unwrap_or_default();
+            program.contains('/') || python_env::on_path(program).is_some()
+        };
+        self.has_tests() && (!rival.has_tests() || is_installed(self) && !is_installed(rival))
+    }
+
     fn has_tests(&self) -> bool {
         !self.recipe.test.is_empty()
     }
@@ -91,17 +100,18 @@ const LAST_RESORTS: &[Detector] = &[
     apple::xcode,
     native::bazel,
     no_script::bats,
+    no_script::perl,
     no_script::loose_javascript,
 ];
 
-/// At most one for each language: the first that has tests, or else the first.
+/// At most one for each language: of two ways to build a project, the first unless the other is better.
 fn projects(dir: &Dir) -> Vec<Found> {
     let mut all: Vec<Found> = Vec::new();
     let add = |found: Found, all: &mut Vec<Found>| match all
         .iter_mut()
         .find(|it| it.language == found.language)
     {
-        Some(rival) if !rival.has_tests() && found.has_tests() => *rival = found,
+        Some(rival) if found.is_better_than(rival) => *rival = found,
         Some(_) => {}
         None => all.push(found),
     };

@@ -22,7 +22,9 @@ pub fn cmake(dir: &Dir) -> Option<Found> {
     let out = if is_free { "build" } else { "cmake-build" };
     let mut recipe = Recipe::new(&dir.path, "CMake", "cmake");
     recipe.note(LISTS);
-    let build = format!("cmake -S . -B {out} && cmake --build {out}");
+    let text = dir.read(LISTS);
+    let switch = test_switch(&text).map_or(String::new(), |name| format!(" -D{name}=ON"));
+    let build = format!("cmake -S . -B {out}{switch} && cmake --build {out}");
     let has_tests = ["enable_testing(", "include(ctest", "add_test("]
         .iter()
         .any(|call| lists.contains(call));
@@ -31,6 +33,28 @@ pub fn cmake(dir: &Dir) -> Option<Found> {
     recipe.build.push(build);
     let tests = has_tests.then(|| (LISTS.to_owned(), test));
     Some(with_tests(Language::C, recipe, tests))
+}
+
+/// The option that builds the tests, unless it is plainly on: `SHOP_BUILD_TESTS`.
+fn test_switch(lists: &str) -> Option<&str> {
+    let options = lists.lines().filter_map(|line| {
+        let (call, rest) = line.split_once('(')?;
+        let name = rest.split_whitespace().next()?;
+        let upper = name.to_uppercase();
+        let mut words = upper.rsplit('_');
+        let is_for_tests = matches!(words.next(), Some("TEST" | "TESTS" | "TESTING"))
+            && !words.any(|word| matches!(word, "DISABLE" | "NO" | "SKIP" | "WITHOUT"));
+        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (matches!(
+            &*call.trim().to_lowercase(),
+            "option" | "cmake_dependent_option"
+        ) && is_for_tests
+            && is_word)
+            .then_some((name, rest))
+    });
+    // Longer names are for special suites: `SHOP_BUILD_FUZZ_TESTS`.
+    let (name, rest) = options.min_by_key(|(name, _)| name.len())?;
+    (!rest.trim_end().ends_with("ON)")).then_some(name)
 }
 
 pub fn meson(dir: &Dir) -> Option<Found> {

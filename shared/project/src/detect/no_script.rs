@@ -105,3 +105,16 @@ pub fn bats(dir: &Dir) -> Option<Found> {
     let recipe = Recipe::new(&dir.path, "Bats", "bats");
     Some(with_tests(None, recipe, Some((file, command))))
 }
+
+pub fn perl(dir: &Dir) -> Option<Found> {
+    (dir.has_dir("t") && dir.has_dir("lib")).then_some(())?;
+    let file = dir
+        .child("t")
+        .find_file(&[], |_, name| name.ends_with(".t"))?;
+    let tests = (format!("t/{file}"), "prove -lr t".to_owned());
+    Some(with_tests(
+        None,
+        Recipe::new(&dir.path, "Perl", "perl"),
+        Some(tests),
+    ))
+}

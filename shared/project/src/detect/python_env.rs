@@ -329,7 +329,7 @@ fn quoted(requirement: &str) -> String {
 }
 
 /// The first directory on PATH that has this program.
-fn on_path(program: &str) -> Option<PathBuf> {
+pub fn on_path(program: &str) -> Option<PathBuf> {
     let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
     std::env::split_paths(&std::env::var_os("PATH")?).find(|dir| dir.join(&file).is_file())
 }

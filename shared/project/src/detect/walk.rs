@@ -52,23 +52,26 @@ fn is_needed(recipe: &Recipe, all: &[Recipe]) -> bool {
 
 /// Every project with tests that lies beneath `root`.
 pub fn projects_beneath(root: &Path) -> Vec<Project> {
-    let mut all = Vec::new();
-    let listed = Dir::open(root, RepoPath::root(), root.to_owned());
-    walk(&listed, &mut Search::default(), &mut |dir| {
-        all.extend(with_tests(dir));
-    });
-    all
+    collect(&Dir::at(root, &RepoPath::root()), with_tests)
 }
 
 /// The directories of the Python projects with tests, from `dir` downwards.
 pub fn python_projects(dir: &Dir) -> Vec<RepoPath> {
+    collect(dir, |dir| {
+        let found = dir
+            .first_of(python::MARKERS)
+            .and_then(|_| python::detect(dir));
+        found.filter(Found::has_tests).map(|it| it.recipe.dir)
+    })
+}
+
+/// All that `find` gives for the directories that may be projects, from `dir` downwards.
+pub fn collect<I: IntoIterator>(dir: &Dir, find: impl Fn(&Dir) -> I) -> Vec<I::Item> {
     let mut all = Vec::new();
     walk(dir, &mut Search::default(), &mut |dir| {
-        if dir.first_of(python::MARKERS).is_some() {
-            all.extend(python::detect(dir).filter(Found::has_tests));
-        }
+        all.extend(find(dir))
     });
-    all.into_iter().map(|found| found.recipe.dir).collect()
+    all
 }
 
 /// Visits each directory that may be a project and that no `.gitignore` names, outer ones first.

@@ -125,6 +125,7 @@ fn suites_that_no_script_names() {
             &["MODULE.bazel", "BUILD: go_test()", "go.mod", "a_test.go"],
             &[".: go test ./..."],
         ),
+        (&["lib/A.pm", "t/a.t"], &[".: prove -lr t"]),
         (&["test/a.bats"], &[".: bats test"]),
         (&["test/cli/a.bats"], &[".: bats -r test"]),
         (
@@ -134,6 +135,36 @@ fn suites_that_no_script_names() {
     ] {
         tests(files, expected);
     }
+}
+
+#[test]
+fn a_build_is_told_what_its_tests_need() {
+    let cmake = |default| {
+        format!(
+            "CMakeLists.txt: project(a)\noption(A_FUZZ_TESTS \"\" OFF)\noption(A_GTEST)\noption(NO_TEST)\noption(A_TESTS \"\" {default})\nenable_testing()"
+        )
+    };
+    let rest = "&& cmake --build build && ctest --test-dir build --output-on-failure";
+    tests(
+        &[&cmake("OFF")],
+        &[&format!(".: cmake -S . -B build -DA_TESTS=ON {rest}")],
+    );
+    tests(
+        &[&cmake("ON")],
+        &[&format!(".: cmake -S . -B build {rest}")],
+    );
+    tests(
+        &["settings.gradle.kts", "a/src/commonTest/A.kt"],
+        &[".: gradle allTests"],
+    );
+    tests(
+        &[
+            "settings.gradle.kts: include(\":cli\")",
+            "cli/settings.gradle.kts",
+            "cli/src/test/A.kt",
+        ],
+        &[".: gradle test"],
+    );
 }
 
 #[test]
