@@ -26,7 +26,11 @@ pub static RUNNERS: &[Runner] = &[
         detect: &[by_file("Mill", "build.mill", "mill __.test"), by_file("Mill", "build.sc", "mill __.test")],
         ..row("Mill", "mill", Some(Jvm), &[]) },
     Runner { operands: Operands::Filters, dry: "--help -h", detect: &[by_file("Leiningen", "project.clj", "lein test")],
-        ..row("Leiningen", "lein test", Some(Jvm), &[]) },
+        ..row("Leiningen", "lein test, lein test-all, lein kaocha, lein with-profile * test", Some(Jvm), &[]) },
+    Runner { syntax: whole("-n -v -i -e -r --focus"), needs: "-M*:test* -X*:test*", operands: Operands::Filters,
+        narrowing: "-n -v -i -e -r --focus", watch: "--watch",
+        detect: &[Detection { mentions: ":test", ..by_file("Clojure", "deps.edn", "clojure -M:test") }],
+        ..row("Clojure CLI", "clojure, clj", Some(Jvm), &[]) },
 ];
 
 #[rustfmt::skip]

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::row::*;
-use crate::paths::{data, exists, glob, ini_value, join, strings};
+use crate::names::is_test_dir;
+use crate::paths::{data, exists, file_in, file_name, glob, ini_value, join, markers, strings};
 use crate::{Action, Context, Word};
 
 #[rustfmt::skip]
@@ -114,6 +115,11 @@ fn pytest(run: &mut RunnerCall) -> Option<Action> {
     let dir = run.call.dir.clone()?;
     let suite = test_paths(&dir, run.context);
     let operands = run.args.all_operands();
+    if operands.is_empty() && leaves_out_only_other_projects(run) {
+        run.targeted = false;
+        run.places = Some(vec![run.place(dir, false)]);
+        return None;
+    }
     let named: Vec<_> = operands
         .iter()
         .filter_map(|word| run.call.path(word))
@@ -125,6 +131,18 @@ fn pytest(run: &mut RunnerCall) -> Option<Action> {
         run.places = Some(places);
     }
     None
+}
+
+/// `--ignore=backend` takes nothing from this project's suite if `backend` is a project of its own.
+fn leaves_out_only_other_projects(run: &RunnerCall) -> bool {
+    let is_project = |dir: &Path| file_in(dir, markers(Some(Python)), run.context).is_some();
+    let mut others = run.args.clone();
+    others.options.retain(|option| {
+        let path = option.value.as_ref().and_then(|value| run.call.path(value));
+        let is_nested = |path: PathBuf| is_project(&path) && !is_test_dir(file_name(&path));
+        option.name != "--ignore" || !path.is_some_and(is_nested)
+    });
+    run.args.has("--ignore") && !others.has(run.row.narrowing) && run.project() == run.call.dir
 }
 
 fn test_paths(dir: &Path, context: &Context) -> Vec<PathBuf> {

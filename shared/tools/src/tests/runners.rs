@@ -308,3 +308,34 @@ fn a_node_filter_that_matches_nothing_is_no_pass() {
         Outcome::Passed
     );
 }
+
+#[test]
+fn leaving_out_a_nested_project_keeps_a_run_full() {
+    check(
+        &[
+            ("tests/test_a.py", ""),
+            ("backend/pyproject.toml", ""),
+            ("slow/test_b.py", ""),
+        ],
+        "pytest --ignore=backend => full .
+        pytest --ignore backend -k a => targeted ./**
+        pytest --ignore=backend --ignore=slow => targeted ./**",
+    );
+}
+
+#[test]
+fn runners_that_are_known_by_their_status() {
+    check(
+        &[],
+        "lein with-profile +1.11 test => full .
+        clojure -M:dev:test => full .
+        clojure -M:test -n shop.cart-test => targeted .
+        clojure -M:run => unknown
+        Rscript -e 'testthat::test_local()' => full *:.
+        Rscript -e 'devtools::test()' => unknown tests
+        R CMD check . => full *:.
+        julia --project -e 'using Pkg; Pkg.test()' => full *:.
+        nimble test => full *:.
+        terraform test -filter=a.tftest.hcl => targeted *:.",
+    );
+}
