@@ -11,7 +11,7 @@ use sage_tools::{Context, Line};
 
 use crate::{Result, Workspace};
 
-/// Reads a line with the commands that the config and the manifest declare.
+/// Reads a line with the commands that the config, the manifest and the repo's own words declare.
 pub fn read(workspace: &Workspace, text: &str, dir: &Path) -> Result<Line> {
     with_context(workspace, |context| read_in(context, text, dir))
 }
@@ -27,6 +27,7 @@ pub fn skim(workspace: &Workspace, text: &str, dir: &Path) -> Result<Line> {
 
 pub fn with_context<T>(workspace: &Workspace, read: impl FnOnce(&Context) -> T) -> T {
     let mut test_commands = workspace.config().test_commands.clone();
+    test_commands.extend_from_slice(&workspace.state().documented_tests);
     for recipe in sage_runner::manifest(&workspace.root).unwrap_or_default() {
         let in_dir = |test| match recipe.dir.is_root() {
             true => test,
@@ -41,7 +42,7 @@ pub fn with_context<T>(workspace: &Workspace, read: impl FnOnce(&Context) -> T) 
     })
 }
 
-fn bare_context<'a>(workspace: &'a Workspace, home: Option<&'a Path>) -> Context<'a> {
+pub fn bare_context<'a>(workspace: &'a Workspace, home: Option<&'a Path>) -> Context<'a> {
     Context {
         home,
         agent_has_zsh: sage_host::user_has_zsh(),

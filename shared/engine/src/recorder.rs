@@ -183,14 +183,6 @@ impl WrappedRun {
     }
 
     pub(crate) fn end_as(self, key: Option<&str>, ended: &Relayed) -> Vec<String> {
-        if !has_checks(&self.workspace, &self.line) {
-            let why = self.line.steps.iter().find_map(|step| match &step.kind {
-                CommandKind::Tool(Action::NoTest(why)) => Some(why.as_str()),
-                _ => None,
-            });
-            let why = why.unwrap_or("it is not a known test command");
-            return vec![format!("sage-verify: no test run was recorded: {why}")];
-        }
         let finished = Finished {
             status: Some(ended.exit_code),
             killed: ended.killed,
@@ -204,6 +196,14 @@ impl WrappedRun {
             key,
             ..Ended::new(&workspace, &self.call, &self.line, &finished)
         };
+        if !has_checks(&self.workspace, &self.line) && ended.with_shown_run().is_none() {
+            let why = self.line.steps.iter().find_map(|step| match &step.kind {
+                CommandKind::Tool(Action::NoTest(why)) => Some(why.as_str()),
+                _ => None,
+            });
+            let why = why.unwrap_or("it is not a known test command");
+            return vec![format!("sage-verify: no test run was recorded: {why}")];
+        }
         let failed = |error| vec![format!("sage-verify: the run was not recorded: {error}")];
         ended.record_runs().unwrap_or_else(failed)
     }

@@ -26,6 +26,8 @@ pub struct Session {
     pub reported: Vec<String>,
     /// `coding_instructions` as first given.
     pub instructions: Option<String>,
+    /// The test commands that the repo's CI and agent instructions gave when the session began.
+    pub documented_tests: Vec<String>,
     pub allowed: Option<Allowance>,
     pub blocked_at: Option<Millis>,
 }

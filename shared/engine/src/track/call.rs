@@ -160,9 +160,9 @@ fn find_start(visited: &mut Visited, call: &Call, event: &Event) -> Result<Optio
     }
 }
 
-/// How the call ended. Its output is read only if tests ran.
+/// How the call ended. Its output is read only if tests may have run.
 pub fn finished(received: &mut Received, line: &Line) -> Finished {
-    if line.steps.iter().any(Step::is_test) {
+    if line.steps.iter().any(Step::is_test) || line.has_unknown_step() {
         received.load_output();
     }
     match &mut received.event.kind {

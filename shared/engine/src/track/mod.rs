@@ -7,6 +7,7 @@ pub(crate) mod call;
 mod ended;
 pub(crate) mod observe;
 mod runs;
+mod shown;
 mod visited;
 
 use sage_host::{Ending, Event, EventKind, FileEdit, Received, Reply, Say, Tool};
@@ -66,10 +67,15 @@ pub fn record(received: &mut Received) -> Result<Reply> {
 }
 
 /// Notes that the tracker is alive, and keeps the config in case its file vanishes.
+/// The first time, it also keeps the test commands that the repo gives, ahead of any edit to them.
 fn mark_tracked(workspace: &Workspace) -> Result<()> {
     let (state, text) = (workspace.state(), &workspace.loaded().text);
     if !state.tracked || state.config != *text {
+        let documented = (!state.tracked).then(|| sage_runner::documented_tests(&workspace.root));
         workspace.update(|session| {
+            if let (false, Some(documented)) = (session.tracked, documented) {
+                session.documented_tests = documented;
+            }
             session.tracked = true;
             session.config.clone_from(text);
         })?;

@@ -32,6 +32,18 @@ pub fn as_read(command: CheckCommand, reading: Reading, source: Source) -> Check
 impl Ended<'_> {
     /// Records the line's runs, and returns why any of them did not count.
     pub fn record_runs(&self) -> Result<Vec<String>> {
+        match &self.with_shown_run() {
+            Some(line) => Ended {
+                line,
+                steps: Default::default(),
+                ..*self
+            }
+            .record_each(true),
+            None => self.record_each(false),
+        }
+    }
+
+    fn record_each(&self, was_unforeseen: bool) -> Result<Vec<String>> {
         let (mut runs, mut told) = (Vec::new(), Vec::new());
         let observed = Observed::of(self)?;
         for (index, step) in self.line.steps.iter().enumerate() {
@@ -59,7 +71,10 @@ impl Ended<'_> {
         // Of several runs on a line, one red is red: no pass beside it may come later and lift it.
         runs.sort_by_key(|(_, run)| run.outcome == Outcome::Failed);
         let is_red = runs.iter().any(|(_, run)| run.outcome == Outcome::Failed);
-        for (index, run) in runs {
+        for (index, mut run) in runs {
+            if was_unforeseen {
+                self.exclude_written(index, &mut run);
+            }
             let advice = match run.outcome {
                 Outcome::Unknown(reason) if !is_red => Some(advice::for_unknown(
                     self,
@@ -147,7 +162,7 @@ impl Ended<'_> {
         Some(self.with_end(|end| self.line.read_run(index, test, end)))
     }
 
-    fn with_end<T>(&self, read: impl FnOnce(&LineEnd) -> T) -> T {
+    pub(super) fn with_end<T>(&self, read: impl FnOnce(&LineEnd) -> T) -> T {
         let is_stale = |file: &Path| {
             modified(file)
                 .zip(self.began)

@@ -12,6 +12,8 @@ pub struct Session {
     config: Option<String>,
     reported: Vec<String>,
     instructions: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    documented_tests: Vec<String>,
     allowed: Option<Allowance>,
     blocked_at: Option<Millis>,
 }
@@ -31,6 +33,7 @@ impl From<crate::Session> for Session {
             config: session.config,
             reported: session.reported,
             instructions: session.instructions,
+            documented_tests: session.documented_tests,
             allowed: session.allowed.map(|allowed| Allowance {
                 call: allowed.call.unwrap_or_default(),
                 work_tree: allowed.work_tree.as_path().into(),
@@ -48,6 +51,7 @@ impl From<Session> for crate::Session {
             config: stored.config,
             reported: stored.reported,
             instructions: stored.instructions,
+            documented_tests: stored.documented_tests,
             allowed: stored.allowed.map(|allowed| crate::Allowance {
                 call: Some(allowed.call).filter(|id| !id.is_empty()),
                 work_tree: allowed.work_tree.into(),

@@ -207,6 +207,7 @@ pub fn session() -> Session {
         config: Some("hard_enforcement: true\n".to_owned()),
         reported: vec!["f00d".to_owned()],
         instructions: Some("Be brief.".to_owned()),
+        documented_tests: Vec::new(),
         allowed: Some(Allowance {
             call: Some("call-1".to_owned()),
             work_tree: "/repo".into(),
