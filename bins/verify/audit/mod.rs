@@ -1,6 +1,7 @@
 //! `sage-verify audit`: what a change does to the tests.
 
 mod files;
+mod hook;
 
 use std::error::Error;
 use std::fmt::Write;
@@ -12,6 +13,7 @@ use sage_policy::text::one_line;
 use sage_policy::{Change, CommitId};
 use serde_json::json;
 
+use crate::print::print;
 use files::Files;
 
 pub const EXAMPLES: &str = "\
@@ -35,28 +37,30 @@ pub struct Args {
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
+    /// Answer a hook's question, which is on standard input
+    #[arg(long, hide = true, exclusive = true)]
+    for_hook: bool,
 }
 
 pub fn run(args: &Args) -> ExitCode {
-    let mut audit = match audit(args.range.as_deref()) {
-        Ok(audit) => audit,
+    let answer = match args.for_hook {
+        true => hook::answer().map(|text| (text, false)),
+        false => audit(args.range.as_deref()).map(|mut audit| {
+            audit.findings.retain(|it| it.is_clear || args.all);
+            let text = if args.json { as_json } else { as_text }(&audit);
+            (text, audit.findings.iter().any(Finding::is_weakening))
+        }),
+    };
+    match answer {
+        Ok((text, weakens)) if print(text.as_bytes()) == ExitCode::SUCCESS => {
+            ExitCode::from(u8::from(weakens))
+        }
+        Ok(_) => ExitCode::from(2),
         Err(error) => {
             eprintln!("sage-verify: {}", one_line(&error.to_string()));
-            return ExitCode::from(2);
+            ExitCode::from(2)
         }
-    };
-    audit
-        .findings
-        .retain(|finding| finding.is_clear || args.all);
-    let text = if args.json {
-        as_json(&audit)
-    } else {
-        as_text(&audit)
-    };
-    if crate::print::print(text.as_bytes()) != ExitCode::SUCCESS {
-        return ExitCode::from(2);
     }
-    ExitCode::from(u8::from(audit.findings.iter().any(Finding::is_weakening)))
 }
 
 fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {

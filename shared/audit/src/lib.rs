@@ -7,7 +7,6 @@ mod assertion;
 mod commands;
 mod compare;
 mod digest;
-mod finding;
 mod guard;
 mod language;
 mod outline;
@@ -19,7 +18,7 @@ mod tokens;
 mod words;
 
 pub use digest::code_digest;
-pub use finding::{Finding, FindingKind};
+pub use sage_policy::{Finding, FindingKind};
 pub use syntax::MAX_FILE_BYTES;
 
 use language::Language;

@@ -1,11 +1,13 @@
 //! Puts together all that the rules are told, and asks them.
 
 use ::log::debug;
-use sage_config::{CannotRun, Evidence, Require};
+use sage_config::{CannotRun, Evidence, Require, Strictness};
 use sage_policy::{Entry, Facts, History, Settings, Subject, Tracker, Verdict, Viewpoint};
 
 use crate::repo_view::RepoView;
 use crate::{Result, Workspace, track};
+
+const DIGEST_ROUNDS: usize = 4;
 
 /// A repo and its ledger, as they were when they were read.
 pub struct Gathered<'a> {
@@ -54,7 +56,15 @@ impl<'a> Gathered<'a> {
 
     /// Fails if a fact that the rules asked for could not be had, so that the hook fails open.
     pub fn judge(&self, subject: &Subject) -> Result<Verdict> {
-        let verdict = self.ask(|facts| sage_policy::judge(subject, facts));
+        let judge = || self.ask(|facts| sage_policy::judge(subject, facts));
+        let mut verdict = judge();
+        // Each round's digests can bring the rules to the next file that differs.
+        for _ in 0..DIGEST_ROUNDS {
+            if !verdict.lacks_evidence() || !self.view.same_code.fetch(self.view.workspace) {
+                break;
+            }
+            verdict = judge();
+        }
         if let Some(error) = self.view.take_error() {
             return Err(error);
         }
@@ -84,6 +94,11 @@ impl<'a> Gathered<'a> {
                 allows_unrunnable: config.when_tests_cannot_run == CannotRun::Allow,
                 checks: config.checks.clone(),
                 max_pre_verify_nudges: config.max_verify_nudges,
+                weakened: match config.weakened {
+                    Strictness::Block => sage_policy::Strictness::Block,
+                    Strictness::Tell => sage_policy::Strictness::Tell,
+                    Strictness::Off => sage_policy::Strictness::Off,
+                },
             },
             // A person's runs need no tracker: `sage-verify` records them.
             tracker: match workspace.state().tracked || workspace.session.is_none() {

@@ -4,10 +4,13 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Check, Content, FileFacts, Language, Millis, RepoFacts, RepoPath};
+use sage_policy::{
+    Check, Content, Diff, FileFacts, Finding, Language, Millis, RepoFacts, RepoPath,
+};
 use sage_runner::Disk;
 use sage_tools::Files;
 
+use crate::parsers;
 use crate::repo_view::RepoView;
 use crate::workspace::resolve;
 
@@ -33,6 +36,14 @@ impl FileFacts for RepoView<'_> {
             change_time(&fs::symlink_metadata(path.on_disk(&self.workspace.root)).ok()?)?;
         let time = seconds * 1000 + nanos / 1_000_000;
         Some(time..=time + if nanos == 0 { COARSE_TICK } else { TICK })
+    }
+
+    fn audit(&self, changes: &Diff) -> Vec<Finding> {
+        parsers::audit(self.workspace, changes)
+    }
+
+    fn is_same_code(&self, path: &RepoPath, a: &Content, b: &Content) -> bool {
+        self.same_code.holds(self.workspace, path, a, b)
     }
 
     fn link_to_main_checkout(&self, run: &Check) -> Option<String> {

@@ -13,6 +13,7 @@ use sage_policy::{
 use sage_runner::{Disk, has_inline_tests, is_test_file};
 use sage_tools::Files;
 
+use crate::same_code::SameCode;
 use crate::{Error, Result, Workspace, hints, pre_commit};
 
 pub struct RepoView<'a> {
@@ -21,6 +22,7 @@ pub struct RepoView<'a> {
     /// False where the work tree is not what tests would see: the line has yet to change it, or
     /// the commit is in the past.
     pub sees_work_tree: bool,
+    pub same_code: SameCode,
     repo: Option<&'a Repo>,
     globs: Globs,
     projects: RefCell<HashMap<RepoPath, Vec<Project>>>,
@@ -43,6 +45,7 @@ impl<'a> RepoView<'a> {
             workspace,
             base: repo.map(Repo::head).transpose()?.unwrap_or_default(),
             sees_work_tree: true,
+            same_code: SameCode::default(),
             repo,
             globs: workspace.config().globs(),
             projects: RefCell::default(),

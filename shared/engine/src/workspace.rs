@@ -217,6 +217,9 @@ impl Workspace {
     /// Adds a record, and tells whether it was new.
     pub(crate) fn record(&self, key: Option<String>, record: Record) -> Result<bool> {
         ::log::debug!("record: {record:?}");
+        if let Record::Check(check) = &record {
+            crate::same_code::remember(self, check);
+        }
         Ok(self.ledger.append(&Entry {
             at: now(),
             session: self.session.clone(),

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Check, History, Millis, RepoFacts, RepoPath, Write};
+use crate::{Check, Content, Diff, Finding, History, Millis, RepoFacts, RepoPath, Write};
 
 pub struct Facts<'a> {
     pub repo: &'a dyn RepoFacts,
@@ -25,6 +25,10 @@ pub trait FileFacts {
     fn last_changed(&self, path: &RepoPath) -> Option<RangeInclusive<Millis>>;
     /// In a linked work tree: a file by which the environment of `run` imports the main checkout.
     fn link_to_main_checkout(&self, run: &Check) -> Option<String>;
+    /// What these changes do to the tests. It starts a program.
+    fn audit(&self, changes: &Diff) -> Vec<Finding>;
+    /// Whether two versions of a file are known to differ in comments and layout alone.
+    fn is_same_code(&self, path: &RepoPath, a: &Content, b: &Content) -> bool;
 }
 
 /// What the config asks of the rules.
@@ -38,6 +42,16 @@ pub struct Settings {
     /// `verify.checks`.
     pub checks: Vec<String>,
     pub max_pre_verify_nudges: u32,
+    pub weakened: Strictness,
+}
+
+/// What a rule does when it objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strictness {
+    Block,
+    #[default]
+    Tell,
+    Off,
 }
 
 /// Whether the session's test runs are being recorded.

@@ -12,6 +12,7 @@ mod claim;
 mod class;
 mod content;
 mod facts;
+mod finding;
 mod history;
 mod judge;
 mod language;
@@ -34,7 +35,8 @@ pub use check::{
 pub use claim::{Claim, Message, claims_tests_pass, read_message};
 pub use class::{Class, Classed, TestDir, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
-pub use facts::{Facts, FileFacts, SageState, Settings, Tracker};
+pub use facts::{Facts, FileFacts, SageState, Settings, Strictness, Tracker};
+pub use finding::{Finding, FindingKind};
 pub use history::{History, Viewpoint};
 pub use judge::{Subject, judge};
 pub use language::{Language, Project};

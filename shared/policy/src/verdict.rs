@@ -1,7 +1,7 @@
 //! What the rules found. Every message that we show renders one of these.
 
 use crate::{
-    Change, Check, Classed, CommitId, Lacking, Project, Reader, RepoPath, TestCommand,
+    Change, Check, Classed, CommitId, Finding, Lacking, Project, Reader, RepoPath, TestCommand,
     UnknownReason,
 };
 
@@ -25,6 +25,22 @@ pub struct Verdict {
 impl Verdict {
     pub fn blocks(&self) -> bool {
         !self.gaps.is_empty()
+    }
+
+    /// Whether it objects to anything that more evidence could answer.
+    pub fn lacks_evidence(&self) -> bool {
+        let mut causes = self.gaps.iter().map(|gap| &gap.cause);
+        causes.any(|cause| {
+            matches!(
+                cause,
+                Cause::Stale
+                    | Cause::Moved
+                    | Cause::Failed(_)
+                    | Cause::Uncounted { .. }
+                    | Cause::TargetedOnly { .. }
+            )
+        }) || self.nudge.is_some()
+            || !self.for_person.is_empty()
     }
 
     pub fn paths(&self) -> &[PathVerdict] {
@@ -227,6 +243,8 @@ pub enum Cause {
         command: String,
     },
     CheckFailed(Failure),
+    /// Tests that the session saw fail, and then weakened.
+    Silenced(Vec<Finding>),
 }
 
 impl Cause {
@@ -285,6 +303,12 @@ pub enum Note {
     /// Tests that failed on earlier code, and that the pass may have left out.
     NotRunAgain(Vec<String>),
     OtherProjectRed(Failure),
+    /// Tests that the session saw fail, and then weakened.
+    Silenced(Vec<Finding>),
+    /// Tests that it saw fail, and that now expect something else.
+    ExpectationChanged(Vec<Finding>),
+    /// Weakened tests that it never saw fail.
+    Weakened(Vec<Finding>),
     /// The pass came from a task runner's cache, and no real run has had the change.
     Replayed {
         command: String,
@@ -356,6 +380,13 @@ impl Note {
         matches!(
             self,
             Self::Flaky(_) | Self::Waived { .. } | Self::CouldNotStart { .. }
+        ) || self.is_of_weakening()
+    }
+
+    pub fn is_of_weakening(&self) -> bool {
+        matches!(
+            self,
+            Self::Silenced(_) | Self::ExpectationChanged(_) | Self::Weakened(_)
         )
     }
 

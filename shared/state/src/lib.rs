@@ -4,6 +4,7 @@
 //! next writer repairs it. Nothing here judges a record.
 
 mod calls;
+mod digests;
 mod disk;
 mod entries;
 mod error;
@@ -28,6 +29,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use sage_policy::Millis;
 
 pub use calls::{Background, Call};
+pub use digests::CodeDigests;
 pub use disk::write_atomically;
 pub use error::{Error, Result};
 pub use health::Fault;

@@ -74,7 +74,7 @@ pub fn findings<'a>(
             || !without_subject.is_empty()
             || words.subject_changes(&unit.tokens)
             || words.product_shrinks;
-        let reason = "it is gone, and what it tests stays".to_owned();
+        let reason = "it was deleted, and what it tests stays".to_owned();
         Finding {
             is_clear: !is_explained,
             ..finding(unit, FindingKind::Deleted, unit.line, reason)

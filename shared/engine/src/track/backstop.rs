@@ -3,9 +3,10 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use sage_git::Landed;
+use sage_policy::text::{digest, within_limit};
 use sage_policy::{
-    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Record, Snapshot, Source, Step,
-    Subject, TreeId,
+    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Reader, Record, Snapshot, Source,
+    Step, Subject, TreeId, Verdict,
 };
 use sage_state::now;
 
@@ -46,6 +47,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     };
     let passed = (0..ended.steps().len()).filter(has_passed).collect();
     let (mut facts, mut escapes) = (Gathered::of(workspace)?, Vec::new());
+    let mut notes = Vec::new();
     for Landed {
         commit,
         before,
@@ -68,6 +70,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
                 commit: commit.clone(),
             },
         )?;
+        notes.extend(weakenings(&verdict, &facts)?);
         if !verdict.blocks() || is_tested_in(rebased_to, &changes, &mut facts)? {
             continue;
         }
@@ -82,7 +85,21 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     let at = workspace.seen_from(&call.dir);
     let told = (escapes.pop())
         .map(|(commit, verdict)| verdict.escape_message(&commit, escapes.len(), &at));
-    Ok(told.into_iter().collect())
+    Ok(told.into_iter().chain(notes.pop()).collect())
+}
+
+/// What a commit does to the tests, unless the gate has said so.
+fn weakenings(verdict: &Verdict, facts: &Gathered) -> Result<Option<String>> {
+    let notes = verdict.notes().iter().filter(|note| note.is_of_weakening());
+    let mut news = Vec::new();
+    for text in notes.map(|note| note.text(Reader::Person)) {
+        let record = Record::ForPerson { text: text.clone() };
+        let is_told = facts.history.ours().any(|entry| entry.record == record);
+        if !is_told && (facts.view.workspace).record(Some(digest(text.as_bytes())), record)? {
+            news.push(format!("sage-verify: {text}"));
+        }
+    }
+    Ok((!news.is_empty()).then(|| within_limit(&news.join("\n"))))
 }
 
 /// Whether a pass has the paths of a resolved conflict as its rebase left them in the end.

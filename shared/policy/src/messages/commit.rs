@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::weakened;
 use crate::text::within_limit;
 use crate::{
     Cause, CommitId, Failure, Gap, Note, Reader, ShellDir, TestCommand, UnknownReason, Verdict,
@@ -63,6 +64,7 @@ impl Verdict {
             Cause::Failed(failure) | Cause::CheckFailed(failure) => {
                 format!("{failure} on this version of {paths}")
             }
+            Cause::Silenced(findings) => weakened::silenced(findings),
             Cause::Unwritten => format!(
                 "{paths} would have changed since the last test run, by {} on the same line",
                 quoted(self.writer.as_deref().unwrap_or_default())
@@ -91,6 +93,9 @@ impl Verdict {
 
     /// What clears the block.
     pub fn next_step(&self, at: &ShellDir) -> String {
+        if (self.gaps.iter()).any(|gap| matches!(gap.cause, Cause::Silenced(_))) {
+            return weakened::NEXT_STEP.to_owned();
+        }
         let unstaged: Vec<_> = self.unstaged().collect();
         let stage = (!unstaged.is_empty()).then(|| at.stage(&unstaged));
         let fix = match self.has_failure() && stage.is_none() {

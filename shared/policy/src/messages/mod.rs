@@ -6,6 +6,7 @@ mod note;
 mod push;
 mod shell_dir;
 mod turn;
+mod weakened;
 
 pub use note::Reader;
 pub use push::OutOfView;

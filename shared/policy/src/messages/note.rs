@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::weakened;
 use crate::text::{one_line, shell_word};
 use crate::{Note, TestCommand, WayOut, quoted, some_of};
 
@@ -30,6 +31,9 @@ impl Note {
                 "the tests ran with changes that this commit leaves out: {}",
                 some_of(paths)
             ),
+            Self::Silenced(findings) => weakened::silenced(findings),
+            Self::ExpectationChanged(findings) => weakened::expectation_changed(findings),
+            Self::Weakened(findings) => weakened::unprompted(findings),
             Self::PartlyStaged(paths) => format!(
                 "only a part of {} is staged; the tests see the whole of the work tree",
                 some_of(paths)

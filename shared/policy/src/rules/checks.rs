@@ -18,7 +18,11 @@ pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> V
     if code.is_empty() {
         return verdict;
     }
-    let evidence = Evidence::new(facts, std::iter::empty());
+    // A linter reads comments and layout too.
+    let evidence = Evidence {
+        files: None,
+        ..Evidence::new(facts, std::iter::empty())
+    };
     let compare = Compare::new(facts.repo, &evidence);
     let recorded = facts
         .history

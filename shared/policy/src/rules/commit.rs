@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::evidence::{self, Evidence};
+use super::weakened::{self, Answer};
 use super::{checks, doubts, no_tests, untracked, way_out};
 use crate::{
     Cause, Check, CheckCommand, CheckKind, CommitLine, Content, Diff, Entry, Facts, Gap, Millis,
@@ -48,14 +49,35 @@ pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
             changes,
             by_agent,
             not_started,
-        } => staged(changes, by_agent, not_started, facts),
-        Commit::Landed { steps, passed, .. } if was_chained(steps, passed) => Verdict::default(),
-        Commit::Landed { changes, .. } => {
-            let mut changes = changes.clone();
-            changes.retain(|path, change| !facts.repo.only_untracks(path, change));
-            by_content(&changes, &[], facts)
+        } => match staged(changes, by_agent, not_started, facts) {
+            verdict if by_agent => weakened::apply(verdict, changes, Answer::Refuse, facts),
+            verdict => verdict,
+        },
+        Commit::Landed {
+            changes,
+            steps,
+            passed,
+        } => {
+            let mut verdict = Verdict::default();
+            if !was_chained(steps, passed) {
+                let mut changes = changes.clone();
+                changes.retain(|path, change| !facts.repo.only_untracks(path, change));
+                verdict = by_content(&changes, &[], facts);
+            }
+            match was_foreseen(steps) {
+                true => verdict,
+                false => weakened::apply(verdict, changes, Answer::Tell, facts),
+            }
         }
     }
+}
+
+/// Whether the gate saw all that a line's commits would hold.
+fn was_foreseen(steps: &[Step]) -> bool {
+    let is_known =
+        |step: &Step| step.effect.is_none() || matches!(step.kind, StepKind::Predicted { .. });
+    let last = steps.iter().rposition(Step::is_commit);
+    last.is_some_and(|last| steps[..last].iter().all(is_known))
 }
 
 /// The verdict of the session's evidence, together with the `assumed` runs.
@@ -92,7 +114,10 @@ impl Planned<'_> {
             let mut notes = self.next_steps(&verdict, facts);
             verdict.notes.append(&mut notes);
         }
-        verdict
+        match self.changes {
+            Some(changes) => weakened::apply(verdict, changes, Answer::RefuseOrTell, facts),
+            None => verdict,
+        }
     }
 
     fn in_repo(&self, changes: &Diff, facts: &Facts) -> Verdict {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::{Carry, Check, Content, Diff, Project, RepoFacts, RepoPath, Snapshot};
+use crate::{Carry, Check, Content, Diff, FileFacts, Project, RepoFacts, RepoPath, Snapshot};
 
 /// A snapshot as seen from the base.
 pub struct Version<'a> {
@@ -34,6 +34,7 @@ impl Version<'_> {
 pub struct Compare<'a> {
     pub repo: &'a dyn RepoFacts,
     pub carries: &'a [&'a Carry],
+    pub files: Option<&'a dyn FileFacts>,
 }
 
 impl Compare<'_> {
@@ -58,15 +59,20 @@ impl Compare<'_> {
         own.unwrap_or_else(|| self.repo.base_content(path))
     }
 
-    /// Whether `to` is `from`, or is what formatters made of it.
+    /// Whether the two are the same, but for comments and layout.
+    fn is_alike(&self, path: &RepoPath, a: &Content, b: &Content) -> bool {
+        a == b || (self.files).is_some_and(|files| files.is_same_code(path, a, b))
+    }
+
+    /// Whether `to` has the code of `from`, or of what formatters made of it.
     fn leads_to(&self, path: &RepoPath, from: &Content, to: &Content) -> bool {
         let (mut known, mut next) = (vec![from], 0);
         while let Some(&content) = known.get(next) {
-            if content == to {
+            if self.is_alike(path, content, to) {
                 return true;
             }
             for change in self.carries.iter().filter_map(|carry| carry.at(path)) {
-                if change.old == *content && !known.contains(&&change.new) {
+                if !known.contains(&&change.new) && self.is_alike(path, &change.old, content) {
                     known.push(&change.new);
                 }
             }
@@ -89,7 +95,8 @@ impl Compare<'_> {
         let had = had.or_else(|| self.repo.content_in(&snapshot.head, path));
         let mut formatted = self.carries.iter().filter_map(|carry| carry.at(path));
         had.is_some_and(|had| {
-            had == change.new || formatted.any(|it| it.old == had || it.new == had)
+            self.is_alike(path, &had, &change.new)
+                || formatted.any(|it| it.old == had || it.new == had)
         })
     }
 

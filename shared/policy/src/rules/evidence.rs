@@ -6,8 +6,8 @@ use super::compare::Compare;
 use super::failures::{RatedCheck, Rating};
 use crate::class::{SANDBOX_STUB, is_sandbox_stub};
 use crate::{
-    Basis, Carry, Cause, Check, Class, Content, Diff, Entry, Facts, Failure, Gap, Note, Outcome,
-    PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, Verdict, Waiver,
+    Basis, Carry, Cause, Check, Class, Content, Diff, Entry, Facts, Failure, FileFacts, Gap, Note,
+    Outcome, PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, Verdict, Waiver,
     WaiverScope,
 };
 
@@ -22,6 +22,8 @@ pub struct Evidence<'a> {
     /// The red runs of any session, which can show that a failure is old.
     pub baselines: Vec<&'a Check>,
     pub carries: Vec<&'a Carry>,
+    /// What knows of changes to comments and layout alone, where those do not matter.
+    pub files: Option<&'a dyn FileFacts>,
     pub waivers: Vec<&'a Waiver>,
     pub require_full: bool,
     /// Whether a run must also have had the project's code that the changes leave alone.
@@ -42,6 +44,7 @@ impl<'a> Evidence<'a> {
             all: history.all().filter_map(Entry::test_run).collect(),
             baselines: baselines.filter(|run| !run.failing.is_empty()).collect(),
             carries: carries.collect(),
+            files: Some(facts.files),
             waivers: history.waivers().collect(),
             require_full: facts.settings.require_full,
             other_code_matters: true,
@@ -61,8 +64,12 @@ impl<'a> Evidence<'a> {
 
 impl<'a> Compare<'a> {
     pub fn new(repo: &'a dyn RepoFacts, evidence: &'a Evidence) -> Self {
-        let carries = &evidence.carries;
-        Self { repo, carries }
+        let (carries, files) = (&evidence.carries, evidence.files);
+        Self {
+            repo,
+            carries,
+            files,
+        }
     }
 }
 

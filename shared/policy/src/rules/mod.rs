@@ -17,4 +17,5 @@ mod selection;
 pub mod turn;
 mod untracked;
 mod way_out;
+mod weakened;
 pub mod why_not;

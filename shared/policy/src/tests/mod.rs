@@ -11,6 +11,7 @@ mod range;
 mod recording;
 mod turn;
 mod way_out;
+mod weakened;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -23,6 +24,7 @@ struct Repo {
     work_tree: Option<Rc<Snapshot>>,
     hook_tests: bool,
     no_suite: bool,
+    findings: Vec<Finding>,
     changed_at: Option<Millis>,
     test_files: Option<TestFiles>,
 }
@@ -144,6 +146,13 @@ impl RepoFacts for Repo {
 
 /// A file has the test `old` in HEAD, and `fresh` too in the work tree.
 impl FileFacts for Repo {
+    fn audit(&self, _: &Diff) -> Vec<Finding> {
+        self.findings.clone()
+    }
+    /// Version `1#note` is version `1` with a comment.
+    fn is_same_code(&self, _: &RepoPath, a: &Content, b: &Content) -> bool {
+        matches!((a, b), (Content::Blob(a), Content::Blob(b)) if a.0.split('#').next() == b.0.split('#').next())
+    }
     fn text(&self, _: &RepoPath) -> Option<String> {
         Some("old fresh".to_owned())
     }
