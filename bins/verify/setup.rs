@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_host::Host;
 use sage_policy::text::printable;
-use sage_setup::{Error, Kind, Line, Report, Request, Scope};
+use sage_setup::{Error, InstallScope, Kind, Line, Report, Request};
 
 pub const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,7 @@ commit through each in a throwaway repo. Exits 1 if it finds a problem.";
 pub struct Args {
     /// An agent host; may be repeated [default: claude, and each host that has settings here]
     #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), value_delimiter = ',')]
-    hosts: Vec<Host>,
+    hosts: Option<Vec<Host>>,
     /// Also the git pre-commit and pre-push hooks, which sees commits by scripts and by people
     #[arg(long)]
     git_hook: bool,
@@ -68,9 +68,9 @@ impl From<Args> for Request {
             hosts: args.hosts,
             git_hook: args.git_hook,
             scope: match (args.local, args.user) {
-                (true, _) => Scope::Local,
-                (_, true) => Scope::User,
-                _ => Scope::Project,
+                (true, _) => InstallScope::Local,
+                (_, true) => InstallScope::User,
+                _ => InstallScope::Project,
             },
             dry_run: args.dry_run,
         }

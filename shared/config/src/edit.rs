@@ -1,6 +1,6 @@
 //! Sets the master switch as a person would: in the text, leaving all else as it is.
 
-use crate::error::Report;
+use crate::error::ProblemList;
 use crate::keys::HARD_ENFORCEMENT;
 use crate::yaml::{Pair, Value};
 use crate::{Error, PATH, Problem, Result, keys, read, salvage, yaml};
@@ -43,7 +43,7 @@ pub fn switched_off(text: &str) -> String {
 
 fn pairs_of(text: &str) -> Vec<Pair> {
     let (file, problems) = (PATH.as_ref(), &mut Vec::new());
-    read::top_level(text, &mut Report { file, problems })
+    read::top_level(text, &mut ProblemList { file, problems })
 }
 
 fn is_switch(pair: &Pair) -> bool {

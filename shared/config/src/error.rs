@@ -40,12 +40,12 @@ impl fmt::Display for Problem {
 }
 
 /// Gathers the problems of one file.
-pub(crate) struct Report<'a> {
+pub(crate) struct ProblemList<'a> {
     pub file: &'a Path,
     pub problems: &'a mut Vec<Problem>,
 }
 
-impl Report<'_> {
+impl ProblemList<'_> {
     /// More than this would bury the first, which is often the cause of the rest.
     const MOST: usize = 20;
 

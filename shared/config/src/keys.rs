@@ -1,6 +1,6 @@
 //! Our keys, and how the value of each is read.
 
-use crate::error::{Report, quoted};
+use crate::error::{ProblemList, quoted};
 use crate::yaml::{Node, Pair, Value};
 use crate::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Require, Strictness, globs};
 
@@ -85,7 +85,7 @@ fn normalized(text: &str) -> String {
 /// A key with its value. A value that cannot be read is reported, and changes nothing.
 pub struct Setting<'a, 'b> {
     pub pair: &'a Pair,
-    pub report: &'a mut Report<'b>,
+    pub problems: &'a mut ProblemList<'b>,
 }
 
 impl Setting<'_, '_> {
@@ -123,9 +123,9 @@ impl Setting<'_, '_> {
                 Value::Text(text) if text.trim().is_empty() => {}
                 Value::Text(text) => match check(text.trim()) {
                     Ok(()) => target.push(text.trim().to_owned()),
-                    Err(cause) => self.report.add(item.line, cause, "correct or remove it"),
+                    Err(cause) => self.problems.add(item.line, cause, "correct or remove it"),
                 },
-                _ => self.report.add(
+                _ => self.problems.add(
                     item.line,
                     format!("an item of `{key}` is not a string"),
                     "put it in quotes if it has `: ` in it or starts with `[` or `{`",
@@ -148,6 +148,6 @@ impl Setting<'_, '_> {
             Value::Map(_) => "a map".to_owned(),
         };
         let cause = format!("`{}` cannot be {found}", self.pair.key);
-        (self.report).add(self.pair.line, cause, format!("write {expected}"));
+        (self.problems).add(self.pair.line, cause, format!("write {expected}"));
     }
 }

@@ -4,8 +4,8 @@ use std::env;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::error::Report;
-use crate::trust::{Powers, Store};
+use crate::error::ProblemList;
+use crate::trust::{HookCommands, Store};
 use crate::{Config, Error, PATH, Problem, Recover, Result, decode, read};
 
 pub(crate) const FILE_BYTES: u64 = 256 << 10;
@@ -101,9 +101,9 @@ impl Loader {
         if let Some(problem) = problems.into_iter().next() {
             return Err(Error::Invalid(problem));
         }
-        let powers = Powers::of(&config, work_tree, merged.recover == Recover::Run);
-        self.store(main_work_tree)?.grant(work_tree, &powers)?;
-        Ok(powers.lines())
+        let commands = HookCommands::of(&config, work_tree, merged.recover == Recover::Run);
+        self.store(main_work_tree)?.grant(work_tree, &commands)?;
+        Ok(commands.lines())
     }
 
     pub fn revoke(&self, main_work_tree: &Path) -> Result<bool> {
@@ -139,11 +139,11 @@ impl Loader {
             // Trust is in what the repo says, whatever the user's defaults are by now.
             let mut alone = Config::default();
             apply(file, text, &mut alone, &mut Vec::new());
-            let powers = Powers::of(&alone, work_tree, runs_tests);
-            let grants = |store: Store| store.grants(&powers, self.migrates);
-            loaded.untrusted = powers.exceed(&own) && !self.store(main).is_ok_and(grants);
+            let commands = HookCommands::of(&alone, work_tree, runs_tests);
+            let grants = |store: Store| store.grants(&commands, self.migrates);
+            loaded.untrusted = commands.exceed(&own) && !self.store(main).is_ok_and(grants);
             if loaded.untrusted {
-                powers.withhold(&mut loaded.config, own);
+                commands.withhold(&mut loaded.config, own);
             }
         }
     }
@@ -151,7 +151,7 @@ impl Loader {
 
 fn apply(file: &Path, text: &str, config: &mut Config, problems: &mut Vec<Problem>) {
     let earlier = problems.len();
-    read::apply(text, config, &mut Report { file, problems });
+    read::apply(text, config, &mut ProblemList { file, problems });
     problems[earlier..].sort_by_key(|problem| problem.line);
 }
 
@@ -169,7 +169,7 @@ fn repo_text(
 }
 
 fn text_of(path: &Path, file: &Path, problems: &mut Vec<Problem>) -> Option<String> {
-    let mut report = Report { file, problems };
+    let mut report = ProblemList { file, problems };
     match sage_text::read_bytes(path, FILE_BYTES).map(|bytes| decode(&bytes)) {
         Ok(Ok(text)) => Some(text),
         Ok(Err(error)) => {

@@ -2,34 +2,34 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Report, quoted};
+use crate::error::{ProblemList, quoted};
 use crate::keys::{self, HARD_ENFORCEMENT, KEYS, Setting, VERIFY, VERIFY_GATE};
 use crate::yaml::{self, Pair, SyntaxError, Value};
 use crate::{Config, salvage};
 
-pub fn apply(text: &str, config: &mut Config, report: &mut Report) {
-    let pairs = top_level(text, report);
+pub fn apply(text: &str, config: &mut Config, problems: &mut ProblemList) {
+    let pairs = top_level(text, problems);
     let last = |key| pairs.iter().rfind(|pair| pair.key == key);
     for pair in &pairs {
-        check_top_level(pair, report);
+        check_top_level(pair, problems);
     }
     for stray in stray_switches(&pairs) {
-        stray.heed(config, report);
+        stray.apply(config, problems);
     }
     if let Some(pair) = last(HARD_ENFORCEMENT) {
         // So a value that cannot be read counts as on.
         config.hard_enforcement = true;
-        Setting { pair, report }.switch(&mut config.hard_enforcement);
+        Setting { pair, problems }.switch(&mut config.hard_enforcement);
     }
     if let Some(pair) = last(VERIFY_GATE) {
-        Setting { pair, report }.switch(&mut config.verify_gate);
+        Setting { pair, problems }.switch(&mut config.verify_gate);
     }
     if let Some(pair) = last(VERIFY) {
-        apply_block(pair, config, report);
+        apply_block(pair, config, problems);
     }
 }
 
-pub fn top_level(text: &str, report: &mut Report) -> Vec<Pair> {
+pub fn top_level(text: &str, problems: &mut ProblemList) -> Vec<Pair> {
     let text = plain(text);
     parse(&text).unwrap_or_else(|error| {
         let mut line = error.line.clamp(1, text.lines().count().max(1));
@@ -45,7 +45,7 @@ pub fn top_level(text: &str, report: &mut Report) -> Vec<Pair> {
         } else {
             "correct this line or the one before it"
         };
-        report.add(line, format!("not valid YAML: {}", error.cause), fix);
+        problems.add(line, format!("not valid YAML: {}", error.cause), fix);
         salvage::pairs(&text)
     })
 }
@@ -75,18 +75,18 @@ fn plain(text: &str) -> Cow<'_, str> {
 }
 
 /// Reports a `verify:` block that is misspelt, or one of its keys outside it.
-fn check_top_level(pair: &Pair, report: &mut Report) {
+fn check_top_level(pair: &Pair, problems: &mut ProblemList) {
     let (key, line) = (pair.key.as_str(), pair.line);
     let is_ours = |pair: &Pair| keys::setter(&pair.key).is_some();
     // Another tool may well have a block named `checks` or `push`.
     if is_ours(pair) && pair.node.pairs().is_empty() {
         let cause = format!("`{key}` has no effect at the top level");
-        report.add(line, cause, "indent it under `verify:`");
+        problems.add(line, cause, "indent it under `verify:`");
     } else if key != VERIFY
         && pair.node.pairs().iter().any(is_ours)
         && (key.contains("verif") || keys::is_near(key, VERIFY, 2))
     {
-        report.add(line, unknown(key), did_you_mean(VERIFY));
+        problems.add(line, unknown(key), did_you_mean(VERIFY));
     }
 }
 
@@ -118,7 +118,7 @@ pub fn stray_switches(top_level: &[Pair]) -> Vec<Stray<'_>> {
 
 impl Stray<'_> {
     /// A slip may switch enforcement on, as was plainly meant, but nothing off.
-    fn heed(&self, config: &mut Config, report: &mut Report) {
+    fn apply(&self, config: &mut Config, problems: &mut ProblemList) {
         let Self {
             switch,
             pair,
@@ -127,9 +127,9 @@ impl Stray<'_> {
         if let Some(under) = under {
             let cause = format!("{} is under {}", quoted(&pair.key), quoted(under));
             let fix = format!("write `{switch}` at the top level, with no indent");
-            report.add(pair.line, cause, fix);
+            problems.add(pair.line, cause, fix);
         } else {
-            report.add(pair.line, unknown(&pair.key), did_you_mean(switch));
+            problems.add(pair.line, unknown(&pair.key), did_you_mean(switch));
         }
         if switch == HARD_ENFORCEMENT && keys::word(&pair.node).as_deref() != Some("false") {
             config.hard_enforcement = true;
@@ -137,20 +137,20 @@ impl Stray<'_> {
     }
 }
 
-fn apply_block(block: &Pair, config: &mut Config, report: &mut Report) {
+fn apply_block(block: &Pair, config: &mut Config, problems: &mut ProblemList) {
     if !matches!(block.node.value, Value::Map(_) | Value::Null) {
         let pair = block;
-        return Setting { pair, report }.refuse("its settings beneath it, indented");
+        return Setting { pair, problems }.refuse("its settings beneath it, indented");
     }
     let pairs = block.node.pairs();
     for (index, pair) in pairs.iter().enumerate() {
         if let Some(set) = keys::setter(&pair.key) {
             if pairs[index + 1..].iter().all(|later| later.key != pair.key) {
-                set(config, &mut Setting { pair, report });
+                set(config, &mut Setting { pair, problems });
             }
         } else if keys::switch_like(&pair.key).is_none() {
             let fix = keys::nearest(&pair.key).map_or_else(all_keys, did_you_mean);
-            report.add(pair.line, unknown(&pair.key) + " under `verify:`", fix);
+            problems.add(pair.line, unknown(&pair.key) + " under `verify:`", fix);
         }
     }
 }

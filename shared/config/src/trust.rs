@@ -18,14 +18,14 @@ const VERSION: u64 = 2;
 
 /// What a repo has hooks run.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Powers {
+pub struct HookCommands {
     pre_verify: Vec<String>,
     recover_by_running: bool,
     /// The repo's test commands, if `recover: run` is in force. Version 1 did not store them.
     tests: Option<Vec<String>>,
 }
 
-impl Powers {
+impl HookCommands {
     /// `repo` has the repo's settings alone. `runs_tests` may also come from the user's.
     pub fn of(repo: &Config, work_tree: &Path, runs_tests: bool) -> Self {
         let tests = || [repo.test_commands.clone(), manifest_tests(work_tree)].concat();
@@ -105,7 +105,7 @@ struct Record {
     version: u64,
     repo: String,
     /// What was last trusted in each work tree. Any of it holds in all of them.
-    work_trees: BTreeMap<String, Powers>,
+    work_trees: BTreeMap<String, HookCommands>,
 }
 
 #[derive(Deserialize)]
@@ -129,27 +129,27 @@ impl Store {
 
     /// A record of version 1 grants the test commands that the repo has now. With `migrate` they
     /// are written into it, so that it grants no others from then on.
-    pub fn grants(&self, powers: &Powers, migrate: bool) -> bool {
+    pub fn grants(&self, commands: &HookCommands, migrate: bool) -> bool {
         let mut work_trees = self.read().unwrap_or_default();
-        if !work_trees.values().any(|trusted| trusted.predate(powers)) {
-            return work_trees.values().any(|trusted| trusted == powers);
+        if !work_trees.values().any(|trusted| trusted.predate(commands)) {
+            return work_trees.values().any(|trusted| trusted == commands);
         }
         if migrate {
-            let old = work_trees.values_mut().filter(|it| it.predate(powers));
-            old.for_each(|trusted| trusted.clone_from(powers));
+            let old = work_trees.values_mut().filter(|it| it.predate(commands));
+            old.for_each(|trusted| trusted.clone_from(commands));
             let _ = self.write(work_trees);
         }
         true
     }
 
-    pub fn grant(&self, work_tree: &Path, powers: &Powers) -> Result<()> {
+    pub fn grant(&self, work_tree: &Path, commands: &HookCommands) -> Result<()> {
         let mut work_trees = self.read()?;
-        work_trees.insert(real_name(work_tree), powers.clone());
+        work_trees.insert(real_name(work_tree), commands.clone());
         self.write(work_trees)
     }
 
-    fn write(&self, mut work_trees: BTreeMap<String, Powers>) -> Result<()> {
-        work_trees.retain(|_, powers| !powers.lines().is_empty());
+    fn write(&self, mut work_trees: BTreeMap<String, HookCommands>) -> Result<()> {
+        work_trees.retain(|_, commands| !commands.lines().is_empty());
         if work_trees.is_empty() {
             return self.revoke().map(drop);
         }
@@ -175,7 +175,7 @@ impl Store {
     }
 
     /// A file that is missing or damaged trusts nothing.
-    fn read(&self) -> Result<BTreeMap<String, Powers>> {
+    fn read(&self) -> Result<BTreeMap<String, HookCommands>> {
         let bytes = sage_text::read_bytes(&self.file, FILE_BYTES).unwrap_or_default();
         if serde_json::from_slice(&bytes).is_ok_and(|file: Versioned| file.version > VERSION) {
             return Err(Error::Newer(self.file.clone()));

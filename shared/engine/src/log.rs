@@ -198,7 +198,7 @@ fn describe(run: &Check) -> String {
         text += &format!(" in {}", run.dir);
     }
     text += &match run.outcome {
-        Outcome::Unknown(doubt) => format!(" did not count: {doubt}"),
+        Outcome::Unknown(reason) => format!(" did not count: {reason}"),
         outcome => format!(" {}", outcome.name()),
     };
     let counts = run.counts.map(|counts| {

@@ -20,7 +20,7 @@ pub trait Backend {
     /// Where an index differs from `head`. An intent to add is no entry here, as in a commit.
     fn staged(&self, head: &TreeId, index_file: Option<&Path>) -> Result<Vec<Staged>>;
     /// The paths that may differ from the index, and the untracked files that are not ignored.
-    fn suspects(&self) -> Result<Vec<Suspect>>;
+    fn candidates(&self) -> Result<Vec<Candidate>>;
     /// The ids that `git add` would give these regular files; `None` for one that cannot be read.
     /// Past `until` it may stop short, with the ids of the first files.
     fn hash(&self, files: &[&RepoPath], until: Instant) -> Result<Vec<Option<BlobId>>>;
@@ -66,7 +66,7 @@ pub struct Staged {
     pub index: Slot,
 }
 
-pub struct Suspect {
+pub struct Candidate {
     pub path: RepoPath,
     pub index: Slot,
     /// Set if it is known already to be a regular file.

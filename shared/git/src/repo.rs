@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use sage_policy::{BlobId, Change, Content, Diff, RepoPath, Snapshot, TreeId};
 use sage_staging::Staging;
 
-use crate::backend::{Backend, Slot, Suspect};
+use crate::backend::{Backend, Candidate, Slot};
 use crate::library::Library;
 use crate::program::Program;
 use crate::stat_cache::StatCache;
@@ -99,14 +99,14 @@ impl Repo {
         if self.status.get().is_some() || changes.len() > MOST_PATHS {
             return false;
         }
-        let suspect = |(path, change): (&RepoPath, &Change)| Suspect {
+        let candidate = |(path, change): (&RepoPath, &Change)| Candidate {
             path: path.clone(),
             index: change.new.clone().into(),
             stamp: None,
         };
-        let suspects: Vec<_> = changes.iter().map(suspect).collect();
+        let candidates: Vec<_> = changes.iter().map(candidate).collect();
         let wanted = changes.values().map(|change| &change.new);
-        (self.contents(&suspects, None)).is_ok_and(|found| found.iter().eq(wanted))
+        (self.contents(&candidates, None)).is_ok_and(|found| found.iter().eq(wanted))
     }
 
     /// HEAD against what the last commit among `steps` will record.

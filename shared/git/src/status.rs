@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Content, RepoPath};
 
-use crate::backend::{Slot, Suspect};
+use crate::backend::{Candidate, Slot};
 use crate::disk::{self, Found, Stamp};
 use crate::stat_cache::StatCache;
 use crate::{Location, Repo, Result};
@@ -60,13 +60,13 @@ impl Repo {
     pub(crate) fn read_status(&self) -> Result<Rows> {
         let started = SystemTime::now();
         let mut staged = self.staged_rows(None)?;
-        let mut suspects = self.ask(|git| git.suspects())?;
-        suspects.sort_by(|a, b| a.path.cmp(&b.path));
-        let needs_cache = !suspects.is_empty();
+        let mut candidates = self.ask(|git| git.candidates())?;
+        candidates.sort_by(|a, b| a.path.cmp(&b.path));
+        let needs_cache = !candidates.is_empty();
         let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
-        let contents = self.contents(&suspects, cache)?;
-        let mut rows = Vec::with_capacity(suspects.len());
-        for (Suspect { path, index, .. }, work) in suspects.into_iter().zip(contents) {
+        let contents = self.contents(&candidates, cache)?;
+        let mut rows = Vec::with_capacity(candidates.len());
+        for (Candidate { path, index, .. }, work) in candidates.into_iter().zip(contents) {
             let head = staged
                 .remove(&path)
                 .map_or_else(|| index.content(), |row| row.head);
@@ -96,12 +96,12 @@ impl Repo {
     /// What `git add` would stage for each path.
     pub(crate) fn contents(
         &self,
-        suspects: &[Suspect],
+        candidates: &[Candidate],
         mut cache: Option<StatCache>,
     ) -> Result<Vec<Content>> {
-        let mut contents = Vec::with_capacity(suspects.len());
+        let mut contents = Vec::with_capacity(candidates.len());
         let mut unknown = Vec::new();
-        for Suspect { path, index, stamp } in suspects {
+        for Candidate { path, index, stamp } in candidates {
             let id = match stamp.map_or_else(|| Found::at(self.root(), path), Found::File) {
                 Found::Nothing | Found::Directory => None,
                 Found::Symlink => self.link_id(path)?,
@@ -121,7 +121,7 @@ impl Repo {
             contents.push(id.map_or(Content::Absent, Content::Blob));
         }
         // Tracked files first, then by size: the time, if it runs out, went to what matters most.
-        let is_untracked = |at: usize| suspects[at].index == Slot::Empty;
+        let is_untracked = |at: usize| candidates[at].index == Slot::Empty;
         unknown.sort_by_key(|(at, stamp, _)| (is_untracked(*at), stamp.size));
         let (began, mut rest) = (Instant::now(), &unknown[..]);
         let mut saved = began;
@@ -135,7 +135,7 @@ impl Repo {
             } else {
                 let batch = batch(rest, |(_, stamp, _)| stamp.size).iter();
                 let batch = batch.take_while(|(at, ..)| is_untracked(*at) == is_untracked(*first));
-                let paths: Vec<_> = batch.map(|(at, ..)| &suspects[*at].path).collect();
+                let paths: Vec<_> = batch.map(|(at, ..)| &candidates[*at].path).collect();
                 self.ask(|git| git.hash(&paths, saved + SAVE_AFTER))?
             };
             let done;
@@ -147,7 +147,9 @@ impl Repo {
                 contents[*at] = match id {
                     Some(id) => Content::Blob(id),
                     // One file that we may not read must not cost the whole snapshot.
-                    None if self.stays(&suspects[*at].path) => Content::Blob(self.stand_in(stamp)?),
+                    None if self.stays(&candidates[*at].path) => {
+                        Content::Blob(self.stand_in(stamp)?)
+                    }
                     None => Content::Absent,
                 };
             }

@@ -26,11 +26,11 @@ const LEFTHOOK_CONFIGS: [&str; 7] = [
     ".config/lefthook.yaml",
     "lefthook-local.yml",
 ];
-const LEFTHOOK_COMMAND: yaml::Entry = yaml::Entry {
+const LEFTHOOK_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-commit", "commands"],
     value: yaml::Value::Map(&[("run", PRE_COMMIT.check)]),
 };
-const LEFTHOOK_PUSH_COMMAND: yaml::Entry = yaml::Entry {
+const LEFTHOOK_PUSH_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-push", "commands"],
     value: yaml::Value::Map(&[("run", PRE_PUSH.check), ("use_stdin", "true")]),
 };

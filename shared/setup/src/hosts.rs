@@ -11,7 +11,7 @@ use crate::plan::Target;
 
 /// Whose settings get the hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum InstallScope {
     /// The repo's, to be committed.
     Project,
     /// This clone's, kept out of git.
@@ -20,7 +20,7 @@ pub enum Scope {
     User,
 }
 
-impl Scope {
+impl InstallScope {
     pub(crate) const ALL: [Self; 3] = [Self::Project, Self::Local, Self::User];
 
     pub(crate) fn flag(self) -> &'static str {
@@ -74,7 +74,7 @@ macro_rules! embed {
     };
 }
 
-const HERMES_ENABLED: yaml::Entry = yaml::Entry {
+const HERMES_ENABLED: yaml::Insertion = yaml::Insertion {
     parents: &["plugins", "enabled"],
     value: yaml::Value::Item,
 };
@@ -192,19 +192,19 @@ impl Spec {
     }
 
     /// The scopes that differ for this host.
-    pub fn scopes(&self) -> impl Iterator<Item = Scope> {
-        Scope::ALL.into_iter().filter(|scope| match scope {
-            Scope::Project => !self.home_only(),
-            Scope::Local => self.local_file.is_some(),
-            Scope::User => true,
+    pub fn scopes(&self) -> impl Iterator<Item = InstallScope> {
+        InstallScope::ALL.into_iter().filter(|scope| match scope {
+            InstallScope::Project => !self.home_only(),
+            InstallScope::Local => self.local_file.is_some(),
+            InstallScope::User => true,
         })
     }
 
-    pub fn dir(&self, place: &Place, scope: Scope) -> Result<PathBuf, Error> {
-        if let Some(dir) = self.repo_dir.filter(|_| scope != Scope::User) {
+    pub fn dir(&self, place: &Place, scope: InstallScope) -> Result<PathBuf, Error> {
+        if let Some(dir) = self.repo_dir.filter(|_| scope != InstallScope::User) {
             let repo = place.repo()?;
             // Claude Code reads a linked worktree's local settings from the main checkout.
-            let in_main = scope == Scope::Local && self.local_file.is_some();
+            let in_main = scope == InstallScope::Local && self.local_file.is_some();
             return Ok(if in_main {
                 &repo.main_work_tree
             } else {
@@ -222,9 +222,9 @@ impl Spec {
     }
 
     /// The files that register our hooks. The first is the one to name to a person.
-    pub fn targets(&self, place: &Place, scope: Scope) -> Result<Vec<Target>, Error> {
+    pub fn targets(&self, place: &Place, scope: InstallScope) -> Result<Vec<Target>, Error> {
         let dir = self.dir(place, scope)?;
-        let local_file = self.local_file.filter(|_| scope == Scope::Local);
+        let local_file = self.local_file.filter(|_| scope == InstallScope::Local);
         let target = |(name, edit): &(&str, Edit)| Target {
             path: dir.join(local_file.unwrap_or(name)),
             edit: edit.clone(),
@@ -233,10 +233,10 @@ impl Spec {
         Ok(self.files.iter().map(target).collect())
     }
 
-    /// Whether the repo, or under [`Scope::User`] the home, has settings of this host.
-    pub fn is_in_use(&self, place: &Place, scope: Scope) -> bool {
+    /// Whether the repo, or under [`InstallScope::User`] the home, has settings of this host.
+    pub fn is_in_use(&self, place: &Place, scope: InstallScope) -> bool {
         let has_dir = self.dir(place, scope).is_ok_and(|dir| dir.exists());
-        if scope == Scope::User {
+        if scope == InstallScope::User {
             return has_dir;
         }
         let has = |sign| place.root().is_ok_and(|root| root.join(sign).exists());
@@ -244,7 +244,7 @@ impl Spec {
     }
 
     /// The command that installs or uninstalls this host's hooks.
-    pub fn command(&self, verb: &str, scope: Scope) -> String {
+    pub fn command(&self, verb: &str, scope: InstallScope) -> String {
         format!(
             "sage-verify {verb} --host {}{}",
             self.host.name(),

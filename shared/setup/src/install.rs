@@ -6,7 +6,7 @@ use sage_host::Host;
 
 use crate::edit::Edit;
 use crate::git_hook::GitHook;
-use crate::hosts::{HOSTS, Scope, Spec};
+use crate::hosts::{HOSTS, InstallScope, Spec};
 use crate::place::{Place, Standing};
 use crate::plan::{Plan, Target};
 use crate::report::{Kind, Report};
@@ -15,24 +15,24 @@ use crate::{Error, programs};
 
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// If empty: Claude Code, and each other host that has settings in the scope.
-    pub hosts: Vec<Host>,
+    /// If none is named: Claude Code, and each other host that has settings in the scope.
+    pub hosts: Option<Vec<Host>>,
     pub git_hook: bool,
-    pub scope: Scope,
+    pub scope: InstallScope,
     pub dry_run: bool,
 }
 
 impl Request {
     fn specs(&self, place: &Place) -> impl Iterator<Item = &'static Spec> {
-        HOSTS.iter().filter(|spec| match &self.hosts[..] {
-            [] => spec.host == Host::Claude || spec.is_in_use(place, self.scope),
-            named => named.contains(&spec.host),
+        HOSTS.iter().filter(|spec| match &self.hosts {
+            None => spec.host == Host::Claude || spec.is_in_use(place, self.scope),
+            Some(named) => named.contains(&spec.host),
         })
     }
 
     fn config(&self, place: &Place) -> Result<Target, Error> {
         let path = match self.scope {
-            Scope::User => user_config()?,
+            InstallScope::User => user_config()?,
             _ => place.root()?.join(sage_config::PATH),
         };
         Ok(Target {
@@ -44,7 +44,7 @@ impl Request {
 
     fn plan<'a>(&self, place: &'a Place) -> Result<Plan<'a>, Error> {
         let dir = match self.scope {
-            Scope::User => user_config()?.with_file_name(""),
+            InstallScope::User => user_config()?.with_file_name(""),
             _ => place.repo()?.git_dir.clone(),
         };
         Ok(Plan::new(place, Undo::load(&dir)))
@@ -74,14 +74,14 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
 
     for spec in request.specs(place) {
         let targets = spec.targets(place, scope)?;
-        if scope == Scope::Local && place.tracks(&targets[0].path) {
+        if scope == InstallScope::Local && place.tracks(&targets[0].path) {
             let reason = format!(
                 "{} has only {} for hooks, and git tracks that file",
                 spec.title,
                 place.show(&targets[0].path)
             );
-            let fix = spec.command("install", Scope::User);
-            if !request.hosts.is_empty() {
+            let fix = spec.command("install", InstallScope::User);
+            if request.hosts.is_some() {
                 return Err(Error::new(reason).hint(fix));
             }
             notes.advise(Kind::Warning, format!("left out: {reason}"), fix);
@@ -100,9 +100,9 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
 
     for path in &files {
         match (scope, exclusion(place, path)) {
-            (Scope::Local, Some(line)) if !place.tracks(path) => plan.add(&line)?,
+            (InstallScope::Local, Some(line)) if !place.tracks(path) => plan.add(&line)?,
             // After `--local`, the line would keep the file from being shared.
-            (Scope::Project, Some(line)) => plan.remove(&line)?,
+            (InstallScope::Project, Some(line)) => plan.remove(&line)?,
             _ => {}
         }
     }
@@ -134,7 +134,7 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
     for spec in request.specs(place) {
         for target in spec.targets(place, request.scope)? {
             // A tracked file has its hooks from a shared install.
-            if request.scope != Scope::Local || !place.tracks(&target.path) {
+            if request.scope != InstallScope::Local || !place.tracks(&target.path) {
                 take_back(&mut plan, &target)?;
             }
         }
@@ -153,14 +153,15 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
 }
 
 /// Hooks that outlast `plan` and depend on the scope's enforcement switch.
-fn remaining(place: &Place, plan: &Plan, asked: Scope) -> Report {
+fn remaining(place: &Place, plan: &Plan, asked: InstallScope) -> Report {
     let mut report = Report::default();
     let mut stays = |what: &str, path: &Path, command: String| {
         let text = format!("enforcement stays on for {what}, in {}", place.show(path));
         report.advise(Kind::Note, text, command);
     };
     for spec in &HOSTS {
-        let same_switch = |scope: &Scope| (*scope == Scope::User) == (asked == Scope::User);
+        let same_switch =
+            |scope: &InstallScope| (*scope == InstallScope::User) == (asked == InstallScope::User);
         for scope in spec.scopes().filter(same_switch) {
             let targets = spec.targets(place, scope).unwrap_or_default();
             if let Some(target) = targets.iter().find(|target| plan.has(target)) {
@@ -168,7 +169,7 @@ fn remaining(place: &Place, plan: &Plan, asked: Scope) -> Report {
             }
         }
     }
-    if asked != Scope::User
+    if asked != InstallScope::User
         && let Ok(hook) = GitHook::find(place)
         && let Some(target) = hook.installed(plan).first()
     {
@@ -179,9 +180,9 @@ fn remaining(place: &Place, plan: &Plan, asked: Scope) -> Report {
 }
 
 /// What a person should know of a host whose hooks are new.
-fn explain(notes: &mut Report, spec: &Spec, scope: Scope) {
+fn explain(notes: &mut Report, spec: &Spec, scope: InstallScope) {
     let title = spec.title;
-    if spec.home_only() && scope != Scope::User {
+    if spec.home_only() && scope != InstallScope::User {
         let text = format!(
             "{title} reads hooks only from your home; they act in repos that have enforcement on"
         );
@@ -193,20 +194,20 @@ fn explain(notes: &mut Report, spec: &Spec, scope: Scope) {
     }
 }
 
-fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: Scope) {
+fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: InstallScope) {
     let mut to_commit = Vec::new();
     for path in plan.paths() {
         let (name, pathspec) = (place.show(path), place.pathspec(path));
         match (place.standing(path), scope) {
-            (Some(Standing::Changed | Standing::Untracked), Scope::Project) => {
+            (Some(Standing::Changed | Standing::Untracked), InstallScope::Project) => {
                 to_commit.push(pathspec)
             }
-            (Some(Standing::Ignored), Scope::Project) => report.advise(
+            (Some(Standing::Ignored), InstallScope::Project) => report.advise(
                 Kind::Warning,
                 format!("git ignores {name}, so other clones and worktrees will lack it"),
                 format!("git add -f {pathspec}"),
             ),
-            (Some(Standing::Changed), Scope::Local) => {
+            (Some(Standing::Changed), InstallScope::Local) => {
                 report.say(
                     Kind::Note,
                     format!("{name} had to change, and git tracks it"),
@@ -215,7 +216,7 @@ fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: Scope) {
             _ => {}
         }
     }
-    if scope == Scope::User {
+    if scope == InstallScope::User {
         let text = "enforcement is now on in every repo whose own config does not say otherwise";
         report.say(Kind::Note, text);
     }

@@ -24,7 +24,7 @@ enum Action {
     MoveFrom(PathBuf),
 }
 
-struct Step {
+struct FileChange {
     path: PathBuf,
     action: Action,
     existed: bool,
@@ -33,7 +33,7 @@ struct Step {
 
 pub struct Plan<'a> {
     place: &'a Place,
-    steps: Vec<Step>,
+    changes: Vec<FileChange>,
     undo: Option<Undo>,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Plan<'a> {
     pub fn for_reading(place: &'a Place) -> Self {
         Self {
             place,
-            steps: Vec::new(),
+            changes: Vec::new(),
             undo: None,
         }
     }
@@ -56,10 +56,10 @@ impl<'a> Plan<'a> {
 
     /// A file's text after the steps so far.
     pub fn read(&self, path: &Path) -> Result<Option<String>, Error> {
-        for step in self.steps.iter().rev() {
-            match &step.action {
+        for change in self.changes.iter().rev() {
+            match &change.action {
                 Action::MoveFrom(from) if from == path => return Ok(None),
-                _ if step.path != path => {}
+                _ if change.path != path => {}
                 Action::Write { text, .. } => return Ok(Some(text.clone())),
                 Action::Delete => return Ok(None),
                 Action::MoveFrom(from) => return self.read_from_disk(from),
@@ -136,8 +136,8 @@ impl<'a> Plan<'a> {
 
     /// Moves a file, over whatever the plan had in mind for `to`.
     pub fn rename(&mut self, from: &Path, to: &Path, purpose: &str) {
-        self.steps.retain(|step| step.path != to);
-        self.steps.push(Step {
+        self.changes.retain(|change| change.path != to);
+        self.changes.push(FileChange {
             path: to.to_owned(),
             action: Action::MoveFrom(from.to_owned()),
             existed: false,
@@ -147,14 +147,14 @@ impl<'a> Plan<'a> {
 
     fn push(&mut self, target: &Target, mut existed: bool, text: Option<String>) {
         let path = &target.path;
-        if let Some(earlier) = self.steps.iter().position(|step| step.path == *path) {
-            existed = self.steps.remove(earlier).existed;
+        if let Some(earlier) = self.changes.iter().position(|change| change.path == *path) {
+            existed = self.changes.remove(earlier).existed;
         }
         let mode = match target.edit {
             Edit::Script(..) => 0o777,
             _ => 0o666,
         };
-        self.steps.push(Step {
+        self.changes.push(FileChange {
             path: path.clone(),
             action: text.map_or(Action::Delete, |text| Action::Write { text, mode }),
             existed,
@@ -170,8 +170,8 @@ impl<'a> Plan<'a> {
     /// A link in a repo must not carry our writes into a home directory or another repo.
     pub fn check_links(&self) -> Result<(), Error> {
         let is_moved = |path: &Path| {
-            let moves = |step: &Step| matches!(&step.action, Action::MoveFrom(from) if from == path || step.path == path);
-            self.steps.iter().any(moves)
+            let moves = |change: &FileChange| matches!(&change.action, Action::MoveFrom(from) if from == path || change.path == path);
+            self.changes.iter().any(moves)
         };
         let mut written = self.paths().filter(|path| !is_moved(path));
         written.try_for_each(|path| self.stay_inside(path))
@@ -196,19 +196,19 @@ impl<'a> Plan<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+        self.changes.is_empty()
     }
 
     /// The files that the plan writes, deletes or moves into place.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.steps.iter().map(|step| &*step.path)
+        self.changes.iter().map(|change| &*change.path)
     }
 
     pub fn describe(&self, report: &mut Report, dry_run: bool) {
-        for step in &self.steps {
-            let path = self.place.show(&step.path);
-            let ((done, planned), what) = match &step.action {
-                Action::Write { .. } if step.existed => (("updated", "would update"), path),
+        for change in &self.changes {
+            let path = self.place.show(&change.path);
+            let ((done, planned), what) = match &change.action {
+                Action::Write { .. } if change.existed => (("updated", "would update"), path),
                 Action::Write { .. } => (("created", "would create"), path),
                 Action::Delete => (("removed", "would remove"), path),
                 Action::MoveFrom(from) => (
@@ -217,7 +217,7 @@ impl<'a> Plan<'a> {
                 ),
             };
             let verb = if dry_run { planned } else { done };
-            report.say(Kind::Change(verb), format!("{what} ({})", step.purpose));
+            report.say(Kind::Change(verb), format!("{what} ({})", change.purpose));
         }
     }
 
@@ -232,7 +232,7 @@ impl<'a> Plan<'a> {
             // Some sandboxes make `.git` read-only; that costs only the old layout of a file.
             let _ = undo.save(&kept);
         }
-        for Step { path, action, .. } in &self.steps {
+        for FileChange { path, action, .. } in &self.changes {
             match action {
                 Action::Write { text, mode } => files::replace(path, text, *mode),
                 Action::Delete => files::delete(path, &kept),

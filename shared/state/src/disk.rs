@@ -13,12 +13,12 @@ use crate::owner;
 const READ_LIMIT: u64 = 32 << 20;
 
 /// A regular file that is open for reading.
-pub struct Source {
+pub struct OpenFile {
     pub file: File,
     pub metadata: Metadata,
 }
 
-impl Source {
+impl OpenFile {
     /// `None` if no regular file is there.
     pub fn open(path: &Path) -> io::Result<Option<Self>> {
         match open_regular(path, OpenOptions::new().read(true)) {
@@ -45,7 +45,10 @@ impl Source {
 }
 
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    Source::open(path)?.as_mut().map(Source::bytes).transpose()
+    OpenFile::open(path)?
+        .as_mut()
+        .map(OpenFile::bytes)
+        .transpose()
 }
 
 /// Opens a file to write to, creating it, and first clearing away whatever else has its name.

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use crate::disk::{self, Source};
+use crate::disk::{self, OpenFile};
 use crate::error::{At, Result};
 use crate::lock::Lock;
 use crate::stored;
@@ -64,13 +64,13 @@ impl Journal {
     }
 
     /// The previous generation and the current one, as they were at one moment.
-    fn open(&self) -> Result<[Option<Source>; 2]> {
+    fn open(&self) -> Result<[Option<OpenFile>; 2]> {
         let stamp = |file: &Metadata| (file.len(), file.modified().ok());
         let mut attempts = 0;
         loop {
             let before = fs::symlink_metadata(&self.previous).ok();
-            let current = Source::open(&self.current).at(&self.current)?;
-            let previous = Source::open(&self.previous).at(&self.previous)?;
+            let current = OpenFile::open(&self.current).at(&self.current)?;
+            let previous = OpenFile::open(&self.previous).at(&self.previous)?;
             let rotated = (previous.as_ref())
                 .is_some_and(|after| before.as_ref().map(stamp) != Some(stamp(&after.metadata)));
             attempts += 1;
@@ -82,7 +82,7 @@ impl Journal {
 
     /// The bytes of the previous generation, and of the current one.
     pub fn bytes(&self) -> Result<[Vec<u8>; 2]> {
-        let read = |source: Option<Source>| match source {
+        let read = |source: Option<OpenFile>| match source {
             Some(mut source) => source.bytes().at(&self.current),
             None => Ok(Vec::new()),
         };

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use fs2::FileExt;
 
-use crate::disk::{self, Source};
+use crate::disk::{self, OpenFile};
 use crate::error::{At, Error, Result};
 
 /// How long a writer waits for another.
@@ -24,7 +24,13 @@ impl Lock {
         let file = match disk::create(&path, OpenOptions::new().write(true)) {
             Ok((file, _)) => file,
             // One that another user left can still be locked.
-            Err(error) => Source::open(&path).at(&path)?.ok_or(error).at(&path)?.file,
+            Err(error) => {
+                OpenFile::open(&path)
+                    .at(&path)?
+                    .ok_or(error)
+                    .at(&path)?
+                    .file
+            }
         };
         let began = Instant::now();
         // Any other error is from a file system without locks, where writing beats never writing.

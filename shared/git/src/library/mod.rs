@@ -16,7 +16,7 @@ use gix::index::entry::Mode;
 use gix::worktree::stack::state::ignore;
 use sage_policy::{BlobId, CommitId, Content, Diff, RepoPath, TreeId};
 
-use crate::backend::{Backend, Staged, Suspect};
+use crate::backend::{Backend, Candidate, Staged};
 use crate::disk::{self, Stamp};
 use crate::repo::once;
 use crate::stat_cache::digest;
@@ -144,8 +144,8 @@ impl Backend for Library {
         }
     }
 
-    fn suspects(&self) -> Result<Vec<Suspect>> {
-        walk::suspects(self)
+    fn candidates(&self) -> Result<Vec<Candidate>> {
+        walk::candidates(self)
     }
 
     fn hash(&self, files: &[&RepoPath], until: Instant) -> Result<Vec<Option<BlobId>>> {

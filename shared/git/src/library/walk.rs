@@ -16,7 +16,7 @@ use sage_policy::RepoPath;
 use super::threads::{share_out, threads_for};
 use super::trees::Name;
 use super::{Excludes, Library, index, join};
-use crate::backend::{Slot, Suspect};
+use crate::backend::{Candidate, Slot};
 use crate::disk::Stamp;
 use crate::{Location, Result};
 
@@ -31,7 +31,7 @@ struct Dir<'a> {
 
 #[derive(Default)]
 struct Findings {
-    suspects: Vec<Suspect>,
+    candidates: Vec<Candidate>,
     untracked: Vec<Untracked>,
 }
 
@@ -49,7 +49,7 @@ struct Walk<'a> {
     precomposes: bool,
 }
 
-pub fn suspects(library: &Library) -> Result<Vec<Suspect>> {
+pub fn candidates(library: &Library) -> Result<Vec<Candidate>> {
     let index = library.index()?;
     let config = library.repo.config_snapshot();
     let written = index.timestamp();
@@ -70,7 +70,7 @@ pub fn suspects(library: &Library) -> Result<Vec<Suspect>> {
         findings
     }));
     if findings.untracked.is_empty() {
-        return Ok(findings.suspects);
+        return Ok(findings.candidates);
     }
     let excludes = Excludes::new(library)?;
     while !findings.untracked.is_empty() {
@@ -83,23 +83,23 @@ pub fn suspects(library: &Library) -> Result<Vec<Suspect>> {
         });
         findings.extend(found.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    Ok(findings.suspects)
+    Ok(findings.candidates)
 }
 
 impl Findings {
     fn extend(&mut self, parts: Vec<Self>) {
-        self.suspects
-            .reserve(parts.iter().map(|part| part.suspects.len()).sum());
+        self.candidates
+            .reserve(parts.iter().map(|part| part.candidates.len()).sum());
         for part in parts {
-            self.suspects.extend(part.suspects);
+            self.candidates.extend(part.candidates);
             self.untracked.extend(part.untracked);
         }
     }
 }
 
 impl Untracked {
-    fn suspect(&self) -> Suspect {
-        Suspect {
+    fn candidate(&self) -> Candidate {
+        Candidate {
             path: RepoPath::from_bytes(&self.path),
             index: Slot::Empty,
             stamp: self.stamp,
@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
         if !is_dir || Location::at(&self.root.join(path.to_path_lossy())).is_some() {
             // A nested repo in a tracked file's place is a suspect already.
             if self.index.entry_range(path.as_bstr()).is_none() {
-                findings.suspects.push(found.suspect());
+                findings.candidates.push(found.candidate());
             }
             return Ok(findings);
         }
@@ -137,14 +137,14 @@ impl<'a> Walk<'a> {
             match Untracked::new(path, &name, &entry) {
                 Some(dir) if dir.is_dir => findings.untracked.push(dir),
                 Some(file) if !excludes.matches(&file.path, false)? => {
-                    findings.suspects.push(file.suspect())
+                    findings.candidates.push(file.candidate())
                 }
                 _ => {}
             }
         }
         // Sorted here, on many threads, they leave the one final sort little to do.
         findings
-            .suspects
+            .candidates
             .sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(findings)
     }
@@ -168,7 +168,7 @@ impl<'a> Walk<'a> {
                     dirs.push(Dir { path, entries });
                 } else {
                     for sides in entries.chunk_by(|a, b| a.path(self.index) == b.path(self.index)) {
-                        self.suspect(&sides[0], None, findings);
+                        self.candidate(&sides[0], None, findings);
                     }
                 }
             }
@@ -217,7 +217,7 @@ impl<'a> Walk<'a> {
             if is_dir && entry.mode == Mode::COMMIT {
                 // A submodule that is not checked out is an empty directory, and no change.
                 if found.path().join(".git").exists() || entry.stage_raw() != 0 {
-                    self.suspect(entry, None, findings);
+                    self.candidate(entry, None, findings);
                 }
                 continue;
             }
@@ -230,18 +230,18 @@ impl<'a> Walk<'a> {
             let stamp = metadata.as_ref().map(Stamp::of);
             if is_first && !stamp.is_some_and(|stamp| self.vouches_for(entry, &stamp)) {
                 let is_file = metadata.is_some_and(|metadata| metadata.is_file());
-                self.suspect(entry, stamp.filter(|_| is_file), findings);
+                self.candidate(entry, stamp.filter(|_| is_file), findings);
             }
         }
         for ((name, entries), seen) in children.iter().zip(seen) {
             if !seen && !name.is_dir {
-                self.suspect(&entries[0], None, findings);
+                self.candidate(&entries[0], None, findings);
             }
         }
     }
 
     /// Git takes the index's word for an entry marked assume-unchanged or skip-worktree.
-    fn suspect(&self, entry: &Entry, stamp: Option<Stamp>, findings: &mut Findings) {
+    fn candidate(&self, entry: &Entry, stamp: Option<Stamp>, findings: &mut Findings) {
         if !entry
             .flags
             .intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)
@@ -250,7 +250,7 @@ impl<'a> Walk<'a> {
                 RepoPath::from_bytes(entry.path(self.index)),
                 index::slot(entry),
             );
-            findings.suspects.push(Suspect { path, index, stamp });
+            findings.candidates.push(Candidate { path, index, stamp });
         }
     }
 

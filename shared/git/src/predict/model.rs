@@ -8,7 +8,7 @@ use sage_staging::Pathspecs;
 use super::history::{History, Overlay};
 use super::ignores::Ignores;
 use super::matcher::Matcher;
-use crate::backend::{Slot, Suspect};
+use crate::backend::{Candidate, Slot};
 use crate::disk::{self, Found};
 use crate::status::{Row, Rows};
 use crate::{Repo, Result};
@@ -151,12 +151,12 @@ impl<'a> Model<'a> {
             let is_known = |row: &Row| row.is_new || row.index != Slot::Empty;
             !self.written.contains(path) && !self.rows.get(path).is_some_and(is_known)
         };
-        let suspect = |path| Suspect {
+        let candidate = |path| Candidate {
             path,
             index: Slot::Empty,
             stamp: None,
         };
-        let unread: Vec<_> = paths.into_iter().filter(is_unread).map(suspect).collect();
+        let unread: Vec<_> = paths.into_iter().filter(is_unread).map(candidate).collect();
         for (file, content) in unread.iter().zip(self.repo.contents(&unread, None)?) {
             self.row(&file.path).work = content;
         }

@@ -15,10 +15,10 @@ use std::time::Instant;
 use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Change, CommitId, Content, Diff, RepoPath, TreeId};
 
-use crate::backend::{Backend, Slot, Staged, Suspect};
+use crate::backend::{Backend, Candidate, Slot, Staged};
 use crate::{Error, Location, Result, disk};
 pub use objects::{Blob, Objects};
-use output::{raw_diff, records, split, suspect, text};
+use output::{candidate, raw_diff, records, split, text};
 
 /// The variables that tie a child to a repo: those of `git rev-parse --local-env-vars`, present and
 /// past, and the namespace.
@@ -249,26 +249,26 @@ impl Backend for Program {
         Ok(raw_diff(&output).collect())
     }
 
-    fn suspects(&self) -> Result<Vec<Suspect>> {
+    fn candidates(&self) -> Result<Vec<Candidate>> {
         let words = "status --porcelain=v2 -z -uall --no-renames --ignore-submodules=dirty";
-        let mut suspects = Vec::new();
+        let mut candidates = Vec::new();
         for record in records(&self.read(words, &[])?) {
-            let Some(mut suspect) = suspect(record) else {
+            let Some(mut candidate) = candidate(record) else {
                 continue;
             };
             // An intent to add a file that is gone again looks like a deleted, empty file.
-            if let Slot::Blob(BlobId(id)) = &suspect.index
+            if let Slot::Blob(BlobId(id)) = &candidate.index
                 && record.starts_with(b"1 .D")
                 && gix::ObjectId::from_hex(id.as_bytes())?.is_empty_blob()
                 && self
-                    .object_id(&format!("HEAD:{}", suspect.path.as_str()))?
+                    .object_id(&format!("HEAD:{}", candidate.path.as_str()))?
                     .is_none()
             {
-                suspect.index = Slot::Intent;
+                candidate.index = Slot::Intent;
             }
-            suspects.push(suspect);
+            candidates.push(candidate);
         }
-        Ok(suspects)
+        Ok(candidates)
     }
 
     fn hash(&self, files: &[&RepoPath], _: Instant) -> Result<Vec<Option<BlobId>>> {

@@ -3,7 +3,7 @@
 use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Content, RepoPath};
 
-use crate::backend::{Slot, Staged, Suspect};
+use crate::backend::{Candidate, Slot, Staged};
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -46,7 +46,7 @@ pub fn raw_diff(output: &[u8]) -> impl Iterator<Item = Staged> {
 }
 
 /// A record of `status --porcelain=v2`, if the work tree may differ from the index there.
-pub fn suspect(record: &[u8]) -> Option<Suspect> {
+pub fn candidate(record: &[u8]) -> Option<Candidate> {
     let (path, index) = match record.first()? {
         b'?' => (
             record.get(2..)?.strip_suffix(b"/").or(record.get(2..))?,
@@ -61,5 +61,5 @@ pub fn suspect(record: &[u8]) -> Option<Suspect> {
         _ => return None,
     };
     let (path, stamp) = (RepoPath::from_bytes(path), None);
-    Some(Suspect { path, index, stamp })
+    Some(Candidate { path, index, stamp })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, backgrounded, between, finished, is_shell, leading_number,
+    Envelope, KindAndSource, Protocol, backgrounded, between, finished, is_shell, leading_number,
     prompt, returned, shell, stop, subagent_stop,
 };
 use crate::json::Object;
@@ -30,7 +30,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 const OUTPUT_LIMIT: usize = 30_000;
 const FAILED: &str = "Exit code ";
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     envelope.event.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     if envelope.name.is_empty() {
         envelope.name = match envelope.role {
@@ -75,7 +75,7 @@ fn tool(name: &str, input: &Object<'_>) -> Tool {
     }
 }
 
-fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }
@@ -89,12 +89,12 @@ fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
         return backgrounded(call, task, response.path("backgroundOutputPath"));
     }
     // Status 1 passes for success when the line ends in the likes of `grep`, even one that never ran.
-    let excused =
+    let hides_failure =
         response.name("returnCodeInterpretation").is_some() || response.has("exitMeaning");
     let stated = response
         .any(&["exit_code", "exitCode"])
         .and_then(|code| code.number());
-    let status = Finished::with_status(stated.or(Some(excused.into())));
+    let status = Finished::with_status(stated.or(Some(hides_failure.into())));
     let bare = payload.get("tool_response");
     let stdout = response.any(&["stdout", "output"]).or(bare);
     let source = Source {
@@ -104,7 +104,7 @@ fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
     finished(call, status.killed_if(response.flag("interrupted")), source)
 }
 
-fn failure(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, false);
     }
@@ -122,7 +122,7 @@ fn failure(call: ToolCall, payload: &Object<'_>) -> Happening {
 }
 
 /// The end of a background task, which the client words as a prompt.
-fn task_notice(text: &str) -> Option<Happening> {
+fn task_notice(text: &str) -> Option<KindAndSource> {
     let notice = text.trim_start().strip_prefix("<task-notification>")?;
     let field = |name: &str| between(notice, &format!("<{name}>"), &format!("</{name}>"));
     // The summary quotes the command before it gives the status.

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell, stop,
-    subagent_stop,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell,
+    stop, subagent_stop,
 };
 use crate::json::Object;
 use crate::output::{FileTail, Source};
@@ -40,7 +40,7 @@ fn sent(payload: &Object<'_>) -> bool {
             .is_some_and(|path| is_rollout(&path))
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     let mut call = envelope.call(payload, tool);
     if payload.flag("tool_target_is_remote") {
         call.tool = Tool::Other;
@@ -65,7 +65,7 @@ fn tool(name: &str, input: &Object<'_>) -> Tool {
     }
 }
 
-fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }

@@ -10,7 +10,7 @@ use sage_policy::{Millis, SessionId};
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
     leading_number, prompt, returned, shell, stop, subagent_stop, task_ended,
 };
 use crate::json::{self, Object};
@@ -54,7 +54,7 @@ fn implied_event(payload: &Object<'_>) -> &'static str {
     }
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     let field = |keys: &[&str]| payload.any(keys).and_then(json::Value::name);
     // A subagent has a session of its own.
     let parent = field(&["parentAgentId", "parent_agent_id"]);
@@ -144,7 +144,7 @@ pub(crate) fn last_message(transcript: &Path) -> Option<String> {
 }
 
 /// The end of a background command: `Shell command "x" (shellId: 1) has completed successfully.`
-fn notice(payload: &Object<'_>, envelope: &Envelope) -> Option<Happening> {
+fn notice(payload: &Object<'_>, envelope: &Envelope) -> Option<KindAndSource> {
     let message = payload.text("message")?;
     let (task, how) = message.rsplit_once("(shellId: ")?.1.split_once(") ")?;
     let status = match how.split_once("exit code ") {
@@ -174,7 +174,7 @@ fn last_read(transcript: &Path, task: &str) -> Option<String> {
     })
 }
 
-fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> Happening {
+fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> KindAndSource {
     /// Room for the closing remark, in bytes.
     const LAST_LINE: usize = 512;
     let result = payload

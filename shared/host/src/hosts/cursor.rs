@@ -6,7 +6,7 @@ use sage_policy::SessionId;
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, finished, is_shell, prompt,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, finished, is_shell, prompt,
     returned, shell, stop,
 };
 use crate::json::Object;
@@ -25,7 +25,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     envelope.name.make_ascii_lowercase();
     if let Some(id) = payload.name("conversation_id") {
         envelope.event.session = Some(SessionId::new(id));
@@ -89,7 +89,7 @@ fn from_url_path(path: &str) -> PathBuf {
     }
 }
 
-fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }
@@ -109,7 +109,7 @@ fn success(call: ToolCall, payload: &Object<'_>) -> Happening {
     finished(call, Finished::with_status(status), source)
 }
 
-fn failure(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) || payload.is("failure_type", "permission_denied") {
         return returned(call, false);
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
     leading_number, prompt, returned, shell, stop, task_ended,
 };
 use crate::json::Object;
@@ -48,7 +48,7 @@ fn sent(payload: &Object<'_>) -> bool {
     }
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     envelope.event.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
     let input = payload.object("tool_input");
     let tool = match payload.name("tool_name").as_deref() {
@@ -80,7 +80,7 @@ fn without_context(prompt: String) -> String {
     }
 }
 
-fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     /// Room for the trailer, in bytes.
     const LAST_LINES: usize = 1024;
     let response = payload.object("tool_response");
@@ -155,7 +155,7 @@ fn split_trailer(text: &str) -> (&str, Finished) {
 }
 
 /// The newest ended process in a list of lines like ``- [PID 7] EXITED: `make` (Exit Code: 4)``.
-fn last_exited(list: &str, payload: &Object<'_>) -> Option<Happening> {
+fn last_exited(list: &str, payload: &Object<'_>) -> Option<KindAndSource> {
     let entries: Vec<_> = list.split("- [PID ").collect();
     let entry = entries
         .into_iter()

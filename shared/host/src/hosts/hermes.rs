@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::{
-    Envelope, Happening, Protocol, backgrounded, between, finished, is_shell, leading_number,
+    Envelope, KindAndSource, Protocol, backgrounded, between, finished, is_shell, leading_number,
     prompt, returned, shell, subagent_stop, task_ended,
 };
 use crate::json::Object;
@@ -46,7 +46,7 @@ fn sent(payload: &Object<'_>) -> bool {
         .any(|start| name.starts_with(start))
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     let (input, extra) = (payload.object("tool_input"), payload.object("extra"));
     let tool = match payload.name("tool_name").as_deref() {
         Some("terminal") => {
@@ -84,7 +84,7 @@ fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     }
 }
 
-fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> Happening {
+fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> KindAndSource {
     const TIMED_OUT: i32 = 124;
     let result = extra.unwrapped("result");
     let result = Object::parse(&result).unwrap_or_default();
@@ -114,7 +114,7 @@ fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> Happening 
 }
 
 /// The end of a background process, which Hermes words as a prompt.
-fn process_notice(extra: &Object<'_>) -> Option<Happening> {
+fn process_notice(extra: &Object<'_>) -> Option<KindAndSource> {
     let text = extra.text("user_message")?;
     let notice = text.strip_prefix("[IMPORTANT: Background process ")?;
     let (task, how) = notice.lines().next()?.split_once(' ')?;

@@ -30,7 +30,7 @@ pub(crate) struct Protocol {
     /// Whether a payload is this host's, given that it is of none before it in [`recognise`].
     sent: fn(&Object<'_>) -> bool,
     /// Tells what happened, and corrects the envelope where the host differs from Claude Code.
-    read: fn(&Object<'_>, &mut Envelope) -> Happening,
+    read: fn(&Object<'_>, &mut Envelope) -> KindAndSource,
     /// Takes the host's own remarks out of the decoded output, and adds what its file holds for
     /// the call or the task of this id.
     pub complete: fn(&mut Finished, Option<&Path>, Option<&str>),
@@ -86,7 +86,7 @@ fn recognise(payload: &Object<'_>) -> &'static Protocol {
 }
 
 /// An event's kind, with the source of its output if it has any.
-type Happening = (EventKind, Option<Source>);
+type KindAndSource = (EventKind, Option<Source>);
 
 /// What a payload says besides what happened.
 struct Envelope {
@@ -167,12 +167,12 @@ fn shell(input: &Object<'_>) -> Tool {
         .map_or(Tool::Other, |command| Tool::Shell { command })
 }
 
-fn prompt(text: Option<String>) -> Happening {
+fn prompt(text: Option<String>) -> KindAndSource {
     let text = text.unwrap_or_default();
     (EventKind::Prompt { text }, None)
 }
 
-fn stop(message: Option<String>, completed: bool) -> Happening {
+fn stop(message: Option<String>, completed: bool) -> KindAndSource {
     let kind = EventKind::Stop {
         message: message.unwrap_or_default(),
         completed,
@@ -181,12 +181,12 @@ fn stop(message: Option<String>, completed: bool) -> Happening {
     (kind, None)
 }
 
-fn subagent_stop(message: Option<String>) -> Happening {
+fn subagent_stop(message: Option<String>) -> KindAndSource {
     let message = message.unwrap_or_default();
     (EventKind::SubagentStop { message }, None)
 }
 
-fn finished(call: ToolCall, finished: Finished, source: Source) -> Happening {
+fn finished(call: ToolCall, finished: Finished, source: Source) -> KindAndSource {
     (
         EventKind::After(call, Ending::Finished(finished)),
         Some(source),
@@ -194,7 +194,7 @@ fn finished(call: ToolCall, finished: Finished, source: Source) -> Happening {
 }
 
 /// The end of a call that is no shell command, and so has no status or output to speak of.
-fn returned(call: ToolCall, ran: bool) -> Happening {
+fn returned(call: ToolCall, ran: bool) -> KindAndSource {
     let ending = match ran {
         true => Ending::Finished(Finished::with_status(Some(0))),
         false => Ending::NotRun,
@@ -202,12 +202,12 @@ fn returned(call: ToolCall, ran: bool) -> Happening {
     (EventKind::After(call, ending), None)
 }
 
-fn backgrounded(call: ToolCall, task: Option<String>, output: Option<PathBuf>) -> Happening {
+fn backgrounded(call: ToolCall, task: Option<String>, output: Option<PathBuf>) -> KindAndSource {
     let ending = Ending::Background(Background { task, output });
     (EventKind::After(call, ending), None)
 }
 
-fn task_ended(task: Option<String>, finished: Finished, source: Source) -> Happening {
+fn task_ended(task: Option<String>, finished: Finished, source: Source) -> KindAndSource {
     let kind = EventKind::TaskNotice {
         call: None,
         task,

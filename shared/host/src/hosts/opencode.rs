@@ -4,7 +4,8 @@
 use sage_policy::SessionId;
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell, stop,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell,
+    stop,
 };
 use crate::json::Object;
 use crate::output::Source;
@@ -21,7 +22,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     let (input, output) = (payload.object("input"), payload.object("output"));
     let properties = input.object("properties");
     let info = properties.object("info");
@@ -64,7 +65,7 @@ fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
     }
 }
 
-fn after(call: ToolCall, output: &Object<'_>) -> Happening {
+fn after(call: ToolCall, output: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }

@@ -5,7 +5,7 @@ use sage_policy::SessionId;
 use serde_json::{Value, json};
 
 use super::{
-    Envelope, Happening, Protocol, SYSTEM_SHELL, copilot, finished, is_shell, leading_number,
+    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, copilot, finished, is_shell, leading_number,
     prompt, returned, shell, stop,
 };
 use crate::json::Object;
@@ -44,7 +44,7 @@ fn sent(payload: &Object<'_>) -> bool {
     }
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> Happening {
+fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     envelope.name = (payload.any(EVENT).and_then(|name| name.name())).unwrap_or_default();
     let session = payload.name("session_id").or(payload.name("sessionId"));
     envelope.event.session = session.map(SessionId::new);
@@ -77,7 +77,7 @@ fn tool(name: &str, input: &Object<'_>) -> Tool {
 }
 
 /// Only a failure's status is given, and only by a terminal with shell integration.
-fn after(call: ToolCall, payload: &Object<'_>) -> Happening {
+fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }

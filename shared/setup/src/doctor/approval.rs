@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::registration::Found;
 use crate::edit::hooks;
 use crate::files::{resolved, text_or_empty};
-use crate::hosts::{Scope, Spec};
+use crate::hosts::{InstallScope, Spec};
 use crate::place::{Place, dir_from_env};
 
 /// What is wrong, and its fix.
@@ -18,10 +18,10 @@ const UNTRUSTED_FOLDER: &str = "it does not trust this folder yet";
 
 /// Cursor keeps its approvals in no file that we know, and opencode has none.
 pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
-    let home = spec.dir(place, Scope::User).ok()?;
+    let home = spec.dir(place, InstallScope::User).ok()?;
     let approval = spec.approval.unwrap_or_default();
     let unapproved = |text: &str| (text.to_owned(), approval.to_owned());
-    let in_repo = found.iter().all(|found| found.scope != Scope::User);
+    let in_repo = found.iter().all(|found| found.scope != InstallScope::User);
     match spec.host {
         Host::Claude => switched_off(place, spec, "/disableAllHooks", true),
         Host::Gemini => switched_off(place, spec, "/hooksConfig/enabled", false).or_else(|| {
@@ -59,7 +59,11 @@ pub fn plugin_enabled(place: &Place, spec: &Spec) -> bool {
 
 /// The host's settings files, the one that wins first.
 fn settings(place: &Place, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)> {
-    let scopes = [Scope::Local, Scope::Project, Scope::User];
+    let scopes = [
+        InstallScope::Local,
+        InstallScope::Project,
+        InstallScope::User,
+    ];
     scopes.into_iter().filter_map(|scope| {
         let path = spec.targets(place, scope).ok()?.swap_remove(0).path;
         json(&path).map(|value| (path, value))

@@ -4,7 +4,7 @@ use sage_host::Host;
 
 use super::{Doctor, HOUR, LATELY, age, ago, approval, rehearsal};
 use crate::edit::{Edit, hooks};
-use crate::hosts::{Scope, Spec};
+use crate::hosts::{InstallScope, Spec};
 use crate::plan::{Plan, Target};
 use crate::programs;
 use crate::report::Kind;
@@ -30,7 +30,7 @@ fn is_released(target: &Target, text: &str) -> bool {
 
 /// A host's settings that have our hooks.
 pub struct Found {
-    pub scope: Scope,
+    pub scope: InstallScope,
     pub target: Target,
     pub text: String,
     /// Whether they are all that `install` writes, or once wrote.
@@ -48,9 +48,9 @@ impl Doctor<'_> {
         if as_plugin {
             self.say_of(spec, Kind::Ok, "the sage-verify plugin is enabled");
         } else if found.is_empty() {
-            if spec.is_in_use(self.place, Scope::Project) {
+            if spec.is_in_use(self.place, InstallScope::Project) {
                 let text = "the repo has its settings, but not our hooks";
-                let fix = spec.command("install", Scope::Project);
+                let fix = spec.command("install", InstallScope::Project);
                 self.advise_on(spec, Kind::Warning, text, fix);
             }
             return false;
@@ -58,8 +58,8 @@ impl Doctor<'_> {
 
         if let Some((text, fix)) = approval::obstacle(self.place, spec, &found) {
             // A repo may carry hooks for a host that only other people use, and so approve.
-            let is_here =
-                programs::find(spec.client).is_some() || spec.is_in_use(self.place, Scope::User);
+            let is_here = programs::find(spec.client).is_some()
+                || spec.is_in_use(self.place, InstallScope::User);
             let kind = if is_here || spec.approval != Some(&fix) {
                 Kind::Problem
             } else {
@@ -76,7 +76,11 @@ impl Doctor<'_> {
             });
         }
         self.heard(spec);
-        if spec.needs_root && !as_plugin && found.iter().all(|found| found.scope == Scope::Project)
+        if spec.needs_root
+            && !as_plugin
+            && found
+                .iter()
+                .all(|found| found.scope == InstallScope::Project)
         {
             let kind = if self.below_root {
                 Kind::Warning
@@ -84,9 +88,9 @@ impl Doctor<'_> {
                 Kind::Note
             };
             let scope = if spec.local_file.is_some() {
-                Scope::Local
+                InstallScope::Local
             } else {
-                Scope::User
+                InstallScope::User
             };
             let text = "if started in a subdirectory, it loads none of the repo's hooks";
             let install = spec.command("install", scope);
@@ -113,14 +117,14 @@ impl Doctor<'_> {
         self.report.advise(kind, format!("{title}: {text}"), fix);
     }
 
-    fn look_in(&mut self, spec: &Spec, scope: Scope) -> Option<Found> {
+    fn look_in(&mut self, spec: &Spec, scope: InstallScope) -> Option<Found> {
         let disk = Plan::for_reading(self.place);
         let mut targets = spec.targets(self.place, scope).ok()?;
         let is_registered = targets.iter().any(|target| disk.has(target));
         let mut missing = Plan::for_reading(self.place);
         if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {
             if is_registered || matches!(targets[0].edit, Edit::Hooks(_)) {
-                let kind = if scope == Scope::User {
+                let kind = if scope == InstallScope::User {
                     Kind::Warning
                 } else {
                     Kind::Problem
@@ -148,7 +152,7 @@ impl Doctor<'_> {
             let text = format!("our part of {name} is incomplete or out of date");
             self.advise_on(spec, Kind::Problem, &text, fix);
         }
-        if scope == Scope::Project {
+        if scope == InstallScope::Project {
             self.committed(&target.path);
         }
         Some(Found {

@@ -17,7 +17,7 @@ pub enum Edit {
     Switch,
     /// List this path in `.git/info/exclude`.
     Exclude(String),
-    Yaml(yaml::Entry),
+    Yaml(yaml::Insertion),
     Script(&'static script::Hook, script::Block),
 }
 

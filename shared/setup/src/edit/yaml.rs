@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use crate::programs::CLI as NAME;
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct Insertion {
     /// The keys that lead to the list or map that holds the entry.
     pub parents: &'static [&'static str],
     pub value: Value,
@@ -24,7 +24,7 @@ pub enum Value {
     Map(&'static [(&'static str, &'static str)]),
 }
 
-impl Entry {
+impl Insertion {
     pub fn add(&self, text: &str) -> Result<String, String> {
         let (had, rest) = self.split(text)?;
         if had {
@@ -252,17 +252,17 @@ fn unquoted(word: &str) -> &str {
 mod tests {
     use super::*;
 
-    const LIST: Entry = Entry {
+    const LIST: Insertion = Insertion {
         parents: &["plugins", "enabled"],
         value: Value::Item,
     };
-    const MAP: Entry = Entry {
+    const MAP: Insertion = Insertion {
         parents: &["pre-commit", "commands"],
         value: Value::Map(&[("run", "check")]),
     };
 
     #[track_caller]
-    fn check(entry: &Entry, before: &str, after: &str) {
+    fn check(entry: &Insertion, before: &str, after: &str) {
         assert_eq!(entry.add(before).unwrap(), after);
         assert_eq!(entry.add(after).unwrap(), after);
         assert_eq!(entry.remove(after).unwrap(), before);

@@ -13,16 +13,15 @@ const TAKE_A_VALUE: &str = "-C -c --attr-source --config-env --git-dir --namespa
 const ONLY_PRINT: &str = "-h -v --exec-path --help --html-path --info-path --man-path --version";
 
 /// The variables that switch off a hook manager, or some of its hooks, and the values that do so.
-/// No value listed means any but the empty one.
-const HOOK_SWITCHES: &[(&str, &[&str])] = &[
-    ("HUSKY", &["0"]),
-    ("HUSKY_SKIP_HOOKS", &["1", "true"]),
-    ("LEFTHOOK", &["0", "false"]),
-    ("LEFTHOOK_EXCLUDE", &[]),
-    ("OVERCOMMIT_DISABLE", &["1"]),
-    ("PREK_SKIP", &[]),
-    ("SKIP", &[]),
-    ("SKIP_SIMPLE_GIT_HOOKS", &["1"]),
+const HOOK_SWITCHES: &[(&str, &str)] = &[
+    ("HUSKY", "0"),
+    ("HUSKY_SKIP_HOOKS", "1 true"),
+    ("LEFTHOOK", "0 false"),
+    ("LEFTHOOK_EXCLUDE", "*"),
+    ("OVERCOMMIT_DISABLE", "1"),
+    ("PREK_SKIP", "*"),
+    ("SKIP", "*"),
+    ("SKIP_SIMPLE_GIT_HOOKS", "1"),
 ];
 
 pub struct Globals<'a> {
@@ -117,11 +116,9 @@ impl<'a> Globals<'a> {
     }
 
     pub fn skips_hooks(&self) -> bool {
-        let is_set = |(name, values): &(&str, &[&str])| {
-            self.call.var(name).is_some_and(|word| {
-                let any_will_do = values.is_empty() || word.kind == WordKind::Computed;
-                values.contains(&word.text.as_str()) || any_will_do && !word.text.is_empty()
-            })
+        let is_set = |(name, values): &(&str, &str)| {
+            let value = self.call.var(name).filter(|word| !word.text.is_empty());
+            value.is_some_and(|word| word.is_computed() || listed(values, &word.text))
         };
         self.setting("core.hooksPath").is_some() || HOOK_SWITCHES.iter().any(is_set)
     }

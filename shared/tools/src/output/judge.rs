@@ -8,10 +8,10 @@ use crate::output::text::Text;
 use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names, summary};
 
 /// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
-pub fn read(formats: &[&'static Format], seen: &RunOutput) -> Reading {
-    let text = Text::new(seen, line_prefix(formats, seen.text));
-    let run = Run::new(formats, seen, &text);
-    let outcome = match seen.status {
+pub fn read(formats: &[&'static Format], output: &RunOutput) -> Reading {
+    let text = Text::new(output, line_prefix(formats, output.text));
+    let run = Run::new(formats, output, &text);
+    let outcome = match output.status {
         _ if run.has_red_summary() => Outcome::Failed,
         Status::Known(0) => run.pass(),
         Status::Known(status) => run
@@ -49,11 +49,13 @@ fn line_prefix(formats: &[&'static Format], text: &str) -> Option<&'static str> 
 pub fn shown_in(text: &str, formats: &[&'static Format]) -> Vec<&'static Format> {
     const SEARCHED_BYTES: usize = 16 << 10;
     let start = text.ceil_char_boundary(text.len().saturating_sub(SEARCHED_BYTES));
-    let seen = RunOutput::whole(&text[start..], Status::Hidden);
-    let text = Text::new(&seen, line_prefix(&[], text));
+    let output = RunOutput::whole(&text[start..], Status::Hidden);
+    let text = Text::new(&output, line_prefix(&[], text));
     let ends =
         |scan: &Scan| scan.has(LineKind::Success) || scan.summaries.iter().any(|it| it.has_verdict);
-    let scans = formats.iter().map(|format| Scan::new(format, &text, &seen));
+    let scans = formats
+        .iter()
+        .map(|format| Scan::new(format, &text, &output));
     let mut shown: Vec<_> = scans
         .filter(|it| it.ran_tests() && ends(it))
         .map(|it| it.format)
@@ -81,7 +83,7 @@ fn finishes(scans: &[Scan]) -> usize {
 
 struct Run<'a> {
     formats: &'a [&'static Format],
-    seen: &'a RunOutput<'a>,
+    output: &'a RunOutput<'a>,
     text: &'a Text,
     suites: Suites,
     risks: Risks,
@@ -93,12 +95,12 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(formats: &'a [&'static Format], seen: &'a RunOutput, text: &'a Text) -> Self {
+    fn new(formats: &'a [&'static Format], output: &'a RunOutput, text: &'a Text) -> Self {
         let is_named = |format: &Format| formats.contains(&format);
         let is_wrapper = |format: &Format| matches!(format.shape, Shape::Wrapper);
         let guesses = formats.iter().all(|format| is_wrapper(format));
         let tried = if guesses { &Format::all() } else { formats };
-        let mut scans: Vec<_> = tried.iter().map(|it| Scan::new(it, text, seen)).collect();
+        let mut scans: Vec<_> = tried.iter().map(|it| Scan::new(it, text, output)).collect();
         let active = scans.iter().filter(|scan| scan.is_active());
         let included: Vec<_> = active.flat_map(|scan| scan.format.includes).collect();
         scans.retain(|scan| !included.contains(&&scan.format));
@@ -107,30 +109,30 @@ impl<'a> Run<'a> {
             scans.into_iter().partition(|scan| is_wrapper(scan.format));
         wrappers
             .retain(|scan| is_named(scan.format) || scan.is_active() || scan.has(LineKind::Red));
-        let suites = match seen.suites {
+        let suites = match output.suites {
             Suites::One if text.test_tasks > 1 || !wrappers.is_empty() => Suites::Within,
             suites => suites,
         };
         if suites == Suites::One {
             runners.iter_mut().for_each(Scan::keep_last_summary);
         }
-        let line_status = match seen.status {
+        let line_status = match output.status {
             Status::Perhaps(status) => Some(status),
             _ => None,
         };
         Self {
             formats,
-            seen,
+            output,
             text,
             suites,
             risks: Risks {
-                killed: seen.may_be_killed
+                killed: output.may_be_killed
                     || line_status.and_then(reason_of_status) == Some(UnknownReason::Interrupted),
-                coverage: seen.coverage || line_status.is_some(),
+                coverage: output.coverage || line_status.is_some(),
             },
             runners,
             wrappers,
-            common: Scan::new(&super::common::COMMON, text, seen),
+            common: Scan::new(&super::common::COMMON, text, output),
         }
     }
 
@@ -149,7 +151,7 @@ impl<'a> Run<'a> {
     }
 
     fn is_whole(&self) -> bool {
-        [self.seen.stdout, self.seen.stderr].map(|view| self.text.view(view))
+        [self.output.stdout, self.output.stderr].map(|filter| self.text.actual(filter))
             == [OutputFilter::Whole; 2]
     }
 
@@ -163,13 +165,13 @@ impl<'a> Run<'a> {
 
     fn has_red_summary(&self) -> bool {
         // With the end cut off, the runner's own summary is not among those in view.
-        let is_overruled = self.seen.end_cut && self.seen.status == Status::Known(0);
+        let is_overruled = self.output.end_cut && self.output.status == Status::Known(0);
         !is_overruled && self.runners.iter().any(Scan::is_red)
     }
 
     /// The outcome of a run that nothing shows to be red.
     fn pass(&self) -> Outcome {
-        if self.seen.end_cut {
+        if self.output.end_cut {
             return Outcome::Passed;
         }
         if self.active().any(|scan| scan.has(INTERRUPTED)) {
@@ -179,7 +181,7 @@ impl<'a> Run<'a> {
         let counts_are_lost = !self.ran_tests()
             && self.wrappers.is_empty()
             && self.runners.iter().any(|scan| !scan.summaries.is_empty());
-        let is_unproven = counts_are_lost && self.seen.scope == Scope::Targeted;
+        let is_unproven = counts_are_lost && self.output.scope == Scope::Targeted;
         let unproven = is_unproven.then_some(UnknownReason::Hidden);
         let reason = self.no_tests_ran().or(unproven);
         reason.map_or(Outcome::Passed, Outcome::Unknown)
@@ -218,7 +220,7 @@ impl<'a> Run<'a> {
             return None;
         }
         // `head` closes the pipe, and the runner dies of it with a status of its own choosing.
-        let is_cut_by_head = matches!(self.text.view(self.seen.stdout), OutputFilter::Head(_))
+        let is_cut_by_head = matches!(self.text.actual(self.output.stdout), OutputFilter::Head(_))
             && (self.common.has(LineKind::BrokenPipe)
                 || status.is_some() && !self.has(LineKind::Red));
         if is_cut_by_head || self.has(INTERRUPTED) {
@@ -269,9 +271,9 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Whether every suite is seen to finish, through a view in which a failure would have shown.
+    /// Whether every suite is seen to finish, through a filter that would have shown a failure.
     fn is_conclusive(&self) -> bool {
-        if self.seen.end_cut || self.text.damaged {
+        if self.output.end_cut || self.text.damaged {
             return false;
         }
         let active: Vec<&Scan> = self.active().collect();
@@ -289,7 +291,7 @@ impl<'a> Run<'a> {
         let has_total = !self.wrappers.is_empty();
         let pnpm_is_done =
             self.text.test_tasks > 0 && self.common.has(LineKind::End) && self.common.sees_end();
-        let all_finish = match self.seen.suites {
+        let all_finish = match self.output.suites {
             Suites::Exactly(steps) if has_total => finishes(&self.wrappers) >= steps,
             Suites::Exactly(steps) => finishes(&self.runners) >= steps,
             Suites::Repeated => !self.risks.killed,
@@ -304,7 +306,7 @@ impl<'a> Run<'a> {
         if has_total {
             return all_finish && self.wrappers.iter().all(is_conclusive);
         }
-        let needs_counts = self.seen.scope == Scope::Targeted
+        let needs_counts = self.output.scope == Scope::Targeted
             && !self.ran_tests()
             && active.iter().any(|scan| !scan.format.fails_on_no_match);
         all_finish && !needs_counts && !active.is_empty() && self.active().all(is_conclusive)
@@ -318,8 +320,7 @@ impl<'a> Run<'a> {
             // One of the suites may have failed without a summary, or never been reached.
             Suites::Repeated | Suites::Within => false,
         };
-        let was_stopped =
-            matches!(self.seen.status, Status::Known(status) if reason_of_status(status).is_some());
+        let was_stopped = matches!(self.output.status, Status::Known(status) if reason_of_status(status).is_some());
         let incomplete = [LineKind::Fatal, LineKind::Bail, INTERRUPTED];
         if !all_in_view
             || was_stopped

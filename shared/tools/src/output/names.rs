@@ -21,7 +21,7 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
         Shape::Once => scan.sees_end(),
         // All before the red unit that ended the run were green.
         _ if scan.format.has(LineKind::WentOn) && stopped_early(scan) => scan.sees_end(),
-        _ => scan.view == OutputFilter::Whole && !risks.killed,
+        _ => scan.filter == OutputFilter::Whole && !risks.killed,
     };
     let mut red = scan.summaries.iter().filter(|summary| summary.is_red());
     let is_counted = red.all(|summary| summary.stated.failed > 0 && summary.is_decided());

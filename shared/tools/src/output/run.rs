@@ -56,9 +56,9 @@ pub enum Status {
 pub enum Suites {
     /// One, so only the last summary is the runner's.
     One,
-    /// This many steps of the line, each with the same view of its own output.
+    /// This many steps of the line, each with the same filter on its own output.
     Exactly(usize),
-    /// A loop: any number of steps, each with the same view of its own output.
+    /// A loop: any number of steps, each with the same filter on its own output.
     Repeated,
     /// One step that runs any number of suites, such as `npm test --workspaces` or a script.
     Within,

@@ -1,4 +1,4 @@
-//! What the output holds of one format, and what that proves through a given view.
+//! What the output holds of one format, and what that proves through a given filter.
 
 use sage_policy::Counts;
 
@@ -10,10 +10,10 @@ use crate::output::{OutputFilter, RunOutput};
 
 pub(crate) struct Scan {
     pub format: &'static Format,
-    /// The view of the stream that the summary is on.
-    pub view: OutputFilter,
-    /// The view of the stream on which a red run ends.
-    red_view: OutputFilter,
+    /// What is left of the stream that the summary is on.
+    pub filter: OutputFilter,
+    /// What is left of the stream on which a red run ends.
+    red_filter: OutputFilter,
     pub summaries: Vec<Summary>,
     /// The other lines that a rule matched, by number.
     marks: Vec<(usize, LineKind)>,
@@ -27,20 +27,20 @@ pub(crate) struct Risks {
 }
 
 impl Scan {
-    pub fn new(format: &'static Format, text: &Text, seen: &RunOutput) -> Self {
-        let view = |stream| match stream {
-            Stream::Stdout => text.view(seen.stdout),
-            Stream::Stderr => text.view(seen.stderr),
+    pub fn new(format: &'static Format, text: &Text, output: &RunOutput) -> Self {
+        let filter = |stream| match stream {
+            Stream::Stdout => text.actual(output.stdout),
+            Stream::Stderr => text.actual(output.stderr),
         };
         let mut scan = Self {
             format,
-            view: view(format.stream),
-            red_view: view(format.red_stream.unwrap_or(format.stream)),
+            filter: filter(format.stream),
+            red_filter: filter(format.red_stream.unwrap_or(format.stream)),
             summaries: Vec::new(),
             marks: Vec::new(),
         };
         scan.read(&text.body);
-        if scan.view == OutputFilter::Nothing {
+        if scan.filter == OutputFilter::Nothing {
             // Whatever looks like its summary was printed by some other step.
             scan.summaries.clear();
             scan.marks.retain(|mark| {
@@ -67,7 +67,8 @@ impl Scan {
                 continue;
             };
             let last = self.summaries.last_mut();
-            let continues = once && last.as_ref().is_some_and(|last| last.last_rule < rule);
+            let last_rule = last.as_ref().and_then(|last| last.last_rule);
+            let continues = once && last_rule.is_some_and(|last| last < rule);
             match kind {
                 // Results follow a TAP plan or ctest's summary, and come before a package's in go.
                 LineKind::Test => match last.filter(|_| once) {
@@ -87,11 +88,7 @@ impl Scan {
                     summary.has_verdict |= kind != LineKind::Part;
                     summary.line_count += 1;
                     summary.last_line = number;
-                    summary.last_rule = if kind == LineKind::ShortVerdict {
-                        usize::MAX
-                    } else {
-                        rule
-                    };
+                    summary.last_rule = (kind != LineKind::ShortVerdict).then_some(rule);
                     self.summaries.push(summary);
                 }
                 _ => self.marks.push((number, kind)),
@@ -101,7 +98,7 @@ impl Scan {
             }
         }
         if tally.is_some_and(|tally| tally.is_red()) {
-            self.marks.push((usize::MAX, LineKind::Red));
+            self.marks.push((body.lines().count(), LineKind::Red));
         }
     }
 
@@ -176,7 +173,7 @@ impl Scan {
     }
 
     pub fn sees_end(&self) -> bool {
-        matches!(self.view, OutputFilter::Whole | OutputFilter::Tail(_))
+        matches!(self.filter, OutputFilter::Whole | OutputFilter::Tail(_))
     }
 
     /// Whether it says that no test passed, and nothing that would say otherwise is out of view.
@@ -184,13 +181,13 @@ impl Scan {
         let is_all = match self.format.shape {
             // That one part had no tests says nothing of another that has scrolled off.
             Shape::Once if self.summaries.is_empty() || self.format.counts_files_as_tests => {
-                self.view == OutputFilter::Whole
+                self.filter == OutputFilter::Whole
             }
             Shape::Once | Shape::Wrapper => true,
             _ => {
                 let has_one_module =
                     self.format.has(LineKind::Modules) && !self.has(LineKind::Modules);
-                self.view == OutputFilter::Whole || has_one_module && self.sees_end()
+                self.filter == OutputFilter::Whole || has_one_module && self.sees_end()
             }
         };
         let says_so =
@@ -202,7 +199,7 @@ impl Scan {
     pub fn is_unfinished(&self, risks: Risks) -> bool {
         let last = self.last_line();
         let units_left_open = matches!(self.format.shape, Shape::Units)
-            && self.view == OutputFilter::Whole
+            && self.filter == OutputFilter::Whole
             && self.count(LineKind::Start) > self.summaries.len();
         units_left_open
             || self.has_after(LineKind::Start, last)
@@ -218,12 +215,12 @@ impl Scan {
         }
     }
 
-    /// Whether the run is seen to finish, through a view in which a failure would have shown.
+    /// Whether the run is seen to finish, through a filter that would have shown a failure.
     pub fn is_conclusive(&self, risks: Risks) -> bool {
         if self.is_unfinished(risks) || self.has(LineKind::Listed) {
             return false;
         }
-        let is_whole = self.view == OutputFilter::Whole;
+        let is_whole = self.filter == OutputFilter::Whole;
         let ends = self.has(LineKind::End) && self.sees_end() && (is_whole || !risks.coverage);
         let closes = self.has(LineKind::Success) || ends;
         match self.format.shape {
@@ -240,31 +237,31 @@ impl Scan {
             _ if self.summaries.is_empty() => false,
             Shape::Units => {
                 let shows_red = matches!(
-                    self.red_view,
+                    self.red_filter,
                     OutputFilter::Whole
                         | OutputFilter::Tail(_)
                         | OutputFilter::Grep
                         | OutputFilter::GrepTail(_)
-                ) && !matches!(self.view, OutputFilter::Head(_));
+                ) && !matches!(self.filter, OutputFilter::Head(_));
                 let shows_kill = self.format.has(LineKind::Start) && self.sees_end();
                 (is_whole || shows_red) && (shows_kill || !risks.killed)
             }
-            Shape::LooseUnits => (is_whole || self.view == OutputFilter::Grep) && !risks.killed,
+            Shape::LooseUnits => (is_whole || self.filter == OutputFilter::Grep) && !risks.killed,
         }
     }
 
     /// Whether a filter that dropped the count of test files would have kept a red file's own line.
     fn shows_red_files(&self) -> bool {
         self.format.verdict_counts_files
-            && self.view == OutputFilter::Grep
-            && matches!(self.red_view, OutputFilter::Whole | OutputFilter::Grep)
+            && self.filter == OutputFilter::Grep
+            && matches!(self.red_filter, OutputFilter::Whole | OutputFilter::Grep)
     }
 
     fn is_trusted(&self, summary: &Summary, risks: Risks) -> bool {
         let format = self.format;
         let coverage = risks.coverage && self.sums_up_once();
         summary.is_decided()
-            && match self.view {
+            && match self.filter {
                 OutputFilter::Whole => true,
                 OutputFilter::Tail(lines) => {
                     let height = summary.line_count + format.lines_below;

@@ -30,8 +30,8 @@ pub(crate) struct Summary {
     pub has_verdict: bool,
     pub line_count: usize,
     pub last_line: usize,
-    /// The position in its format of the rule that `last_line` matched.
-    pub last_rule: usize,
+    /// The position in its format of the rule that `last_line` matched, unless no line may follow.
+    pub last_rule: Option<usize>,
 }
 
 impl Summary {

@@ -44,15 +44,15 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    pub fn new(seen: &RunOutput, line_prefix: Option<&'static str>) -> Self {
-        let start = seen.text.len().saturating_sub(MAX_BYTES);
-        let start_cut = seen.start_cut || start > 0;
-        let raw = &seen.text[seen.text.ceil_char_boundary(start)..];
+    pub fn new(output: &RunOutput, line_prefix: Option<&'static str>) -> Self {
+        let start = output.text.len().saturating_sub(MAX_BYTES);
+        let start_cut = output.start_cut || start > 0;
+        let raw = &output.text[output.text.ceil_char_boundary(start)..];
         let cleaned = plain(raw);
         let mut lines: Vec<&str> = cleaned.trim_matches('\n').lines().collect();
         let line_count = lines.len();
         // Half a line can mislead: `1 failed, 2 passed` cut to `2 passed`.
-        let by_bytes = [seen.stdout, seen.stderr].contains(&OutputFilter::Tail(None));
+        let by_bytes = [output.stdout, output.stderr].contains(&OutputFilter::Tail(None));
         if (start_cut || by_bytes) && !lines.is_empty() {
             lines.remove(0);
         }
@@ -78,16 +78,16 @@ impl Text {
             body,
             test_tasks,
             start_cut,
-            end_cut: seen.end_cut,
+            end_cut: output.end_cut,
             line_count,
         }
     }
 
-    /// What is really left of a stream: more than `view` if the output is short, less if it was cut.
-    pub fn view(&self, view: OutputFilter) -> OutputFilter {
+    /// What is really left of a stream: more than `filter` if the output is short, less if it was cut.
+    pub fn actual(&self, filter: OutputFilter) -> OutputFilter {
         let is_short = |limit| !self.start_cut && self.line_count + TRIMMED_LINES < limit;
-        match view {
-            OutputFilter::Nothing => view,
+        match filter {
+            OutputFilter::Nothing => filter,
             _ if self.end_cut => OutputFilter::Lossy,
             OutputFilter::Tail(Some(limit)) | OutputFilter::Head(limit) if is_short(limit) => {
                 OutputFilter::Whole
@@ -100,7 +100,7 @@ impl Text {
             OutputFilter::GrepHead(_) => OutputFilter::Lossy,
             OutputFilter::Grep if self.start_cut => OutputFilter::GrepTail(None),
             OutputFilter::Whole if self.start_cut => OutputFilter::Tail(None),
-            _ => view,
+            _ => filter,
         }
     }
 }

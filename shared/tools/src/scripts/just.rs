@@ -82,7 +82,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         let script = Script::new(&recipe.name, call, dir, None).given(arguments);
         actions.push(script.run(&commands, context));
     }
-    Some(all_of("", actions))
+    Some(all_of(None, actions))
 }
 
 /// Whether a parameter takes all the arguments that are left.

@@ -48,7 +48,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         goals.push(default.clone());
     }
     let run = |goal: &String| run(goal, &call, makefile.as_mut(), &variables, context);
-    Some(all_of("", goals.iter().map(run)).with_status(!args.has("-i --ignore-errors")))
+    Some(all_of(None, goals.iter().map(run)).with_status(!args.has("-i --ignore-errors")))
 }
 
 fn load(call: &Invocation, args: &Args, context: &Context) -> Option<Makefile> {

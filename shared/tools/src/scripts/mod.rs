@@ -139,8 +139,9 @@ fn is_harmless(argument: &str) -> bool {
     super::names::listed(harmless, argument)
 }
 
-/// What several scripts do when one command runs them all and fails if any does.
-fn all_of(name: &str, actions: impl IntoIterator<Item = Action>) -> Action {
+/// What several scripts do when one command runs them all and fails if any does. `name` is the
+/// one that they share, if they do.
+fn all_of(name: Option<&str>, actions: impl IntoIterator<Item = Action>) -> Action {
     let mut steps: Vec<_> = actions.into_iter().map(ScriptStep::from).collect();
     if steps.len() == 1 {
         return steps.remove(0).action;

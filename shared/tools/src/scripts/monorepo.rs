@@ -92,7 +92,7 @@ fn turbo(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
             chosen.filter_map(|it| request.script(it, context)),
         ))
     });
-    let action = reported(all_of("", actions), is_turbo.then_some(&TURBO), by_change);
+    let action = reported(all_of(None, actions), is_turbo.then_some(&TURBO), by_change);
     Some(action.with_status(!args.has("--no-bail")))
 }
 
@@ -151,7 +151,7 @@ fn nx(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         }
     }
     let narrowed = args.first().starts_with("affected") || args.has("--test* --grep");
-    (!actions.is_empty()).then(|| reported(all_of("", actions), Some(&NX), narrowed))
+    (!actions.is_empty()).then(|| reported(all_of(None, actions), Some(&NX), narrowed))
 }
 
 fn run_all(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
@@ -163,7 +163,7 @@ fn run_all(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {
         let (name, arguments) = words.split_first()?;
         Some(Request::new(call, &name.text, arguments).matching(&package, context))
     });
-    Some(all_of("", actions.flatten()))
+    Some(all_of(None, actions.flatten()))
 }
 
 fn concurrently(call: &Invocation, dir: &Path, context: &Context) -> Option<Action> {

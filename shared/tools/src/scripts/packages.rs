@@ -197,7 +197,7 @@ impl<'a> Request<'a> {
             let regex = Regex::new(source).ok()?;
             let matches = |name: &str| !name.starts_with('/') && regex.is_match(name);
             let actions = self.scripts_where(package, context, matches);
-            return (!actions.is_empty()).then(|| all_of("", actions));
+            return (!actions.is_empty()).then(|| all_of(None, actions));
         }
         let main = with_arguments(scripts[self.name].as_str()?, self.arguments);
         let script = Script::new(self.name, self.call, Some(&package.dir), JAVASCRIPT);
@@ -213,7 +213,7 @@ impl<'a> Request<'a> {
         };
         let action = script.given(self.arguments).run(&[main], context);
         let actions = [hook("pre"), Some(action), hook("post")];
-        Some(all_of(self.name, actions.into_iter().flatten()))
+        Some(all_of(Some(self.name), actions.into_iter().flatten()))
     }
 
     /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.
@@ -254,7 +254,7 @@ impl<'a> Request<'a> {
     pub fn in_packages(&self, actions: Vec<Action>) -> Action {
         match actions.is_empty() {
             true => missing("no selected package has a script", self.name, self.call),
-            false => all_of(self.name, actions),
+            false => all_of(Some(self.name), actions),
         }
     }
 }

@@ -97,7 +97,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             Script::new(name, call, dir.as_deref(), Some(Language::Python)).given(&args.rest);
         commands.map_or_else(|| script.by_name(), |it| script.run(&it, context))
     });
-    Some(match all_of("", actions) {
+    Some(match all_of(None, actions) {
         Action::Quiet => no_test(format!("what {tool} was asked for runs no tests")),
         action => reported(action, Some(row.format), false),
     })

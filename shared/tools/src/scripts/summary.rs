@@ -122,7 +122,7 @@ impl Script<'_> {
         let is_steered = steps.iter().any(|step| step.is_steered);
         let promised = promises_tests(self.name);
         let has_unknown_tests = promised && last_unknown.is_some();
-        match (merge(self.name, steps), status_is_true) {
+        match (merge(Some(self.name), steps), status_is_true) {
             (Action::Test(mut test), _) => {
                 if let Some(mut assumed) = self.assumed.clone()
                     && (test.places.is_empty() || has_unknown_tests)
@@ -146,7 +146,7 @@ impl Script<'_> {
 }
 
 /// What `steps` do together.
-pub fn merge(name: &str, steps: Vec<ScriptStep>) -> Action {
+pub fn merge(name: Option<&str>, steps: Vec<ScriptStep>) -> Action {
     let (mut tests, mut written, mut removed) = (Vec::new(), Vec::new(), Vec::new());
     let (mut formats, mut writes_anything) = (false, false);
     let (mut unknown, mut reason) = (None, None);
@@ -179,7 +179,7 @@ pub fn merge(name: &str, steps: Vec<ScriptStep>) -> Action {
         Action::Format
     } else if let Some(reason) = reason {
         Action::NoTest(reason)
-    } else if promises_tests(name) {
+    } else if let Some(name) = name.filter(|name| promises_tests(name)) {
         no_test(format!("`{name}` has no step that runs tests"))
     } else {
         Action::Quiet
