@@ -2,6 +2,7 @@
 //!
 //! This crate reads files and runs nothing. The hooks and `sage-verify` share its answers.
 
+mod declared;
 mod detect;
 mod disk;
 mod documented;
@@ -13,6 +14,7 @@ mod port;
 mod recipe;
 mod script;
 
+pub use declared::runs_no_tests;
 pub use detect::{
     BrokenManifest, VENV_BIN, broken_at, broken_beneath, has_inline_tests, has_only_tests, hints,
     in_environment, is_test_file, projects_at, projects_beneath, venv_in,

@@ -126,6 +126,11 @@ impl Doctor<'_> {
             self.report
                 .say(Kind::Ok, "the config is valid, and enforcement is on");
         }
+        for command in &loaded.config.test_commands {
+            if let Some(text) = sage_project::runs_no_tests(command, &self.repo.work_tree) {
+                self.report.say(Kind::Warning, text);
+            }
+        }
         if loaded.untrusted {
             let text = format!("`pre_verify` and `recover: run` in {name} wait for your trust");
             self.report.advise(Kind::Warning, text, "sage-verify trust");
