@@ -50,10 +50,10 @@ fn a_full_disk_loses_no_record_and_does_not_lock_the_repo() {
     let expected = "\
 gate 2 and spoke
 full
-gate 0
+gate 0 and spoke
 No space left
 tracker 0
-gate 0
+gate 0 and spoke
 the earlier run still counts, and so does the rule
 gate 0
 gate 2 and spoke
@@ -75,7 +75,7 @@ fn a_read_only_state_directory_loses_no_record_and_does_not_lock_the_repo() {
         hook tracker pass1
         hook gate commit
         sage-verify doctor | grep -o -m1 'Read-only file system'";
-    let expected = "gate 0\ntracker 0\ngate 0\nRead-only file system\n";
+    let expected = "gate 0 and spoke\ntracker 0\ngate 0 and spoke\nRead-only file system\n";
     assert_eq!(with_own_mounts(&agent, script), expected);
     assert_eq!(passes_on_record(&agent), 1);
     has(&agent.asks(COMMIT), BLOCKED);

@@ -3,6 +3,7 @@
 mod crowd;
 mod disk;
 mod limits;
+mod unrecorded;
 
 use sage_harness::Agent;
 use sage_policy::{Outcome, Record, SessionId};

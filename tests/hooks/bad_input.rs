@@ -87,7 +87,10 @@ fn a_ledger_that_cannot_take_a_run_does_not_lock_the_repo() {
         let agent = untested("");
         agent.room.sh(&format!("rm -r .sage/tmp && {damage}"));
         assert_eq!(agent.runs("pytest"), SILENT);
-        assert_eq!(agent.asks(COMMIT), SILENT);
+        has(
+            &agent.asks(COMMIT),
+            "person: sage-verify: this command goes through unchecked",
+        );
         assert_eq!(agent.stops("All tests pass."), SILENT);
     }
 }

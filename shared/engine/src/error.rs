@@ -6,6 +6,8 @@ pub enum Error {
     Git(#[from] sage_git::Error),
     #[error("cannot use the ledger: {0}")]
     State(#[from] sage_state::Error),
+    #[error("the tests passed, but that could not be recorded: {0}")]
+    LostPass(String),
     #[error(transparent)]
     Payload(#[from] sage_host::Error),
     #[error(transparent)]

@@ -23,6 +23,7 @@ mod same_code;
 mod snapshots;
 mod steps;
 pub mod track;
+mod unrecorded;
 mod waive;
 mod workspace;
 

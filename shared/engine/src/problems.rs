@@ -16,10 +16,25 @@ pub fn all(workspace: &Workspace) -> Vec<String> {
     problems.chain(untrusted).collect()
 }
 
+/// What is doubtful in the config. Finding it reads the repo's scripts, so no ordinary call asks.
+fn doubts(workspace: &Workspace) -> Vec<String> {
+    let commands = workspace.config().test_commands.iter();
+    let doubt = |command: &String| sage_runner::runs_no_tests(command, &workspace.root);
+    commands.filter_map(doubt).collect()
+}
+
 /// The problems that the person has not been told of in this session, as one message.
 pub fn news(workspace: &Workspace) -> Option<String> {
+    unreported(workspace, all(workspace))
+}
+
+/// As [`news`], with the doubts too.
+pub fn news_at_start(workspace: &Workspace) -> Option<String> {
+    unreported(workspace, [all(workspace), doubts(workspace)].concat())
+}
+
+fn unreported(workspace: &Workspace, mut news: Vec<String>) -> Option<String> {
     let key = |problem: &String| digest(problem.as_bytes());
-    let mut news = all(workspace);
     news.retain(|problem| !workspace.state().reported.contains(&key(problem)));
     if news.is_empty() {
         return None;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use sage_config::{Config, Loaded};
 use sage_git::{Location, Repo};
 use sage_host::Event;
-use sage_policy::{Entry, Record, RepoPath, SessionId, ShellDir, Snapshot};
+use sage_policy::{Entry, Millis, Record, RepoPath, SessionId, ShellDir, Snapshot};
 use sage_state::{Ledger, Session, now};
 
 use crate::{Error, Result, hook};
@@ -214,6 +214,21 @@ impl Workspace {
         }
     }
 
+    /// The time for a new record or write. Outside a repo only their order decides, so there it is
+    /// later than all the others, even if the clock was set back.
+    pub(crate) fn time(&self) -> Millis {
+        if self.location.is_some() {
+            return now();
+        }
+        let writes = self.ledger.writes_since(now()).unwrap_or_default();
+        let entries = self.ledger.shared().unwrap_or_default();
+        let times = writes
+            .iter()
+            .map(|it| it.at)
+            .chain(entries.iter().map(|it| it.at));
+        times.map(|at| at + 1).fold(now(), Millis::max)
+    }
+
     /// Adds a record, and tells whether it was new.
     pub(crate) fn record(&self, key: Option<String>, record: Record) -> Result<bool> {
         ::log::debug!("record: {record:?}");
@@ -221,7 +236,7 @@ impl Workspace {
             crate::same_code::remember(self, check);
         }
         Ok(self.ledger.append(&Entry {
-            at: now(),
+            at: self.time(),
             session: self.session.clone(),
             key,
             record,

@@ -7,6 +7,7 @@ use sage_policy::retention::{self, Fate};
 use sage_policy::{Entry, Record, SessionId};
 
 use crate::error::At;
+use crate::health::LOST_PASS;
 use crate::journal::{self, Journal};
 use crate::ledger::SESSIONS;
 use crate::lock::{Lock, PATIENCE};
@@ -59,7 +60,11 @@ impl Ledger {
         let Some(session) = &entry.session else {
             return self.append_line(&self.writable(&[SHARED])?, kind, key, &line);
         };
-        let new = self.append_line(&self.writable_session(session)?, kind, key, &line)?;
+        let dir = self.writable_session(session)?;
+        if matches!(entry.record, Record::Check(_)) {
+            disk::remove(&dir.join(LOST_PASS));
+        }
+        let new = self.append_line(&dir, kind, key, &line)?;
         if new && kind != Kind::Notice {
             self.append_line(&self.writable(&[SHARED])?, kind, None, &line)?;
         }

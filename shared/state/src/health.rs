@@ -1,13 +1,15 @@
 //! What `doctor` reads: why hooks failed open, and when each was last heard from.
 
-use sage_policy::Millis;
+use sage_policy::{Millis, SessionId};
 
+use crate::error::At;
 use crate::journal::Journal;
-use crate::{Ledger, Result, digest, disk, stored};
+use crate::{Ledger, Result, digest, disk, mask_secrets, stored};
 
 const FAULTS: &str = "faults";
 const GENERATION_BYTES: u64 = 16 << 10;
 
+pub const LOST_PASS: &str = "lost-pass";
 pub const HEARD: &str = "heard";
 
 /// Why a hook failed open.
@@ -31,6 +33,22 @@ impl Ledger {
         };
         let faults = Journal::new(&dir, FAULTS).records::<stored::Fault>()?;
         Ok(faults.into_iter().map(Fault::from).collect())
+    }
+
+    /// Notes that tests passed, and why that is not on record. The session's next check ends it.
+    pub fn note_lost_pass(&self, session: &SessionId, cause: &str) -> Result<()> {
+        let path = self.writable_session(session)?.join(LOST_PASS);
+        disk::overwrite(
+            &path,
+            &stored::encode(&(crate::now(), mask_secrets(cause)))?,
+        )
+        .at(&path)
+    }
+
+    /// When, and why.
+    pub fn lost_pass(&self, session: &SessionId) -> Option<(Millis, String)> {
+        let dir = self.readable_session(session).ok()??;
+        stored::decode(&disk::first_line(&dir.join(LOST_PASS))?)
     }
 
     /// Notes that `host` has just run `program`, if that can be written. It creates the ledger.

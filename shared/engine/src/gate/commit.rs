@@ -73,7 +73,7 @@ pub fn note_block(
     of: fn(Vec<RepoPath>) -> Lacking,
 ) -> Result<()> {
     // No run could clear a block while the ledger cannot take its record.
-    workspace.ledger.check_writable()?;
+    crate::unrecorded::check(workspace)?;
     if workspace.session.is_some() {
         workspace.update(|session| *session.blocked_at.get_or_insert(now()))?;
     }

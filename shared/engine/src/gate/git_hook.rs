@@ -25,7 +25,11 @@ pub fn git_hook() -> Result<Answer> {
     let workspace = Workspace::at(&dir, sage_host::session_from_env());
     let mut told = problems::all(&workspace);
     let blocked = match workspace.gates_commits() && !is_allowed_in_flight(&workspace) {
-        true => decide(&workspace, &mut told)?,
+        true => decide(&workspace, &mut told).or_else(|error| {
+            crate::unrecorded::excuse(error)
+                .inspect(|text| eprintln!("{text}"))
+                .map(|_| None)
+        })?,
         false => None,
     };
     let lines = told.iter().map(|line| format!("sage-verify: {line}\n"));

@@ -27,6 +27,16 @@ use crate::{Result, Workspace, lines};
 pub const PROGRAM: &str = "sage-verify-gate";
 
 pub fn answer(received: &mut Received) -> Result<Reply> {
+    match decide(received) {
+        Err(error) if matches!(received.event.kind, EventKind::Before(_)) => Ok(Reply {
+            to_person: Some(crate::unrecorded::excuse(error)?),
+            ..Reply::default()
+        }),
+        reply => reply,
+    }
+}
+
+fn decide(received: &Received) -> Result<Reply> {
     let event = &received.event;
     let call = match &event.kind {
         EventKind::Before(call) => call,

@@ -199,6 +199,7 @@ pub fn give_up(program: &str, cause: String) -> ExitCode {
     signals::catch();
     set_deadline(DEADLINE);
     ::log::debug!("failing open: {cause}");
+    crate::unrecorded::note_loss(&cause);
     let dir = DIR.get().cloned().or_else(|| env::current_dir().ok());
     if let Some(workspace) = dir
         .map(|dir| Workspace::at(&dir, None))

@@ -25,7 +25,10 @@ pub const PROGRAM: &str = "sage-verify-tracker";
 
 pub fn record(received: &mut Received) -> Result<Reply> {
     let (_, workspace) = Workspace::of_event(&received.event);
-    let to_person = problems::news(&workspace);
+    let to_person = match received.event.kind {
+        EventKind::SessionStart if workspace.is_on() => problems::news_at_start(&workspace),
+        _ => problems::news(&workspace),
+    };
     // Before a call the gate runs beside us, and its verdict must not depend on who is first.
     if workspace.is_on() && !matches!(received.event.kind, EventKind::Before(_)) {
         mark_tracked(&workspace)?;
@@ -51,6 +54,7 @@ pub fn record(received: &mut Received) -> Result<Reply> {
             workspace.ledger.hear(received.event.host.name(), PROGRAM);
             observe::withdraw(&workspace, None);
             begin_turn(&workspace, Some(text))?;
+            let _ = workspace.ledger.prune(now());
             settle(&workspace)?
         }
         EventKind::TaskNotice { .. } => background::take_notice(&workspace, received)?,
@@ -150,7 +154,7 @@ fn note_write(workspace: &Workspace, call: Option<&str>, effect: Effect) -> Resu
 
 fn write(workspace: &Workspace, call: Option<&str>, effect: Effect) -> Write {
     Write {
-        at: now(),
+        at: workspace.time(),
         subagent: workspace.subagent.clone(),
         by_edit_tool: false,
         session: workspace.session_id(),

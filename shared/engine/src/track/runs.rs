@@ -9,7 +9,7 @@ use sage_tools::{Action, CommandKind, LineEnd};
 use super::advice::{self, did_not_count};
 use super::ended::{Ended, modified};
 use super::observe::Observed;
-use crate::{Result, snapshots, steps};
+use crate::{Result, snapshots, steps, unrecorded};
 
 /// File times are coarser than the clock.
 const CLOCK_SLACK: Millis = 20;
@@ -89,6 +89,7 @@ impl Ended<'_> {
             }
         }
         told.extend(observed.advice(self)?);
+        unrecorded::all_recorded();
         self.record_required_checks()?;
         told.dedup();
         Ok(told)
@@ -185,6 +186,9 @@ impl Ended<'_> {
         else {
             return Ok(None);
         };
+        if reading.outcome == Outcome::Passed {
+            unrecorded::expect_pass(workspace);
+        }
         if reading.outcome == Outcome::Failed
             && self.for_rules()?.follows_other_content(index)
             && !matches!(
