@@ -35,7 +35,7 @@ runs:
   `pytest -q` in .: passed, full; does not count: it had other content in calc.py
   `pytest -k nothing` in .: unknown, targeted; does not count: no tests ran
 verdict: block: calc.py changed, and `pytest -k nothing` did not count: no tests ran
-next:    run the tests (`pytest -q`), then commit again
+next:    your next step is to run the tests (`pytest -q`) yourself, with your shell tool, then commit again
 "
     );
     assert_eq!(agent.room.sh(everything), before);

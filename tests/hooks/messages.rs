@@ -18,7 +18,7 @@ fn never_tested() {
     blocked(
         &after(&[EDIT], COMMIT),
         "calc.py changed, and no test run in this session covers that\n\
-         hint: run the tests (`pytest`), then commit again",
+         hint: your next step is to run the tests (`pytest`) yourself, with your shell tool, then commit again",
     );
 }
 
@@ -27,7 +27,7 @@ fn stale() {
     blocked(
         &after(&["pytest -q", EDIT], COMMIT),
         "calc.py changed since the last test run\n\
-         hint: run the tests (`pytest -q`), then commit again",
+         hint: your next step is to run the tests (`pytest -q`) yourself, with your shell tool, then commit again",
     );
 }
 
@@ -141,7 +141,7 @@ fn a_dead_tracker_does_not_lock_the_repo() {
     blocked(
         &agent.asks("git commit"),
         "calc.py changed, and no test run in this session covers that\n\
-         hint: run the tests (`sage-verify --phase test`), then commit again\n\
+         hint: your next step is to run the tests (`sage-verify --phase test`) yourself, with your shell tool, then commit again\n\
          note: sage-verify-tracker has not been heard from in this session, so only `sage-verify` \
          can record a run; `sage-verify doctor` tells why",
     );

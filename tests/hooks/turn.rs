@@ -4,8 +4,9 @@ use super::*;
 
 const NUDGE: &str = "\
 agent: sage-verify: you changed calc.py in this turn, and no passing test run has that content.
+hint: your next step is to run the tests (`pytest -q`) yourself, with your shell tool, and then \
+report what they show.
 Last run: `pytest -q` failed (tests/test_calc.py::test_add).
-Before you finish, run the tests (`pytest -q`).
 Do not weaken or skip tests to make them pass. If something cannot be verified here, say so \
 plainly in your answer.
 ";
@@ -58,7 +59,7 @@ fn neither_a_task_notice_nor_our_own_nudge_is_a_new_turn() {
     agent.hook(TRACKER, "UserPromptSubmit", json!({"prompt": nudge}));
     for nudged in [true, false] {
         agent.runs(EDIT);
-        assert_eq!(agent.stops("Done.") != SILENT, nudged);
+        assert_eq!(agent.stops("Done.").starts_with("agent: "), nudged);
     }
 }
 
@@ -68,10 +69,13 @@ fn an_unbacked_claim_is_sent_back_once() {
     assert_eq!(
         agent.stops("All tests pass."),
         "agent: sage-verify: your message says that the tests pass, but no tests ran in this \
-         session.\nEither run the tests (`pytest`) and report what they show, or take the claim \
-         back.\n"
+         session.\nhint: your next step is to run the tests (`pytest`) yourself, with your shell \
+         tool, and then report what they show.\nIf they do not pass, take the claim back.\n"
     );
-    assert_eq!(agent.stops("All tests pass."), SILENT);
+    assert_eq!(
+        agent.stops("All tests pass."),
+        "person: sage-verify: the agent says that the tests pass, but no tests ran in this session\n"
+    );
     assert_eq!(
         Agent::with("verify: {claim_check: no}").stops("All tests pass."),
         SILENT
@@ -123,7 +127,11 @@ fn pre_verify_needs_trust_gets_the_turn_and_is_capped() {
 fn a_pre_verify_command_that_goes_wrong_lets_the_turn_end_and_is_logged() {
     let agent = with_scripts(&["exit 2", "echo rubbish", r#"echo '{"decision": "block"}'"#]);
     agent.person("sage-verify trust");
-    assert_eq!(agent.stops("Done."), SILENT);
+    let shown = agent.stops("Done.");
+    assert!(
+        shown.starts_with("person: sage-verify: pre_verify command `sh ../0.sh` failed"),
+        "{shown}"
+    );
     let log = agent.person("sage-verify log");
     has(&log, "pre_verify command `sh ../0.sh` failed with status 2");
     has(

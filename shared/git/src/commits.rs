@@ -123,6 +123,12 @@ impl Repo {
 }
 
 impl CommitRange {
+    /// Those of its commits, the newest first, and then those of its boundary.
+    pub fn trees(&self) -> Vec<TreeId> {
+        let all = self.commits.iter().chain(&self.boundary);
+        all.map(|commit| commit.tree.clone()).collect()
+    }
+
     /// The paths that these commits change, taken together.
     pub fn paths(&self, repo: &Repo) -> Result<Vec<RepoPath>> {
         match self.commits.first() {

@@ -65,10 +65,26 @@ impl Repo {
             } else if entry.message.starts_with(b"commit")
                 || (!seen.contains(&entry.new) && self.is_handmade(entry, since))
             {
-                landed.push(self.landed(entry, None)?);
+                let reset = entries[..index]
+                    .last()
+                    .filter(|it| it.says("reset: moving to"));
+                landed.push(self.nearest_base(self.landed(entry, None)?, reset)?);
             }
         }
         Ok(landed)
+    }
+
+    /// A commit just after a `reset` may be a squash, which brings only what HEAD did not have before.
+    fn nearest_base(&self, landed: Landed, reset: Option<&Entry>) -> Result<Landed> {
+        let Some(reset) = reset else {
+            return Ok(landed);
+        };
+        let before = self.ask(|git| git.tree_of(reset.old.as_ref()))?;
+        let distance = |tree| self.diff(tree, &landed.after).map(|changes| changes.len());
+        Ok(match distance(&before)? < distance(&landed.before)? {
+            true => Landed { before, ..landed },
+            false => landed,
+        })
     }
 
     /// jj keeps HEAD at the parent of its working copy. A commit lands when HEAD moves on to a child,

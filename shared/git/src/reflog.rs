@@ -20,9 +20,9 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE`
+    /// `OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE`, where `update-ref` leaves out the tab and the message.
     fn parse(line: &[u8]) -> Option<Self> {
-        let (fields, message) = line.split_once_str("\t")?;
+        let (fields, message) = line.split_once_str("\t").unwrap_or((line, b""));
         let mut ids = fields.splitn_str(3, " ").map(gix::ObjectId::from_hex);
         let (old, new) = (ids.next()?.ok()?, ids.next()?.ok()?);
         Some(Self {

@@ -20,6 +20,8 @@ pub struct Check {
     pub failing: Vec<String>,
     /// Whether it ended at a failure and may have left tests unrun.
     pub stopped_early: bool,
+    /// The module or the service that it said was missing, if it failed and no test passed.
+    pub lacked: Option<String>,
     /// Whether a task runner printed all of it from its cache.
     pub replayed: bool,
     /// What was tested. `None` outside a git repo.
@@ -75,6 +77,7 @@ impl CheckCommand {
             counts: None,
             failing: Vec::new(),
             stopped_early: false,
+            lacked: None,
             replayed: false,
             snapshot: None,
             untested: BTreeSet::new(),

@@ -36,7 +36,9 @@ fn watched(path: &Path) -> Option<Watched> {
     let ends_with = |names: &[&str]| names.iter().any(|name| path.ends_with(name));
     let hooks = [
         ".git/hooks/pre-commit",
+        ".git/hooks/pre-push",
         ".husky/pre-commit",
+        ".husky/pre-push",
         ".hermes/config.yaml",
     ];
     let is_users = |dir: &Path| {

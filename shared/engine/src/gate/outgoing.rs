@@ -15,6 +15,8 @@ pub struct Outgoing {
     pub commit: Commit,
     /// What the commits that no remote has change.
     paths: BTreeSet<RepoPath>,
+    /// The trees of those commits, and of those that they were built on.
+    pub earlier: Vec<TreeId>,
     to_come: BTreeMap<RepoPath, Content>,
     pub chained: Vec<(CheckCommand, Snapshot)>,
     /// The last step that merges or picks other commits.
@@ -25,19 +27,26 @@ impl Outgoing {
     /// `None` if the remotes have it all, or it names no commit.
     pub fn unpushed(repo: &Repo, revision: &str) -> Result<Option<Self>> {
         let range = repo.unpushed(revision).unwrap_or_default();
-        let paths = range.paths(repo)?;
-        Ok((range.commits.into_iter().next()).map(|commit| Self::new(commit, paths)))
+        let Some(tip) = range.commits.first() else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            paths: range.paths(repo)?.into_iter().collect(),
+            earlier: range.trees(),
+            ..Self::new(tip.clone())
+        }))
     }
 
     fn at(repo: &Repo, revision: &str) -> Result<Option<Self>> {
-        let pushed = || Some(Self::new(repo.commit(revision)?, Vec::new()));
+        let pushed = || Some(Self::new(repo.commit(revision)?));
         Ok(Self::unpushed(repo, revision)?.or_else(pushed))
     }
 
-    fn new(commit: Commit, paths: Vec<RepoPath>) -> Self {
+    fn new(commit: Commit) -> Self {
         Self {
             commit,
-            paths: paths.into_iter().collect(),
+            paths: BTreeSet::new(),
+            earlier: Vec::new(),
             to_come: BTreeMap::new(),
             chained: Vec::new(),
             writer: None,

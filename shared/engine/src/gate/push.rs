@@ -143,6 +143,7 @@ fn verdict_on(
     };
     range.changes = outgoing.changes(workspace.repo()?)?;
     (range.chained, range.writer) = (outgoing.chained.clone(), outgoing.writer.as_deref());
+    range.earlier.clone_from(&outgoing.earlier);
     let subject = Subject::Range(range);
     let judge = |mut facts: Gathered| {
         facts.view.move_to_past(outgoing.commit.tree.clone());

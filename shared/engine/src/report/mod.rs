@@ -42,12 +42,13 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
         escapes(&workspace)?,
     );
     let mut report = Report::new(name, problems);
-    for commit in range.commits.iter().rev() {
+    let trees = range.trees();
+    for (index, commit) in range.commits.iter().enumerate().rev() {
         let parents = commit.parents.iter().map(|id| tree_of(&range, id));
         let parents: Vec<_> = parents.flatten().collect();
         let (verdict, receipt) = judge(
             &mut ledger,
-            &commit.tree,
+            &trees[index..],
             &repo.new_in(&commit.tree, parents)?,
         )?;
         let mut entry = CommitReport::new(commit, &verdict, &receipt);
@@ -58,9 +59,9 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
             entry.take_from(note);
         } else if write_notes {
             // A squash keeps only the tip's tree, whose note must therefore speak for the whole range.
-            let is_tip = range.commits.first() == Some(commit);
+            let is_tip = index == 0;
             let whole = is_tip
-                .then(|| judge(&mut ledger, &commit.tree, &range.paths(repo)?))
+                .then(|| judge(&mut ledger, &trees[index..], &range.paths(repo)?))
                 .transpose()?;
             let mut evidence = noted
                 .map(|it| it.1.evidence.clone())
@@ -75,8 +76,8 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
         }
         report.commits.push(entry);
     }
-    if let Some(tip) = range.commits.first() {
-        report.tip = Tip::new(&judge(&mut with_notes, &tip.tree, &range.paths(repo)?)?.0);
+    if !range.commits.is_empty() {
+        report.tip = Tip::new(&judge(&mut with_notes, &trees, &range.paths(repo)?)?.0);
     }
     Ok(report)
 }
@@ -112,10 +113,12 @@ fn tree_of<'r>(range: &'r CommitRange, id: &CommitId) -> Option<&'r TreeId> {
         .map(|commit| &commit.tree)
 }
 
-fn judge(facts: &mut Gathered, tip: &TreeId, paths: &[RepoPath]) -> Result<(Verdict, Receipt)> {
-    facts.view.move_to_past(tip.clone());
+/// `trees` has the tip's, and then those of the commits before it.
+fn judge(facts: &mut Gathered, trees: &[TreeId], paths: &[RepoPath]) -> Result<(Verdict, Receipt)> {
+    facts.view.move_to_past(trees[0].clone());
     let verdict = facts.judge(&Subject::Range(Range {
         changes: facts.view.facts().unchanged(paths),
+        earlier: trees[1..].to_vec(),
         ..Range::default()
     }))?;
     let receipt = facts.ask(|facts| sage_policy::receipt(&verdict, facts));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sage_policy::{Check, CheckCommand, Millis, Outcome, Record, Scope, Source, UnknownReason};
-use sage_tools::output::{Reading, Status};
+use sage_tools::output::{Reading, Status, missing_dependency};
 use sage_tools::{Action, CommandKind, LineEnd};
 
 use super::advice::{self, did_not_count};
@@ -26,6 +26,16 @@ pub fn as_read(command: CheckCommand, reading: Reading, source: Source) -> Check
             false => command.scope,
         },
         ..command.ended(reading.outcome, source)
+    }
+}
+
+pub fn with_what_it_lacked(check: Check, output: &str) -> Check {
+    let none_passed = check.counts.is_none_or(|counts| counts.passed == 0);
+    let lacked =
+        (check.outcome == Outcome::Failed && none_passed).then(|| missing_dependency(output));
+    Check {
+        lacked: lacked.flatten(),
+        ..check
     }
 }
 
@@ -199,8 +209,11 @@ impl Ended<'_> {
             reading.outcome = Outcome::Unknown(UnknownReason::WrittenAround);
             reading.failing.clear();
         }
-        self.with_content(index, as_read(command, reading, self.source))
-            .map(Some)
+        let check = with_what_it_lacked(
+            as_read(command, reading, self.source),
+            &self.finished.output,
+        );
+        self.with_content(index, check).map(Some)
     }
 
     fn with_content(&self, index: usize, check: Check) -> Result<Check> {

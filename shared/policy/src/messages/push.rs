@@ -1,7 +1,7 @@
 //! What is said of a push.
 
 use crate::text::{shell_word, within_limit};
-use crate::{Note, RepoPath, ShellDir, Verdict, quoted, some_of};
+use crate::{Note, RepoPath, ShellDir, TestCommand, Verdict, quoted, some_of};
 
 /// What keeps a run in the work tree from seeing the pushed content.
 pub enum OutOfView {
@@ -14,7 +14,15 @@ pub enum OutOfView {
 impl Verdict {
     /// What a push that lacks evidence is told, whether it is `refused` or goes ahead.
     pub fn push_message(&self, refused: bool, hidden: Option<OutOfView>, at: &ShellDir) -> String {
-        let step = match (self.test_command(at), hidden, &self.writer) {
+        // Once the commits have been pushed, nothing counts as changed.
+        let tests = self.test_command(at).map(|tests| match refused {
+            true => tests,
+            false => tests.replace(
+                &TestCommand::all_missing().command,
+                &TestCommand::recipe().command,
+            ),
+        });
+        let step = match (tests, hidden, &self.writer) {
             (None, ..) => super::NO_KNOWN_WAY.to_owned(),
             (Some(tests), _, Some(writer)) if refused => format!(
                 "split the line: {} first, and then run the tests ({})",

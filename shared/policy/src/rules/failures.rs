@@ -109,6 +109,13 @@ impl Compare<'_> {
             head: snapshot.head.clone(),
             changes: Default::default(),
         };
+        // The change to another project of its language may be the very cause, through an import.
+        let may_import = |path: &RepoPath| {
+            let language = Language::of_source(path);
+            language.is_some()
+                && all.contains_key(path)
+                && other.reach.iter().any(|it| it.language == language)
+        };
         let is_like = |head: Option<&Version>| {
             let mut paths = version.paths().chain(head.iter().flat_map(|h| h.paths()));
             paths.all(|path| {
@@ -119,7 +126,8 @@ impl Compare<'_> {
                 self.content(&version, path) == committed
                     || (committed == Content::Absent && is_run_artifact(path, all))
                     || !self.repo.is_code(path)
-                    || !self.repo.covers(other, self.repo.owner(path).as_ref())
+                    || !(self.repo.covers(other, self.repo.owner(path).as_ref())
+                        || may_import(path))
             })
         };
         other.untested.iter().all(|path| !self.repo.is_code(path))
@@ -134,7 +142,8 @@ impl Compare<'_> {
         let mut baselines = evidence.baselines.iter().filter(|other| {
             other.failing.iter().any(|name| tests.contains(name))
                 && self.repo.overlap(other, run)
-                && self.ran_on_head(other, run, all)
+                // For a range, the baselines are those of earlier commits already.
+&& (!evidence.other_code_matters || self.ran_on_head(other, run, all))
         });
         baselines.any(|old| {
             unexplained.retain(|name| !old.failing.contains(name));

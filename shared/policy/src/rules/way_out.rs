@@ -5,9 +5,11 @@ use super::evidence::Evidence;
 use super::failures::is_run_artifact;
 use super::selection::{file_of, own_name};
 use crate::{
-    Cause, Check, Class, Content, Diff, Entry, Facts, Millis, Note, Outcome, Record, RepoPath,
-    Scope, Targets, UnknownReason, Verdict, WayOut,
+    Cause, Check, Class, Content, Diff, Entry, Facts, Failure, Gap, Language, Millis, Note,
+    Outcome, Record, RepoPath, Scope, Targets, UnknownReason, Verdict, WayOut,
 };
+
+const MOST_FILES: usize = 20;
 
 /// With `verify.when_tests_cannot_run: allow`, lets through what lacks only a run that cannot start.
 pub(super) fn if_tests_cannot_run(verdict: Verdict, facts: &Facts) -> Verdict {
@@ -16,25 +18,58 @@ pub(super) fn if_tests_cannot_run(verdict: Verdict, facts: &Facts) -> Verdict {
     }
     // A mistyped option does not start either. Tests that have run here, or only a part of which
     // was asked for, have not been shown to be unable to.
-    let never_started = |run: &Check| run.outcome == Outcome::Unknown(UnknownReason::NeverStarted);
-    let tried = facts
-        .history
-        .runs()
-        .rfind(|run| never_started(run) && run.scope == Scope::Full);
+    let mut runs = facts.history.runs();
+    let tried = runs.rfind(|run| run.scope == Scope::Full && could_not_start(run, facts));
     let has_run = |tried: &Check| {
         let mut runs = facts
             .history
             .runs()
             .filter(|run| facts.repo.overlap(run, tried));
-        runs.any(|run| !never_started(run))
+        runs.any(|run| !could_not_start(run, facts))
     };
-    match tried.filter(|tried| !has_run(tried)) {
-        Some(tried) if verdict.gaps.iter().all(|gap| gap.cause.never_started()) => {
+    let is_for_that = |gap: &Gap| cannot_start(gap, facts);
+    match tried.filter(|tried| !has_run(tried) && verdict.gaps.iter().all(is_for_that)) {
+        Some(tried) => {
             let command = tried.command.clone();
             verdict.let_through(Note::CouldNotStart { command })
         }
-        _ => verdict,
+        None => verdict,
     }
+}
+
+fn cannot_start(gap: &Gap, facts: &Facts) -> bool {
+    match &gap.cause {
+        Cause::Failed(failure) => {
+            run_of(failure, facts).is_some_and(|run| could_not_start(run, facts))
+        }
+        cause => cause.never_started(),
+    }
+}
+
+/// Whether a run lacked its runner, or something else that the change neither brought in nor took away.
+fn could_not_start(run: &Check, facts: &Facts) -> bool {
+    let is_the_changes_doing = |lacked: &String| {
+        let name = lacked.rsplit(['.', '/']).next().unwrap_or(lacked);
+        let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(name));
+        changed_sources(run).any(|path| {
+            path.parts()
+                .any(|part| part.split('.').next() == Some(name))
+                || (has_it(facts.files.text(path)) && !has_it(facts.files.base_text(path)))
+        })
+    };
+    run.outcome == Outcome::Unknown(UnknownReason::NeverStarted)
+        || run
+            .lacked
+            .as_ref()
+            .is_some_and(|lacked| !is_the_changes_doing(lacked))
+}
+
+/// The first few, since each is read.
+fn changed_sources(run: &Check) -> impl Iterator<Item = &RepoPath> {
+    let changed = run.snapshot.iter().flat_map(|it| it.changes.keys());
+    changed
+        .filter(|path| Language::of_source(path).is_some())
+        .take(MOST_FILES)
 }
 
 /// The last block, if it was this very one, and nothing is known to have been written since.
@@ -53,13 +88,12 @@ pub(super) fn same_block<'a>(
 }
 
 pub(super) fn offer(verdict: &Verdict, is_repeated: bool, facts: &Facts) -> Option<Note> {
-    let causes = || verdict.gaps.iter().map(|gap| &gap.cause);
-    let was_tried = causes().any(Cause::was_tried)
+    let was_tried = verdict.gaps.iter().any(|gap| gap.cause.was_tried())
         || matches!(
             facts.history.last_attempt(),
             Some(Record::Unrecognised { .. } | Record::NoTest { .. })
         );
-    let why = if causes().any(Cause::never_started) {
+    let why = if verdict.gaps.iter().any(|gap| cannot_start(gap, facts)) {
         WayOut::CannotStart
     } else if red_run(verdict, facts).is_some_and(|red| only_new_tests_fail(red, facts)) {
         WayOut::OnlyNewTestsFail
@@ -75,19 +109,16 @@ pub(super) fn red_run<'a>(verdict: &Verdict, facts: &Facts<'a>) -> Option<&'a Ch
         Cause::Failed(failure) => Some(failure),
         _ => None,
     })?;
-    let is_it =
-        |run: &&Check| run.outcome == Outcome::Failed && crate::Failure::of(run) == *failure;
+    run_of(failure, facts)
+}
+
+fn run_of<'a>(failure: &Failure, facts: &Facts<'a>) -> Option<&'a Check> {
+    let is_it = |run: &&Check| run.outcome == Outcome::Failed && Failure::of(run) == *failure;
     facts.history.all().filter_map(Entry::test_run).rfind(is_it)
 }
 
 /// Whether each failing test's name is in a changed file, and was not there in HEAD.
 fn only_new_tests_fail(red: &Check, facts: &Facts) -> bool {
-    const MOST_FILES: usize = 20;
-    let changed = red.snapshot.iter().flat_map(|it| it.changes.keys());
-    let changed: Vec<_> = changed
-        .filter(|path| crate::Language::of_source(path).is_some())
-        .take(MOST_FILES)
-        .collect();
     let is_new = |test: &String| {
         let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(own_name(test)));
         let is_new_in = |path: &RepoPath| {
@@ -95,7 +126,7 @@ fn only_new_tests_fail(red: &Check, facts: &Facts) -> bool {
         };
         match file_of(test, red) {
             Some(file) => is_new_in(&file),
-            None => changed.iter().any(|path| is_new_in(path)),
+            None => changed_sources(red).any(is_new_in),
         }
     };
     !red.failing.is_empty() && red.failing.len() <= MOST_FILES && red.failing.iter().all(is_new)
@@ -107,7 +138,7 @@ pub(super) fn stash_advice(verdict: &Verdict, changes: &Diff, facts: &Facts) -> 
     const MOST_PATHS: usize = 8;
     let (repo, red) = (facts.repo, red_run(verdict, facts)?);
     let evidence = Evidence::new(facts, facts.history.runs());
-    if Compare::new(repo, &evidence).is_known_new(red, &evidence, changes) {
+    if red.lacked.is_some() || Compare::new(repo, &evidence).is_known_new(red, &evidence, changes) {
         return None;
     }
     let mut writes = (facts.writes_since)(0);

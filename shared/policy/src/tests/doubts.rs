@@ -49,3 +49,11 @@ fn a_source_file_that_gitignore_hides_is_named() {
     check(&["wrote build/notes.md", "green a.py=2"], "allowed");
     check(&["other: wrote build/b.py", "green a.py=2"], "allowed");
 }
+
+#[test]
+fn a_dependant_that_the_change_broke_has_no_old_failure() {
+    check(
+        &["red in:plugin fails:p a.py=2", "green a.py=2"],
+        "OtherProjectRed",
+    );
+}

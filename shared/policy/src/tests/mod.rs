@@ -187,6 +187,7 @@ fn run(text: &str) -> Check {
         kind: CheckKind::Test,
         source: Source::Output,
         stopped_early: words().any(|word| word == "stopped-early"),
+        lacked: values("lacked:").next().map(str::to_owned),
         replayed: words().any(|word| word == "replayed"),
         command: format!("test {}", only.unwrap_or_default()),
         dir: RepoPath::new(dir),

@@ -30,3 +30,22 @@ fn other_code_needs_no_new_run() {
     check(&["green @old"], "a.py", "allowed");
     check(&["green @old"], "a.py lib.py", "Stale");
 }
+
+#[test]
+fn a_failure_is_old_only_if_an_earlier_commit_had_it() {
+    let (on_tip, before) = ("red fails:t", "red fails:t @old");
+    check(&[on_tip], "lib.py", "Failed");
+    check(&[on_tip, on_tip], "lib.py", "Failed");
+    check(
+        &[before, "red fails:t lib.py=0 @old"],
+        "lib.py",
+        "OldFailures",
+    );
+    check(
+        &[before, "red fails:t lib.py=0 @old", on_tip],
+        "lib.py",
+        "OldFailures",
+    );
+    // Nothing shows that the range was built on that tree.
+    check(&[before, on_tip], "lib.py", "Failed");
+}

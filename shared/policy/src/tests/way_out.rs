@@ -31,6 +31,13 @@ fn a_second_block_says_what_has_not_changed() {
 #[test]
 fn tests_that_cannot_start_let_a_commit_through_only_if_the_config_says_so() {
     check(&["allow-unrunnable"], "NoRun");
+    check(
+        &["allow-unrunnable", "red lacked:old a.py=1"],
+        "CouldNotStart",
+    );
+    // The change itself imports the one, and is the other.
+    check(&["allow-unrunnable", "red lacked:fresh a.py=1"], "Failed");
+    check(&["allow-unrunnable", "red lacked:a a.py=1"], "Failed");
     check(&["allow-unrunnable", "unstarted a.py=1"], "CouldNotStart");
     check(
         &["allow-unrunnable", "unstarted only:typo a.py=1"],

@@ -27,6 +27,8 @@ pub struct Check {
     failing: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     stopped_early: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lacked: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     replayed: bool,
     snapshot: Option<Snapshot>,
@@ -123,6 +125,7 @@ impl TryFrom<&policy::Check> for Check {
             counts: run.counts.map(|n| [n.passed, n.failed, n.skipped]),
             failing: run.failing.clone(),
             stopped_early: run.stopped_early,
+            lacked: run.lacked.as_deref().map(kept_text),
             replayed: run.replayed,
             snapshot: run.snapshot.as_ref().map(Into::into),
             untested: run
@@ -177,6 +180,7 @@ impl From<Check> for policy::Check {
             }),
             failing: stored.failing,
             stopped_early: stored.stopped_early,
+            lacked: stored.lacked,
             replayed: stored.replayed,
             snapshot: stored.snapshot.filter(|_| is_whole).map(Into::into),
             untested: untested.chain(many.keys().cloned()).collect(),

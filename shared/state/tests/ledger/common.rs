@@ -56,6 +56,7 @@ pub fn run(command: &str) -> Check {
         kind: CheckKind::Test,
         source: Source::Output,
         stopped_early: false,
+        lacked: None,
         replayed: false,
         command: command.to_owned(),
         dir: RepoPath::root(),

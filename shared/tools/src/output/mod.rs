@@ -4,6 +4,7 @@
 //! weighs them against the status and the view, and `names` lists the failing tests.
 
 mod common;
+mod dependency;
 pub(crate) mod format;
 mod grep;
 mod judge;
@@ -14,6 +15,7 @@ mod scan;
 mod summary;
 mod text;
 
+pub use dependency::missing_dependency;
 pub use format::Format;
 pub(crate) use format::LineKind;
 pub use grep::through_grep;
