@@ -7,7 +7,8 @@ const CURSOR: &str = include_str!("../../../../../install/cursor/hooks.json");
 fn comes_back(text: &str, registration: &'static str) {
     let edit = crate::edit::Edit::Hooks(registration);
     let added = edit.add(text).unwrap();
-    assert_eq!(ours(&added).unwrap().len(), 7, "{added}");
+    let commands = registration.matches("\"command\":").count();
+    assert_eq!(ours(&added).unwrap().len(), commands, "{added}");
     assert_eq!(edit.add(&added).unwrap(), added);
     assert_eq!(edit.remove(&added).unwrap(), text);
 }
@@ -53,7 +54,7 @@ fn any_layout_keeps_its_comments_and_its_meaning() {
         let text: String = tokens.split(' ').flat_map(&mut spaced).collect();
         let added = add(&text, CLAUDE).unwrap();
         let removed = remove(&added, CLAUDE).unwrap();
-        assert_eq!(ours(&added).unwrap().len(), 7, "{added}");
+        assert_eq!(ours(&added).unwrap().len(), 12, "{added}");
         assert_eq!(value(&removed), value(&text), "{text}");
         let notes = |text: &str| text.matches("note").count();
         assert_eq!(
@@ -105,7 +106,7 @@ fn an_outdated_entry_is_replaced_and_its_neighbour_kept() {
 fn a_timeout_or_a_directory_of_ones_own_is_kept() {
     let own = CLAUDE
         .replace("600", "900")
-        .replace("\"sage-verify", "\"/opt/bin/sage-verify");
+        .replace("\"sage-verify-", "\"/opt/bin/sage-verify-");
     assert_eq!(add(&own, CLAUDE).unwrap(), own);
 }
 
