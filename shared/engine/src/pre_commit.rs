@@ -1,9 +1,8 @@
 //! The repo's own pre-commit hook, which may run the tests or reformat files.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use sage_git::hook_script::{SET_ASIDE, our_lines};
+use sage_git::hook_script::{SET_ASIDE, is_executable, our_lines};
 use sage_policy::{CheckCommand, Content, Diff, RepoPath};
 use sage_runner::{Disk, HookManager};
 use sage_tools::{Files, Step};
@@ -87,17 +86,6 @@ fn deciding_steps(workspace: &Workspace, text: &str, dir: &RepoPath, errexit: bo
     .steps;
     steps.retain(|step| step.decides_status);
     steps
-}
-
-fn is_executable(path: &Path) -> bool {
-    let Ok(file) = fs::metadata(path) else {
-        return false;
-    };
-    #[cfg(unix)]
-    if std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 == 0 {
-        return false;
-    }
-    file.is_file()
 }
 
 /// Whether git runs a hook ahead of a commit or a push, which may be ours.

@@ -22,10 +22,7 @@ pub fn rebase(workspace: &Workspace, mut snapshot: Snapshot, head: &TreeId) -> R
 /// How the work tree has changed since it was as in `before`.
 pub fn changes_since(workspace: &Workspace, before: &Snapshot) -> Result<Diff> {
     let (repo, after) = (workspace.repo()?, workspace.snapshot()?);
-    let committed = match before.head == after.head {
-        true => Diff::new(),
-        false => repo.diff(&before.head, &after.head)?,
-    };
+    let committed = repo.diff(&before.head, &after.head)?;
     let content = |snapshot: &Snapshot, path| match snapshot.changes.get(path) {
         Some(content) => Ok(content.clone()),
         None => repo.content(&snapshot.head, path),

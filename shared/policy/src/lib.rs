@@ -32,7 +32,7 @@ pub use changes::{Changes, Pairs, Part};
 pub use check::{
     Check, CheckCommand, CheckKind, Counts, Outcome, Reach, Scope, Source, UnknownReason,
 };
-pub use claim::{Claim, Message, claims_tests_pass, read_message};
+pub use claim::{Claim, Message, read_message};
 pub use class::{Class, Classed, TestDir, classify};
 pub use content::{BlobId, Change, CommitId, Content, Diff, Snapshot, TreeId};
 pub use facts::{Facts, FileFacts, SageState, Settings, Strictness, Tracker};

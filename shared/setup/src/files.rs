@@ -84,14 +84,3 @@ fn permissions(mode: u32) -> Option<Permissions> {
 fn permissions(_: u32) -> Option<Permissions> {
     None
 }
-
-/// Whether git would run this file as a hook.
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| {
-        #[cfg(unix)]
-        if std::os::unix::fs::MetadataExt::mode(&file) & 0o111 == 0 {
-            return false;
-        }
-        file.is_file()
-    })
-}

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use sage_git::Repo;
+use sage_git::hook_script::is_executable;
 
 use crate::Error;
 use crate::edit::script::{self, Block, Hook, PRE_COMMIT, PRE_PUSH};
 use crate::edit::{Edit, yaml};
-use crate::files::{is_executable, resolved, text_or_empty};
+use crate::files::{resolved, text_or_empty};
 use crate::place::Place;
 use crate::plan::{Plan, Target};
 

@@ -44,11 +44,6 @@ pub struct Claim {
     pub counts: Vec<u32>,
 }
 
-/// Whether the message, in its own voice, says that tests pass now.
-pub fn claims_tests_pass(message: &str) -> bool {
-    read_message(message).claim.is_some()
-}
-
 /// Reads a closing message, or the body of a pull request.
 ///
 /// Quotations, code blocks, plans, conditions, questions, negations, partial results, CI results
