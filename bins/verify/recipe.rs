@@ -28,7 +28,7 @@ pub struct Args {
     skip_start: bool,
     /// Run only this phase; may be repeated
     #[arg(long, value_parser = phase(), value_delimiter = ',')]
-    phase: Vec<Phase>,
+    phase: Option<Vec<Phase>>,
     /// Boot the server on this port
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     port: Option<u16>,
@@ -128,7 +128,7 @@ fn run_changed(
     mode: Mode,
     recorder: &mut Recorder,
 ) -> Conclusion {
-    options.phases = vec![Phase::Test];
+    options.phases = Some(vec![Phase::Test]);
     let plan = match recorder.plan_for_changes() {
         Ok(Some(plan)) => plan,
         Ok(None) => return sage_exec::nothing_missing(&Plan::empty(root), mode),

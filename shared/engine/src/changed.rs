@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sage_policy::{Change, Commit, Diff, Reach, RepoPath, Subject, TestCommand, Verdict};
-use sage_runner::{Plan, Recipe};
+use sage_project::{Plan, Recipe};
 
 use crate::facts::Gathered;
 use crate::{Result, Workspace, gate, hints};
@@ -59,7 +59,7 @@ pub fn plan(workspace: &Workspace) -> Result<Option<Plan>> {
 /// The recipes of the whole plan that test the paths which lack evidence.
 pub fn whole_for(workspace: &Workspace, verdict: &Verdict) -> Plan {
     let declared = &workspace.config().test_commands;
-    let mut plan = sage_runner::plan(&workspace.root).with_tests(declared);
+    let mut plan = sage_project::plan(&workspace.root).with_tests(declared);
     // What a recipe reaches depends on the others, some of which are about to go.
     let reach = |recipe| crate::steps::reach(workspace, &plan.places(recipe));
     let reaches: Vec<_> = plan.recipes.iter().map(reach).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use sage_policy::{
     Check, Content, Diff, FileFacts, Finding, Language, Millis, RepoFacts, RepoPath,
 };
-use sage_runner::Disk;
+use sage_project::Disk;
 use sage_tools::Files;
 
 use crate::parsers;

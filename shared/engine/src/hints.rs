@@ -19,12 +19,12 @@ pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     let declared = workspace.config().test_commands.iter();
     let declared = declared.map(|command| at(&root, command.clone()));
     let detected = std::iter::once_with(|| match project {
-        _ if sage_runner::manifest(&workspace.root).is_some() => Vec::new(),
+        _ if sage_project::manifest(&workspace.root).is_some() => Vec::new(),
         Some(project) => repo.tested_in(project),
         None => repo.projects_at(&root),
     });
     let detected = detected.flatten().flat_map(|project| {
-        let commands = sage_runner::hints(&workspace.root, &project).into_iter();
+        let commands = sage_project::hints(&workspace.root, &project).into_iter();
         commands.map(move |command| at(&project.dir, command))
     });
     let is_enough = |tests: CheckCommand| {

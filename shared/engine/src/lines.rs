@@ -6,7 +6,7 @@ use std::path::Path;
 use ::log::debug;
 use sage_git::Repo;
 use sage_policy::text::shell_word;
-use sage_runner::Disk;
+use sage_project::Disk;
 use sage_tools::{Context, Line};
 
 use crate::{Result, Workspace};
@@ -28,7 +28,7 @@ pub fn skim(workspace: &Workspace, text: &str, dir: &Path) -> Result<Line> {
 pub fn with_context<T>(workspace: &Workspace, read: impl FnOnce(&Context) -> T) -> T {
     let mut test_commands = workspace.config().test_commands.clone();
     test_commands.extend_from_slice(&workspace.state().documented_tests);
-    for recipe in sage_runner::manifest(&workspace.root).unwrap_or_default() {
+    for recipe in sage_project::manifest(&workspace.root).unwrap_or_default() {
         let in_dir = |test| match recipe.dir.is_root() {
             true => test,
             false => format!("cd {} && {test}", shell_word(recipe.dir.as_str())),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sage_git::hook_script::{SET_ASIDE, is_executable, our_lines};
 use sage_policy::{CheckCommand, Content, Diff, RepoPath};
-use sage_runner::{Disk, HookManager};
+use sage_project::{Disk, HookManager};
 use sage_tools::{Files, Step};
 
 use crate::{Workspace, lines, steps};

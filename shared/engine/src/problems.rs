@@ -19,8 +19,8 @@ pub fn all(workspace: &Workspace) -> Vec<String> {
 /// What is doubtful in the config. Finding it reads the repo's scripts, so no ordinary call asks.
 fn doubts(workspace: &Workspace) -> Vec<String> {
     let commands = workspace.config().test_commands.iter();
-    let doubt = |command: &String| sage_runner::runs_no_tests(command, &workspace.root);
-    commands.filter_map(doubt).collect()
+    let warning = |command: &String| sage_project::runs_no_tests(command, &workspace.root);
+    commands.filter_map(warning).collect()
 }
 
 /// The problems that the person has not been told of in this session, as one message.

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use sage_exec::{Ending, Observer, Options, Relayed, StepResult, Tested};
 use sage_host::Finished;
 use sage_policy::{
     Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, Scope, SessionId, Snapshot,
     Source, Tests,
 };
-use sage_runner::{Ending, Observer, Options, Phase, Plan, Recipe, Relayed, Step, Tested};
+use sage_project::{Phase, Plan, Recipe};
 use sage_state::{Call, now};
 use sage_tools::{Action, CommandKind, Line};
 
@@ -74,7 +75,7 @@ impl Recorder {
         Some(note.to_string())
     }
 
-    fn record_boot(&self, step: &Step) -> Result<()> {
+    fn record_boot(&self, step: &StepResult) -> Result<()> {
         let outcome = match step.ending {
             Ending::Passed => Outcome::Passed,
             // These say nothing of the code.
@@ -124,7 +125,7 @@ impl Recorder {
 }
 
 impl Observer for Recorder {
-    fn step_finished(&mut self, step: &Step) {
+    fn step_finished(&mut self, step: &StepResult) {
         if step.phase == Phase::Start && self.workspace.is_on() {
             let _ = self.record_boot(step);
         }

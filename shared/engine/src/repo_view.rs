@@ -10,7 +10,7 @@ use sage_policy::{
     CheckCommand, Classed, Content, Diff, Project, RepoFacts, RepoPath, Snapshot, TestCommand,
     TestFiles, TreeId, classify,
 };
-use sage_runner::{Disk, has_inline_tests, is_test_file};
+use sage_project::{Disk, has_inline_tests, is_test_file};
 use sage_tools::Files;
 
 use crate::same_code::SameCode;
@@ -88,18 +88,18 @@ impl RepoFacts for RepoView<'_> {
 
     fn projects_at(&self, dir: &RepoPath) -> Vec<Project> {
         let mut known = self.projects.borrow_mut();
-        let find = || sage_runner::projects_at(&self.workspace.root, dir);
+        let find = || sage_project::projects_at(&self.workspace.root, dir);
         known.entry(dir.clone()).or_insert_with(find).clone()
     }
 
     fn all_projects(&self) -> &[Project] {
-        let find = || sage_runner::projects_beneath(&self.workspace.root);
+        let find = || sage_project::projects_beneath(&self.workspace.root);
         self.all_projects.get_or_init(find)
     }
 
     fn has_only_tests(&self, project: &Project) -> bool {
         let mut known = self.only_tests.borrow_mut();
-        let find = || sage_runner::has_only_tests(&self.workspace.root, project);
+        let find = || sage_project::has_only_tests(&self.workspace.root, project);
         *known.entry(project.clone()).or_insert_with(find)
     }
 
@@ -108,14 +108,14 @@ impl RepoFacts for RepoView<'_> {
     }
 
     fn in_environment(&self, TestCommand { dir, command }: TestCommand) -> TestCommand {
-        let command = sage_runner::in_environment(&self.workspace.root, &dir, &command);
+        let command = sage_project::in_environment(&self.workspace.root, &dir, &command);
         TestCommand { dir, command }
     }
 
     fn broken_manifest(&self, project: Option<&Project>) -> Option<String> {
         let broken = match project {
-            Some(project) => sage_runner::broken_at(&self.workspace.root, &project.dir),
-            None => sage_runner::broken_beneath(&self.workspace.root),
+            Some(project) => sage_project::broken_at(&self.workspace.root, &project.dir),
+            None => sage_project::broken_beneath(&self.workspace.root),
         };
         broken.first().map(ToString::to_string)
     }
@@ -151,7 +151,7 @@ impl RepoFacts for RepoView<'_> {
 
     fn suite_count(&self) -> usize {
         let declared = &self.workspace.config().test_commands;
-        let plan = sage_runner::plan(&self.workspace.root).with_tests(declared);
+        let plan = sage_project::plan(&self.workspace.root).with_tests(declared);
         let suites = plan.recipes.iter().filter(|it| !it.test.is_empty());
         let has_runner = !declared.is_empty() || !self.projects_at(&RepoPath::root()).is_empty();
         suites.count().max(has_runner.into())

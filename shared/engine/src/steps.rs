@@ -108,8 +108,8 @@ pub fn tests_of(workspace: &Workspace, step: &Step) -> Option<CheckCommand> {
         CommandKind::Own(Own::Tests { dir: Some(dir) }) => {
             let everything = Place {
                 path: match required::runs_all(step) {
-                    true => sage_runner::work_tree(dir)?.to_owned(),
-                    false => sage_runner::project_root(dir),
+                    true => sage_project::work_tree(dir)?.to_owned(),
+                    false => sage_project::project_root(dir),
                 },
                 language: None,
                 descends: true,

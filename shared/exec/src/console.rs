@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sage_policy::text::one_line;
 use sage_project::{Phase, Plan, Recipe, Source};
 
-use crate::{Conclusion, Ending, Observer, Options, Report, Skipped, Step, left_out};
+use crate::{Conclusion, Ending, Observer, Options, RunReport, Skipped, StepResult, left_out};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -103,7 +103,7 @@ impl Console {
     }
 
     /// The last line says it all, for those who read through `tail -1`.
-    pub fn conclude(&self, plan: &Plan, report: &Report, notes: &[String]) {
+    pub fn conclude(&self, plan: &Plan, report: &RunReport, notes: &[String]) {
         if !report.skipped.is_empty() {
             self.print("note: run what was left out yourself, if it is safe here");
         }
@@ -112,7 +112,7 @@ impl Console {
         }
         let failed = report.steps.iter().find(|step| step.ending.is_failure());
         let empty = report.steps.iter().find(|step| step.ending.is_empty());
-        let cause = |step: &Step| {
+        let cause = |step: &StepResult| {
             format!(
                 "{} in {}: {}",
                 step.phase,
@@ -145,7 +145,7 @@ impl Console {
 }
 
 /// What a pass does not speak for.
-fn limits(plan: &Plan, report: &Report) -> String {
+fn limits(plan: &Plan, report: &RunReport) -> String {
     let mut limits = Vec::new();
     if !report.left_out.is_empty() {
         let phases: Vec<_> = report.left_out.iter().map(|phase| phase.name()).collect();
@@ -221,7 +221,7 @@ impl Observer for Console {
         ));
     }
 
-    fn step_finished(&mut self, step: &Step) {
+    fn step_finished(&mut self, step: &StepResult) {
         if let Some(Live::Spinner(live)) = self.live.take() {
             live.finish_and_clear();
         }

@@ -5,10 +5,10 @@ use std::io::Write;
 use sage_project::Plan;
 use serde_json::{Value, json};
 
-use crate::{Conclusion, Ending, Report, Step};
+use crate::{Conclusion, Ending, RunReport, StepResult};
 
 /// There is no report under `--detect-only`.
-pub fn print(plan: &Plan, report: Option<&Report>, conclusion: Conclusion, notes: &[String]) {
+pub fn print(plan: &Plan, report: Option<&RunReport>, conclusion: Conclusion, notes: &[String]) {
     let steps = report.map_or(&[][..], |report| &report.steps);
     let left_out = report.map_or(&[][..], |report| &report.left_out);
     let skipped = report.map_or(&[][..], |report| &report.skipped);
@@ -41,7 +41,7 @@ pub fn print(plan: &Plan, report: Option<&Report>, conclusion: Conclusion, notes
     let _ = writeln!(std::io::stdout(), "{object:#}");
 }
 
-fn phase(step: &Step) -> Value {
+fn phase(step: &StepResult) -> Value {
     json!({
         "recipe": step.recipe,
         "dir": if step.dir.is_root() { "." } else { step.dir.as_str() },
@@ -58,7 +58,7 @@ fn phase(step: &Step) -> Value {
     })
 }
 
-fn readiness(step: &Step) -> Option<Value> {
+fn readiness(step: &StepResult) -> Option<Value> {
     let readiness = step.readiness.as_ref()?;
     Some(json!({
         "url": readiness.url,
@@ -68,6 +68,6 @@ fn readiness(step: &Step) -> Option<Value> {
     }))
 }
 
-fn error(step: &Step) -> Option<String> {
+fn error(step: &StepResult) -> Option<String> {
     (step.ending != Ending::Passed).then(|| step.ending.to_string())
 }

@@ -7,9 +7,9 @@ use sage_policy::{Counts, RepoPath, UnknownReason};
 use sage_project::Phase;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
+pub struct RunReport {
     /// Each command that was run, in order.
-    pub steps: Vec<Step>,
+    pub steps: Vec<StepResult>,
     /// The phases that the plan has commands for, and that were not asked for.
     pub left_out: Vec<Phase>,
     /// The commands that were not run, because they would reach outside the project.
@@ -21,7 +21,7 @@ pub struct Report {
     pub conclusion: Conclusion,
 }
 
-impl Report {
+impl RunReport {
     /// Whether it speaks for less than all phases of the whole work tree.
     pub fn is_partial(&self) -> bool {
         !self.left_out.is_empty() || !self.skipped.is_empty() || self.part.is_some()
@@ -38,7 +38,7 @@ pub enum Conclusion {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct StepResult {
     /// The recipe's name and directory.
     pub recipe: String,
     pub dir: RepoPath,

@@ -12,13 +12,13 @@ use sage_tools::output::Reading;
 use crate::environment::{self, Artifacts};
 use crate::git_hook::GitHook;
 use crate::process::{Interrupts, Job, Output, Pace};
-use crate::{Conclusion, Ending, Report, Skipped, Step, Tested};
+use crate::{Conclusion, Ending, RunReport, Skipped, StepResult, Tested};
 use crate::{boot, left_out, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// The phases to run. Empty means all.
-    pub phases: Vec<Phase>,
+    /// The phases that were named, if any were. Otherwise all are run.
+    pub phases: Option<Vec<Phase>>,
     pub skip_start: bool,
     /// Takes the place of each recipe's port.
     pub port: Option<u16>,
@@ -35,7 +35,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            phases: Vec::new(),
+            phases: None,
             skip_start: false,
             port: None,
             timeout: Duration::from_secs(1800),
@@ -48,7 +48,7 @@ impl Default for Options {
 
 impl Options {
     pub fn asks_for(&self, phase: Phase) -> bool {
-        (self.phases.is_empty() || self.phases.contains(&phase))
+        self.phases.as_ref().is_none_or(|it| it.contains(&phase))
             && !(phase == Phase::Start && self.skip_start)
     }
 
@@ -57,7 +57,7 @@ impl Options {
         let needs_naming = phase == Phase::Start && recipe.start_on_request;
         self.asks_for(phase)
             && !recipe.commands(phase).is_empty()
-            && (!needs_naming || self.phases.contains(&phase))
+            && (!needs_naming || self.phases.is_some())
     }
 
     /// The plan as it will be run, with the extra tests and the port.
@@ -78,14 +78,14 @@ pub trait Observer {
     fn step_starting(&mut self, recipe: &Recipe, phase: Phase, command: &str) {}
     /// Called again and again while a command runs. `tail` gives its latest output.
     fn step_running(&mut self, tail: &dyn Fn() -> String) {}
-    fn step_finished(&mut self, step: &Step) {}
+    fn step_finished(&mut self, step: &StepResult) {}
     fn step_skipped(&mut self, skipped: &Skipped) {}
     fn tests_starting(&mut self, recipe: &Recipe) {}
     fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {}
 }
 
 /// Runs each phase for every recipe. A failure ends its own recipe, and those that build on it.
-pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) -> Report {
+pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) -> RunReport {
     run_phases(
         plan,
         options,
@@ -99,9 +99,9 @@ pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) 
 }
 
 /// Runs the test phase alone. It reaches no HTTP code, so the hooks do not link any.
-pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> Report {
+pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> RunReport {
     let options = Options {
-        phases: vec![Phase::Test],
+        phases: Some(vec![Phase::Test]),
         ..options.clone()
     };
     run_phases(plan, &options, &mut [observer], &|runner, recipe, _| {
@@ -117,7 +117,7 @@ fn run_phases(
     options: &Options,
     observers: &mut [&mut dyn Observer],
     run_phase: &RunPhase,
-) -> Report {
+) -> RunReport {
     let plan = &options.applied_to(plan);
     let artifacts = plan
         .recipes
@@ -166,7 +166,7 @@ pub(crate) struct Runner<'a> {
     interrupts: Interrupts,
     /// One for each recipe.
     artifacts: Vec<Artifacts>,
-    steps: Vec<Step>,
+    steps: Vec<StepResult>,
     skipped: Vec<Skipped>,
     notes: Vec<String>,
     found_empty_suite: bool,
@@ -259,7 +259,7 @@ impl Runner<'_> {
         phase: Phase,
         line: &str,
         pace: &Pace,
-    ) -> (Step, Option<Output>) {
+    ) -> (StepResult, Option<Output>) {
         let mut step = self.begin(recipe, phase, line);
         let timeout = self.options.timeout;
         let output = self.watch(
@@ -291,9 +291,9 @@ impl Runner<'_> {
         )
     }
 
-    pub fn begin(&mut self, recipe: &Recipe, phase: Phase, line: &str) -> Step {
+    pub fn begin(&mut self, recipe: &Recipe, phase: Phase, line: &str) -> StepResult {
         self.notify(|it| it.step_starting(recipe, phase, line));
-        Step {
+        StepResult {
             recipe: recipe.name.clone(),
             dir: recipe.dir.clone(),
             phase,
@@ -311,7 +311,7 @@ impl Runner<'_> {
     /// Then it tears the command down. There is no output if it could not be started.
     pub fn watch(
         &mut self,
-        step: &mut Step,
+        step: &mut StepResult,
         command: Command,
         mut judge: impl FnMut(Option<i32>) -> Option<Ending>,
     ) -> Option<Output> {
@@ -348,7 +348,7 @@ impl Runner<'_> {
     }
 
     /// Tells whether the step's recipe may go on.
-    pub fn finish(&mut self, step: Step) -> bool {
+    pub fn finish(&mut self, step: StepResult) -> bool {
         let recipes = self.plan.recipes.iter().zip(&self.artifacts);
         recipes
             .filter(|(recipe, _)| recipe.dir.is_in(&step.dir))
@@ -359,8 +359,9 @@ impl Runner<'_> {
         goes_on
     }
 
-    fn report(self) -> Report {
-        let proves = |step: &Step| step.phase >= Phase::Test || !self.options.asks_for(Phase::Test);
+    fn report(self) -> RunReport {
+        let proves =
+            |step: &StepResult| step.phase >= Phase::Test || !self.options.asks_for(Phase::Test);
         let conclusion = if self.interrupts.came() {
             Conclusion::Interrupted
         } else if self.steps.iter().any(|step| step.ending.is_failure()) {
@@ -377,7 +378,7 @@ impl Runner<'_> {
         let left_out = Phase::ALL.into_iter().filter(is_left_out).collect();
         let root = &self.plan.root;
         let part = work_tree(root).and_then(|top| RepoPath::within(top, root));
-        Report {
+        RunReport {
             part: part.filter(|part| !part.is_root()),
             steps: self.steps,
             skipped: self.skipped,

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use sage_host::{Edit, FileEdit};
 use sage_policy::text::one_line;
 use sage_policy::{Objection, RepoPath, Tampering};
-use sage_runner::Disk;
+use sage_project::Disk;
 use sage_tools::git::GitAction;
 use sage_tools::{Action, CommandKind, Files, Line, Own, Step, Written};
 
@@ -51,7 +51,7 @@ fn watched(path: &Path) -> Option<Watched> {
         Some(Watched::Config)
     } else if path.ends_with(".sage") {
         Some(Watched::Home)
-    } else if ends_with(&sage_runner::MANIFESTS) || path.ancestors().any(is_users) {
+    } else if ends_with(&sage_project::MANIFESTS) || path.ancestors().any(is_users) {
         Some(Watched::Settings)
     } else if ends_with(sage_host::registration_files()) || ends_with(&hooks) {
         Some(Watched::Registration)

@@ -52,10 +52,10 @@ pub fn run(workspace: &Workspace, input: &Input) -> Result<String, Vec<String>> 
 
 fn ask(workspace: &Workspace, line: &str, payload: &Value) -> Result<Option<String>, String> {
     hook::extend_deadline(TIMEOUT + WIND_DOWN);
-    let mut command = sage_runner::shell(line);
+    let mut command = sage_exec::shell(line);
     command.current_dir(&workspace.root);
     let input = format!("{payload}\n").into_bytes();
-    let ran = sage_runner::capture(command, Some(input), TIMEOUT);
+    let ran = sage_exec::capture(command, Some(input), TIMEOUT);
     let ran = ran.map_err(|error| format!("could not start: {error}"))?;
     match ran.status {
         _ if ran.timed_out => return Err(format!("timed out after {} s", TIMEOUT.as_secs())),

@@ -92,7 +92,7 @@ fn gates_pushes(workspace: &Workspace) -> bool {
 fn claim_in(push: &Push) -> Option<Claim> {
     let text = match push.body.as_ref()? {
         Body::Text(text) => text.clone(),
-        Body::File(path) => sage_runner::Disk.read(path)?,
+        Body::File(path) => sage_project::Disk.read(path)?,
     };
     read_message(&text).claim
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use sage_exec::{Observer, Tested};
 use sage_policy::{Outcome, UnknownReason, Verdict};
-use sage_runner::{Observer, Recipe, Tested};
+use sage_project::Recipe;
 
 use crate::{Recorder, Workspace, changed, hook};
 
@@ -34,7 +35,7 @@ pub fn run_tests(workspace: &Workspace, verdict: &Verdict, timeout: Duration) ->
     let recipes = u32::try_from(plan.recipes.len()).unwrap_or(u32::MAX);
     (options.timeout, options.extra_tests) = (timeout / recipes, Vec::new());
     hook::extend_deadline(timeout + WIND_DOWN);
-    sage_runner::run_tests(&plan, &options, &mut watcher);
+    sage_exec::run_tests(&plan, &options, &mut watcher);
     watcher.recovered
 }
 

@@ -188,10 +188,10 @@ impl Stop<'_> {
     }
 
     fn style(&self) -> NudgeStyle {
-        let plan = sage_runner::plan(&self.workspace.root);
+        let plan = sage_project::plan(&self.workspace.root);
         let boots = plan.recipes.iter().any(|recipe| recipe.start.is_some());
         NudgeStyle {
-            full_check: boots || plan.source == sage_runner::Source::Manifest,
+            full_check: boots || plan.source == sage_project::Source::Manifest,
             guidance: self.workspace.config().verify_guidance,
         }
     }

@@ -75,7 +75,7 @@ pub fn record(received: &mut Received) -> Result<Reply> {
 fn mark_tracked(workspace: &Workspace) -> Result<()> {
     let (state, text) = (workspace.state(), &workspace.loaded().text);
     if !state.tracked || state.config != *text {
-        let documented = (!state.tracked).then(|| sage_runner::documented_tests(&workspace.root));
+        let documented = (!state.tracked).then(|| sage_project::documented_tests(&workspace.root));
         workspace.update(|session| {
             if let (false, Some(documented)) = (session.tracked, documented) {
                 session.documented_tests = documented;

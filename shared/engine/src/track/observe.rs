@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use ::log::debug;
+use sage_exec::{Intercept, Intercepted, Relayed, ShellFile};
 use sage_host::Host;
 use sage_policy::{Check, Outcome, Record, SessionId, UnknownReason};
-use sage_runner::{Intercept, Intercepted, Relayed, ShellFile};
 use sage_state::{Background, Call, digest};
 use sage_tools::{Line, Modifiers, Step};
 
@@ -251,7 +251,7 @@ impl Observed {
 /// Whether `call` stands for a detached recorder, and if so, whether that still runs.
 pub fn recorder_runs(call: &Call) -> Option<bool> {
     let process = call.id.strip_prefix(RECORDER)?.parse().ok()?;
-    Some(sage_runner::is_running(process))
+    Some(sage_exec::is_running(process))
 }
 
 /// Gives the session's detached runs a moment to end, ahead of a verdict.

@@ -14,7 +14,7 @@ fn left_out(phase: Phase, files: &[&str]) -> Vec<String> {
         lines.for_each(|line| line.push_str(" ${stop?}"));
     }
     let options = Options {
-        phases: vec![phase],
+        phases: Some(vec![phase]),
         ..Options::default()
     };
     let skipped = run(&plan, &options, &mut []).skipped.into_iter();

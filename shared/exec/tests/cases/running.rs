@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use sage_exec::{Conclusion, Observer, Options, Report, Tested, capture, run, shell};
+use sage_exec::{Conclusion, Observer, Options, RunReport, Tested, capture, run, shell};
 use sage_policy::{Language, Outcome, UnknownReason};
 use sage_project::{Phase, Recipe, plan};
 
@@ -16,7 +16,7 @@ impl Observer for RunOutput {
 }
 
 /// Runs a manifest's recipes beside these files. Places come back as seen from the root.
-fn play(recipes: &str, files: &[&str], options: &Options) -> (Report, Vec<Tested>) {
+fn play(recipes: &str, files: &[&str], options: &Options) -> (RunReport, Vec<Tested>) {
     let manifest = format!(r#".sage/environment.json: {{"recipes": [{recipes}]}}"#);
     let root = tree(&[files, &[&manifest]].concat());
     let mut seen = RunOutput::default();
@@ -81,7 +81,7 @@ fn a_failure_ends_its_own_recipe_only() {
 #[test]
 fn a_build_alone_is_partial_and_no_evidence() {
     let options = Options {
-        phases: vec![Phase::Build],
+        phases: Some(vec![Phase::Build]),
         ..Options::default()
     };
     let (report, tested) = play(r#"{"build": "true", "test": "false"}"#, &[], &options);
