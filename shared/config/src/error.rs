@@ -29,13 +29,19 @@ pub struct Problem {
     pub fix: String,
 }
 
+impl Problem {
+    /// Where it is and what it is, with the file under this name.
+    pub fn in_file(&self, name: &str) -> String {
+        let line = self.line.map(|line| format!(", line {line}"));
+        format!("{name}{}: {}", line.unwrap_or_default(), self.cause)
+    }
+}
+
 impl fmt::Display for Problem {
     /// One line that is safe for a terminal.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = self.line.map(|line| format!(", line {line}"));
-        let (file, line) = (self.file.display(), line.unwrap_or_default());
-        let (cause, fix) = (&self.cause, &self.fix);
-        f.write_str(&one_line(&format!("{file}{line}: {cause}; {fix}")))
+        let what = self.in_file(&self.file.to_string_lossy());
+        f.write_str(&one_line(&format!("{what}; {}", self.fix)))
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Place {
     repo: Option<Location>,
     home: Option<PathBuf>,
     /// Whether the command was given below the work tree's root.
-    in_subdirectory: bool,
+    pub in_subdirectory: bool,
 }
 
 /// How git sees a file of the work tree.

@@ -12,7 +12,6 @@ use sage_policy::Millis;
 use sage_policy::text::one_line;
 use sage_state::Ledger;
 
-use crate::files::resolved;
 use crate::git_hook::GitHook;
 use crate::hosts::HOSTS;
 use crate::place::{Place, Standing};
@@ -32,8 +31,6 @@ struct Doctor<'a> {
     place: &'a Place,
     repo: &'a Location,
     ledger: Ledger,
-    /// Whether the person is in a subdirectory, and so may start an agent there.
-    below_root: bool,
     has_programs: bool,
     report: Report,
 }
@@ -46,7 +43,6 @@ pub fn doctor(dir: &Path) -> Result<Report, Error> {
         place,
         repo,
         ledger: Ledger::at(&repo.main_work_tree),
-        below_root: resolved(dir) != resolved(&repo.work_tree),
         has_programs: programs::report_missing(&mut report, Kind::Problem),
         report,
     };
@@ -97,15 +93,7 @@ impl Doctor<'_> {
         let loader = sage_config::Loader::new(sage_config::user_dir()).read_only();
         let loaded = loader.load(&self.repo.work_tree, &self.repo.main_work_tree);
         for problem in &loaded.problems {
-            let line = problem
-                .line
-                .map(|line| format!(", line {line}"))
-                .unwrap_or_default();
-            let text = format!(
-                "{}{line}: {}",
-                self.place.show(&problem.file),
-                problem.cause
-            );
+            let text = problem.in_file(&self.place.show(&problem.file));
             self.report
                 .advise(Kind::Problem, one_line(&text), one_line(&problem.fix));
         }

@@ -82,7 +82,7 @@ impl Doctor<'_> {
                 .iter()
                 .all(|found| found.scope == InstallScope::Project)
         {
-            let kind = if self.below_root {
+            let kind = if self.place.in_subdirectory {
                 Kind::Warning
             } else {
                 Kind::Note
