@@ -29,12 +29,21 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
             .replacen("uv run --frozen", "uv run", 1)
     });
     let entry = test_script::find(&dir).filter(|entry| {
-        let says_more = |(own, language): (&String, _)| entry.says_more_than(own, language);
+        let says_more = |(own, language): (&String, _)| {
+            entry.says_more_than(own, language) || is_instructed(&dir, &entry.command)
+        };
         entry.script.harm().is_none() && own.as_ref().zip(project.language).is_none_or(says_more)
     });
     let commands = entry.map(|it| it.command).into_iter().chain(own);
     let typed = |command: String| in_environment(root, &project.dir, &command);
     commands.map(typed).collect()
+}
+
+/// Whether the project tells its agents to use this command.
+fn is_instructed(dir: &Dir, command: &str) -> bool {
+    let quoted = format!("`{command}`");
+    let mut files = ["AGENTS.md", "CLAUDE.md"].iter();
+    files.any(|file| dir.read(file).contains(&quoted))
 }
 
 /// `command` with the Python environment that the runner, or an earlier `activate`, gave it.

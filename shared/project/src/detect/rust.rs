@@ -51,7 +51,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     })
 }
 
-/// Tests a package with the features that other members of its workspace turn on in it.
+/// Tests a package with the features that its workspace turns on in it, or that most tests require.
 ///
 /// `cargo test --workspace` builds it with them, and it may not build, or lose tests, without.
 pub fn add_features(dir: &Dir, recipe: &mut Recipe) {
@@ -78,7 +78,18 @@ pub fn add_features(dir: &Dir, recipe: &mut Recipe) {
                 .collect::<Vec<_>>()
         })
     });
-    let mut wanted = BTreeSet::new();
+    let targets = own["test"].as_array().into_iter().flatten();
+    let required: Vec<_> = targets
+        .flat_map(|it| strings(&it["required-features"]))
+        .collect();
+    let files = dir.child("tests").files_ending(".rs").count();
+    let is_usual =
+        |feature: &&&str| 2 * required.iter().filter(|it| it == feature).count() > files.max(2);
+    let mut wanted: BTreeSet<_> = required
+        .iter()
+        .filter(is_usual)
+        .map(|it| (*it).to_owned())
+        .collect();
     for member in members.unwrap_or_default() {
         let manifest = dir.data(&member.join("Cargo.toml").to_string_lossy());
         for table in [

@@ -29,6 +29,35 @@ fn a_hint_has_the_options_that_the_project_needs() {
         &["go.mod", "a_test.go", "Makefile: test:\n\tgo test -v ./..."],
         &[". go: go test ./..."],
     );
+    suites(
+        &[
+            PYTEST,
+            PY_TEST,
+            "Makefile: test:\n\tpytest",
+            "AGENTS.md: Use `make test`.",
+        ],
+        &[". python: make test; pytest"],
+    );
+    let target = |name| format!("\n[[test]]\nname = '{name}'\nrequired-features = ['full']");
+    let cargo = format!(
+        "{CARGO}\n[features]\nfull = []{}{}",
+        target("a"),
+        target("b")
+    );
+    suites(
+        &[&cargo, "tests/a.rs", "tests/b.rs", "tests/c.rs"],
+        &[". rust: cargo test --features full"],
+    );
+    suites(
+        &[
+            &cargo,
+            "tests/a.rs",
+            "tests/b.rs",
+            "tests/c.rs",
+            "tests/d.rs",
+        ],
+        &[". rust: cargo test"],
+    );
     let (api, api_test) = (within("api", PYTEST), within("api", PY_TEST));
     suites(
         &[PYTEST, PY_TEST, &api, &api_test],
