@@ -9,7 +9,7 @@ use crate::{Workspace, lines, steps};
 /// A longer command is more likely to be mistyped than `sage-verify`, which does the same.
 const LONGEST: usize = 300;
 
-/// The first declared or detected command whose passing would give the project its evidence.
+/// The first declared, detected or documented command whose passing would give the project its evidence.
 pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     let (workspace, repo, root) = (view.workspace, view.facts(), RepoPath::root());
     let at = |dir: &RepoPath, command| TestCommand {
@@ -27,6 +27,7 @@ pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
         let commands = sage_project::hints(&workspace.root, &project).into_iter();
         commands.map(move |command| at(&project.dir, command))
     });
+    let documented = workspace.state().documented_tests.iter();
     let is_enough = |tests: CheckCommand| {
         (tests.scope == Scope::Full || workspace.config().require != Require::Full)
             && repo.covers(&tests.ended(Outcome::Passed, Source::Assumed), project)
@@ -36,6 +37,7 @@ pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     };
     declared
         .chain(detected)
+        .chain(documented.map(|command| at(&root, command.clone())))
         .find(clears)
         .unwrap_or_else(TestCommand::recipe)
 }

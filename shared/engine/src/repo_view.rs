@@ -153,7 +153,9 @@ impl RepoFacts for RepoView<'_> {
         let declared = &self.workspace.config().test_commands;
         let plan = sage_project::plan(&self.workspace.root).with_tests(declared);
         let suites = plan.recipes.iter().filter(|it| !it.test.is_empty());
-        let has_runner = !declared.is_empty() || !self.projects_at(&RepoPath::root()).is_empty();
+        let has_runner = !declared.is_empty()
+            || !self.workspace.state().documented_tests.is_empty()
+            || !self.projects_at(&RepoPath::root()).is_empty();
         suites.count().max(has_runner.into())
     }
 

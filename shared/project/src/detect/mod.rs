@@ -101,6 +101,7 @@ const LAST_RESORTS: &[Detector] = &[
     native::bazel,
     no_script::bats,
     no_script::perl,
+    no_script::pester,
     no_script::loose_javascript,
 ];
 

@@ -25,13 +25,25 @@ pub fn cmake(dir: &Dir) -> Option<Found> {
     let text = dir.read(LISTS);
     let switch = test_switch(&text).map_or(String::new(), |name| format!(" -D{name}=ON"));
     let build = format!("cmake -S . -B {out}{switch} && cmake --build {out}");
-    let has_tests = ["enable_testing(", "include(ctest", "add_test("]
-        .iter()
-        .any(|call| lists.contains(call));
+    let enables = |lists: &str| {
+        ["enable_testing(", "include(ctest", "add_test("]
+            .iter()
+            .any(|call| lists.contains(call))
+    };
+    // CTest sees tests only from the directory that switches them on.
+    let beneath = ["test", "tests"].into_iter().find(|name| {
+        lists.contains(&format!("add_subdirectory({name})"))
+            && enables(&dir.read(&format!("{name}/{LISTS}")).to_lowercase())
+    });
+    let from = if enables(&lists) {
+        Some(out.to_owned())
+    } else {
+        beneath.map(|name| format!("{out}/{name}"))
+    };
     // `ctest` builds nothing, so by itself it would pass on stale programs.
-    let test = format!("{build} && ctest --test-dir {out} --output-on-failure");
+    let test = from.map(|from| format!("{build} && ctest --test-dir {from} --output-on-failure"));
     recipe.build.push(build);
-    let tests = has_tests.then(|| (LISTS.to_owned(), test));
+    let tests = test.map(|test| (LISTS.to_owned(), test));
     Some(with_tests(Language::C, recipe, tests))
 }
 
@@ -41,9 +53,13 @@ fn test_switch(lists: &str) -> Option<&str> {
         let (call, rest) = line.split_once('(')?;
         let name = rest.split_whitespace().next()?;
         let upper = name.to_uppercase();
-        let mut words = upper.rsplit('_');
-        let is_for_tests = matches!(words.next(), Some("TEST" | "TESTS" | "TESTING"))
-            && !words.any(|word| matches!(word, "DISABLE" | "NO" | "SKIP" | "WITHOUT"));
+        let is_for_tests = match upper.split('_').collect::<Vec<_>>()[..] {
+            ["DISABLE" | "NO" | "SKIP" | "WITHOUT", _] => false,
+            [_, last] | [.., "BUILD" | "ENABLE" | "UNIT" | "WITH", last] => {
+                matches!(last, "TEST" | "TESTS" | "TESTING")
+            }
+            _ => false,
+        };
         let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         (matches!(
             &*call.trim().to_lowercase(),
@@ -52,7 +68,6 @@ fn test_switch(lists: &str) -> Option<&str> {
             && is_word)
             .then_some((name, rest))
     });
-    // Longer names are for special suites: `SHOP_BUILD_FUZZ_TESTS`.
     let (name, rest) = options.min_by_key(|(name, _)| name.len())?;
     (!rest.trim_end().ends_with("ON)")).then_some(name)
 }

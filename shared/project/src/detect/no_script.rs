@@ -30,9 +30,28 @@ pub fn javascript(dir: &Dir, package: &Package) -> Option<(String, String)> {
             let file = dir.way_to(&beneath.path.join(name));
             let source = test_source(beneath, name)?;
             let command = built_in(&source, &file).or_else(|| packaged(package, name))?;
-            Some((file, command))
+            Some((file, other_script(package).unwrap_or(command)))
         })
     })
+}
+
+/// A script such as `test:root`, if it is the only one that may be for the whole suite.
+fn other_script(package: &Package) -> Option<String> {
+    const PARTS: &[&str] = &[
+        "browser",
+        "cov",
+        "e2e",
+        "integration",
+        "smoke",
+        "ui",
+        "update",
+        "watch",
+    ];
+    let mut names: Vec<_> = package.json["scripts"].as_object()?.keys().collect();
+    names.retain(|name| name.starts_with("test:") && !PARTS.iter().any(|it| name.contains(it)));
+    let [name] = names[..] else { return None };
+    let script = package.behind(&shell_word(name));
+    (script.runs_tests() && script.harm().is_none()).then(|| package.run(&shell_word(name), ""))
 }
 
 fn test_source(dir: &Dir, name: &str) -> Option<String> {
@@ -115,6 +134,18 @@ pub fn perl(dir: &Dir) -> Option<Found> {
     Some(with_tests(
         None,
         Recipe::new(&dir.path, "Perl", "perl"),
+        Some(tests),
+    ))
+}
+
+pub fn pester(dir: &Dir) -> Option<Found> {
+    let has = |end: &&str| dir.files_ending(end).next().is_some();
+    (dir.path.is_root() && [".ps1", ".psd1", ".psm1"].iter().any(has)).then_some(())?;
+    let file = dir.find_file(&[], |_, name| name.to_lowercase().ends_with(".tests.ps1"))?;
+    let tests = (file, "pwsh -Command 'Invoke-Pester -CI'".to_owned());
+    Some(with_tests(
+        Language::Shell,
+        Recipe::new(&dir.path, "Pester", "pester"),
         Some(tests),
     ))
 }

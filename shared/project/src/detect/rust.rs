@@ -101,6 +101,8 @@ pub fn add_features(dir: &Dir, recipe: &mut Recipe) {
             wanted.extend(features.into_iter().flat_map(strings).map(str::to_owned));
         }
     }
+    // The usual name for what a package exports only to its own integration tests.
+    wanted.extend((files > 0).then(|| "test".to_owned()));
     let defaults = strings(&own["features"]["default"]);
     wanted.retain(|it| {
         offered.contains_key(it) && it != "default" && !defaults.contains(&it.as_str())

@@ -154,6 +154,33 @@ fn suites_that_no_script_names() {
             &["MODULE.bazel", "BUILD: go_test()", "go.mod", "a_test.go"],
             &[".: go test ./..."],
         ),
+        (
+            &["A.psd1", "tst/A.Tests.ps1"],
+            &[".: pwsh -Command 'Invoke-Pester -CI'"],
+        ),
+        (
+            &[
+                r#"package.json: {"scripts": {"test:root": "node --test", "test:e2e": "cypress run"}}"#,
+                NODE_TEST,
+            ],
+            &[".: npm run test:root"],
+        ),
+        (
+            &[
+                "CMakeLists.txt: project(a)\nadd_subdirectory(tests)",
+                "tests/CMakeLists.txt: enable_testing()",
+            ],
+            &[
+                ".: cmake -S . -B build && cmake --build build && ctest --test-dir build/tests --output-on-failure",
+            ],
+        ),
+        (
+            &[
+                "Cargo.toml: [package]\nname = 'a'\n[features]\ntest = []",
+                "tests/a.rs",
+            ],
+            &[".: cargo test --features test"],
+        ),
         (&["lib/A.pm", "t/a.t"], &[".: prove -lr t"]),
         (&["test/a.bats"], &[".: bats test"]),
         (&["test/cli/a.bats"], &[".: bats -r test"]),
