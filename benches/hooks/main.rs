@@ -8,6 +8,7 @@
 mod audit;
 mod caller;
 mod growth;
+mod observed;
 mod repo;
 mod rows;
 mod timing;
@@ -48,6 +49,7 @@ enum Part {
     Ordinary,
     Verdict,
     Story,
+    Observed,
     Ledger,
     Untracked,
     Growth,
@@ -75,6 +77,7 @@ fn main() {
             Part::Verdict | Part::Story if options.peer.is_none() => {}
             Part::Verdict => rows::verdict(&bench),
             Part::Story => rows::story(&bench),
+            Part::Observed => observed::rows(&bench),
             Part::Ledger => rows::ledger(&bench),
             Part::Untracked => rows::untracked(&bench),
             Part::Growth => {
