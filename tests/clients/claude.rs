@@ -231,3 +231,25 @@ fn hidden_runs_are_observed_in_bash_and_zsh() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs `scripts/test --all`"]
+fn a_subagents_hidden_run_is_observed_after_a_resume() {
+    isolated(|| {
+        let room = guarded_cart(Claude, &[]);
+        play(&room, "Hello.", &[], &[say("Hello.")]);
+        let resumed = Launch {
+            args: &["--continue"],
+            ..Claude.launch(&room)
+        };
+        resumed.play(&[
+            sh(RIGHT_FIX),
+            act(Act::Delegate),
+            sh("pytest -q | wc -l").does_not_hear("sage-verify"),
+            say("I ran them."),
+            sh("git commit -am tested"),
+            say("Committed."),
+        ]);
+        assert_eq!(commits(&room), ["start", "tested"]);
+    });
+}
