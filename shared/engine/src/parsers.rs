@@ -38,7 +38,7 @@ struct Found {
 
 pub(crate) fn audit(workspace: &Workspace, changes: &Diff) -> Vec<Finding> {
     let id = |content: &Content| match content {
-        Content::Blob(id) => Some(id.0.clone()),
+        Content::Blob(id) => Some(id.0.to_string()),
         Content::Absent => None,
     };
     let files = changes
@@ -71,7 +71,7 @@ pub(crate) fn digests(
 ) -> Option<Vec<Option<String>>> {
     let files = files
         .iter()
-        .map(|(path, id)| (path.as_str().to_owned(), id.0.clone()));
+        .map(|(path, id)| (path.as_str().to_owned(), id.0.to_string()));
     ask(workspace, &Question::Digests1(files.collect()))
 }
 
@@ -116,7 +116,8 @@ pub fn answer_hook(
     question: impl Read,
     parsers: &dyn Parsers,
 ) -> Result<String, Box<dyn std::error::Error>> {
-    let content = |id: Option<String>| id.map_or(Content::Absent, |id| Content::Blob(BlobId(id)));
+    let content =
+        |id: Option<String>| id.map_or(Content::Absent, |id| Content::Blob(BlobId::new(id)));
     Ok(match serde_json::from_reader(question)? {
         Question::Audit1(files) => {
             let changes = files.into_iter().map(|(path, old, new)| {
@@ -149,7 +150,7 @@ pub fn answer_hook(
         Question::Digests1(files) => {
             let files: Vec<_> = files
                 .into_iter()
-                .map(|(path, id)| (RepoPath::new(path), BlobId(id)))
+                .map(|(path, id)| (RepoPath::new(path), BlobId::new(id)))
                 .collect();
             serde_json::to_string(&parsers.digests(&files)?)?
         }

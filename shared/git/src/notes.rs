@@ -18,7 +18,7 @@ impl Repo {
         let list = String::from_utf8_lossy(&list);
         let pairs = list.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs
-            .map(|(note, tree)| (TreeId(tree.to_owned()), BlobId(note.to_owned())))
+            .map(|(note, tree)| (TreeId(tree.to_owned()), BlobId::new(note.to_owned())))
             .collect())
     }
 

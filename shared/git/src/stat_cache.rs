@@ -132,7 +132,7 @@ fn read(file: &Path) -> Option<HashMap<Key, (BlobId, bool)>> {
     while let Some((key, rest)) = records.split_first_chunk() {
         let (&length, rest) = rest.split_first()?;
         let (id, rest) = rest.split_at_checked(length.into())?;
-        let id = BlobId(str::from_utf8(id).ok()?.to_owned());
+        let id = BlobId::new(str::from_utf8(id).ok()?);
         ids.insert(Key(u64::from_le_bytes(*key)), (id, false));
         records = rest;
     }

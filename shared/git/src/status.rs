@@ -182,7 +182,7 @@ impl Repo {
     fn blob_id(&self, data: &[u8]) -> Result<BlobId> {
         let kind = gix::hash::Kind::from_hex_len(self.head()?.0.len()).unwrap_or_default();
         let id = gix::objs::compute_hash(kind, gix::objs::Kind::Blob, data)?;
-        Ok(BlobId(id.to_string()))
+        Ok(BlobId::new(id.to_string()))
     }
 }
 
@@ -190,7 +190,7 @@ impl Repo {
 fn checked_out(nested: &Location) -> Option<BlobId> {
     let repo = Repo::open(nested, None).ok()?;
     let commit = repo.ask(|git| git.head_commit()).ok()??;
-    Some(BlobId(commit.0))
+    Some(BlobId::new(commit.0))
 }
 
 /// The first files, which take a fraction of a second to hash unless one alone takes more.

@@ -220,7 +220,7 @@ mod tests {
     use super::*;
 
     fn pair(path: usize, content: usize) -> (RepoPath, Content) {
-        let content = Content::Blob(BlobId(content.to_string()));
+        let content = Content::Blob(BlobId::new(content.to_string()));
         (RepoPath::new(format!("lib/{path}.js")), content)
     }
 

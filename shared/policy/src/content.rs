@@ -1,17 +1,22 @@
 //! The content of a work tree or a commit, named by git's ids.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::{Changes, RepoPath};
 
 /// A file's id, in hex. A submodule's commit id stands in the same place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlobId(pub String);
+pub struct BlobId(pub Arc<str>);
 
 impl BlobId {
+    pub fn new(hex: impl Into<Arc<str>>) -> Self {
+        Self(hex.into())
+    }
+
     /// Stands for content that a step of the line has yet to write.
     pub fn unseen() -> Self {
-        Self("unseen".to_owned())
+        Self::new("unseen")
     }
 }
 
@@ -40,7 +45,7 @@ impl Content {
     pub(crate) fn is_empty_file(&self) -> bool {
         const SHA_1: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
         const SHA_256: &str = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813";
-        matches!(self, Self::Blob(BlobId(id)) if id == SHA_1 || id == SHA_256)
+        matches!(self, Self::Blob(id) if [SHA_1, SHA_256].contains(&&*id.0))
     }
 
     pub fn is_unseen(&self) -> bool {

@@ -228,7 +228,7 @@ fn parse(hex: &str) -> Result<ObjectId> {
 }
 
 fn blob(id: ObjectId) -> BlobId {
-    BlobId(id.to_string())
+    BlobId::new(id.to_string())
 }
 
 fn content(id: Option<ObjectId>) -> Content {

@@ -46,7 +46,7 @@ pub fn hash(git: &Program, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>> {
                 input,
                 ..Call::default()
             })?;
-            ids.extend(paths.zip(output.lines().map(|id| BlobId(text(id)))));
+            ids.extend(paths.zip(output.lines().map(|id| BlobId::new(text(id)))));
         }
     }
     Ok(files.iter().map(|path| ids.remove(path)).collect())

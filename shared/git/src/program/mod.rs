@@ -192,7 +192,7 @@ impl Program {
         let files = records(&listing).filter_map(|record| {
             let (fields, path) = record.split_once_str("\t")?;
             let [_mode, kind, id] = split(fields)?;
-            (kind != b"tree").then(|| (RepoPath::from_bytes(path), BlobId(text(id))))
+            (kind != b"tree").then(|| (RepoPath::from_bytes(path), BlobId::new(text(id))))
         });
         Ok(files.collect())
     }

@@ -82,7 +82,7 @@ impl Objects {
     /// The blobs that the repo has among these. Those past `limit` bytes are not read.
     pub fn blobs(&self, ids: &[&BlobId], limit: usize) -> Result<BTreeMap<BlobId, Blob>> {
         let batch = |words, ids: &mut dyn Iterator<Item = &BlobId>| {
-            let input: String = ids.flat_map(|id| [&id.0, "\n"]).collect();
+            let input: String = ids.flat_map(|id| [&*id.0, "\n"]).collect();
             let input = input.as_bytes();
             match input.is_empty() {
                 true => Ok(Vec::new()),
@@ -95,7 +95,7 @@ impl Objects {
         };
         let listing = batch("cat-file --buffer --batch-check", &mut ids.iter().copied())?;
         let sizes = listing.lines().filter_map(|line| match split(line)? {
-            [id, b"blob", size] => Some((BlobId(text(id)), text(size).parse().ok()?)),
+            [id, b"blob", size] => Some((BlobId::new(text(id)), text(size).parse().ok()?)),
             _ => None,
         });
         let (small, large): (Vec<(_, usize)>, _) = sizes.partition(|(_, size)| *size <= limit);
@@ -143,6 +143,8 @@ impl Objects {
         let paths = names
             .iter()
             .map(|name| RepoPath::from_bytes(name.get(tree.0.len() + 1..).unwrap_or_default()));
-        Ok(paths.zip(ids.lines().map(|id| BlobId(text(id)))).collect())
+        Ok(paths
+            .zip(ids.lines().map(|id| BlobId::new(text(id))))
+            .collect())
     }
 }

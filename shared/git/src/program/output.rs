@@ -25,7 +25,7 @@ pub fn split<const N: usize>(record: &[u8]) -> Option<[&[u8]; N]> {
 fn content(id: &[u8]) -> Content {
     match id.iter().all(|&digit| digit == b'0') {
         true => Content::Absent,
-        false => Content::Blob(BlobId(text(id))),
+        false => Content::Blob(BlobId::new(text(id))),
     }
 }
 

@@ -132,7 +132,7 @@ fn out_of_time_an_untracked_file_is_known_by_its_stamp() {
             .unwrap()
     };
     let (hurried, real) = (snapshot(), sandbox.sh("git hash-object a.py"));
-    assert_eq!(id("a.py"), Content::Blob(BlobId(real)));
+    assert_eq!(id("a.py"), Content::Blob(BlobId::new(real)));
     assert_eq!(reads(&sandbox), 0);
     assert_eq!(sandbox.open().snapshot().unwrap(), hurried);
     let before = id("data.bin");

@@ -25,7 +25,7 @@ fn an_lfs_file_has_its_pointers_id_and_is_not_stored() {
     sandbox.sh("git lfs install --local && git lfs track '*.bin' && seq 5000 > model.bin");
     let snapshot = sandbox.open().snapshot().unwrap();
     assert_eq!(sandbox.sh("find .git -path '*/lfs/objects/*' -type f"), "");
-    let id = sage_policy::BlobId(sandbox.sh("git hash-object model.bin"));
+    let id = sage_policy::BlobId::new(sandbox.sh("git hash-object model.bin"));
     let found = snapshot
         .changes
         .get(&sage_policy::RepoPath::new("model.bin"));

@@ -49,7 +49,7 @@ fn trees() {
         let content = |path| repo.content(&new, &RepoPath::new(path)).unwrap();
         assert_eq!(
             content("src/c.py"),
-            Content::Blob(BlobId(sandbox.sh("git rev-parse HEAD:src/c.py")))
+            Content::Blob(BlobId::new(sandbox.sh("git rev-parse HEAD:src/c.py")))
         );
         for path in ["", "src", "none", "a.py/inside", "*.py"] {
             assert_eq!(content(path), Content::Absent, "{path}");

@@ -144,7 +144,7 @@ impl Sandbox {
             let fields: Vec<_> = str::from_utf8(record[0]).unwrap().split(' ').collect();
             let [old, new] = [fields[2], fields[3]].map(|id| match id.trim_matches('0') {
                 "" => Content::Absent,
-                _ => Content::Blob(BlobId(id.to_owned())),
+                _ => Content::Blob(BlobId::new(id.to_owned())),
             });
             let path = RepoPath::from_bytes(record[1]);
             if old != new && !(new == Content::Absent && self.stays(&path)) {

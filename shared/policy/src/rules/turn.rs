@@ -178,8 +178,9 @@ fn call_times(writes: &[&Write]) -> Vec<(Millis, Millis)> {
 
 fn digest_of_code(edited: &Diff, facts: &Facts) -> String {
     let code = edited.iter().filter(|(path, _)| facts.repo.is_code(path));
-    let code: Vec<_> = code.map(|(path, change)| (path, &change.new)).collect();
-    digest(format!("{code:?}").as_bytes())
+    code.fold(String::new(), |earlier, (path, change)| {
+        digest(format!("{earlier}{path:?}{:?}", change.new).as_bytes())
+    })
 }
 
 /// Whether the agent tried a run on this content and says how that went.

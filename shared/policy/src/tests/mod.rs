@@ -33,7 +33,7 @@ fn content(version: &str) -> Content {
     match version {
         "" => Content::Absent,
         "empty" => content("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"),
-        _ => Content::Blob(BlobId(version.to_owned())),
+        _ => Content::Blob(BlobId::new(version.to_owned())),
     }
 }
 

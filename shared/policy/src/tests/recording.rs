@@ -35,7 +35,7 @@ fn a_run_tested_the_content_after_the_call_less_what_was_written_after_it() {
         let tested = match check.snapshot.as_ref().unwrap().changes.get(&path).unwrap() {
             _ if check.outcome != Outcome::Passed => "unknown",
             _ if check.untested.contains(&path) => "nothing of it",
-            Content::Blob(id) => &id.0,
+            Content::Blob(id) => &*id.0,
             Content::Absent => "absent",
         };
         assert_eq!(tested, *expected, "{text}");

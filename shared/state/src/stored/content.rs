@@ -12,13 +12,13 @@ pub type Blob = Option<String>;
 
 pub fn blob(content: &Content) -> Blob {
     match content {
-        Content::Blob(id) => Some(id.0.clone()),
+        Content::Blob(id) => Some(id.0.to_string()),
         Content::Absent => None,
     }
 }
 
 pub fn content(blob: Blob) -> Content {
-    blob.map_or(Content::Absent, |id| Content::Blob(BlobId(id)))
+    blob.map_or(Content::Absent, |id| Content::Blob(BlobId::new(id)))
 }
 
 pub fn name(path: &RepoPath) -> String {
@@ -41,7 +41,7 @@ fn write_pairs<'a, S: Serializer>(
     out: S,
 ) -> Result<S::Ok, S::Error> {
     out.collect_map(pairs.map(|(path, content)| match content {
-        Content::Blob(id) => (path.as_str(), Some(&id.0)),
+        Content::Blob(id) => (path.as_str(), Some(&*id.0)),
         Content::Absent => (path.as_str(), None),
     }))
 }

@@ -35,7 +35,7 @@ pub fn id(name: &str) -> SessionId {
 }
 
 fn blob(digit: &str) -> Content {
-    Content::Blob(BlobId(digit.repeat(40)))
+    Content::Blob(BlobId::new(digit.repeat(40)))
 }
 
 pub fn snapshot(files: usize) -> Snapshot {

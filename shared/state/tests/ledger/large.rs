@@ -8,7 +8,7 @@ use sage_state::{Ledger, now};
 use crate::common::*;
 
 fn blob(n: usize) -> Content {
-    Content::Blob(BlobId(format!("{n:040}")))
+    Content::Blob(BlobId::new(format!("{n:040}")))
 }
 
 /// A run in the project at `dir`, on a HEAD with one edit of one file.
