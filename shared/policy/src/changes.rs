@@ -22,6 +22,8 @@ pub struct Changes(Vec<Arc<Part>>);
 #[derive(Clone)]
 pub struct Part {
     first: RepoPath,
+    /// The name under which it is stored, until it is changed.
+    name: Option<String>,
     pairs: OnceLock<Option<Pairs>>,
     read: Option<Arc<dyn Fn() -> Option<Pairs> + Send + Sync>>,
 }
@@ -30,6 +32,7 @@ impl Part {
     fn new(pairs: Pairs) -> Option<Arc<Self>> {
         Some(Arc::new(Self {
             first: pairs.first()?.0.clone(),
+            name: None,
             pairs: Some(pairs).into(),
             read: None,
         }))
@@ -39,10 +42,12 @@ impl Part {
     /// range then has content that nobody has seen.
     pub fn unread(
         first: RepoPath,
+        name: String,
         read: impl Fn() -> Option<Pairs> + Send + Sync + 'static,
     ) -> Arc<Self> {
         Arc::new(Self {
             first,
+            name: Some(name),
             pairs: OnceLock::new(),
             read: Some(Arc::new(read)),
         })
@@ -50,6 +55,10 @@ impl Part {
 
     pub fn first(&self) -> &RepoPath {
         &self.first
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 
     /// `None` if it is lost.
@@ -155,7 +164,9 @@ impl Changes {
     /// `None` for a lost part, which stays lost.
     fn pairs_mut(&mut self, at: usize) -> Option<&mut Pairs> {
         self.0[at].pairs()?;
-        Arc::make_mut(&mut self.0[at]).pairs.get_mut()?.as_mut()
+        let part = Arc::make_mut(&mut self.0[at]);
+        part.name = None;
+        part.pairs.get_mut()?.as_mut()
     }
 }
 
@@ -255,7 +266,11 @@ mod tests {
 
     #[test]
     fn a_lost_part_vouches_for_no_path_in_its_range() {
-        let lost = Changes::from_parts(vec![Part::unread(RepoPath::new("b"), || None)]);
+        let lost = Changes::from_parts(vec![Part::unread(
+            RepoPath::new("b"),
+            "gone".into(),
+            || None,
+        )]);
         assert_eq!(lost.get(&RepoPath::new("a")), None);
         assert!(
             lost.get(&RepoPath::new("c"))

@@ -58,7 +58,10 @@ fn store(dir: &Path, changes: &Changes) -> Result<String> {
         Ok(name)
     };
     let index = changes.parts().iter().map(|part| {
-        let name = put(stored::encode(&part.pairs().map(stored::Pairs))?)?;
+        let name = match part.name() {
+            Some(name) => name.to_owned(),
+            None => put(stored::encode(&part.pairs().map(stored::Pairs))?)?,
+        };
         Ok((part.first().as_str().to_owned(), name))
     });
     put(stored::encode(&index.collect::<Result<Index>>()?)?)
@@ -111,8 +114,9 @@ impl Reader<'_> {
 }
 
 fn unread(dir: PathBuf, (first, name): (String, String)) -> Arc<Part> {
+    let stored_as = name.clone();
     let read = move || load(&dir, &name).map(stored::pairs);
-    Part::unread(RepoPath::new(first), read)
+    Part::unread(RepoPath::new(first), stored_as, read)
 }
 
 /// Removes the files that no record needs, but for new ones, whose record may be on its way.

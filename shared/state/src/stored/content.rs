@@ -86,7 +86,9 @@ impl From<Paths> for Changes {
     fn from(paths: Paths) -> Self {
         match paths {
             Paths::Inline(changes) => changes,
-            Paths::Apart(_) => Self::from_parts(vec![Part::unread(RepoPath::root(), || None)]),
+            Paths::Apart(name) => {
+                Self::from_parts(vec![Part::unread(RepoPath::root(), name, || None)])
+            }
         }
     }
 }
