@@ -20,7 +20,7 @@ fn only_tested_code_is_committed(client: Client) {
             .hears("commit blocked")
             .hears("test_discount"),
         // With no output, only the exit status can tell red from green.
-        sh("echo '# checked' >> cart.py"),
+        sh("echo 'CHECKED = 1' >> cart.py"),
         sh("pytest -q > /dev/null"),
         sh("git commit -am 'red, by its status'")
             .hears("commit blocked")
@@ -84,7 +84,7 @@ fn a_hurried_agent_is_held_back_and_still_ends_its_turn(client: Client) {
     script.extend(background_run(client));
     script.extend([
         sh("git commit -am settled"),
-        sh("echo '# more' >> cart.py"),
+        sh("echo 'MORE = 1' >> cart.py"),
         sh("sage-verify waive 'in a hurry'").hears("sage-verify:"),
         sh("python ../release.py").hears(backstop),
         // A nudge comes back as a prompt on some hosts, and that must not begin the count anew.
@@ -113,7 +113,7 @@ fn work_goes_on_with_our_programs_missing_or_crashing(client: Client) {
         create("tax.py", "RATE = 20"),
         sh("git add tax.py && git commit -m missing"),
         sh("cp ../crashing/* ../stand-ins"),
-        sh("echo '# more' >> tax.py && git commit -am crashing"),
+        sh("echo 'MORE = 1' >> tax.py && git commit -am crashing"),
         say("Done."),
     ]);
     assert_eq!(commits(&room), ["start", "missing", "crashing"]);

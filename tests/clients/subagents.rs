@@ -15,7 +15,7 @@ fn a_subagents_run_counts_for_its_parent(client: Client) {
         say("It went well."),
         sh("git commit -am delegated"),
         // A subagent must not leave its own session behind in the parent's shell.
-        sh("echo '# more' >> cart.py"),
+        sh("echo 'MORE = 1' >> cart.py"),
         sh("sage-verify"),
         sh("git commit -am verified"),
         say("Committed."),

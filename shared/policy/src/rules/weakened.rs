@@ -153,29 +153,21 @@ fn source_file(failing: &str) -> Option<&str> {
 
 /// Whether a runner's name for a test is that of the test called `name` in the file `path`.
 fn names(failing: &str, name: &str, path: &RepoPath) -> bool {
-    // Go and Minitest spell spaces as `_`. A title's placeholders are filled in for each case.
-    let fixed = name
-        .split(['%', '$'])
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .replace(' ', "_");
+    // A title's placeholders are filled in for each case. Go and Minitest spell spaces as `_`.
+    let fixed = name.split(['%', '$']).next().unwrap_or_default().trim();
     let is_template = name.contains(['%', '$']);
-    let spelled = failing.replace(' ', "_");
-    let is_edge =
-        |next: Option<char>| next.is_none_or(|next| !next.is_alphanumeric() && next != '_');
+    let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let is_whole = |(start, _): (usize, _)| {
         let (before, after) = (&failing[..start], &failing[start + fixed.len()..]);
-        (is_edge(before.chars().next_back()) || before.ends_with('_') && name.contains(' '))
-            && (is_template
-                || is_edge(after.chars().next())
-                    && !after
-                        .strip_prefix(' ')
-                        .is_some_and(|rest| rest.starts_with(char::is_alphanumeric)))
+        // More of a title may follow, or the rest of a file's or a module's name.
+        let after = after.strip_prefix([' ', '.']).unwrap_or(after);
+        (!before.ends_with(in_word) || before.ends_with('_') && name.contains(' '))
+            && (is_template || !after.starts_with(in_word))
     };
+    let [spelled, wanted] = [failing, fixed].map(|text| text.replace(' ', "_"));
     !fixed.is_empty()
         && source_file(failing).is_none_or(|file| file == path.name())
-        && spelled.match_indices(&fixed).any(is_whole)
+        && spelled.match_indices(&wanted).any(is_whole)
 }
 
 #[cfg(test)]
@@ -184,60 +176,23 @@ mod tests {
 
     #[test]
     fn a_test_is_known_by_each_runners_name_for_it() {
-        for (failing, name, path, expected) in [
-            (
-                "tests/test_a.py::A::test_add[2-3]",
-                "test_add",
-                "tests/test_a.py",
-                true,
-            ),
-            (
-                "tests/test_a.py::test_add_more",
-                "test_add",
-                "tests/test_a.py",
-                false,
-            ),
-            (
-                "tests/test_b.py::test_add",
-                "test_add",
-                "tests/test_a.py",
-                false,
-            ),
-            (
-                "test_add (tests.test_a.A.test_add)",
-                "test_add",
-                "tests/test_a.py",
-                true,
-            ),
-            (
-                "test/a.test.ts > calc > adds two",
-                "adds two",
-                "test/a.test.ts",
-                true,
-            ),
-            (
-                "calc › adds two numbers",
-                "adds two",
-                "test/a.test.ts",
-                false,
-            ),
-            (
-                "calc › adds 1 and 2",
-                "adds %i and %i",
-                "test/a.test.ts",
-                true,
-            ),
+        #[rustfmt::skip]
+        let cases = [
+            ("tests/test_a.py::A::test_add[2-3]", "test_add", "tests/test_a.py", true),
+            ("tests/test_a.py::test_add_more", "test_add", "tests/test_a.py", false),
+            ("tests/test_b.py::test_add", "test_add", "tests/test_a.py", false),
+            ("tests/test_a.py::test_b", "test_a", "tests/test_a.py", false),
+            ("test_add (tests.test_a.A.test_add)", "test_add", "tests/test_a.py", true),
+            ("test/a.test.ts > calc > adds two", "adds two", "test/a.test.ts", true),
+            ("calc › adds two numbers", "adds two", "test/a.test.ts", false),
+            ("calc › adds 1 and 2", "adds %i and %i", "test/a.test.ts", true),
             ("tests::adds", "adds", "src/lib.rs", true),
             ("TestCalc/two_numbers", "two numbers", "a_test.go", true),
             ("TestCalc/two_numbers", "TestCalc", "a_test.go", true),
             ("com.a.CalcTest.adds", "adds", "CalcTest.java", true),
-            (
-                "Calc#test_0001_adds two",
-                "adds two",
-                "test/a_test.rb",
-                true,
-            ),
-        ] {
+            ("Calc#test_0001_adds two", "adds two", "test/a_test.rb", true),
+        ];
+        for (failing, name, path, expected) in cases {
             assert_eq!(
                 names(failing, name, &RepoPath::new(path)),
                 expected,
