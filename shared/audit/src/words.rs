@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::outline::{Unit, UnitKind};
 use crate::syntax::Token;
-use crate::{FileChange, path, settings};
+use crate::{FileChange, path, settings, tokens};
 
 /// Words that say nothing of what a test is about.
 #[rustfmt::skip]
@@ -125,13 +125,8 @@ impl<'a> Words<'a> {
     /// Whether the product no longer has, or no longer defines, a name that these tokens of `unit` use.
     pub fn subject_goes(&self, tokens: &[Token<'a>], unit: &Unit) -> bool {
         let is_local = |word: &str| {
-            unit.assignments.iter().any(|assignment| {
-                assignment.name == word
-                    && !assignment
-                        .value
-                        .iter()
-                        .any(|token| token.is(&["require", "import"]))
-            })
+            let assignment = unit.assignments.get(word);
+            assignment.is_some_and(|it| tokens::count(it.value, &["require", "import"]) == 0)
         };
         telling_words(tokens).any(|word| {
             let is_gone = |counts: &Counts| counts.get(word).is_some_and(|[_, new]| *new == 0);

@@ -13,6 +13,8 @@ use crate::{Finding, FindingKind};
 const MOVED: f64 = 0.75;
 /// Past this many comparisons a test counts as rewritten.
 const MAX_COMPARISONS: usize = 40_000;
+/// How many of one test's lost assertions are looked into.
+const MAX_REMOVALS: usize = 50;
 
 #[rustfmt::skip]
 const HARMLESS_CALLS: &[&str] = &[
@@ -102,11 +104,11 @@ impl<'a> Changes<'a> {
             self.widened_bound(*pair)
                 .or_else(|| self.edit(*pair, words))
         }));
-        findings.extend(
-            self.removed
-                .iter()
-                .filter_map(|check| self.removal(check, words)),
-        );
+        let is_explained = !self.edited.is_empty()
+            || words.product_shrinks
+            || words.subject_changes(&self.pair.old.tokens);
+        let removals = self.removed.iter().take(MAX_REMOVALS);
+        findings.extend(removals.filter_map(|check| self.removal(check, !is_explained, words)));
         findings.extend(self.tolerances());
         findings.extend(self.lost_cases(words));
         findings
@@ -187,7 +189,7 @@ impl<'a> Changes<'a> {
         })
     }
 
-    fn removal(&self, check: &Check<'a>, words: &Words<'a>) -> Option<Finding> {
+    fn removal(&self, check: &Check<'a>, is_clear: bool, words: &Words<'a>) -> Option<Finding> {
         let Pair { old, new } = self.pair;
         let tokens = check.assertion.tokens;
         // What it compared may still be there, with nothing that fails.
@@ -218,10 +220,8 @@ impl<'a> Changes<'a> {
             );
         }
         let reason = format!("`{}` is gone", quote(tokens));
-        let is_explained =
-            !self.edited.is_empty() || words.product_shrinks || words.subject_changes(&old.tokens);
         Some(Finding {
-            is_clear: !is_explained,
+            is_clear,
             ..self
                 .pair
                 .finding(FindingKind::AssertionRemoved, new.line, reason)
@@ -230,13 +230,10 @@ impl<'a> Changes<'a> {
 
     /// A variable that is named as a tolerance, and has grown.
     fn tolerances(&self) -> impl Iterator<Item = Finding> {
-        let [old, new] = [self.pair.old, self.pair.new].map(|unit| {
-            let assignments = unit.assignments.iter();
-            assignments.filter(|assignment| strictness::names_tolerance(assignment.name))
-        });
-        let widened = old
-            .zip(new)
-            .filter(|(old, new)| old.name == new.name && strictness::grows(old.value, new.value));
+        let Pair { old, new } = self.pair;
+        let named = (new.assignments.values()).filter(|new| strictness::names_tolerance(new.name));
+        let both = named.filter_map(|new| Some((old.assignments.get(new.name)?, new)));
+        let widened = both.filter(|(old, new)| strictness::grows(old.value, new.value));
         widened.map(|(old, new)| {
             let reason = format!(
                 "`{}` was `{}` and is `{}`",

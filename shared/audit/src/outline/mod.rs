@@ -3,6 +3,7 @@
 mod declarations;
 mod unit;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use unit::{Assignment, Check, Unit, UnitKind};
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
             guards: Vec::new(),
             checks: Vec::new(),
             calls: Vec::new(),
-            assignments: Vec::new(),
+            assignments: BTreeMap::new(),
             rows: 0,
         });
         self.places.push((parent, tokens));
@@ -329,7 +330,8 @@ impl<'a> Reader<'a> {
         };
         let unit = &mut self.units[context.unit];
         unit.guards.extend(guards);
-        unit.assignments.push(Assignment { line, name, value });
+        let first = unit.assignments.entry(name);
+        first.or_insert(Assignment { line, name, value });
         Some(())
     }
 

@@ -1,5 +1,7 @@
 //! What an outline is made of.
 
+use std::collections::BTreeMap;
+
 use crate::assertion::Assertion;
 use crate::guard::Guard;
 use crate::syntax::Token;
@@ -32,7 +34,8 @@ pub struct Unit<'a> {
     pub checks: Vec<Check<'a>>,
     /// The names of the functions that it calls.
     pub calls: Vec<&'a str>,
-    pub assignments: Vec<Assignment<'a>>,
+    /// The first to each name.
+    pub assignments: BTreeMap<&'a str, Assignment<'a>>,
     /// How many rows its tables of cases have.
     pub rows: usize,
 }
@@ -40,8 +43,10 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// What the unit assigns to `operand`, if that is one of its variables; else `operand` itself.
     pub fn value_of(&self, operand: Tokens<'a>) -> Tokens<'a> {
-        let mut assignments = self.assignments.iter();
-        let found = assignments.find(|assignment| operand == [Token::Word(assignment.name)]);
+        let [Token::Word(name)] = operand else {
+            return operand;
+        };
+        let found = self.assignments.get(name);
         found.map_or(operand, |assignment| assignment.value)
     }
 }
