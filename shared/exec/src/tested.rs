@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sage_policy::{Counts, Outcome, UnknownReason};
+use sage_policy::{Outcome, UnknownReason};
 use sage_project::Disk;
 use sage_tools::output::Reading;
 use sage_tools::{Context, Place};
@@ -48,11 +48,7 @@ pub fn ending(reading: &Reading, code: i32) -> Ending {
 
 /// The reading of a phase, given that of its commands so far and that of the next.
 pub fn join(so_far: Reading, next: Reading) -> Reading {
-    let sum = |(a, b): (Counts, Counts)| Counts {
-        passed: a.passed.saturating_add(b.passed),
-        failed: a.failed.saturating_add(b.failed),
-        skipped: a.skipped.saturating_add(b.skipped),
-    };
+    let with_earlier = |next| so_far.counts.into_iter().chain([next]).sum();
     match next.outcome {
         // A command with no test in it takes nothing from those that had some.
         Outcome::Unknown(UnknownReason::NoTests | UnknownReason::AllSkipped) => so_far,
@@ -62,7 +58,7 @@ pub fn join(so_far: Reading, next: Reading) -> Reading {
             so_far
         }
         _ => Reading {
-            counts: so_far.counts.zip(next.counts).map(sum).or(next.counts),
+            counts: next.counts.map(with_earlier),
             ..next
         },
     }

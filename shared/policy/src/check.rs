@@ -164,3 +164,13 @@ pub struct Counts {
     pub failed: u32,
     pub skipped: u32,
 }
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |a, b| Self {
+            passed: a.passed.saturating_add(b.passed),
+            failed: a.failed.saturating_add(b.failed),
+            skipped: a.skipped.saturating_add(b.skipped),
+        })
+    }
+}

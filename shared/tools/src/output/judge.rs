@@ -5,7 +5,7 @@ use sage_policy::{Counts, Outcome, Scope, UnknownReason};
 use crate::output::format::{INTERRUPTED, LineKind, NEVER_STARTED, NO_TESTS, Shape};
 use crate::output::scan::{Risks, Scan};
 use crate::output::text::Text;
-use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names, summary};
+use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names};
 
 /// Reads a run's outcome. `formats` is empty for a script whose runner is not known.
 pub fn read(formats: &[&'static Format], output: &RunOutput) -> Reading {
@@ -156,7 +156,7 @@ impl<'a> Run<'a> {
     }
 
     fn counts(&self) -> Counts {
-        summary::sum(self.runners.iter().map(Scan::counts))
+        self.runners.iter().map(Scan::counts).sum()
     }
 
     fn ran_tests(&self) -> bool {

@@ -4,7 +4,7 @@ use sage_policy::Counts;
 
 use crate::output::format::{Format, LineKind, NO_TESTS, Shape, Stream};
 use crate::output::pattern::Pattern;
-use crate::output::summary::{self, Summary};
+use crate::output::summary::Summary;
 use crate::output::text::Text;
 use crate::output::{OutputFilter, RunOutput};
 
@@ -164,7 +164,7 @@ impl Scan {
     }
 
     pub fn counts(&self) -> Counts {
-        summary::sum(self.summaries.iter().map(Summary::counts))
+        self.summaries.iter().map(Summary::counts).sum()
     }
 
     pub fn ran_tests(&self) -> bool {

@@ -129,11 +129,3 @@ fn items(list: &str) -> impl Iterator<Item = (String, u32)> {
         Some(((*word).to_owned(), count.parse().unwrap_or(u32::MAX)))
     })
 }
-
-pub(crate) fn sum(counts: impl Iterator<Item = Counts>) -> Counts {
-    counts.fold(Counts::default(), |a, b| Counts {
-        passed: a.passed.saturating_add(b.passed),
-        failed: a.failed.saturating_add(b.failed),
-        skipped: a.skipped.saturating_add(b.skipped),
-    })
-}
