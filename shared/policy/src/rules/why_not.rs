@@ -17,7 +17,7 @@ pub fn why_not(verdict: &Verdict, run: &Check, facts: &Facts) -> Option<String> 
     let rated = compare.rate(run, &evidence, &all);
     let passes = rated.as_ref().map(|rated| rated.rating.passes());
     match run.outcome {
-        Outcome::Unknown(doubt) => return Some(doubt.to_string()),
+        Outcome::Unknown(reason) => return Some(reason.to_string()),
         Outcome::Failed if passes != Some(true) => {
             return Some(match run.failing.is_empty() {
                 true => "it was red".to_owned(),
