@@ -287,8 +287,8 @@ fn a_read_only_session_alone_is_noticed() {
         return assert!(message.contains(&sage_state::digest(b"me")), "{message}");
     }
     let (root, ledger) = fresh();
+    let _ = std::os::unix::fs::chown(root.path(), Some(65534), None);
     fill(&ledger);
-    set_modes(root.path(), 0o777, 0o666);
     set_modes(&session_dir(&root, "me"), 0o555, 0o444);
     assert_passes(spawn_writer(&root, 0));
     set_modes(root.path(), 0o755, 0o644);
@@ -304,6 +304,9 @@ fn files_that_another_user_left_are_no_obstacle() {
     }
     let (root, ledger) = fresh();
     fill(&ledger);
+    for dir in tree(root.path()).into_keys().filter(|path| path.is_dir()) {
+        let _ = std::os::unix::fs::chown(dir, Some(65534), None);
+    }
     set_modes(root.path(), 0o777, 0o444);
     assert_passes(spawn_writer(&root, 0));
     let expected = [every_entry(), vec![run_entry(99)]].concat();
