@@ -26,7 +26,11 @@ fn only_tested_code_is_committed(client: Client) {
             .hears("commit blocked")
             .hears("failed"),
         sh(RIGHT_FIX),
-        sh("pytest -q > /dev/null || true").hears("sage-verify:"),
+        match (client, sh("pytest -q > /dev/null || true")) {
+            // There the run is observed, so its status is not hidden from us.
+            (Client::Claude | Client::Opencode, run) => run.does_not_hear("sage-verify:"),
+            (_, run) => run.hears("sage-verify:"),
+        },
         sh("pytest -q > /dev/null").does_not_hear("sage-verify:"),
         sh("git commit -am green").does_not_hear("sage-verify:"),
         create("tax.py", "RATE = 20"),
@@ -58,7 +62,11 @@ fn background_run(client: Client) -> Vec<Turn> {
     };
     vec![
         act(Act::Background("pytest -q".into())),
-        sh("git commit -am early").hears("still running"),
+        sh("git commit -am early").hears(match client {
+            // It tells no hook of a command until that has ended.
+            Client::Codex => "commit blocked",
+            _ => "still running",
+        }),
         release,
         act(Act::Collect),
     ]
