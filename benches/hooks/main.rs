@@ -54,6 +54,7 @@ enum Part {
     Untracked,
     Growth,
     Large,
+    Push,
     Huge,
     Real,
     Binaries,
@@ -85,6 +86,11 @@ fn main() {
                 growth::untracked(&bench);
             }
             Part::Large => rows::at_scale(&repo::Repo::generated(&bench, "large", 50_000)),
+            Part::Push => {
+                for (name, files) in [("push", 1000), ("large", 50_000)] {
+                    rows::push(&repo::Repo::generated(&bench, name, files));
+                }
+            }
             Part::Huge => rows::at_scale(&repo::Repo::generated(&bench, "huge", 500_000)),
             Part::Real => {
                 if let Some(source) = &options.real {

@@ -116,6 +116,27 @@ pub fn at_scale(repo: &Repo) {
     weigh(&format!("memory, {files} files"), gate.max(tracker), limit);
 }
 
+/// Three tested commits that the remote lacks.
+pub fn push(repo: &Repo) {
+    let session = Session::new(repo);
+    repo.git("update-ref refs/remotes/origin/main HEAD");
+    let commit = |is_tested: bool| {
+        repo.edit_all();
+        is_tested.then(|| session.run_tests(true));
+        repo.git("-c user.name=Dev -c user.email=dev@example.com commit -qam change");
+    };
+    (0..3).for_each(|_| commit(true));
+    repo.settle();
+    let push = || session.shell("git push");
+    let work = format!("allow `push`, {} files", repo.files);
+    against_status(repo, &work, 1.0, &|| session.call(Gate, &push()));
+    // An allow is silent, so this shows that the push was judged.
+    commit(false);
+    let said = session.answer(Gate, &push()).1.stdout;
+    assert!(String::from_utf8_lossy(&said).contains("unverified"));
+    repo.git("update-ref -d refs/remotes/origin/main");
+}
+
 pub fn untracked(bench: &Bench) {
     let big: fn(&Repo) = |repo| repo.write("data.bin", vec![7; 100_000_000]);
     let many: fn(&Repo) = |repo| {

@@ -77,6 +77,10 @@ impl Plan {
         room.sh(&self.setup);
         room.sh(install);
         room.sh("git add -A && git commit -qm 'Set up' --no-verify --allow-empty");
+        room.sh(
+            "git clone -q --bare --shared . ../origin.git && git remote add origin ../origin.git",
+        );
+        room.sh("git fetch -q origin");
 
         let tailed = |test| format!("{test} 2>&1 | tail -{}", self.tail);
         let lines: Vec<_> = self.tests.iter().map(tailed).collect();

@@ -13,7 +13,7 @@ use sage_state::{Call, now};
 use sage_tools::{Action, CommandKind, Line};
 
 use crate::facts::Gathered;
-use crate::track::{Ended, as_read, call, others_writes};
+use crate::track::{Ended, as_read, call, others_writes, with_what_it_lacked};
 use crate::{Result, Workspace, changed, lines, required, snapshots, steps};
 
 /// Records a recipe's test phases for the calling session.
@@ -112,7 +112,8 @@ impl Recorder {
             reach: steps::reach(&workspace, &tested.places),
             scope: Scope::Full,
         };
-        let mut run = as_read(command, tested.reading.clone(), Source::Observed);
+        let run = as_read(command, tested.reading.clone(), Source::Observed);
+        let mut run = with_what_it_lacked(run, &tested.tail);
         if let Some((began, before)) = self.before.take() {
             let changes = snapshots::changes_since(&workspace, &before)?;
             let others = others_writes(&workspace, None, began);

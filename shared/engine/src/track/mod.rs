@@ -18,7 +18,7 @@ use sage_state::{Turn, now};
 pub(crate) use self::background::{running_tests, settle};
 pub(crate) use self::ended::Ended;
 pub use self::observe::begin_recording;
-pub(crate) use self::runs::as_read;
+pub(crate) use self::runs::{as_read, with_what_it_lacked};
 use crate::{Result, Workspace, problems};
 
 pub const PROGRAM: &str = "sage-verify-tracker";
