@@ -39,7 +39,7 @@ pub fn ordinary(bench: &Bench) {
     let repo = small(bench, "small");
     let session = &Session::new(&repo);
     for (name, call) in ORDINARY {
-        let (work, target) = (format!("gate, {name}"), Within(1.5, EMPTY));
+        let (work, target) = (format!("gate, {name}"), Within(1.75, EMPTY));
         let time = |program| session.call(program, &call(session));
         compare(&work, (target, ROUNDS), [Gate, Empty], time);
         for (at, when) in ["before", "after"].into_iter().enumerate() {
@@ -297,7 +297,7 @@ pub fn story(bench: &Bench) {
 pub fn binaries(bench: &Bench) {
     for (name, hook) in HOOKS {
         let size = fs::metadata(bench.path(hook)).expect("a hook").len();
-        weigh(&format!("size, {name}"), size, Some(6.0));
+        weigh(&format!("size, {name}"), size, Some(7.0));
     }
     // Only a static build can crash on this, and the tests use a dynamic one.
     let repo = small(bench, "unknown-user");

@@ -65,7 +65,12 @@ fn a_newer_ledger_is_left_alone_and_does_not_lock_the_repo() {
     agent.room.write(marker, "sage-verify ledger 99\n");
     let files = || agent.room.sh("find .sage -type f | sort | xargs cksum");
     let before = files();
-    assert_eq!(agent.asks(COMMIT) + &agent.runs("pytest"), SILENT.repeat(2));
+    let shown = agent.asks(COMMIT);
+    assert!(
+        shown.starts_with("person: ") && shown.contains("a newer sage-verify"),
+        "{shown}"
+    );
+    assert_eq!(agent.runs("pytest"), SILENT);
     for event in ["SessionStart", "UserPromptSubmit"] {
         assert_eq!(agent.hook(TRACKER, event, json!({})), SILENT);
     }

@@ -33,6 +33,11 @@ fn both_give_up(agent: &Agent, limits: &str, payload: &str, cause: &str) {
     has(&agent.person("sage-verify doctor"), cause);
 }
 
+/// For a transcript that has the answer on standard output too.
+fn blocks(gate: &str) -> bool {
+    gate.starts_with("exit 2\n") && gate.contains("--- stderr\nsage-verify: commit blocked")
+}
+
 /// Each line commits. It is blocked, or else allowed in silence with the cause kept.
 fn check_judged_or_excused(lines: impl IntoIterator<Item = String>) {
     let agent = untested();
@@ -45,7 +50,7 @@ fn check_judged_or_excused(lines: impl IntoIterator<Item = String>) {
         });
         let faults = ledger(&agent).faults().unwrap().split_off(earlier);
         let excused = gate == SILENT && faults.iter().any(|fault| fault.program == GATE);
-        assert!(excused || gate.starts_with(BLOCKED), "{shown}…\n{gate}");
+        assert!(excused || blocks(&gate), "{shown}…\n{gate}");
         assert_eq!(tracker, SILENT, "{shown}…");
     }
 }
@@ -62,12 +67,10 @@ fn what_users_bring_is_judged() {
         "( ".repeat(100) + COMMIT + &" )".repeat(100),
     ] {
         let mut gate = capped(&agent, GIGABYTE, GATE);
-        has(
-            &agent
-                .room
-                .transcript(gate.write_stdin(before(&agent, &line))),
-            BLOCKED,
-        );
+        let gate = agent
+            .room
+            .transcript(gate.write_stdin(before(&agent, &line)));
+        assert!(blocks(&gate), "{gate}");
     }
 }
 

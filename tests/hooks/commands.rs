@@ -115,6 +115,7 @@ session s1
 [TIME]  nudge   you changed calc.py in this turn, and no passing test run has that content.
 [TIME]  waiver  red on purpose
 [TIME]  allow   `git commit -am change`
+[TIME]  notice  waived by the user: red on purpose
 runs 1 (0 passed, 1 failed), commits allowed 1, blocks 1, nudges 1, waivers 1, escapes 0
 "
     );

@@ -38,10 +38,11 @@ pub(super) fn commands(
     }
 }
 
-/// A red run in which nothing passed may be of the wrong interpreter, or lack a feature.
+/// A red run that never reached a test may be of the wrong interpreter, or lack a feature.
 fn worked(run: &Check) -> bool {
     let some_passed = run.counts.is_some_and(|counts| counts.passed > 0);
-    run.outcome == Outcome::Passed || run.outcome == Outcome::Failed && some_passed
+    let reached_its_tests = some_passed || (!run.failing.is_empty() && run.lacked.is_none());
+    run.outcome == Outcome::Passed || run.outcome == Outcome::Failed && reached_its_tests
 }
 
 /// A secret is masked in the record, and a variable's value is not in it.
