@@ -4,7 +4,8 @@ use rable::ast::Node;
 
 const MAX_BYTES: usize = 4 << 20;
 const MAX_NESTING: usize = 32;
-/// The parser recurses once for each operator of a list. Those in quotes are counted too.
+/// Operators and line ends: each may begin a command that the parser must hold. Those in quotes
+/// are counted too.
 const MAX_OPERATORS: usize = 200_000;
 /// How many lines of a text that does not parse are tried one by one.
 const MAX_SALVAGED_LINES: usize = 200;
@@ -27,7 +28,7 @@ pub fn check_limits(text: &str) -> Result<(), Limit> {
     if text.len() > MAX_BYTES {
         return Err(Limit::Length);
     }
-    if text.bytes().filter(|byte| b";&|".contains(byte)).count() > MAX_OPERATORS {
+    if text.bytes().filter(|byte| b";&|\n".contains(byte)).count() > MAX_OPERATORS {
         return Err(Limit::Commands);
     }
     let (mut depth, mut previous) = (0_usize, 0);

@@ -88,7 +88,7 @@ fn source(node: &Node) -> Option<&str> {
 fn word(source: &str) -> String {
     // A comma makes a list, `@` spreads one, and `-Da.b` is split at its dot.
     let is_split = source.starts_with('-') && !source.starts_with("--") && source.contains('.');
-    match is_split || source.starts_with(['@', '\'']) || source.contains(',') {
+    match is_split || source.starts_with('@') || source.contains([',', '\'']) {
         true => quoted(source),
         false => source.to_owned(),
     }

@@ -177,6 +177,7 @@ fn advice_is_respelt() {
         git add 'it'\''s.py' a,b && pytest => git add 'it''s.py' 'a,b'; if ($?) { pytest }
         CI=1 'my env/pytest' -Da.b=c => $env:CI = '1'; & 'my env/pytest' '-Da.b=c'
         (cd api && pytest) => Push-Location api; pytest; "run 1 exited $LASTEXITCODE"; Pop-Location
+        pytest --ignore='it'\''s' => pytest --ignore='it''s'
         pytest | tail => none"#;
     check_each(cases, |line| from_bash(line).unwrap_or("none".into()));
 }
