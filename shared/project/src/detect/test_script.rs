@@ -47,7 +47,8 @@ pub fn is_stale(script: &Script, dir: &Dir) -> bool {
             return false;
         };
         let program = step.call.words.first().filter(|it| it.text.contains('/'));
-        let program = program.filter(|_| test.formats.is_empty());
+        // Any other program that is missing may be one that the entry builds.
+        let program = program.filter(|it| test.formats.is_empty() && it.text.ends_with(".sh"));
         (program.and_then(|it| step.call.path(it))).is_some_and(|path| !path.exists())
             || !test.places.is_empty() && test.places.iter().all(|it| !it.path.exists())
     };
