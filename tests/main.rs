@@ -8,6 +8,8 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+#[cfg(target_os = "linux")]
+mod live;
 mod observed;
 mod player;
 mod replay;

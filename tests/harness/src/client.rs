@@ -60,7 +60,7 @@ impl Agent {
             .and_then(|file| fs::read_to_string(file).ok());
         let ahead = ahead.unwrap_or_default();
         let script = format!("exec 2>&1\n{ahead}\neval \"$1\" && pwd -P > \"$2\"");
-        let cwd_file = self.beside_repo("cwd");
+        let cwd_file = self.room.cwd_file();
         // A commit that is made again within a second would have the same id, and so go unseen.
         let date = format!("@{} +0000", 2_000_000_000 + self.next_id());
         let done = in_session(&self.room, self.room.shell, &self.session)

@@ -13,6 +13,7 @@ mod miss;
 mod parallel;
 pub mod player;
 mod room;
+mod sandbox;
 mod tools;
 mod transcript;
 

@@ -97,11 +97,12 @@ pub fn furnish(
     Ok(room)
 }
 
-/// The events and matchers are those of Sage's own plugin.
+/// The events and matchers are those of Sage's own plugin. The scripts are copied to where a
+/// confined room can see them.
 fn register_sage(room: &Room, folder: &Path) {
-    let group = |matcher: &str, script: &str| {
-        let script = folder.join(script);
-        assert!(script.is_file(), "there is no {}", script.display());
+    let group = |matcher: &str, name: &str| {
+        let (source, script) = (folder.join(name), room.home().join(name));
+        fs::copy(&source, &script).unwrap_or_else(|error| panic!("{}: {error}", source.display()));
         json!([{"matcher": matcher, "hooks": [{"command": "bash", "args": [script]}]}])
     };
     let settings = json!({"hooks": {

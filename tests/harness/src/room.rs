@@ -10,6 +10,7 @@ use assert_cmd::Command;
 use tempfile::TempDir;
 
 use crate::checkout;
+use crate::sandbox::Sandbox;
 use crate::tools::{search_path, tool, tool_folder};
 
 /// Only there to end a hang; no test measures time by it.
@@ -40,6 +41,7 @@ pub struct Room {
     /// The agent's shell.
     pub(crate) shell: &'static str,
     env: BTreeMap<OsString, OsString>,
+    sandbox: Option<Sandbox>,
     _folder: TempDir,
 }
 
@@ -66,6 +68,7 @@ impl Room {
             root,
             shell: "bash",
             env: BTreeMap::new(),
+            sandbox: None,
             _folder: folder,
         };
         room.set_env("PATH", env::join_paths(search_path()).expect("a PATH"));
@@ -114,6 +117,16 @@ impl Room {
         room
     }
 
+    /// Keeps every later command, hooks too, inside the room and off the network.
+    pub fn confined(mut self) -> Self {
+        // Not the root itself: the stand-in writes there, and must meet no link that a command left.
+        fs::write(self.cwd_file(), "").expect("a file in the room");
+        let tmp = self.root.join("tmp");
+        let writable = vec![self.repo(), self.home(), tmp, self.cwd_file()];
+        self.sandbox = Some(Sandbox::around(writable));
+        self
+    }
+
     /// Takes a fifth off pytest's start, which is most of what a story costs.
     pub fn with_quick_python(mut self) -> Self {
         self.set_env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
@@ -137,6 +150,11 @@ impl Room {
 
     pub fn home(&self) -> PathBuf {
         self.root.join("home")
+    }
+
+    /// Where the agent's shell leaves the name of its last directory.
+    pub(crate) fn cwd_file(&self) -> PathBuf {
+        self.root.join("cwd")
     }
 
     /// Writes a file, named from the repo, and the folders above it.
@@ -165,7 +183,10 @@ impl Room {
     /// As [`Room::command`], for a test that must spawn the program and go on.
     #[track_caller]
     pub fn process(&self, program: &str) -> process::Command {
-        let mut command = process::Command::new(tool(program));
+        let mut command = match &self.sandbox {
+            Some(sandbox) => sandbox.command(&tool(program)),
+            None => process::Command::new(tool(program)),
+        };
         command.env_clear().envs(&self.env).current_dir(self.repo());
         command
     }

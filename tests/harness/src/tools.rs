@@ -49,7 +49,7 @@ pub(super) fn search_path() -> Vec<PathBuf> {
     path
 }
 
-fn installed() -> PathBuf {
+pub(super) fn installed() -> PathBuf {
     let folder = env::var_os("SAGE_TEST_TOOLS").unwrap_or_else(|| ".tools".into());
     checkout().join(folder)
 }
