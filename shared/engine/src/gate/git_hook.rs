@@ -24,7 +24,7 @@ pub fn git_hook() -> Result<Answer> {
     let dir = env::current_dir()?;
     let workspace = Workspace::at(&dir, sage_host::session_from_env());
     let mut told = problems::all(&workspace);
-    let blocked = match workspace.gates_commits() && !is_allowed_in_flight(&workspace) {
+    let blocked = match workspace.gates_commits() {
         true => decide(&workspace, &mut told).or_else(|error| {
             crate::unrecorded::excuse(error)
                 .inspect(|text| eprintln!("{text}"))
@@ -56,6 +56,11 @@ fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String
     let index = env::var_os("GIT_INDEX_FILE").map(PathBuf::from);
     let index = index.map(std::path::absolute).transpose()?;
     let changes = workspace.repo()?.staged(index.as_deref())?;
+    if is_allowed_in_flight(workspace) {
+        let allowed = Subject::Commit(Commit::Allowed { changes: &changes });
+        let verdict = Gathered::of(workspace)?.judge(&allowed)?;
+        return (verdict.blocks().then(|| refuse(workspace, &verdict))).transpose();
+    }
     if workspace.session.is_some() {
         track::settle(workspace)?;
     }
@@ -78,10 +83,14 @@ fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String
         );
         return Ok(None);
     }
-    note_block(workspace, None, COMMAND, &verdict, Lacking::Commit)?;
-    let message = verdict.block_message(&workspace.seen_from(&workspace.root));
+    let message = refuse(workspace, &verdict)?;
     let tail = failure_tail.map(|tail| tail + "\n");
     Ok(Some(tail.unwrap_or_default() + &message))
+}
+
+fn refuse(workspace: &Workspace, verdict: &Verdict) -> Result<String> {
+    note_block(workspace, None, COMMAND, verdict, Lacking::Commit)?;
+    Ok(verdict.block_message(&workspace.seen_from(&workspace.root)))
 }
 
 fn verdict_on(workspace: &Workspace, changes: &Diff, not_started: Option<&str>) -> Result<Verdict> {

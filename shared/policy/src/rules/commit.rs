@@ -20,6 +20,10 @@ pub enum Commit<'a> {
         /// A test command that the hook has just tried to run, and that could not start.
         not_started: Option<&'a str>,
     },
+    /// The same, on a line that the gate has allowed. It may have written a test since then.
+    Allowed {
+        changes: &'a Diff,
+    },
     /// A finished line has made a commit with these `changes`.
     Landed {
         changes: &'a Diff,
@@ -53,6 +57,9 @@ pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
             verdict if by_agent => weakened::apply(verdict, changes, Answer::Refuse, facts),
             verdict => verdict,
         },
+        Commit::Allowed { changes } => {
+            weakened::apply(Verdict::default(), changes, Answer::Refuse, facts)
+        }
         Commit::Landed {
             changes,
             steps,

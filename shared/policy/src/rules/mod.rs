@@ -1,4 +1,4 @@
-//! The rules. `docs/rules.md` says the same in words.
+//! The rules. `docs/rules.md`, and the pages that it links to, say the same in words.
 
 mod backing;
 mod checks;
