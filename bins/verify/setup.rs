@@ -13,7 +13,7 @@ use sage_setup::{Error, InstallScope, Kind, Line, Report, Request};
 pub const INSTALL_EXAMPLES: &str = "\
 Examples:
   sage-verify install                    Claude Code, and each host that the repo has settings for
-  sage-verify install --git-hook         the same, and a pre-commit hook
+  sage-verify install --git-hook         the same, and git's pre-commit and pre-push hooks
   sage-verify install --host codex --host gemini
   sage-verify install --local --dry-run  for this clone alone; only show the changes";
 
@@ -31,7 +31,7 @@ pub struct Args {
     /// An agent host; may be repeated [default: claude, and each host that has settings here]
     #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), value_delimiter = ',')]
     hosts: Option<Vec<Host>>,
-    /// Also the git pre-commit and pre-push hooks, which sees commits by scripts and by people
+    /// Also the git pre-commit and pre-push hooks, which see commits by scripts and by people
     #[arg(long)]
     git_hook: bool,
     /// For this clone alone, in files that are kept out of git
@@ -48,7 +48,7 @@ pub struct Args {
 /// An option of `install`, with the help that it has under `uninstall`.
 pub fn as_for_uninstall(option: clap::Arg) -> clap::Arg {
     let help = match option.get_id().as_str() {
-        "git_hook" => "Also the git pre-commit hook",
+        "git_hook" => "Also the git pre-commit and pre-push hooks",
         "local" => "What `install --local` added to this clone",
         "user" => "What `install --user` added to your home directory",
         _ => return option,

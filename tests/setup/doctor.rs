@@ -182,6 +182,17 @@ fn holes_are_warnings() {
 }
 
 #[test]
+fn an_older_config_hears_of_the_refusals_that_it_lacks() {
+    let room = installed("");
+    room.write(".sage/config.yaml", "hard_enforcement: true\n");
+    shows(
+        &room,
+        DOCTOR,
+        &["exit 0", "`push: block`", "`weakened: block`"],
+    );
+}
+
+#[test]
 fn a_local_install_needs_no_commit_and_serves_subdirectories() {
     let room = project();
     shows(

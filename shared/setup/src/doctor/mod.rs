@@ -114,6 +114,17 @@ impl Doctor<'_> {
             self.report
                 .say(Kind::Ok, "the config is valid, and enforcement is on");
         }
+        let rules = [
+            ("push", loaded.config.push, "an untested push"),
+            ("weakened", loaded.config.weakened, "a weakened test"),
+        ];
+        for (key, strictness, what) in rules {
+            if loaded.config.hard_enforcement && strictness == sage_config::Strictness::Tell {
+                let text = format!("{what} is reported, and not refused");
+                let fix = format!("to refuse it, set `{key}: block` under `verify` in {name}");
+                self.report.advise(Kind::Note, text, fix);
+            }
+        }
         for command in &loaded.config.test_commands {
             if let Some(text) = sage_project::runs_no_tests(command, &self.repo.work_tree) {
                 self.report.say(Kind::Warning, text);
