@@ -109,6 +109,8 @@ pub struct TestCall {
     pub may_be_killed: bool,
     /// Whether it is asked to stop at a failure, which not every runner's output shows.
     pub fails_fast: bool,
+    /// How a line begins that ends its output only if it exits 0: that of a checker after the tests.
+    pub closing_line: Option<&'static str>,
 }
 
 impl TestCall {
@@ -123,6 +125,7 @@ impl TestCall {
             coverage: false,
             may_be_killed: false,
             fails_fast: false,
+            closing_line: None,
         }
     }
 
@@ -134,6 +137,7 @@ impl TestCall {
         self.coverage |= other.coverage;
         self.may_be_killed |= other.may_be_killed;
         self.fails_fast |= other.fails_fast;
+        self.closing_line = None;
     }
 }
 

@@ -4,7 +4,7 @@ mod unknown;
 
 use std::path::Path;
 
-use sage_policy::{Outcome, UnknownReason};
+use sage_policy::{Outcome, Scope, UnknownReason};
 use sage_shell::{FailureOwner, Output, StatusSource};
 
 use crate::output::{self, Format, OutputFilter, Reading, RunOutput, Status, Suites};
@@ -87,7 +87,13 @@ impl Line {
             }
         };
         let text = self.without_own_lines(end.output);
-        let seen = test.seen(&text, self.status_of(index, end));
+        let status = match self.status_of(index, end) {
+            Status::Hidden if !is_stale && self.is_closed(index, test, &output, end) => {
+                Status::Known(0)
+            }
+            status => status,
+        };
+        let seen = test.seen(&text, status);
         let mut reading = test.judge(&RunOutput {
             start_cut: end.start_cut,
             end_cut: end.end_cut,
@@ -105,7 +111,7 @@ impl Line {
 
     /// The outcome of a line that is a project's whole test command, whatever its steps are.
     pub fn read_all_runs(&self, text: &str, start_cut: bool, status: i32) -> Reading {
-        let mut all = TestCall::new(&[], sage_policy::Scope::Full, Vec::new());
+        let mut all = TestCall::new(&[], Scope::Full, Vec::new());
         let mut first = None;
         for (at, step) in self.steps.iter().enumerate() {
             let Some(test) = step.test() else { continue };
@@ -165,6 +171,24 @@ impl Line {
         });
         let best = told.min_by_key(|status| !matches!(status, Status::Known(_)));
         best.unwrap_or(Status::Hidden)
+    }
+
+    /// Whether the output ends in the closing line of `test`, which no other step can have printed.
+    fn is_closed(&self, index: usize, test: &TestCall, shown: &Output, end: &LineEnd) -> bool {
+        let Some(closing) = test.closing_line else {
+            return false;
+        };
+        let sees_end = |filter| matches!(filter, OutputFilter::Whole | OutputFilter::Tail(_));
+        let is_alone = (0..self.steps.len()).all(|at| at == index || self.wiring.feeds(index, at));
+        let last = end.output.trim_end().lines().last().unwrap_or_default();
+        // A filter that matches no test exits 0, so a targeted run must show its counts.
+        test.scope == Scope::Full
+            && is_alone
+            && !self.steps[index].modifiers.repeated
+            && !end.end_cut
+            && sees_end(shown.stdout)
+            && sees_end(shown.stderr)
+            && output::plain(last).starts_with(closing)
     }
 
     /// The output without what the line's own `echo` printed, which could pass for a summary.

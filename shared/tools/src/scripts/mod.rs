@@ -1,5 +1,6 @@
 //! Looks into a project's scripts and targets, which are judged by their steps and not their names.
 
+mod closing;
 mod files;
 mod just;
 mod listed;

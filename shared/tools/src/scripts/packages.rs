@@ -5,6 +5,7 @@ use std::path::Path;
 use regex_lite::Regex;
 use sage_policy::{Language, Scope};
 
+use super::closing::closing_line;
 use super::{Script, all_of, line_of, missing, with_arguments};
 use crate::args::{Args, Syntax, whole};
 use crate::names::{listed, tool, wildcard};
@@ -120,7 +121,12 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         .map(|(root, _)| root)
         .or_else(|| nearest(dir, MANIFEST, context));
     let package = Package::read(top.as_ref().unwrap_or(dir), MANIFEST, context);
-    Some(run(&package).unwrap_or_else(|| {
+    let mut action = run(&package);
+    // Only for the line's own commands, since a script around this one may print more.
+    if let (Some(Action::Test(test)), 0, false) = (&mut action, context.depth, program_only) {
+        test.closing_line = request.closing_line(&package, context);
+    }
+    Some(action.unwrap_or_else(|| {
         // Only npm and node insist on a script; the others go on to look for a program.
         let tries_program = !listed("npm node", manager) && name.text != "test";
         if manager == "bun" && name.text.contains('.') {
@@ -214,6 +220,14 @@ impl<'a> Request<'a> {
         let action = script.given(self.arguments).run(&[main], context);
         let actions = [hook("pre"), Some(action), hook("post")];
         Some(all_of(Some(self.name), actions.into_iter().flatten()))
+    }
+
+    /// The line with which the package's script ends if it passes, where nothing runs after it.
+    fn closing_line(&self, package: &Package, context: &Context) -> Option<&'static str> {
+        let scripts = &package.manifest["scripts"];
+        let is_all = self.arguments.is_empty() && scripts[format!("post{}", self.name)].is_null();
+        let text = scripts[self.name].as_str().filter(|_| is_all)?;
+        closing_line(self.call, text, &package.dir, context)
     }
 
     /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.

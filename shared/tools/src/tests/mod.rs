@@ -1,5 +1,6 @@
 //! The tables, read through whole lines against made-up projects.
 
+mod closing;
 #[cfg(unix)]
 mod lines;
 mod others;
