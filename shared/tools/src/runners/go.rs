@@ -76,6 +76,11 @@ fn go(run: &mut RunnerCall) -> Option<Action> {
     if let Some(option) = passed_on.find(run.row.dry) {
         return Some(no_test(format!("with `{}`, no test runs", option.name)));
     }
+    if hides_empty_run(&run.args) || hides_empty_run(&passed_on) {
+        return Some(no_test(
+            "with `-bench`, go reports `ok` even if `-run` matches no test",
+        ));
+    }
     run.targeted |= passed_on.has(run.row.narrowing);
     let mut patterns = [run.args.operands.clone(), passed_on.operands].concat();
     patterns.extend(
@@ -111,6 +116,13 @@ fn go(run: &mut RunnerCall) -> Option<Action> {
     run.targeted |= !whole;
     run.places = Some(places);
     None
+}
+
+/// Whether benchmarks run beside a filter on tests, which is usually meant to match none.
+fn hides_empty_run(args: &Args) -> bool {
+    let filter = args.value("-run --run -test.run");
+    args.has("-bench --bench -test.bench")
+        && filter.is_some_and(|it| !matches!(it.text.as_str(), "" | "." | ".*"))
 }
 
 /// The directory of a package that is named by a relative path or by its import path.

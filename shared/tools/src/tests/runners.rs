@@ -149,6 +149,10 @@ fn go() {
          GOFLAGS=-short go test ./... => targeted .
          go test -c => no test
          go test -run '^$' -bench . => no test
+         go test -run NONE -bench=Add ./... => no test
+         gotestsum -- -run=NONE -bench . ./... => no test
+         go test -run . -bench . ./... => targeted .
+         go test -bench . ./... => full .
          gotestsum => full .
          gotestsum -- -run Add ./... => targeted .
          go vet ./... => quiet",
