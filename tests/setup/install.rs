@@ -59,6 +59,16 @@ would remove  .sage/config.yaml (the enforcement switch)
 }
 
 #[test]
+fn a_file_named_like_a_hosts_folder_is_no_sign_of_that_host() {
+    let room = Room::new();
+    room.write(".codex", "");
+    room.sh("sage-verify install && test -f .claude/settings.json");
+    assert!(!room.sh("sage-verify doctor").contains("Codex"));
+    room.sh("sage-verify uninstall && test ! -e .claude/settings.json");
+    assert_eq!(room.read(".codex"), "");
+}
+
+#[test]
 fn hosts_are_found_by_their_settings_and_name_their_approval() {
     let room = Room::new();
     room.write(".codex/config.toml", "");

@@ -235,7 +235,7 @@ impl Spec {
 
     /// Whether the repo, or under [`InstallScope::User`] the home, has settings of this host.
     pub fn is_in_use(&self, place: &Place, scope: InstallScope) -> bool {
-        let has_dir = self.dir(place, scope).is_ok_and(|dir| dir.exists());
+        let has_dir = self.dir(place, scope).is_ok_and(|dir| dir.is_dir());
         if scope == InstallScope::User {
             return has_dir;
         }

@@ -18,6 +18,13 @@ pub struct Target {
     pub purpose: String,
 }
 
+impl Target {
+    /// Whether a file, such as a sandbox leaves, stands where one of its folders would be.
+    pub fn is_beneath_a_file(&self) -> bool {
+        self.path.ancestors().skip(1).any(Path::is_file)
+    }
+}
+
 enum Action {
     Write { text: String, mode: u32 },
     Delete,
@@ -101,6 +108,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn remove(&mut self, target: &Target) -> Result<(), Error> {
+        if target.is_beneath_a_file() {
+            return Ok(());
+        }
         let Some(old) = self.read(&target.path)? else {
             return Ok(());
         };

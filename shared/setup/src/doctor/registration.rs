@@ -120,6 +120,9 @@ impl Doctor<'_> {
     fn look_in(&mut self, spec: &Spec, scope: InstallScope) -> Option<Found> {
         let disk = Plan::for_reading(self.place);
         let mut targets = spec.targets(self.place, scope).ok()?;
+        if targets[0].is_beneath_a_file() {
+            return None;
+        }
         let is_registered = targets.iter().any(|target| disk.has(target));
         let mut missing = Plan::for_reading(self.place);
         if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {
