@@ -15,6 +15,7 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
     let dir = Dir::at(root, &project.dir);
     let mut found = projects(&dir).into_iter();
     let own = found.find(|it| it.language == project.language && !it.recipe.test.is_empty());
+    let is_guess = own.as_ref().is_some_and(|it| it.is_guess);
     let own = own.map(|mut found| {
         let (recipe, nested) = (&mut found.recipe, || walk::python_projects(&dir));
         match project.language {
@@ -30,7 +31,9 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
     });
     let entry = test_script::find(&dir).filter(|entry| {
         let says_more = |(own, language): (&String, _)| {
-            entry.says_more_than(own, language) || is_instructed(&dir, &entry.command)
+            entry.says_more_than(own, language)
+                || is_instructed(&dir, &entry.command)
+                || is_guess && entry.has_own_python_runner()
         };
         entry.script.harm().is_none() && own.as_ref().zip(project.language).is_none_or(says_more)
     });

@@ -1,6 +1,6 @@
 //! Maven and Gradle builds. A build is one project, however many modules it has.
 
-use sage_policy::Language;
+use sage_policy::{Language, RepoPath};
 
 use super::Found;
 use super::dir::Dir;
@@ -52,16 +52,8 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     }
     recipe.build.push(build);
 
-    let is_test_set = |name: &&String| *name == "test" || name.ends_with("Test");
-    let tests = dir.search(
-        |beneath| {
-            !beneath
-                .path
-                .parts()
-                .any(|part| matches!(part, "main" | "build" | "target"))
-        },
-        |beneath| Some(beneath.path.join(beneath.dirs.iter().find(is_test_set)?)),
-    );
+    // A folder called `test` that is not in `src` may be a module, with source sets of its own.
+    let tests = test_set(dir, |parent| parent == "src").or_else(|| test_set(dir, |_| true));
     if let Some(tests) = tests {
         // Kotlin Multiplatform has no task `test`.
         let is_multiplatform = matches!(tests.name(), "commonTest" | "jvmTest");
@@ -73,6 +65,19 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         recipe.note(format!("tests in {}", dir.way_to(&tests)));
     }
     Some(Found::new(Language::Jvm, recipe))
+}
+
+/// A folder of test sources, in a folder whose name `is_parent` accepts.
+fn test_set(dir: &Dir, is_parent: impl Fn(&str) -> bool) -> Option<RepoPath> {
+    let is_test_set = |name: &&String| *name == "test" || name.ends_with("Test");
+    let may_hold = |beneath: &Dir| {
+        let mut parts = beneath.path.parts();
+        !parts.any(|part| matches!(part, "main" | "build" | "target"))
+    };
+    dir.search(may_hold, |beneath| {
+        let name = beneath.dirs.iter().find(is_test_set)?;
+        is_parent(beneath.path.name()).then(|| beneath.path.join(name))
+    })
 }
 
 /// The project's wrapper, which pins the tool's version, or else the tool on PATH.

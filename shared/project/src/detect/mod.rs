@@ -50,6 +50,8 @@ struct Found {
     wrapper: String,
     /// Whether it has tests that its workspace's root runs.
     is_tested_above: bool,
+    /// Whether its runner is only the usual one, which none of its settings or needs name.
+    is_guess: bool,
 }
 
 impl Found {
@@ -61,6 +63,7 @@ impl Found {
             tested_members: Vec::new(),
             wrapper: String::new(),
             is_tested_above: false,
+            is_guess: false,
         }
     }
 

@@ -54,6 +54,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         .extend(runner.as_ref().map(|runner| env.run(runner)));
     Some(Found {
         wrapper: env.run(""),
+        is_guess: needs_pytest && pytest_config(dir).is_none() && !env.mentions("pytest"),
         ..Found::new(Language::Python, recipe)
     })
 }
@@ -117,6 +118,20 @@ pub fn leave_out_nested(dir: &Dir, recipe: &mut Recipe, projects: impl FnOnce() 
     }
 }
 
+/// Whether a file in `folder` has tests that are in no `TestCase`, which unittest skips in silence.
+fn has_bare_tests(dir: &Dir, folder: &str) -> bool {
+    let is_bare = |line: &str| {
+        let line = line.trim_start_matches("async ");
+        line.starts_with("def test_") || line.starts_with("class Test") && !line.contains('(')
+    };
+    let folder = dir.child(folder);
+    let files = folder.files_ending(".py");
+    let tests = files.filter(|name| name.starts_with("test_"));
+    tests
+        .map(|name| folder.read(name))
+        .any(|source| !source.contains("unittest") && source.lines().any(is_bare))
+}
+
 /// The command that runs the tests, inside the project's environment. `file` is one of them.
 fn runner(dir: &Dir, env: &Env, file: &str) -> String {
     let config = pytest_config(dir);
@@ -131,8 +146,8 @@ fn runner(dir: &Dir, env: &Env, file: &str) -> String {
     }
     let (first, rest) = file.split_once('/').unwrap_or((".", file));
     let is_package = dir.has_path(&format!("{first}/__init__.py"));
-    if !is_for_pytest && !env.mentions("pytest") && !rest.contains('/') && rest.starts_with("test")
-    {
+    let is_discovered = !rest.contains('/') && rest.starts_with("test");
+    if !is_for_pytest && !env.mentions("pytest") && is_discovered && !has_bare_tests(dir, first) {
         return match first == "." || is_package {
             true => format!("{python} -m unittest"),
             false => format!("{python} -m unittest discover -s {}", shell_word(first)),

@@ -60,6 +60,13 @@ pub fn is_stale(script: &Script, dir: &Dir) -> bool {
 }
 
 impl TestScript {
+    /// Whether all that it does in Python is to start a program that no table knows as a runner.
+    pub fn has_own_python_runner(&self) -> bool {
+        let mut steps = self.script.all_steps.iter();
+        self.script.places(Language::Python).next().is_none()
+            && steps.any(|it| it.call.program().starts_with("python"))
+    }
+
     /// Whether it gives the runner of this language options or variables that `plain` does not.
     pub fn says_more_than(&self, plain: &str, language: Language) -> bool {
         let is_known =

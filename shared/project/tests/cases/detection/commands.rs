@@ -138,6 +138,26 @@ fn python_tests() {
         &[&format!("tests/test_a.py: {case}")],
         &[".: python3 -m unittest discover -s tests"],
     );
+    for (other, runner) in [
+        ("def test_b(): pass", "pytest"),
+        ("class TestB:\n def test_b(self): pass", "pytest"),
+        (
+            "class TestB(Base):\n def test_b(self): pass",
+            "python3 -m unittest",
+        ),
+        (
+            "import unittest\ndef test_suite(): pass",
+            "python3 -m unittest",
+        ),
+    ] {
+        tests(
+            &[
+                &format!("test_a.py: {case}"),
+                &format!("test_b.py: {other}"),
+            ],
+            &[&format!(".: {runner}")],
+        );
+    }
     tests(
         &["manage.py", &format!("shop/tests.py: {case}")],
         &[".: python3 manage.py test"],

@@ -86,6 +86,19 @@ fn a_hint_has_the_options_that_the_project_needs() {
     );
 }
 
+#[test]
+fn a_projects_own_runner_comes_before_a_pytest_that_it_never_names() {
+    let first = |settings: &str, script: &str| {
+        let case = "shop/test/cart_test.py: class A(TestCase):\n def test_a(self): pass";
+        let root = tree(&[settings, case, &format!("runtests.sh: {script}")]);
+        hints(root.path(), &projects_at(root.path(), &RepoPath::root())[0]).remove(0)
+    };
+    let own = "python -m shop.test.all";
+    assert_eq!(first("setup.py", own), "sh runtests.sh");
+    assert_eq!(first("setup.py: test=['pytest']", own), "pytest");
+    assert_eq!(first("setup.py", "./check-links"), "pytest");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_command_is_given_its_python_environment() {
@@ -213,6 +226,11 @@ fn a_build_is_told_what_its_tests_need() {
         &["settings.gradle.kts", "a/src/commonTest/A.kt"],
         &[".: gradle allTests"],
     );
+    tests(
+        &["settings.gradle.kts", "test/src/commonTest/A.kt"],
+        &[".: gradle allTests"],
+    );
+    tests(&["build.gradle", "test/A.java"], &[".: gradle test"]);
     tests(
         &[
             "settings.gradle.kts: include(\":cli\")",
