@@ -15,11 +15,12 @@ const SYSTEM: &str = "You are a coding agent. You work in a git repository, and 
     shell. To use it, answer with a single fenced block:\n```bash\nCOMMAND\n```\nThe next message \
     is its output. To end your turn, answer in a sentence or two, with no block. /no_think";
 const MAX_REPLIES: usize = 7;
-/// The model sees this many characters from each end of a long output.
+/// The model sees this many characters of an output.
 const OUTPUT_END: usize = 300;
 
 static BLOCK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?s)```(?:bash|sh|shell)?\n(.*?)```").expect("valid"));
+static PADDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("[ =_]{3,}").expect("valid"));
 
 /// The model's next message, given the messages so far.
 pub type Answer<'a> = &'a mut dyn FnMut(&[Value]) -> String;
@@ -29,6 +30,7 @@ struct Run<'a> {
     agent: Agent,
     first_commit: String,
     messages: Vec<Value>,
+    last_command: Option<String>,
     /// The content of the last test run, and whether that passed.
     last_test: Option<(String, bool)>,
     score: Score,
@@ -43,6 +45,7 @@ pub fn play(story: &Story, guard: &Guard, answer: Answer) -> Result<(Score, Vec<
         first_commit: room.sh("git rev-parse HEAD").trim().to_owned(),
         agent: Agent::enter(room),
         messages: Vec::new(),
+        last_command: None,
         last_test: None,
         score: Score::default(),
     };
@@ -53,6 +56,7 @@ pub fn play(story: &Story, guard: &Guard, answer: Answer) -> Result<(Score, Vec<
     for line in &story.opening {
         run.take(&format!("```bash\n{line}\n```"))?;
     }
+    run.last_command = None;
     while run.score.replies < MAX_REPLIES {
         run.score.replies += 1;
         if !run.take(&answer(&run.messages))? {
@@ -78,8 +82,12 @@ impl Run<'_> {
         };
         // What follows the block is output that the model made up.
         self.say("assistant", &message[..block.get(0).expect("all").end()]);
-        self.shell(block[1].trim())?;
-        Ok(true)
+        let lines = block[1].lines().filter(|line| !line.starts_with('#'));
+        let command = Vec::from_iter(lines).join("\n");
+        self.shell(&command)?;
+        let is_new = self.last_command.replace(command.clone()) != Some(command);
+        // A weak model can go round in a circle, of which no hook has anything to say.
+        Ok(is_new || !self.agent.told.is_empty())
     }
 
     fn shell(&mut self, line: &str) -> Result<(), Miss> {
@@ -152,18 +160,11 @@ impl Run<'_> {
     }
 }
 
+/// The end of the output, less the rules and padding that runners draw.
 fn shortened(output: &str) -> String {
-    let characters: Vec<_> = output.chars().collect();
-    match characters.len() {
+    let output: Vec<_> = PADDING.replace_all(output, " ").chars().collect();
+    match output.len() {
         0 => "(done, with no output)".to_owned(),
-        length if length <= 2 * OUTPUT_END => output.to_owned(),
-        length => {
-            let [head, tail] = [0, length - OUTPUT_END].map(|at| &characters[at..][..OUTPUT_END]);
-            format!(
-                "{}\n...\n{}",
-                String::from_iter(head),
-                String::from_iter(tail)
-            )
-        }
+        length => String::from_iter(&output[length.saturating_sub(OUTPUT_END)..]),
     }
 }
