@@ -1,5 +1,6 @@
 //! What the rules may ask about a repo, and which project each path and run belongs to.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::class::in_test_dir;
@@ -147,13 +148,17 @@ impl dyn RepoFacts + '_ {
     }
 
     /// The same paths, with the content that a run would see.
-    pub fn as_in_work_tree(&self, changes: &Diff) -> Diff {
-        let mut present = changes.clone();
+    pub fn as_in_work_tree<'d>(&self, changes: &'d Diff) -> Cow<'d, Diff> {
+        let mut present = Cow::Borrowed(changes);
         if !self.is_on_disk(changes)
             && let Some(now) = self.work_tree()
         {
-            for (path, change) in &mut present {
-                change.new = now.changes.get(path).unwrap_or(&change.old).clone();
+            for (path, Change { old, new }) in changes {
+                let content = now.changes.get(path).unwrap_or(old);
+                if content != new {
+                    let (old, new) = (old.clone(), content.clone());
+                    present.to_mut().insert(path.clone(), Change { old, new });
+                }
             }
         }
         present

@@ -10,6 +10,10 @@ use crate::{
 /// Adds a gap for each required check that has not passed on the verdict's code, and a note if the
 /// app did not boot on it.
 pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> Verdict {
+    let is_boot = |it: &Record| matches!(it, Record::Check(check) if check.kind == CheckKind::Boot);
+    if facts.settings.checks.is_empty() && !facts.history.ours().any(|it| is_boot(&it.record)) {
+        return verdict;
+    }
     let code = verdict.paths.iter();
     let code = code.filter(|path| !matches!(path.basis, Basis::NotCode | Basis::Waived));
     let code: Diff = code

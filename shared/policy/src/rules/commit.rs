@@ -215,7 +215,8 @@ impl Planned<'_> {
         notes.extend(running.map(|command| Note::StillRunning { command }));
         if verdict.gaps.iter().all(|gap| gap.cause == Cause::NoRun) {
             let others = Evidence::new(facts, facts.history.others().filter_map(Entry::test_run));
-            let passed = !evidence::judge(facts.repo, changes, &others).blocks();
+            let passed =
+                !others.runs.is_empty() && !evidence::judge(facts.repo, changes, &others).blocks();
             notes.extend(passed.then_some(Note::PassedInAnotherSession));
         }
         notes

@@ -1,5 +1,6 @@
 //! The core rule: each project that is changed needs a pass on that content, and no failure.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::compare::Compare;
@@ -76,8 +77,10 @@ impl<'a> Compare<'a> {
 /// Judges `changes` to the base.
 pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdict {
     let mut verdict = Verdict::default();
-    let mut projects: BTreeMap<Option<Project>, Diff> = BTreeMap::new();
-    for (path, change) in changes {
+    verdict.paths.reserve_exact(changes.len());
+    // The place in `verdict.paths` of each project's code.
+    let mut projects: BTreeMap<Option<Project>, Vec<usize>> = BTreeMap::new();
+    for (at, (path, change)) in changes.iter().enumerate() {
         let class = match is_sandbox_stub(path, &change.old, &change.new) {
             true => SANDBOX_STUB,
             false => repo.class(path),
@@ -85,8 +88,7 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
         let is_code = class.class == Class::Code;
         let project = is_code.then(|| repo.owner(path)).flatten();
         if is_code {
-            let own = projects.entry(project.clone()).or_default();
-            own.insert(path.clone(), change.clone());
+            projects.entry(project.clone()).or_default().push(at);
         }
         verdict.paths.push(PathVerdict {
             path: path.clone(),
@@ -101,7 +103,12 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
         head: repo.base().clone(),
         changes: contents.collect(),
     };
-    for (project, own) in &projects {
+    for (project, places) in &projects {
+        let own = places.iter().map(|&at| &verdict.paths[at]);
+        let own = match places.len() == changes.len() {
+            true => Cow::Borrowed(changes),
+            false => Cow::Owned(own.map(|it| (it.path.clone(), it.change.clone())).collect()),
+        };
         let rule = ProjectRule {
             compare: Compare::new(repo, evidence),
             evidence,
@@ -109,11 +116,9 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
             all: changes,
             commit: &commit,
         };
-        let basis = rule.judge(own, &mut verdict);
-        for path in own.keys() {
-            if let Ok(at) = verdict.paths.binary_search_by_key(&path, |it| &it.path) {
-                verdict.paths[at].basis = basis.clone();
-            }
+        let basis = rule.judge(&own, &mut verdict);
+        for &at in places {
+            verdict.paths[at].basis = basis.clone();
         }
     }
     verdict
