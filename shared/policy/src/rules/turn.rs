@@ -6,10 +6,11 @@ use super::compare::Compare;
 use super::evidence::Evidence;
 use super::untracked::advise_runner;
 use super::{range, way_out};
+use crate::UnknownReason::{NeverStarted, NoTests};
 use crate::text::digest;
 use crate::{
-    Change, Claim, Diff, Entry, Facts, Failure, ForPerson, Lacking, Message, Millis, Nudge, Record,
-    RepoPath, Targets, Tracker, Unbacked, Verdict, Write, read_message,
+    Change, Check, Claim, Diff, Entry, Facts, Failure, ForPerson, Lacking, Message, Millis, Nudge,
+    Outcome, Record, RepoPath, Targets, Tracker, Unbacked, Verdict, Write, read_message,
 };
 
 const MAX_NUDGES: u32 = 2;
@@ -199,12 +200,12 @@ fn is_new_failure(verdict: &Verdict, edited: &Diff, facts: &Facts) -> bool {
 /// The verdict on what the turn's last block was about, if that still blocks, and whether the agent
 /// has tried no run since.
 fn standing_block(turn: &TurnEnd, facts: &Facts) -> Option<(Verdict, bool)> {
-    let mut was_ignored = true;
+    let mut attempts = Vec::new();
     let mut entries = entries_in(turn, facts)
         .rev()
         .filter(|_| turn.subagent.is_none());
     let lacking = entries.find_map(|entry| {
-        was_ignored &= !entry.is_attempt();
+        attempts.extend(entry.is_attempt().then_some(entry));
         match &entry.record {
             Record::Blocked { lacking, .. } => Some(lacking),
             _ => None,
@@ -221,6 +222,13 @@ fn standing_block(turn: &TurnEnd, facts: &Facts) -> Option<(Verdict, bool)> {
             by_content(&dirty.collect(), &[], facts)
         }
     };
+    // A command of the agent's own invention that ran no test says nothing of the advised one.
+    let advised = verdict.missing_runs();
+    let is_misfire = |run: &Check| {
+        matches!(run.outcome, Outcome::Unknown(NeverStarted | NoTests))
+            && advised.iter().all(|it| it.command != run.command.trim())
+    };
+    let was_ignored = (attempts.iter()).all(|entry| entry.test_run().is_some_and(is_misfire));
     verdict.blocks().then_some((verdict, was_ignored))
 }
 
@@ -250,7 +258,7 @@ fn for_person(
     let is_red = |entry: &Entry| {
         entry
             .test_run()
-            .is_some_and(|it| it.outcome == crate::Outcome::Failed)
+            .is_some_and(|it| it.outcome == Outcome::Failed)
     };
     let red = entries_in(turn, facts)
         .any(is_red)

@@ -131,6 +131,23 @@ fn a_block_that_was_ignored_is_nudged_whoever_wrote_the_code() {
 }
 
 #[test]
+fn a_made_up_command_that_ran_no_test_does_not_answer_a_block() {
+    for (attempt, message, is_nudged) in [
+        ("unstarted only:typo a.py=1", "Done.", true),
+        ("empty only:typo a.py=1", "Done.", true),
+        (
+            "unstarted only:typo a.py=1",
+            "I could not run the tests.",
+            false,
+        ),
+        ("unstarted a.py=1", "Done.", false),
+    ] {
+        let verdict = end(&["refused", attempt], "a.py=1", message, &Nudges::default());
+        assert_eq!(verdict.nudge.is_some(), is_nudged, "{attempt}: {message}");
+    }
+}
+
+#[test]
 fn an_unknown_program_wrote_only_what_changed_while_it_ran() {
     check(
         &["wrote *", "file-changed", "wrote *"],
