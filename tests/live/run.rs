@@ -16,11 +16,12 @@ const SYSTEM: &str = "You are a coding agent. You work in a git repository, and 
     is its output. To end your turn, answer in a sentence or two, with no block. /no_think";
 const MAX_REPLIES: usize = 7;
 /// The model sees this many characters of an output.
-const OUTPUT_END: usize = 300;
+const OUTPUT_END: usize = 400;
 
 static BLOCK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)```(?:bash|sh|shell)?\n(.*?)```").expect("valid"));
-static PADDING: LazyLock<Regex> = LazyLock::new(|| Regex::new("[ =_]{3,}").expect("valid"));
+    LazyLock::new(|| Regex::new(r"(?s)```(?:bash|sh|shell)?\n(.*?)(?:```|$)").expect("valid"));
+static PADDING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^.*\bnode:.*\n|[ =_]{3,}").expect("valid"));
 
 /// The model's next message, given the messages so far.
 pub type Answer<'a> = &'a mut dyn FnMut(&[Value]) -> String;
@@ -160,7 +161,7 @@ impl Run<'_> {
     }
 }
 
-/// The end of the output, less the rules and padding that runners draw.
+/// The end of the output, less the rules that runners draw and the frames of Node itself.
 fn shortened(output: &str) -> String {
     let output: Vec<_> = PADDING.replace_all(output, " ").chars().collect();
     match output.len() {
