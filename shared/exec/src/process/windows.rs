@@ -3,14 +3,19 @@
 use std::ffi::{OsString, c_int};
 use std::fs::File;
 use std::io::{self, PipeReader};
-use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::os::windows::io::{AsHandle, AsRawHandle, HandleOrNull, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
 use windows_sys::Win32::Foundation::CompareObjectHandles;
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+    SetInformationJobObject,
+};
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 
 use super::Interrupts;
@@ -33,24 +38,63 @@ pub fn exit_code(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
-/// A process and all that it starts. Dropping it ends them.
-pub struct Tree(Box<dyn ChildWrapper>);
+/// A process and all that it starts. Dropping it ends them, and so does our own death.
+pub struct Tree {
+    child: Box<dyn ChildWrapper>,
+    /// The library's own job would outlive us.
+    _watchdog: OwnedHandle,
+}
 
 impl Tree {
     pub fn spawn(command: Command) -> io::Result<Self> {
-        CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
+        let watchdog = job_that_ends_when_closed()?;
+        // The child is still suspended here, so it has started nothing yet.
+        let spawn = |command: &mut Command| {
+            let child = command.spawn()?;
+            // SAFETY: both handles are open. If it fails, dropping the tree still ends the child.
+            unsafe { AssignProcessToJobObject(watchdog.as_raw_handle(), child.as_raw_handle()) };
+            Ok(child)
+        };
+        Ok(Self {
+            child: CommandWrap::from(command)
+                .wrap(JobObject)
+                .spawn_with(spawn)?,
+            _watchdog: watchdog,
+        })
     }
 
     /// How the first process ended, if it has.
     pub fn status(&mut self) -> Option<ExitStatus> {
-        self.0.try_wait().ok().flatten()
+        // The wrapper's `try_wait` would use up the job's messages, and `kill` waits for one.
+        self.child.inner_mut().try_wait().ok().flatten()
     }
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
         // It fails only if nothing is left to end.
-        let _ = self.0.kill();
+        let _ = self.child.kill();
+    }
+}
+
+fn job_that_ends_when_closed() -> io::Result<OwnedHandle> {
+    // SAFETY: both arguments may be null, and the result is null or a handle that nothing else owns.
+    let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
+    let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
+    let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    // SAFETY: the handle is open, and the pointer and the length are those of `limits`.
+    let is_set = unsafe {
+        SetInformationJobObject(
+            job.as_raw_handle(),
+            JobObjectExtendedLimitInformation,
+            (&raw const limits).cast(),
+            size_of_val(&limits) as u32,
+        )
+    };
+    match is_set {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(job),
     }
 }
 
