@@ -5,8 +5,7 @@ use crate::Invocation;
 /// Directories that hold installed programs, or a project's stubs for them.
 const PROGRAM_DIRS: &str = "bin .bin sbin Scripts shims";
 /// Programs that a project carries at its top.
-const CARRIED: &str =
-    "gradlew mvnw manage.py artisan bazelisk rebar3 mill sbt phpunit* composer.phar configure";
+const CARRIED: &str = "gradlew gradlew.bat mvnw mvnw.cmd manage.py artisan bazelisk rebar3 mill sbt phpunit* composer.phar configure";
 
 const TEST_WORDS: &str =
     "test tests spec specs e2e unittest unittests runtests runtest pytest testsuite selftest";

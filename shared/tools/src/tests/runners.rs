@@ -281,6 +281,8 @@ fn variants_aliases_and_listed_steps() {
         bin/ci => full .
         bin/ci --help => quiet
         ./gradlew testDemoDebug => full ./**
+        ./gradlew.bat test => full ./**
+        ./mvnw.cmd test => full ./**
         ./gradlew testClasses => quiet
         xcodebuild test -scheme App -destination 'platform=iOS Simulator' => full ./**
         xcodebuild -scheme App test -only-testing:AppTests/Cart => targeted ./**
