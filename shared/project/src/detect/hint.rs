@@ -39,7 +39,13 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
     });
     let commands = entry.map(|it| it.command).into_iter().chain(own);
     let typed = |command: String| in_environment(root, &project.dir, &command);
-    commands.map(typed).collect()
+    commands.map(typed).map(with_slashes).collect()
+}
+
+/// On Windows a program's path is spelt for `cmd`. Git Bash needs slashes, and PowerShell takes them.
+fn with_slashes(command: String) -> String {
+    let (program, rest) = command.split_at(command.find(' ').unwrap_or(command.len()));
+    program.replace(std::path::MAIN_SEPARATOR, "/") + rest
 }
 
 /// Whether the project tells its agents to use this command.

@@ -1,5 +1,7 @@
 //! Maven and Gradle builds. A build is one project, however many modules it has.
 
+use std::path::MAIN_SEPARATOR_STR;
+
 use sage_policy::{Language, RepoPath};
 
 use super::Found;
@@ -88,9 +90,8 @@ fn program(dir: &Dir, tool: &str, on_windows: &str) -> String {
         format!("{tool}w")
     };
     match dir.nearest(&wrapper) {
-        Some(path) if cfg!(windows) => path.replace('/', "\\"),
-        Some(path) if path == wrapper => format!("./{path}"),
-        Some(path) => path,
+        Some(path) if path == wrapper => format!(".{MAIN_SEPARATOR_STR}{path}"),
+        Some(path) => path.replace('/', MAIN_SEPARATOR_STR),
         None => tool.to_owned(),
     }
 }
