@@ -72,10 +72,11 @@ fn run(agent: &Agent, shell: &str, ahead: &str, line: &str) -> (Option<i32>, [St
         .args(["-c", &script, shell, line])
         .write_stdin("typed\n");
     let done = command.output().unwrap();
-    let line_number = regex_lite::Regex::new(r"line \d+").unwrap();
+    // Bash 3.2 gives no number for a script's first line, and reports a killed job with its id.
+    let numbers = regex_lite::Regex::new(r"line \d+: ( *\d+ )?").unwrap();
     let text = |bytes: Vec<u8>| {
         let text = bytes.escape_ascii().to_string();
-        line_number.replace_all(&text, "line N").into_owned()
+        numbers.replace_all(&text, "").into_owned()
     };
     (done.status.code(), [done.stdout, done.stderr].map(text))
 }
