@@ -51,6 +51,25 @@ fn link_statically() -> Result<(), String> {
     println!("cargo::rustc-link-arg-bins=-static");
     // rustc asks for `-pie`, which does not go with `-static`.
     println!("cargo::rustc-link-arg-bins=-no-pie");
+    drop_unwind_tables(&linker, &dir)
+}
+
+/// A release build aborts on a panic, so the tables for unwinding Rust code are 0.7 MB of dead
+/// weight in each hook. It takes GNU ld to leave them out; whoever chose a linker keeps it.
+fn drop_unwind_tables(linker: &str, dir: &Path) -> Result<(), String> {
+    const GNU_LD: &str = "-fuse-ld=bfd";
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let version = Command::new(linker)
+        .args([GNU_LD, "-Wl,--version"])
+        .output();
+    let has_gnu_ld = version.is_ok_and(|it| it.stdout.starts_with(b"GNU ld"));
+    if has_gnu_ld && linker == "cc" && !flags.contains("link") {
+        let script = dir.join("small.ld");
+        let rule = "SECTIONS { /DISCARD/ : { *.rcgu.o(.eh_frame) } } INSERT BEFORE .text;\n";
+        write(&script, rule)?;
+        println!("cargo::rustc-link-arg-bins={GNU_LD}");
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
     Ok(())
 }
 
@@ -77,6 +96,9 @@ fn shadow(dir: &Path, name: &str, archives: &[PathBuf]) -> Result<(), String> {
         .map(|path| format!("\"{}\"", path.display()))
         .collect();
     let script = dir.join(format!("lib{name}.so"));
-    fs::write(&script, format!("GROUP({})\n", quoted.join(" ")))
-        .map_err(|error| format!("cannot write {}: {error}", script.display()))
+    write(&script, &format!("GROUP({})\n", quoted.join(" ")))
+}
+
+fn write(file: &Path, text: &str) -> Result<(), String> {
+    fs::write(file, text).map_err(|error| format!("cannot write {}: {error}", file.display()))
 }
