@@ -36,8 +36,10 @@ fn end_of_turn<T>(session: &Session, changes: impl Fn(), measure: impl Fn(&Value
         Tracker,
         &session.event("UserPromptSubmit", json!({"prompt": "Go on."})),
     );
-    session.around(Tracker, &session.shell("./codemod"), "");
+    let call = session.shell("./codemod");
+    session.call(Tracker, &call);
     changes();
+    session.call(Tracker, &session.after(&call, ""));
     measure(&session.event("Stop", json!({"last_assistant_message": "Done."})))
 }
 

@@ -21,7 +21,10 @@ impl RepoPath {
 
     /// Git's form of a path. Bytes that are not UTF-8 become `\xNN`, so such names stay distinct.
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let mut path = String::with_capacity(bytes.len());
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Self(text.into());
+        }
+        let mut path = String::new();
         for chunk in bytes.utf8_chunks() {
             path.push_str(chunk.valid());
             for byte in chunk.invalid() {

@@ -3,6 +3,7 @@
 use sage_policy::{Counts, Outcome, Scope, UnknownReason};
 
 use crate::output::format::{INTERRUPTED, LineKind, NEVER_STARTED, NO_TESTS, Shape};
+use crate::output::pattern::Pattern;
 use crate::output::scan::{Risks, Scan};
 use crate::output::text::Text;
 use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names};
@@ -53,8 +54,18 @@ pub fn shown_in(text: &str, formats: &[&'static Format]) -> Vec<&'static Format>
     let text = Text::new(&output, line_prefix(&[], text));
     let ends =
         |scan: &Scan| scan.has(LineKind::Success) || scan.summaries.iter().any(|it| it.has_verdict);
+    // Most programs print no summary, and are let go after a look at few of the rules.
+    let may_end = |format: &&&Format| {
+        use LineKind::{ShortVerdict, Success, Verdict};
+        let mut rules = format.rules.iter();
+        rules.any(|&(kind, source)| {
+            matches!(kind, Verdict | ShortVerdict | Success)
+                && Pattern::new(source).matches_a_line_of(&text.body)
+        })
+    };
     let scans = formats
         .iter()
+        .filter(may_end)
         .map(|format| Scan::new(format, &text, &output));
     let mut shown: Vec<_> = scans
         .filter(|it| it.ran_tests() && ends(it))
