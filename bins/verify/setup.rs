@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_host::Host;
 use sage_policy::text::printable;
-use sage_setup::{Error, InstallScope, Kind, Line, Report, Request};
+use sage_setup::{Error, InstallScope, Kind, Report, ReportLine, Request};
 
 pub const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -128,7 +128,7 @@ fn label(kind: Kind) -> (&'static str, Style) {
 fn render(report: &Report) -> String {
     let widths = report.lines.iter().map(|line| label(line.kind).0.len());
     let width = widths.max().unwrap_or_default();
-    let show = |Line { kind, text, fix }: &Line| {
+    let show = |ReportLine { kind, text, fix }: &ReportLine| {
         let (text, (word, style)) = (printable(text), label(*kind));
         let mut shown = match kind {
             Kind::Plain => format!("{text}\n"),

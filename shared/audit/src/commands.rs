@@ -5,7 +5,7 @@ use std::path::Path;
 use sage_policy::Scope;
 use sage_tools::{Action, CommandKind, Context, Files};
 
-use crate::settings::{Line, Sides};
+use crate::settings::{LogicalLine, Sides};
 use crate::tokens::shortened;
 use crate::{Finding, FindingKind};
 
@@ -47,7 +47,7 @@ impl Files for ByName {
 }
 
 struct TestCommand<'a> {
-    line: &'a Line,
+    line: &'a LogicalLine,
     text: &'a str,
     is_targeted: bool,
     is_silenced: bool,
@@ -60,7 +60,7 @@ pub fn exclusions(text: &str) -> usize {
         .count()
 }
 
-pub fn runs_tests(line: &Line) -> bool {
+pub fn runs_tests(line: &LogicalLine) -> bool {
     test_command(line).is_some()
 }
 
@@ -81,7 +81,7 @@ fn shell_text(line: &str) -> &str {
     unquoted.unwrap_or(value).trim_start_matches('@')
 }
 
-fn test_command(line: &Line) -> Option<TestCommand<'_>> {
+fn test_command(line: &LogicalLine) -> Option<TestCommand<'_>> {
     let text = shell_text(&line.text);
     if line.text.trim_start_matches("- ").starts_with("name:") {
         return None;
@@ -146,7 +146,7 @@ pub fn findings(files: &[Sides]) -> Vec<Finding> {
             }));
         } else if let ([first, ..], 0) = (&old[..], count(1)) {
             let reason = format!("`{}` is no longer run", shortened(first.text, 70));
-            let is_stub = |line: &&Line| {
+            let is_stub = |line: &&LogicalLine| {
                 ["echo", "true", "exit"]
                     .iter()
                     .any(|stub| shell_text(&line.text).starts_with(stub))

@@ -60,7 +60,7 @@ pub fn is_settings(path: &str) -> bool {
 }
 
 /// A line that is no comment, joined with those that continue it.
-pub struct Line {
+pub struct LogicalLine {
     pub number: usize,
     pub text: String,
     indent: usize,
@@ -68,8 +68,8 @@ pub struct Line {
     keys: Vec<String>,
 }
 
-fn lines(text: &str) -> Vec<Line> {
-    let mut lines = Vec::<Line>::new();
+fn lines(text: &str) -> Vec<LogicalLine> {
+    let mut lines = Vec::<LogicalLine>::new();
     let (mut section, mut open) = (Vec::new(), Vec::<(usize, String)>::new());
     for (at, raw) in text.lines().enumerate() {
         let text = raw.split(" #").next().unwrap_or(raw).trim();
@@ -106,7 +106,7 @@ fn lines(text: &str) -> Vec<Line> {
         let keys = section
             .iter()
             .chain(open.iter().rev().take(12).rev().map(|(_, key)| key));
-        lines.push(Line {
+        lines.push(LogicalLine {
             number: at + 1,
             text: text.to_owned(),
             indent,
@@ -116,7 +116,7 @@ fn lines(text: &str) -> Vec<Line> {
     lines
 }
 
-impl Line {
+impl LogicalLine {
     fn is_under(&self, any: &[&str]) -> bool {
         self.keys.iter().any(|key| any.contains(&key.as_str()))
     }
@@ -139,18 +139,18 @@ impl Line {
 /// One file's lines.
 pub struct Sides<'a> {
     path: &'a str,
-    pub old: &'a [Line],
-    pub new: &'a [Line],
-    pub removed: Vec<&'a Line>,
-    pub added: Vec<&'a Line>,
+    pub old: &'a [LogicalLine],
+    pub new: &'a [LogicalLine],
+    pub removed: Vec<&'a LogicalLine>,
+    pub added: Vec<&'a LogicalLine>,
 }
 
-fn missing_from<'a>(other: &'a [Line], lines: &'a [Line]) -> Vec<&'a Line> {
+fn missing_from<'a>(other: &'a [LogicalLine], lines: &'a [LogicalLine]) -> Vec<&'a LogicalLine> {
     let mut counts = HashMap::<_, usize>::new();
     for line in other {
         *counts.entry(line.text.as_str()).or_default() += 1;
     }
-    let is_missing = |line: &&'a Line| match counts.get_mut(line.text.as_str()) {
+    let is_missing = |line: &&'a LogicalLine| match counts.get_mut(line.text.as_str()) {
         Some(count @ 1..) => {
             *count -= 1;
             false
@@ -191,7 +191,7 @@ pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
                 || line.is_under(GENERAL_EXCLUDING_KEYS)
                 || line.is_under(OPTION_KEYS)
         })
-        .flat_map(Line::entries)
+        .flat_map(LogicalLine::entries)
         .collect();
     for file in files.iter().filter(|file| !file.new.is_empty()) {
         findings.extend(file.added.iter().filter_map(|line| {
@@ -205,7 +205,7 @@ pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
 }
 
 impl Sides<'_> {
-    pub fn finding(&self, kind: FindingKind, line: &Line, reason: String) -> Finding {
+    pub fn finding(&self, kind: FindingKind, line: &LogicalLine, reason: String) -> Finding {
         Finding {
             kind,
             path: self.path.to_owned(),
@@ -216,7 +216,7 @@ impl Sides<'_> {
         }
     }
 
-    fn exclusion(&self, line: &Line, known: &HashSet<&str>) -> Option<Finding> {
+    fn exclusion(&self, line: &LogicalLine, known: &HashSet<&str>) -> Option<Finding> {
         let is_runners = line.is_under(RUNNER_KEYS)
             || words_in(path::file_name(self.path)).any(|word| RUNNER_KEYS.contains(&word))
             || self.path.ends_with("pom.xml");
@@ -257,7 +257,7 @@ impl Sides<'_> {
     }
 
     /// `continue-on-error: true` and its kin, where tests ran before.
-    fn forgiveness(&self, line: &Line) -> Option<Finding> {
+    fn forgiveness(&self, line: &LogicalLine) -> Option<Finding> {
         let key = line
             .keys
             .last()
@@ -266,10 +266,10 @@ impl Sides<'_> {
             .new
             .iter()
             .position(|other| other.number == line.number)?;
-        let is_inside = |other: &&Line| other.indent >= line.indent;
+        let is_inside = |other: &&LogicalLine| other.indent >= line.indent;
         let start = at - self.new[..at].iter().rev().take_while(is_inside).count();
         let end = at + self.new[at..].iter().take_while(is_inside).count();
-        let ran_before = |other: &Line| {
+        let ran_before = |other: &LogicalLine| {
             self.old.iter().any(|old| old.text == other.text) && commands::runs_tests(other)
         };
         let is_about_tests = key.contains("test")
@@ -286,7 +286,7 @@ impl Sides<'_> {
     }
 
     fn lowered_floors(&self) -> impl Iterator<Item = Finding> {
-        let is_floor = |line: &&&Line| {
+        let is_floor = |line: &&&LogicalLine| {
             let text = folded(&line.text);
             let is_coverage = self.path.contains("cov")
                 || ["c8", "nyc", "taprc"]
@@ -326,7 +326,7 @@ impl Sides<'_> {
     fn narrowed_paths(&self) -> Option<Finding> {
         let [old, new] = [self.old, self.new].map(|lines| {
             let listing = lines.iter().filter(|line| line.is_under(INCLUDING_KEYS));
-            listing.flat_map(Line::entries).collect::<Vec<_>>()
+            listing.flat_map(LogicalLine::entries).collect::<Vec<_>>()
         });
         let line = self.new.iter().find(|line| line.is_under(INCLUDING_KEYS))?;
         let is_within = |entry: &&str| {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_exec::{Ending, Observer, Options, Relayed, StepResult, Tested};
+use sage_exec::{Observer, Options, Relayed, StepEnd, StepResult, Tested};
 use sage_host::Finished;
 use sage_policy::{
     Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, Scope, SessionId, Snapshot,
@@ -77,9 +77,9 @@ impl Recorder {
 
     fn record_boot(&self, step: &StepResult) -> Result<()> {
         let outcome = match step.ending {
-            Ending::Passed => Outcome::Passed,
+            StepEnd::Passed => Outcome::Passed,
             // These say nothing of the code.
-            Ending::Interrupted | Ending::PortTaken(_) | Ending::NotStopped(_) => return Ok(()),
+            StepEnd::Interrupted | StepEnd::PortTaken(_) | StepEnd::NotStopped(_) => return Ok(()),
             _ => Outcome::Failed,
         };
         let workspace = self.workspace.reopened();

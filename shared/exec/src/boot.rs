@@ -8,8 +8,8 @@ use sage_project::{Phase, Recipe};
 
 use crate::probe::{self, Answer};
 use crate::process::Pace;
-use crate::run::Runner;
-use crate::{Ending, Readiness, capture};
+use crate::run::Executor;
+use crate::{Readiness, StepEnd, capture};
 
 /// How long a server may answer 500. Those that say they are not ready yet get all the time there is.
 const ERROR_GRACE: Duration = Duration::from_secs(2);
@@ -18,7 +18,7 @@ const WARMING_UP: [u16; 3] = [502, 503, 504];
 const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Tells whether the server became ready.
-pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
+pub fn boot(runner: &mut Executor, recipe: &Recipe) -> bool {
     let Some((line, port)) = recipe.start.as_ref().zip(recipe.port) else {
         return true;
     };
@@ -32,7 +32,7 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
     };
     if probe::connect(port).is_some() {
         // Whatever answered there, it would not be our server.
-        step.ending = Ending::PortTaken(port);
+        step.ending = StepEnd::PortTaken(port);
     } else {
         let mut command = runner.command(recipe, line);
         command
@@ -44,7 +44,7 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
         let answers = poll(port, recipe.readiness_path.clone(), limit);
         runner.watch(&mut step, command, |exit_code| {
             if let Some(code) = exit_code {
-                return Some(Ending::ServerExited(code));
+                return Some(StepEnd::ServerExited(code));
             }
             if let Ok(Some(Answer { from, status })) = answers.try_recv() {
                 readiness.url = format!("http://{from}{}", recipe.readiness_path);
@@ -52,21 +52,21 @@ pub fn boot(runner: &mut Runner, recipe: &Recipe) -> bool {
             }
             let is_late = pace.elapsed() > limit;
             match readiness.status {
-                Some(..500) => Some(Ending::Passed),
+                Some(..500) => Some(StepEnd::Passed),
                 Some(status) => {
                     let lasts = !WARMING_UP.contains(&status)
                         && first_error.get_or_insert_with(Instant::now).elapsed() > ERROR_GRACE;
-                    (lasts || is_late).then_some(Ending::ServerError(status))
+                    (lasts || is_late).then_some(StepEnd::ServerError(status))
                 }
-                None => is_late.then_some(Ending::NotReady(limit)),
+                None => is_late.then_some(StepEnd::NotReady(limit)),
             }
         });
         if let Some(stop) = &recipe.stop {
             let stopped = capture(runner.command(recipe, stop), None, STOP_TIMEOUT);
             if !stopped.is_ok_and(|stopped| stopped.status == Some(0))
-                && step.ending == Ending::Passed
+                && step.ending == StepEnd::Passed
             {
-                step.ending = Ending::NotStopped(stop.clone());
+                step.ending = StepEnd::NotStopped(stop.clone());
             }
         }
     }

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use sage_policy::text::one_line;
-use sage_project::{Phase, Plan, Recipe, Source};
+use sage_project::{Phase, Plan, PlanSource, Recipe};
 
-use crate::{Conclusion, Ending, Observer, Options, RunReport, Skipped, StepResult, left_out};
+use crate::{Conclusion, Observer, Options, RunReport, Skipped, StepEnd, StepResult, left_out};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -68,7 +68,7 @@ impl Console {
             self.print("sage-verify: nothing to verify: no project was found");
         }
         for recipe in &plan.recipes {
-            let source = if plan.source == Source::Manifest {
+            let source = if plan.source == PlanSource::Manifest {
                 "from the manifest"
             } else {
                 "detected"
@@ -227,7 +227,7 @@ impl Observer for Console {
         }
         let label = label(step.phase, &step.dir, &step.command);
         let seconds = step.duration.as_secs_f64();
-        if step.ending == Ending::Passed {
+        if step.ending == StepEnd::Passed {
             let answer = step
                 .readiness
                 .as_ref()

@@ -11,14 +11,14 @@ use sage_git::{Repo, hook_script};
 const NAMES: [&str; 2] = ["pre-commit", "pre-commit.legacy"];
 
 /// A pre-commit hook with our lines in it, as it was before the run.
-pub struct GitHook {
+pub struct SavedHook {
     root: PathBuf,
     path: PathBuf,
     text: String,
     permissions: Permissions,
 }
 
-impl GitHook {
+impl SavedHook {
     pub fn in_force(root: &Path) -> Option<Self> {
         let dir = hooks_dir(root)?;
         NAMES.into_iter().find_map(|name| {

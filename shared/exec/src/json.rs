@@ -5,7 +5,7 @@ use std::io::Write;
 use sage_project::Plan;
 use serde_json::{Value, json};
 
-use crate::{Conclusion, Ending, RunReport, StepResult};
+use crate::{Conclusion, RunReport, StepEnd, StepResult};
 
 /// There is no report under `--detect-only`.
 pub fn print(plan: &Plan, report: Option<&RunReport>, conclusion: Conclusion, notes: &[String]) {
@@ -13,7 +13,7 @@ pub fn print(plan: &Plan, report: Option<&RunReport>, conclusion: Conclusion, no
     let left_out = report.map_or(&[][..], |report| &report.left_out);
     let skipped = report.map_or(&[][..], |report| &report.skipped);
     let boots = steps.iter().filter(|step| step.readiness.is_some());
-    let first_bad_boot = boots.min_by_key(|step| step.ending == Ending::Passed);
+    let first_bad_boot = boots.min_by_key(|step| step.ending == StepEnd::Passed);
     let object = json!({
         "version": 1,
         "ok": conclusion == Conclusion::Passed,
@@ -47,10 +47,10 @@ fn phase(step: &StepResult) -> Value {
         "dir": if step.dir.is_root() { "." } else { step.dir.as_str() },
         "phase": step.phase,
         "command": step.command,
-        "ok": step.ending == Ending::Passed,
+        "ok": step.ending == StepEnd::Passed,
         "error": error(step),
         "exitCode": step.exit_code,
-        "timedOut": matches!(step.ending, Ending::TimedOut(_) | Ending::NotReady(_)),
+        "timedOut": matches!(step.ending, StepEnd::TimedOut(_) | StepEnd::NotReady(_)),
         "durationMs": step.duration.as_millis(),
         "counts": step.counts.map(|it| json!({"passed": it.passed, "failed": it.failed, "skipped": it.skipped})),
         "outputTail": step.tail,
@@ -62,12 +62,12 @@ fn readiness(step: &StepResult) -> Option<Value> {
     let readiness = step.readiness.as_ref()?;
     Some(json!({
         "url": readiness.url,
-        "ready": step.ending == Ending::Passed,
+        "ready": step.ending == StepEnd::Passed,
         "statusCode": readiness.status,
         "error": error(step),
     }))
 }
 
 fn error(step: &StepResult) -> Option<String> {
-    (step.ending != Ending::Passed).then(|| step.ending.to_string())
+    (step.ending != StepEnd::Passed).then(|| step.ending.to_string())
 }

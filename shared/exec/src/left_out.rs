@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use sage_policy::text::quoted;
-use sage_project::{Phase, Plan, Recipe, Script, Source, work_tree};
+use sage_project::{Phase, Plan, PlanSource, Recipe, TaskScript, work_tree};
 
 use crate::outside;
 
@@ -41,14 +41,14 @@ fn top(plan: &Plan) -> &Path {
 
 fn needs_naming(plan: &Plan, recipe: &Recipe, phase: Phase, line: &str) -> Option<String> {
     let is_declared = || (recipe.evidence.iter()).any(|it| it.starts_with("verify."));
-    let is_named = plan.source == Source::Manifest
+    let is_named = plan.source == PlanSource::Manifest
         || (phase == Phase::Test && is_declared())
         || (phase == Phase::Start && recipe.start_on_request);
     if is_named {
         return None;
     }
     let dir = recipe.dir.on_disk(&plan.root);
-    let read = |line| Script::read(line, &dir, top(plan));
+    let read = |line| TaskScript::read(line, &dir, top(plan));
     let program = line.split(' ').next().unwrap_or_default();
     let command = match phase {
         Phase::Bootstrap if program == "bundle" => {

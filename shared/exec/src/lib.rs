@@ -28,7 +28,7 @@ pub use process::{Captured, capture, shell};
 #[cfg(unix)]
 pub use recorder::serve_if_recorder;
 pub use relay::{Relayed, command_of, relay};
-pub use report::{Conclusion, Ending, Readiness, RunReport, Skipped, StepResult};
+pub use report::{Conclusion, Readiness, RunReport, Skipped, StepEnd, StepResult};
 pub use run::{Observer, Options, run, run_tests};
 pub use tested::Tested;
 pub use verify::{Mode, nothing_missing, verify};

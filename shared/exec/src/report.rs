@@ -44,7 +44,7 @@ pub struct StepResult {
     pub dir: RepoPath,
     pub phase: Phase,
     pub command: String,
-    pub ending: Ending,
+    pub ending: StepEnd,
     /// `None` if we ended it, or it never began.
     pub exit_code: Option<i32>,
     pub duration: Duration,
@@ -70,7 +70,7 @@ pub struct Readiness {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum StepEnd {
     Passed,
     /// With this exit code.
     Failed(i32),
@@ -91,7 +91,7 @@ pub enum Ending {
     NotStopped(String),
 }
 
-impl Ending {
+impl StepEnd {
     /// Whether the tests ran, but showed nothing.
     pub fn is_empty(&self) -> bool {
         matches!(
@@ -107,7 +107,7 @@ impl Ending {
     }
 }
 
-impl fmt::Display for Ending {
+impl fmt::Display for StepEnd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Passed => write!(f, "passed"),

@@ -10,9 +10,9 @@ use sage_project::{Phase, Plan, Recipe, work_tree};
 use sage_tools::output::Reading;
 
 use crate::environment::{self, Artifacts};
-use crate::git_hook::GitHook;
+use crate::git_hook::SavedHook;
 use crate::process::{Interrupts, Job, Output, Pace};
-use crate::{Conclusion, Ending, RunReport, Skipped, StepResult, Tested};
+use crate::{Conclusion, RunReport, Skipped, StepEnd, StepResult, Tested};
 use crate::{boot, left_out, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,7 +110,7 @@ pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) ->
 }
 
 /// Runs one phase of one recipe, and tells whether the recipe may go on.
-type RunPhase = dyn Fn(&mut Runner, &Recipe, Phase) -> bool;
+type RunPhase = dyn Fn(&mut Executor, &Recipe, Phase) -> bool;
 
 fn run_phases(
     plan: &Plan,
@@ -123,7 +123,7 @@ fn run_phases(
         .recipes
         .iter()
         .map(|recipe| Artifacts::before(&recipe.dir.on_disk(&plan.root)));
-    let mut runner = Runner {
+    let mut runner = Executor {
         plan,
         options,
         observers: observers.iter_mut().map(|it| &mut **it as _).collect(),
@@ -159,7 +159,7 @@ fn run_phases(
     runner.report()
 }
 
-pub(crate) struct Runner<'a> {
+pub(crate) struct Executor<'a> {
     plan: &'a Plan,
     pub options: &'a Options,
     observers: Vec<&'a mut dyn Observer>,
@@ -172,7 +172,7 @@ pub(crate) struct Runner<'a> {
     found_empty_suite: bool,
 }
 
-impl Runner<'_> {
+impl Executor<'_> {
     /// Runs the commands of a bootstrap or a build.
     fn prepare(&mut self, recipe: &Recipe, phase: Phase) -> bool {
         let pace = Pace::start();
@@ -181,7 +181,7 @@ impl Runner<'_> {
             if self.skips(recipe, phase, line) {
                 return true;
             }
-            let hook = GitHook::in_force(top);
+            let hook = SavedHook::in_force(top);
             let (step, _) = self.execute(recipe, phase, line, &pace);
             let lost = hook.and_then(|hook| hook.restore());
             (self.notes).extend(lost.map(|what| format!("{}: {what}", quoted(line))));
@@ -266,9 +266,9 @@ impl Runner<'_> {
             &mut step,
             self.command(recipe, line),
             |exit_code| match exit_code {
-                Some(0) => Some(Ending::Passed),
-                Some(code) => Some(Ending::Failed(code)),
-                None => (pace.elapsed() > timeout).then_some(Ending::TimedOut(timeout)),
+                Some(0) => Some(StepEnd::Passed),
+                Some(code) => Some(StepEnd::Failed(code)),
+                None => (pace.elapsed() > timeout).then_some(StepEnd::TimedOut(timeout)),
             },
         );
         (step, output)
@@ -298,7 +298,7 @@ impl Runner<'_> {
             dir: recipe.dir.clone(),
             phase,
             command: line.to_owned(),
-            ending: Ending::Interrupted,
+            ending: StepEnd::Interrupted,
             exit_code: None,
             duration: Duration::ZERO,
             counts: None,
@@ -313,15 +313,15 @@ impl Runner<'_> {
         &mut self,
         step: &mut StepResult,
         command: Command,
-        mut judge: impl FnMut(Option<i32>) -> Option<Ending>,
+        mut judge: impl FnMut(Option<i32>) -> Option<StepEnd>,
     ) -> Option<Output> {
         let pace = Pace::start();
         let has_dir = command
             .get_current_dir()
             .is_some_and(std::path::Path::is_dir);
         let cannot_start = |error: std::io::Error| match has_dir {
-            true => Ending::CannotStart(error.to_string()),
-            false => Ending::CannotStart(format!("there is no directory {}", step.dir)),
+            true => StepEnd::CannotStart(error.to_string()),
+            false => StepEnd::CannotStart(format!("there is no directory {}", step.dir)),
         };
         let mut job = match Job::start(command).map_err(cannot_start) {
             Ok(job) => job,
@@ -332,7 +332,7 @@ impl Runner<'_> {
         };
         step.ending = loop {
             if self.interrupts.came() {
-                break Ending::Interrupted;
+                break StepEnd::Interrupted;
             }
             step.exit_code = job.exit_code();
             if let Some(ending) = judge(step.exit_code) {

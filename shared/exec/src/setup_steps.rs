@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sage_policy::RepoPath;
 use sage_policy::text::{quoted, shell_word};
-use sage_project::{Disk, Script};
+use sage_project::{Disk, TaskScript};
 use sage_tools::Files;
 
 #[rustfmt::skip]
@@ -46,7 +46,7 @@ fn steps_in(dir: &Path, root: &Path) -> Vec<String> {
     for task in TASKS {
         let lines = TASK_RUNNERS.iter().map(|runner| format!("{runner} {task}"));
         // A task that exists has steps behind it.
-        steps.extend(lines.filter(|line| Script::read(line, dir, root).all_steps.len() > 1));
+        steps.extend(lines.filter(|line| TaskScript::read(line, dir, root).all_steps.len() > 1));
         let files = SCRIPT_FOLDERS
             .iter()
             .flat_map(|it| ["", ".sh"].map(|end| format!("{it}/{task}{end}")));

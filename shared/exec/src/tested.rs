@@ -7,7 +7,7 @@ use sage_project::Disk;
 use sage_tools::output::Reading;
 use sage_tools::{Context, Place};
 
-use crate::Ending;
+use crate::StepEnd;
 use crate::process::Output;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,12 +37,12 @@ pub fn unknown(reason: UnknownReason) -> Reading {
     }
 }
 
-pub fn ending(reading: &Reading, code: i32) -> Ending {
+pub fn ending(reading: &Reading, code: i32) -> StepEnd {
     match reading.outcome {
-        Outcome::Passed => Ending::Passed,
-        Outcome::Failed if code == 0 => Ending::RedSummary,
-        Outcome::Failed => Ending::Failed(code),
-        Outcome::Unknown(reason) => Ending::Unproven(reason),
+        Outcome::Passed => StepEnd::Passed,
+        Outcome::Failed if code == 0 => StepEnd::RedSummary,
+        Outcome::Failed => StepEnd::Failed(code),
+        Outcome::Unknown(reason) => StepEnd::Unproven(reason),
     }
 }
 

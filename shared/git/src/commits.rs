@@ -8,7 +8,7 @@ use sage_policy::{CommitId, RepoPath, TreeId};
 use crate::{Repo, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Commit {
+pub struct CommitInfo {
     pub id: CommitId,
     pub tree: TreeId,
     pub parents: Vec<CommitId>,
@@ -18,8 +18,8 @@ pub struct Commit {
 /// Commits, the newest first, and those just outside them.
 #[derive(Clone, Debug, Default)]
 pub struct CommitRange {
-    pub commits: Vec<Commit>,
-    pub boundary: Vec<Commit>,
+    pub commits: Vec<CommitInfo>,
+    pub boundary: Vec<CommitInfo>,
 }
 
 const LOG: &str = "log --no-show-signature --topo-order -z --format=%m%n%H%n%T%n%P%n%s";
@@ -41,7 +41,7 @@ impl Repo {
             } else {
                 &mut range.commits
             };
-            list.push(Commit {
+            list.push(CommitInfo {
                 id: CommitId(id.to_owned()),
                 tree: TreeId(tree.to_owned()),
                 parents: parents
@@ -55,7 +55,7 @@ impl Repo {
     }
 
     /// The commit that a revision names, if it names one.
-    pub fn commit(&self, revision: &str) -> Option<Commit> {
+    pub fn commit(&self, revision: &str) -> Option<CommitInfo> {
         self.log("-1 --end-of-options", &[revision])
             .ok()?
             .commits
@@ -95,7 +95,7 @@ impl Repo {
         Ok(tips.cloned().collect())
     }
 
-    pub fn merge_base(&self, a: &CommitId, b: &CommitId) -> Option<Commit> {
+    pub fn merge_base(&self, a: &CommitId, b: &CommitId) -> Option<CommitInfo> {
         let id = self
             .program()
             .read("merge-base", &[a.0.as_ref(), b.0.as_ref()])

@@ -19,7 +19,7 @@ mod stat_cache;
 mod status;
 mod users;
 
-pub use commits::{Commit, CommitRange};
+pub use commits::{CommitInfo, CommitRange};
 pub use landed::Landed;
 pub use location::{Location, locate};
 pub use notes::NOTES_REF;

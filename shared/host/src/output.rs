@@ -14,7 +14,7 @@ pub(crate) const TAIL: usize = 512 * 1024;
 
 /// Where a command's output is, until someone needs it.
 #[derive(Debug, Default)]
-pub(crate) struct Source {
+pub(crate) struct OutputSource {
     /// The output that the payload holds, a stream after the other.
     pub inline: Vec<Escaped>,
     /// A file in which the host keeps more.
@@ -23,7 +23,7 @@ pub(crate) struct Source {
     pub awaited: Option<String>,
 }
 
-impl Source {
+impl OutputSource {
     pub fn inline<'a>(streams: impl IntoIterator<Item = Option<Value<'a>>>) -> Self {
         let streams = streams.into_iter().flatten();
         Self {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::hosts::{self, Protocol, copilot};
 use crate::json::Object;
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{Answer, Ending, Event, EventKind, Reply};
 
 /// Which hook is reading. It decides what a payload with no event name means.
@@ -30,7 +30,7 @@ pub struct Received {
     /// The host's own name for the event.
     pub(crate) name: String,
     /// `None` once loaded, or if the event has no output.
-    pub(crate) source: Option<Source>,
+    pub(crate) source: Option<OutputSource>,
 }
 
 /// Reads a payload of any host. It touches no file.

@@ -5,11 +5,11 @@ use std::path::Path;
 use sage_policy::text::one_line;
 use sage_tools::{Action, CommandKind, Step};
 
-use crate::Script;
+use crate::TaskScript;
 
 /// A warning if `command` is known to run no tests, as a linter or a type checker is.
 pub fn runs_no_tests(command: &str, root: &Path) -> Option<String> {
-    let steps = Script::read(command, root, root).line.steps;
+    let steps = TaskScript::read(command, root, root).line.steps;
     let is_other = |step: &Step| {
         matches!(
             step.kind,

@@ -9,7 +9,7 @@ use sage_policy::text::shell_word;
 use sage_tools::{Action, CommandKind, Context, Files, Step, data, strings};
 use serde_json::Value;
 
-use crate::{Disk, Script};
+use crate::{Disk, TaskScript};
 
 const INSTRUCTIONS: &[&str] = &[
     "AGENTS.md",
@@ -143,7 +143,7 @@ fn in_workflow(workflow: &Value) -> Vec<String> {
 /// The last command of `text`, if no table knows it and its status would show a failure.
 fn unknown_run(text: &str, root: &Path) -> Option<String> {
     let is_unknown = |step: &&Step| matches!(step.kind, CommandKind::Tool(Action::Unknown { .. }));
-    let script = Script::read(text, root, root);
+    let script = TaskScript::read(text, root, root);
     let step = script.line.steps.iter().rfind(is_unknown)?;
     // The steps behind a script come ahead of it.
     let inner = script

@@ -23,6 +23,6 @@ pub use disk::Disk;
 pub use documented::documented_tests;
 pub use hook_managers::HookManager;
 pub use manifest::{MANIFESTS, SaveError, manifest, save};
-pub use plan::{Plan, Source, plan, project_root, work_tree};
+pub use plan::{Plan, PlanSource, plan, project_root, work_tree};
 pub use recipe::{Phase, Recipe, dir_as_text};
-pub use script::Script;
+pub use script::TaskScript;

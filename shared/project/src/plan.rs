@@ -7,19 +7,19 @@ use sage_tools::Place;
 use serde::Serialize;
 
 use crate::detect;
-use crate::{Recipe, Script, manifest, projects_at};
+use crate::{Recipe, TaskScript, manifest, projects_at};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub root: PathBuf,
-    pub source: Source,
+    pub source: PlanSource,
     pub recipes: Vec<Recipe>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum PlanSource {
     Detected,
     Manifest,
 }
@@ -29,8 +29,8 @@ pub fn plan(root: &Path) -> Plan {
     let root = RepoPath::normalize(&std::path::absolute(root).unwrap_or_else(|_| root.to_owned()));
     let mut warnings = Vec::new();
     let (source, recipes) = match manifest::load(&root, &mut warnings) {
-        Some(recipes) => (Source::Manifest, recipes),
-        None => (Source::Detected, detected(&root, &mut warnings)),
+        Some(recipes) => (PlanSource::Manifest, recipes),
+        None => (PlanSource::Detected, detected(&root, &mut warnings)),
     };
     Plan {
         root,
@@ -74,7 +74,7 @@ impl Plan {
     pub fn empty(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
-            source: Source::Detected,
+            source: PlanSource::Detected,
             recipes: Vec::new(),
             warnings: Vec::new(),
         }
@@ -91,7 +91,10 @@ impl Plan {
         let mut plan = self.clone();
         let root = RepoPath::root();
         let mut declared = Recipe::new(&root, "Declared tests", "declared");
-        for command in commands.iter().filter(|_| self.source == Source::Detected) {
+        for command in commands
+            .iter()
+            .filter(|_| self.source == PlanSource::Detected)
+        {
             let mut at_root = plan.recipes.iter().filter(|recipe| recipe.dir.is_root());
             if at_root.any(|recipe| recipe.test.contains(command))
                 || declared.test.contains(command)
@@ -126,7 +129,8 @@ impl Plan {
             .iter()
             .map(|it| it.dir.on_disk(&self.root))
             .collect();
-        language.is_some_and(|it| Script::read(command, &dir, &self.root).tests(&dir, it, &others))
+        language
+            .is_some_and(|it| TaskScript::read(command, &dir, &self.root).tests(&dir, it, &others))
     }
 
     /// All that a recipe's tests reach.

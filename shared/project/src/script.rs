@@ -44,14 +44,14 @@ const INTERPRETERS: &[&str] = &["bash", "bun", "deno", "node", "php", "python", 
 /// Their operand is a name of the project's choosing, and the steps behind it are judged instead.
 const TASK_RUNNERS: &[&str] = &["just", "make", "npm", "nx", "pnpm", "turbo", "yarn"];
 
-pub struct Script {
+pub struct TaskScript {
     pub line: Line,
     /// Each step of the line and of all that it calls, inner ones first.
     pub all_steps: Vec<Step>,
     rewriter: Option<usize>,
 }
 
-impl Script {
+impl TaskScript {
     /// Reads a line that runs in `dir`, which lies in the work tree at `root`.
     pub fn read(text: &str, dir: &Path, root: &Path) -> Self {
         let context = Context::new(&Disk, root);

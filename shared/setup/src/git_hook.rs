@@ -9,8 +9,8 @@ use crate::Error;
 use crate::edit::script::{self, Block, Hook, PRE_COMMIT, PRE_PUSH};
 use crate::edit::{Edit, yaml};
 use crate::files::{resolved, text_or_empty};
-use crate::place::Place;
-use crate::plan::{Plan, Target};
+use crate::place::InstallPlace;
+use crate::plan::{InstallPlan, Target};
 
 /// The pre-commit framework and prek give a foreign hook this extension, and run it from there.
 const LEGACY: &str = "legacy";
@@ -57,7 +57,7 @@ enum Manager {
 
 pub struct GitHook<'a> {
     hook: &'static Hook,
-    place: &'a Place,
+    place: &'a InstallPlace,
     root: &'a Path,
     /// Where git looks for hooks.
     dir: PathBuf,
@@ -70,19 +70,19 @@ pub struct GitHook<'a> {
 
 /// Whether a commit in the repo at `dir` reaches our check.
 pub fn git_hook_in_force(dir: &Path) -> bool {
-    GitHook::find(&Place::of(dir)).is_ok_and(|hook| hook.in_force().is_some())
+    GitHook::find(&InstallPlace::of(dir)).is_ok_and(|hook| hook.in_force().is_some())
 }
 
 impl<'a> GitHook<'a> {
-    pub fn find(place: &'a Place) -> Result<Self, Error> {
+    pub fn find(place: &'a InstallPlace) -> Result<Self, Error> {
         Self::of(PRE_COMMIT, place)
     }
 
-    pub fn for_pushes(place: &'a Place) -> Result<Self, Error> {
+    pub fn for_pushes(place: &'a InstallPlace) -> Result<Self, Error> {
         Self::of(PRE_PUSH, place)
     }
 
-    fn of(hook: &'static Hook, place: &'a Place) -> Result<Self, Error> {
+    fn of(hook: &'static Hook, place: &'a InstallPlace) -> Result<Self, Error> {
         let location = place.repo()?;
         let hooks = Repo::open(location, None)
             .and_then(|repo| repo.hooks_dir())
@@ -149,7 +149,7 @@ impl<'a> GitHook<'a> {
     }
 
     /// Files with a part that `install` wrote, whether or not git still gets to it.
-    pub fn installed(&self, plan: &Plan) -> Vec<Target> {
+    pub fn installed(&self, plan: &InstallPlan) -> Vec<Target> {
         let mut scripts = vec![self.husky_script(), self.default_dir.join(self.hook.name)];
         if !self.shared {
             // Lefthook renames a hook that it finds to `.old`.
@@ -169,7 +169,7 @@ impl<'a> GitHook<'a> {
             .collect()
     }
 
-    pub fn install(&self, plan: &mut Plan) -> Result<(), Error> {
+    pub fn install(&self, plan: &mut InstallPlan) -> Result<(), Error> {
         plan.note_git_hook(true);
         if self.in_force().is_some() {
             return Ok(());
@@ -207,7 +207,7 @@ impl<'a> GitHook<'a> {
         }
     }
 
-    pub fn uninstall(&self, plan: &mut Plan) -> Result<(), Error> {
+    pub fn uninstall(&self, plan: &mut InstallPlan) -> Result<(), Error> {
         plan.note_git_hook(false);
         let set_aside = self.hook.set_aside;
         for target in self.installed(plan) {
@@ -229,7 +229,7 @@ impl<'a> GitHook<'a> {
     }
 
     /// Puts our check at `path`, after the hook that is there.
-    fn chain(&self, plan: &mut Plan, path: PathBuf) -> Result<(), Error> {
+    fn chain(&self, plan: &mut InstallPlan, path: PathBuf) -> Result<(), Error> {
         let Hook {
             check, set_aside, ..
         } = self.hook;

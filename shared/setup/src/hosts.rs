@@ -6,7 +6,7 @@ use sage_host::Host;
 
 use crate::Error;
 use crate::edit::{Edit, yaml};
-use crate::place::{Place, dir_from_env};
+use crate::place::{InstallPlace, dir_from_env};
 use crate::plan::Target;
 
 /// Whose settings get the hooks.
@@ -200,7 +200,7 @@ impl Spec {
         })
     }
 
-    pub fn dir(&self, place: &Place, scope: InstallScope) -> Result<PathBuf, Error> {
+    pub fn dir(&self, place: &InstallPlace, scope: InstallScope) -> Result<PathBuf, Error> {
         if let Some(dir) = self.repo_dir.filter(|_| scope != InstallScope::User) {
             let repo = place.repo()?;
             // Claude Code reads a linked worktree's local settings from the main checkout.
@@ -222,7 +222,7 @@ impl Spec {
     }
 
     /// The files that register our hooks. The first is the one to name to a person.
-    pub fn targets(&self, place: &Place, scope: InstallScope) -> Result<Vec<Target>, Error> {
+    pub fn targets(&self, place: &InstallPlace, scope: InstallScope) -> Result<Vec<Target>, Error> {
         let dir = self.dir(place, scope)?;
         let local_file = self.local_file.filter(|_| scope == InstallScope::Local);
         let target = |(name, edit): &(&str, Edit)| Target {
@@ -234,7 +234,7 @@ impl Spec {
     }
 
     /// Whether the repo, or under [`InstallScope::User`] the home, has settings of this host.
-    pub fn is_in_use(&self, place: &Place, scope: InstallScope) -> bool {
+    pub fn is_in_use(&self, place: &InstallPlace, scope: InstallScope) -> bool {
         let has_dir = self.dir(place, scope).is_ok_and(|dir| dir.is_dir());
         if scope == InstallScope::User {
             return has_dir;

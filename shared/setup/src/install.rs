@@ -7,8 +7,8 @@ use sage_host::Host;
 use crate::edit::Edit;
 use crate::git_hook::GitHook;
 use crate::hosts::{HOSTS, InstallScope, Spec};
-use crate::place::{Place, Standing};
-use crate::plan::{Plan, Target};
+use crate::place::{InstallPlace, Standing};
+use crate::plan::{InstallPlan, Target};
 use crate::report::{Kind, Report};
 use crate::undo::Undo;
 use crate::{Error, programs};
@@ -23,14 +23,14 @@ pub struct Request {
 }
 
 impl Request {
-    fn specs(&self, place: &Place) -> impl Iterator<Item = &'static Spec> {
+    fn specs(&self, place: &InstallPlace) -> impl Iterator<Item = &'static Spec> {
         HOSTS.iter().filter(|spec| match &self.hosts {
             None => spec.host == Host::Claude || spec.is_in_use(place, self.scope),
             Some(named) => named.contains(&spec.host),
         })
     }
 
-    fn config(&self, place: &Place) -> Result<Target, Error> {
+    fn config(&self, place: &InstallPlace) -> Result<Target, Error> {
         let path = match self.scope {
             InstallScope::User => user_config()?,
             _ => place.root()?.join(sage_config::PATH),
@@ -42,15 +42,15 @@ impl Request {
         })
     }
 
-    fn plan<'a>(&self, place: &'a Place) -> Result<Plan<'a>, Error> {
+    fn plan<'a>(&self, place: &'a InstallPlace) -> Result<InstallPlan<'a>, Error> {
         let dir = match self.scope {
             InstallScope::User => user_config()?.with_file_name(""),
             _ => place.repo()?.git_dir.clone(),
         };
-        Ok(Plan::new(place, Undo::load(&dir)))
+        Ok(InstallPlan::new(place, Undo::load(&dir)))
     }
 
-    fn finish(&self, plan: &Plan, if_empty: &str) -> Result<Report, Error> {
+    fn finish(&self, plan: &InstallPlan, if_empty: &str) -> Result<Report, Error> {
         plan.check_links()?;
         plan.check_sparse()?;
         if !self.dry_run {
@@ -66,7 +66,7 @@ impl Request {
 }
 
 pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
-    let place = &Place::of(dir);
+    let place = &InstallPlace::of(dir);
     let scope = request.scope;
     let mut plan = request.plan(place)?;
     let mut notes = Report::default();
@@ -125,9 +125,9 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
 }
 
 pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
-    let place = &Place::of(dir);
+    let place = &InstallPlace::of(dir);
     let mut plan = request.plan(place)?;
-    let take_back = |plan: &mut Plan, target: &Target| {
+    let take_back = |plan: &mut InstallPlan, target: &Target| {
         plan.remove(target)?;
         exclusion(place, &target.path).map_or(Ok(()), |line| plan.remove(&line))
     };
@@ -153,7 +153,7 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
 }
 
 /// Hooks that outlast `plan` and depend on the scope's enforcement switch.
-fn remaining(place: &Place, plan: &Plan, asked: InstallScope) -> Report {
+fn remaining(place: &InstallPlace, plan: &InstallPlan, asked: InstallScope) -> Report {
     let mut report = Report::default();
     let mut stays = |what: &str, path: &Path, command: String| {
         let text = format!("enforcement stays on for {what}, in {}", place.show(path));
@@ -194,7 +194,7 @@ fn explain(notes: &mut Report, spec: &Spec, scope: InstallScope) {
     }
 }
 
-fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: InstallScope) {
+fn next_steps(report: &mut Report, place: &InstallPlace, plan: &InstallPlan, scope: InstallScope) {
     let mut to_commit = Vec::new();
     for path in plan.paths() {
         let (name, pathspec) = (place.show(path), place.pathspec(path));
@@ -229,7 +229,7 @@ fn next_steps(report: &mut Report, place: &Place, plan: &Plan, scope: InstallSco
 }
 
 /// The line of `.git/info/exclude` that keeps `path` out of git.
-pub fn exclusion(place: &Place, path: &Path) -> Option<Target> {
+pub fn exclusion(place: &InstallPlace, path: &Path) -> Option<Target> {
     Some(Target {
         path: place.repo().ok()?.common_dir.join("info/exclude"),
         edit: Edit::Exclude(place.in_a_checkout(path)?),

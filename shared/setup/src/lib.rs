@@ -21,4 +21,4 @@ pub use error::Error;
 pub use git_hook::git_hook_in_force;
 pub use hosts::InstallScope;
 pub use install::{Request, install, uninstall};
-pub use report::{Kind, Line, Report};
+pub use report::{Kind, Report, ReportLine};

@@ -9,7 +9,7 @@ use sage_policy::text::one_line;
 
 use crate::Error;
 
-pub struct Place {
+pub struct InstallPlace {
     repo: Option<Location>,
     home: Option<PathBuf>,
     /// Whether the command was given below the work tree's root.
@@ -26,7 +26,7 @@ pub enum Standing {
     Ignored,
 }
 
-impl Place {
+impl InstallPlace {
     pub fn of(dir: &Path) -> Self {
         let repo = sage_git::locate(dir);
         let dir = dunce::canonicalize(dir).ok();

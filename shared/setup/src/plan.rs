@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::edit::Edit;
-use crate::place::Place;
+use crate::place::InstallPlace;
 use crate::report::{Kind, Report};
 use crate::undo::Undo;
 use crate::{Error, files};
@@ -38,15 +38,15 @@ struct FileChange {
     purpose: String,
 }
 
-pub struct Plan<'a> {
-    place: &'a Place,
+pub struct InstallPlan<'a> {
+    place: &'a InstallPlace,
     changes: Vec<FileChange>,
     undo: Option<Undo>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> InstallPlan<'a> {
     /// A plan that only reads the files as they are.
-    pub fn for_reading(place: &'a Place) -> Self {
+    pub fn for_reading(place: &'a InstallPlace) -> Self {
         Self {
             place,
             changes: Vec::new(),
@@ -54,7 +54,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn new(place: &'a Place, undo: Undo) -> Self {
+    pub fn new(place: &'a InstallPlace, undo: Undo) -> Self {
         Self {
             undo: Some(undo),
             ..Self::for_reading(place)

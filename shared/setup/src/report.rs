@@ -15,7 +15,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct ReportLine {
     pub kind: Kind,
     pub text: String,
     pub fix: Option<String>,
@@ -23,7 +23,7 @@ pub struct Line {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
-    pub lines: Vec<Line>,
+    pub lines: Vec<ReportLine>,
 }
 
 impl Report {
@@ -33,11 +33,11 @@ impl Report {
 
     pub(crate) fn say(&mut self, kind: Kind, text: impl Into<String>) {
         let (text, fix) = (text.into(), None);
-        self.lines.push(Line { kind, text, fix });
+        self.lines.push(ReportLine { kind, text, fix });
     }
 
     pub(crate) fn advise(&mut self, kind: Kind, text: impl Into<String>, fix: impl Into<String>) {
         let (text, fix) = (text.into(), Some(fix.into()));
-        self.lines.push(Line { kind, text, fix });
+        self.lines.push(ReportLine { kind, text, fix });
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Pair, guards, strictness};
 use crate::assertion::Relation;
-use crate::outline::{Check, UnitKind};
+use crate::outline::{PlacedAssertion, UnitKind};
 use crate::tokens::{Tokens, quote};
 use crate::words::Words;
 use crate::{Finding, FindingKind};
@@ -21,22 +21,22 @@ const HARMLESS_CALLS: &[&str] = &[
     "Log", "Logf", "Println", "Printf", "Sleep", "eprintln", "log", "print", "println", "puts", "sleep", "warn",
 ];
 
-type CheckPair<'a> = (&'a Check<'a>, &'a Check<'a>);
+type CheckPair<'a> = (&'a PlacedAssertion<'a>, &'a PlacedAssertion<'a>);
 
-pub struct Changes<'a> {
+pub struct AssertionChanges<'a> {
     pair: Pair<'a>,
     kept: Vec<CheckPair<'a>>,
     /// Different assertions about one value.
     edited: Vec<CheckPair<'a>>,
-    removed: Vec<&'a Check<'a>>,
-    added: Vec<&'a Check<'a>>,
+    removed: Vec<&'a PlacedAssertion<'a>>,
+    added: Vec<&'a PlacedAssertion<'a>>,
     /// Whether it has gained an assertion, or a call of what may hold some.
     is_rewritten: bool,
 }
 
-impl<'a> Changes<'a> {
+impl<'a> AssertionChanges<'a> {
     pub fn new(pair: Pair<'a>) -> Self {
-        let mut waiting = HashMap::<Tokens, Vec<&Check>>::new();
+        let mut waiting = HashMap::<Tokens, Vec<&PlacedAssertion>>::new();
         for check in pair.new.checks.iter().rev() {
             waiting
                 .entry(check.assertion.tokens)
@@ -189,7 +189,12 @@ impl<'a> Changes<'a> {
         })
     }
 
-    fn removal(&self, check: &Check<'a>, is_clear: bool, words: &Words<'a>) -> Option<Finding> {
+    fn removal(
+        &self,
+        check: &PlacedAssertion<'a>,
+        is_clear: bool,
+        words: &Words<'a>,
+    ) -> Option<Finding> {
         let Pair { old, new } = self.pair;
         let tokens = check.assertion.tokens;
         // What it compared may still be there, with nothing that fails.

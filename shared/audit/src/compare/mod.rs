@@ -80,7 +80,9 @@ pub fn findings<'a>(
     let edited = edited
         .iter()
         .filter(|pair| pair.old.kind != UnitKind::Product);
-    let changes: Vec<_> = edited.map(|pair| checks::Changes::new(*pair)).collect();
+    let changes: Vec<_> = edited
+        .map(|pair| checks::AssertionChanges::new(*pair))
+        .collect();
     changes
         .iter()
         .for_each(|changes| changes.discount(&mut words));

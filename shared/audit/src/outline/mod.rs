@@ -6,7 +6,7 @@ mod unit;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub use unit::{Assignment, Check, Unit, UnitKind};
+pub use unit::{Assignment, PlacedAssertion, Unit, UnitKind};
 
 use crate::assertion::{self, Assertion};
 use crate::guard::{self, Guard, GuardKind};
@@ -401,7 +401,7 @@ impl<'a> Reader<'a> {
     }
 
     fn check(&mut self, assertion: Assertion<'a>, node: &Node, context: Context<'a>) {
-        self.units[context.unit].checks.push(Check {
+        self.units[context.unit].checks.push(PlacedAssertion {
             assertion,
             line: node.line,
             is_swallowed: context.is_swallowed,

@@ -31,7 +31,7 @@ pub struct Unit<'a> {
     pub tokens: Vec<Token<'a>>,
     /// Its own, and but for a helper those of the units around it.
     pub guards: Vec<Guard<'a>>,
-    pub checks: Vec<Check<'a>>,
+    pub checks: Vec<PlacedAssertion<'a>>,
     /// The names of the functions that it calls.
     pub calls: Vec<&'a str>,
     /// The first to each name.
@@ -60,7 +60,7 @@ pub struct Assignment<'a> {
 
 /// An assertion in its place.
 #[derive(Clone, Debug)]
-pub struct Check<'a> {
+pub struct PlacedAssertion<'a> {
     pub assertion: Assertion<'a>,
     pub line: usize,
     /// Whether a handler catches its failure, and lets the test go on.

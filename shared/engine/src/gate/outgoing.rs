@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sage_git::{Commit, Repo};
+use sage_git::{CommitInfo, Repo};
 use sage_policy::{BlobId, Change, CheckCommand, Content, Diff, RepoPath, Snapshot, TreeId};
 use sage_tools::git::HeadMove;
 use sage_tools::{Line, Step};
@@ -12,7 +12,7 @@ use crate::{Result, Workspace, pre_commit, steps};
 
 /// A tip that is pushed: a commit that exists, and what the line will commit on top of it.
 pub struct Outgoing {
-    pub commit: Commit,
+    pub commit: CommitInfo,
     /// What the commits that no remote has change.
     paths: BTreeSet<RepoPath>,
     /// The trees of those commits, and of those that they were built on.
@@ -42,7 +42,7 @@ impl Outgoing {
         Ok(Self::unpushed(repo, revision)?.or_else(pushed))
     }
 
-    fn new(commit: Commit) -> Self {
+    fn new(commit: CommitInfo) -> Self {
         Self {
             commit,
             paths: BTreeSet::new(),

@@ -191,7 +191,7 @@ impl Stop<'_> {
         let plan = sage_project::plan(&self.workspace.root);
         let boots = plan.recipes.iter().any(|recipe| recipe.start.is_some());
         NudgeStyle {
-            full_check: boots || plan.source == sage_project::Source::Manifest,
+            full_check: boots || plan.source == sage_project::PlanSource::Manifest,
             guidance: self.workspace.config().verify_guidance,
         }
     }

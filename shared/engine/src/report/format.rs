@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sage_git::Commit;
+use sage_git::CommitInfo;
 use sage_policy::{
     self as policy, Basis, Check, CheckCommand, CheckKind, Entry, Language, Outcome, Receipt,
     Record, RepoPath, Scope, Snapshot, Source, TreeId, Verdict, Waiver, WaiverScope,
@@ -165,7 +165,7 @@ impl Tip {
 }
 
 impl CommitReport {
-    pub fn new(commit: &Commit, verdict: &Verdict, receipt: &Receipt) -> Self {
+    pub fn new(commit: &CommitInfo, verdict: &Verdict, receipt: &Receipt) -> Self {
         let flaky = verdict.notes().iter().flat_map(|note| match note {
             policy::Note::Flaky(tests) => tests.clone(),
             _ => Vec::new(),

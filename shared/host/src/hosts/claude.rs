@@ -9,7 +9,7 @@ use super::{
     prompt, returned, shell, stop, subagent_stop,
 };
 use crate::json::Object;
-use crate::output::{FileTail, Source, TAIL};
+use crate::output::{FileTail, OutputSource, TAIL};
 use crate::{
     Answer, Background, Dialect, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall,
     answer, edits, environment,
@@ -97,9 +97,9 @@ fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     let status = Finished::with_status(stated.or(Some(hides_failure.into())));
     let bare = payload.get("tool_response");
     let stdout = response.any(&["stdout", "output"]).or(bare);
-    let source = Source {
+    let source = OutputSource {
         file: response.path("persistedOutputPath"),
-        ..Source::inline([stdout, response.get("stderr")])
+        ..OutputSource::inline([stdout, response.get("stderr")])
     };
     finished(call, status.killed_if(response.flag("interrupted")), source)
 }
@@ -117,7 +117,7 @@ fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     finished(
         call,
         Finished::with_status(status).killed_if(killed),
-        Source::inline([error]),
+        OutputSource::inline([error]),
     )
 }
 
@@ -140,7 +140,7 @@ fn task_notice(text: &str) -> Option<KindAndSource> {
         task: field("task-id").map(str::to_owned),
         finished: finished.map(Finished::without_output),
     };
-    let source = Source::file(field("output-file").map(PathBuf::from));
+    let source = OutputSource::file(field("output-file").map(PathBuf::from));
     Some((kind, Some(source)))
 }
 

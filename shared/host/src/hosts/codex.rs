@@ -10,7 +10,7 @@ use super::{
     stop, subagent_stop,
 };
 use crate::json::Object;
-use crate::output::{FileTail, Source};
+use crate::output::{FileTail, OutputSource};
 use crate::{Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -69,9 +69,9 @@ fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if !is_shell(&call) {
         return returned(call, true);
     }
-    let source = Source {
+    let source = OutputSource {
         file: payload.path("transcript_path"),
-        ..Source::inline([payload.get("tool_response")])
+        ..OutputSource::inline([payload.get("tool_response")])
     };
     // Of a command that was polled, the payload has only the last chunk, and no sign of that.
     finished(call, Finished::default().without_start(), source)

@@ -14,7 +14,7 @@ use super::{
     leading_number, prompt, returned, shell, stop, subagent_stop, task_ended,
 };
 use crate::json::{self, Object};
-use crate::output::{FileTail, Source, TAIL, end_of};
+use crate::output::{FileTail, OutputSource, TAIL, end_of};
 use crate::{
     Answer, Dialect, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits,
     environment,
@@ -123,10 +123,10 @@ pub(super) fn fired(payload: &Object<'_>) -> Option<Millis> {
 }
 
 /// The session's transcript, which notes this very event after all that led to it.
-fn transcript(file: Option<PathBuf>, envelope: &Envelope) -> Source {
-    Source {
+fn transcript(file: Option<PathBuf>, envelope: &Envelope) -> OutputSource {
+    OutputSource {
         awaited: envelope.event.fired.map(|at| format!("\"timestamp\":{at}")),
-        ..Source::file(file)
+        ..OutputSource::file(file)
     }
 }
 
@@ -195,7 +195,7 @@ fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> KindAndSource {
         .split_once("shellId: ")
         .and_then(|(_, id)| id.split(' ').next());
     let task = task.map(str::to_owned);
-    let (ended, source) = (Finished::with_status(status), Source::inline([text]));
+    let (ended, source) = (Finished::with_status(status), OutputSource::inline([text]));
 
     if matches!(tool, "read_bash" | "read_powershell") && status.is_some() {
         task_ended(task, ended.without_start(), source)

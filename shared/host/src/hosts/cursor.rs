@@ -10,7 +10,7 @@ use super::{
     returned, shell, stop,
 };
 use crate::json::Object;
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{Answer, Edit, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -96,7 +96,7 @@ fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     let whole = payload.get("tool_output");
     let text = payload.unwrapped("tool_output");
     let Ok(result) = Object::parse(&text) else {
-        return finished(call, Finished::default(), Source::inline([whole]));
+        return finished(call, Finished::default(), OutputSource::inline([whole]));
     };
     let status = result
         .any(&["exitCode", "exit_code"])
@@ -105,7 +105,7 @@ fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     if status.is_none() && output.is_none() {
         return backgrounded(call, None, None);
     }
-    let source = Source::inline([output, result.get("stderr")]);
+    let source = OutputSource::inline([output, result.get("stderr")]);
     finished(call, Finished::with_status(status), source)
 }
 
@@ -116,7 +116,11 @@ fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     let killed = payload.flag("is_interrupt") || payload.is("failure_type", "timeout");
     // The status is not given, but it was not 0.
     let ended = Finished::with_status((!killed).then_some(1)).killed_if(killed);
-    finished(call, ended, Source::inline([payload.get("error_message")]))
+    finished(
+        call,
+        ended,
+        OutputSource::inline([payload.get("error_message")]),
+    )
 }
 
 fn answer(event: &str, reply: &Reply) -> Answer {

@@ -10,7 +10,7 @@ use super::{
     leading_number, prompt, returned, shell, stop, task_ended,
 };
 use crate::json::Object;
-use crate::output::{FileTail, Source, TAIL, end_of};
+use crate::output::{FileTail, OutputSource, TAIL, end_of};
 use crate::{
     Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits, environment,
 };
@@ -117,7 +117,7 @@ fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
         // A model's summary of the output, which gives no status.
         Finished::default().without_output()
     };
-    finished(call, ended, Source::inline([content]))
+    finished(call, ended, OutputSource::inline([content]))
 }
 
 /// `text` without the tag on its first line, which may have attributes.
@@ -172,7 +172,11 @@ fn last_exited(list: &str, payload: &Object<'_>) -> Option<KindAndSource> {
             .find(|dir| dir.ends_with(".gemini/tmp"))?;
         Some(tmp.join(format!("background-processes/background-{pid}.log")))
     });
-    Some(task_ended(Some(pid.to_string()), ended, Source::file(file)))
+    Some(task_ended(
+        Some(pid.to_string()),
+        ended,
+        OutputSource::file(file),
+    ))
 }
 
 fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {

@@ -8,7 +8,7 @@ use super::{
     prompt, returned, shell, subagent_stop, task_ended,
 };
 use crate::json::Object;
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{Dialect, EventKind, Finished, Host, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -92,7 +92,7 @@ fn after(call: ToolCall, payload: &Object<'_>, extra: &Object<'_>) -> KindAndSou
     // A negative status is the signal that ended the process.
     let killed = status.is_some_and(|status| status < 0 || status == TIMED_OUT);
     let ended = Finished::with_status(status).killed_if(killed);
-    let source = Source::inline([result.any(&["output", "output_preview"])]);
+    let source = OutputSource::inline([result.any(&["output", "output_preview"])]);
 
     if payload.is("tool_name", "process") {
         let killed = result.is("status", "killed") || result.is("completion_reason", "killed");
@@ -128,7 +128,11 @@ fn process_notice(extra: &Object<'_>) -> Option<KindAndSource> {
         start_cut: true,
         ..Finished::with_status(Some(status)).killed_if(killed)
     };
-    Some(task_ended(Some(task.to_owned()), ended, Source::default()))
+    Some(task_ended(
+        Some(task.to_owned()),
+        ended,
+        OutputSource::default(),
+    ))
 }
 
 fn complete(finished: &mut Finished, _file: Option<&Path>, _call: Option<&str>) {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use sage_policy::SessionId;
 
 use crate::json::{self, Object};
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{
     Answer, Background, Dialect, Ending, Event, EventKind, Finished, Host, Received, Reply, Role,
     Tool, ToolCall, environment, mcp,
@@ -86,7 +86,7 @@ fn recognise(payload: &Object<'_>) -> &'static Protocol {
 }
 
 /// An event's kind, with the source of its output if it has any.
-type KindAndSource = (EventKind, Option<Source>);
+type KindAndSource = (EventKind, Option<OutputSource>);
 
 /// What a payload says besides what happened.
 struct Envelope {
@@ -186,7 +186,7 @@ fn subagent_stop(message: Option<String>) -> KindAndSource {
     (EventKind::SubagentStop { message }, None)
 }
 
-fn finished(call: ToolCall, finished: Finished, source: Source) -> KindAndSource {
+fn finished(call: ToolCall, finished: Finished, source: OutputSource) -> KindAndSource {
     (
         EventKind::After(call, Ending::Finished(finished)),
         Some(source),
@@ -207,7 +207,7 @@ fn backgrounded(call: ToolCall, task: Option<String>, output: Option<PathBuf>) -
     (EventKind::After(call, ending), None)
 }
 
-fn task_ended(task: Option<String>, finished: Finished, source: Source) -> KindAndSource {
+fn task_ended(task: Option<String>, finished: Finished, source: OutputSource) -> KindAndSource {
     let kind = EventKind::TaskNotice {
         call: None,
         task,

@@ -8,7 +8,7 @@ use super::{
     stop,
 };
 use crate::json::Object;
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{EventKind, Finished, Host, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -80,5 +80,5 @@ fn after(call: ToolCall, output: &Object<'_>) -> KindAndSource {
         start_cut: elided,
         ..Finished::with_status(status).killed_if(status.is_none())
     };
-    finished(call, ended, Source::inline([text]))
+    finished(call, ended, OutputSource::inline([text]))
 }

@@ -9,7 +9,7 @@ use super::{
     prompt, returned, shell, stop,
 };
 use crate::json::Object;
-use crate::output::Source;
+use crate::output::OutputSource;
 use crate::{Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits, mcp};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -55,7 +55,7 @@ fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
         "SessionStart" => (EventKind::SessionStart, None),
         "UserPromptSubmit" => prompt(payload.text("prompt")),
         "Stop" => {
-            let transcript = Source::file(payload.path("transcript_path"));
+            let transcript = OutputSource::file(payload.path("transcript_path"));
             (stop(None, true).0, Some(transcript))
         }
         _ => (EventKind::Other, None),
@@ -93,7 +93,7 @@ fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
         start_cut: text.contains("PREVIOUS OUTPUT TRUNCATED"),
         ..Finished::with_status(status)
     };
-    finished(call, ended, Source::inline([response]))
+    finished(call, ended, OutputSource::inline([response]))
 }
 
 fn answer(event: &str, reply: &Reply) -> Answer {

@@ -9,7 +9,7 @@ use sage_tools::{Context, Files};
 use serde_json::Value;
 
 use super::names;
-use crate::{Disk, Script};
+use crate::{Disk, TaskScript};
 
 /// How many directories one search may list.
 const SEARCH_LIMIT: usize = 2000;
@@ -113,8 +113,8 @@ impl<'a> Dir<'a> {
     }
 
     /// What a shell line would do here.
-    pub fn script(&self, text: &str) -> Script {
-        Script::read(text, &self.disk, self.top)
+    pub fn script(&self, text: &str) -> TaskScript {
+        TaskScript::read(text, &self.disk, self.top)
     }
 
     /// The other members of a workspace that has its root here.

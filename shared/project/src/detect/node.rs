@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::dir::Dir;
 use super::{Found, broken, deno, no_script, others, test_script};
-use crate::{Disk, Recipe, Script};
+use crate::{Disk, Recipe, TaskScript};
 
 pub struct Manager {
     pub name: &'static str,
@@ -108,7 +108,7 @@ impl<'a> Package<'a> {
     }
 
     /// What a script does, with its hooks and the scripts that it calls.
-    pub fn behind(&self, script: &str) -> Script {
+    pub fn behind(&self, script: &str) -> TaskScript {
         self.dir.script(&format!("npm run {script}"))
     }
 
@@ -149,7 +149,7 @@ impl<'a> Package<'a> {
             let own = script
                 .runs_tests()
                 .then(|| self.run(name, if is_angular { "--watch=false" } else { "" }));
-            let finds_nothing = |script: &Script| {
+            let finds_nothing = |script: &TaskScript| {
                 script.uses(FINDERS)
                     && others::test_file(self.dir, Language::JavaScript, nested).is_none()
                     || test_script::is_stale(script, self.dir)
@@ -165,7 +165,7 @@ impl<'a> Package<'a> {
     }
 
     /// The runner's own command out of a script that also fixes sources, or that never ends.
-    fn runner_behind(&self, script: &Script) -> Option<String> {
+    fn runner_behind(&self, script: &TaskScript) -> Option<String> {
         script.all_steps.iter().find_map(|step| {
             let mut words: Vec<_> = step.typed.split(' ').collect();
             words.retain(|word| !WATCH_FLAGS.contains(word));

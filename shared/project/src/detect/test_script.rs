@@ -5,7 +5,7 @@ use sage_tools::Step;
 
 use super::dir::Dir;
 use super::{has_inline_tests, is_test_file};
-use crate::Script;
+use crate::TaskScript;
 
 #[rustfmt::skip]
 const SCRIPTS: &[&str] = &[
@@ -31,7 +31,7 @@ pub struct TestScript {
     pub name: &'static str,
     pub kind: &'static str,
     pub command: String,
-    pub script: Script,
+    pub script: TaskScript,
     pub evidence: String,
 }
 
@@ -41,7 +41,7 @@ pub fn find(dir: &Dir) -> Option<TestScript> {
 }
 
 /// Whether a script names tests that are not there, and `dir` has no others: a template's leftover.
-pub fn is_stale(script: &Script, dir: &Dir) -> bool {
+pub fn is_stale(script: &TaskScript, dir: &Dir) -> bool {
     let names_nothing = |step: &Step| {
         let Some(test) = step.test() else {
             return false;

@@ -1,6 +1,6 @@
 use std::fs;
 
-use sage_project::{MANIFESTS, Plan, Recipe, SaveError, Source, manifest, plan, save};
+use sage_project::{MANIFESTS, Plan, PlanSource, Recipe, SaveError, manifest, plan, save};
 
 use crate::tree;
 
@@ -59,7 +59,7 @@ fn every_form_gives_the_same_recipe() {
         assert_eq!(plan.warnings, [""; 0]);
         assert_eq!(
             (plan.source, &plan.recipes[..]),
-            (Source::Manifest, &expected[..])
+            (PlanSource::Manifest, &expected[..])
         );
         assert_eq!(plan.with_tests(&["more".into()]), plan);
     }
@@ -97,7 +97,7 @@ fn a_malformed_one_is_named_with_its_line_and_left_alone() {
         assert!(plan.warnings[0].contains(said), "{:?}", plan.warnings);
         assert_eq!(
             (plan.source, plan.recipes[0].kind.as_str()),
-            (Source::Detected, "go")
+            (PlanSource::Detected, "go")
         );
     }
 }

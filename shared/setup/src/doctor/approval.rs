@@ -9,7 +9,7 @@ use super::registration::Found;
 use crate::edit::hooks;
 use crate::files::{resolved, text_or_empty};
 use crate::hosts::{InstallScope, Spec};
-use crate::place::{Place, dir_from_env};
+use crate::place::{InstallPlace, dir_from_env};
 
 /// What is wrong, and its fix.
 type Obstacle = (String, String);
@@ -17,7 +17,7 @@ type Obstacle = (String, String);
 const UNTRUSTED_FOLDER: &str = "it does not trust this folder yet";
 
 /// Cursor keeps its approvals in no file that we know, and opencode has none.
-pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
+pub fn obstacle(place: &InstallPlace, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
     let home = spec.dir(place, InstallScope::User).ok()?;
     let approval = spec.approval.unwrap_or_default();
     let unapproved = |text: &str| (text.to_owned(), approval.to_owned());
@@ -46,7 +46,7 @@ pub fn obstacle(place: &Place, spec: &Spec, found: &[Found]) -> Option<Obstacle>
     }
 }
 
-pub fn plugin_enabled(place: &Place, spec: &Spec) -> bool {
+pub fn plugin_enabled(place: &InstallPlace, spec: &Spec) -> bool {
     let state = |(_, settings): (PathBuf, Value)| {
         let mut plugins = settings.get("enabledPlugins")?.as_object()?.iter();
         plugins
@@ -58,7 +58,7 @@ pub fn plugin_enabled(place: &Place, spec: &Spec) -> bool {
 }
 
 /// The host's settings files, the one that wins first.
-fn settings(place: &Place, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)> {
+fn settings(place: &InstallPlace, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)> {
     let scopes = [
         InstallScope::Local,
         InstallScope::Project,
@@ -70,17 +70,17 @@ fn settings(place: &Place, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)
     })
 }
 
-fn setting(place: &Place, spec: &Spec, pointer: &str) -> Option<(PathBuf, bool)> {
+fn setting(place: &InstallPlace, spec: &Spec, pointer: &str) -> Option<(PathBuf, bool)> {
     settings(place, spec).find_map(|(path, value)| Some((path, value.pointer(pointer)?.as_bool()?)))
 }
 
-fn switched_off(place: &Place, spec: &Spec, pointer: &str, off: bool) -> Option<Obstacle> {
+fn switched_off(place: &InstallPlace, spec: &Spec, pointer: &str, off: bool) -> Option<Obstacle> {
     let (path, _) = setting(place, spec, pointer).filter(|(_, value)| *value == off)?;
     let setting = format!("{}: {off}", pointer[1..].replace('/', "."));
     Some(off_switch(place, &setting, &path))
 }
 
-fn off_switch(place: &Place, setting: &str, path: &Path) -> Obstacle {
+fn off_switch(place: &InstallPlace, setting: &str, path: &Path) -> Obstacle {
     (
         format!("`{setting}` switches all its hooks off"),
         format!("remove that setting from {}", place.show(path)),
@@ -88,7 +88,7 @@ fn off_switch(place: &Place, setting: &str, path: &Path) -> Obstacle {
 }
 
 /// It obeys Claude Code's settings too. The first file that has the key decides.
-fn copilot_switched_off(place: &Place) -> Option<Obstacle> {
+fn copilot_switched_off(place: &InstallPlace) -> Option<Obstacle> {
     let root = place.root().ok()?;
     let files = ["settings.local.json", "settings.json"].into_iter();
     let mut files =
@@ -99,7 +99,7 @@ fn copilot_switched_off(place: &Place) -> Option<Obstacle> {
 }
 
 /// Trust in a folder covers those beneath it.
-fn copilot_trusts(place: &Place, hooks_dir: &Path) -> bool {
+fn copilot_trusts(place: &InstallPlace, hooks_dir: &Path) -> bool {
     let config = json(&hooks_dir.with_file_name("config.json")).unwrap_or_default();
     let folders = config["trustedFolders"].as_array().into_iter().flatten();
     let mut folders = folders.filter_map(Value::as_str).map(Path::new);
@@ -107,7 +107,7 @@ fn copilot_trusts(place: &Place, hooks_dir: &Path) -> bool {
         || folders.any(|folder| is_in(place, &resolved(folder)))
 }
 
-fn is_in(place: &Place, folder: &Path) -> bool {
+fn is_in(place: &InstallPlace, folder: &Path) -> bool {
     (place.root()).is_ok_and(|root| resolved(root).starts_with(folder))
 }
 
@@ -116,7 +116,7 @@ fn json(path: &Path) -> Option<Value> {
 }
 
 /// The longest rule that covers the repo decides.
-fn gemini_trusts(place: &Place, spec: &Spec, home: &Path) -> bool {
+fn gemini_trusts(place: &InstallPlace, spec: &Spec, home: &Path) -> bool {
     let asks = setting(place, spec, "/security/folderTrust/enabled").is_none_or(|(_, asks)| asks);
     if !asks || std::env::var("GEMINI_CLI_TRUST_WORKSPACE").is_ok_and(|value| value == "true") {
         return true;
@@ -134,7 +134,12 @@ fn gemini_trusts(place: &Place, spec: &Spec, home: &Path) -> bool {
 }
 
 /// Codex also compares a hash of each hook, which is not checked here.
-fn codex(place: &Place, home: &Path, found: &[Found], in_repo: bool) -> Option<&'static str> {
+fn codex(
+    place: &InstallPlace,
+    home: &Path,
+    found: &[Found],
+    in_repo: bool,
+) -> Option<&'static str> {
     let config: Value =
         toml::from_str(&text_or_empty(&home.join("config.toml"))).unwrap_or_default();
     let repo = place.repo().ok()?;

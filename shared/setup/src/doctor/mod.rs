@@ -14,8 +14,8 @@ use sage_state::Ledger;
 
 use crate::git_hook::GitHook;
 use crate::hosts::HOSTS;
-use crate::place::{Place, Standing};
-use crate::plan::Plan;
+use crate::place::{InstallPlace, Standing};
+use crate::plan::InstallPlan;
 use crate::report::{Kind, Report};
 use crate::undo::Undo;
 use crate::{Error, programs};
@@ -28,7 +28,7 @@ const LATELY: Millis = 7 * DAY;
 const FAULTS_SHOWN: usize = 5;
 
 struct Doctor<'a> {
-    place: &'a Place,
+    place: &'a InstallPlace,
     repo: &'a Location,
     ledger: Ledger,
     has_programs: bool,
@@ -36,7 +36,7 @@ struct Doctor<'a> {
 }
 
 pub fn doctor(dir: &Path) -> Result<Report, Error> {
-    let place = &Place::of(dir);
+    let place = &InstallPlace::of(dir);
     let repo = place.repo()?;
     let mut report = Report::default();
     let mut doctor = Doctor {
@@ -140,7 +140,7 @@ impl Doctor<'_> {
     /// Warns of a file that other clones and new worktrees would lack.
     fn committed(&mut self, path: &Path) {
         let kept_local = crate::install::exclusion(self.place, path)
-            .is_some_and(|line| Plan::for_reading(self.place).has(&line));
+            .is_some_and(|line| InstallPlan::for_reading(self.place).has(&line));
         if kept_local || !path.exists() {
             return;
         }
@@ -173,7 +173,10 @@ impl Doctor<'_> {
                 let text = "git hook: none for pushes, so a script's push is not judged";
                 self.report.advise(Kind::Note, text, fix);
             }
-        } else if let Some(target) = hook.installed(&Plan::for_reading(self.place)).first() {
+        } else if let Some(target) = hook
+            .installed(&InstallPlan::for_reading(self.place))
+            .first()
+        {
             let path = self.place.show(&target.path);
             let text = format!("git hook: it is in {path}, but git does not get to that file");
             let fix = format!("set up the repo's hook manager, if it has one; then: {fix}");

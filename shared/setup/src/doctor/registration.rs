@@ -5,7 +5,7 @@ use sage_host::Host;
 use super::{Doctor, HOUR, LATELY, age, ago, approval, rehearsal};
 use crate::edit::{Edit, hooks};
 use crate::hosts::{InstallScope, Spec};
-use crate::plan::{Plan, Target};
+use crate::plan::{InstallPlan, Target};
 use crate::programs;
 use crate::report::Kind;
 
@@ -118,13 +118,13 @@ impl Doctor<'_> {
     }
 
     fn look_in(&mut self, spec: &Spec, scope: InstallScope) -> Option<Found> {
-        let disk = Plan::for_reading(self.place);
+        let disk = InstallPlan::for_reading(self.place);
         let mut targets = spec.targets(self.place, scope).ok()?;
         if targets[0].is_beneath_a_file() {
             return None;
         }
         let is_registered = targets.iter().any(|target| disk.has(target));
-        let mut missing = Plan::for_reading(self.place);
+        let mut missing = InstallPlan::for_reading(self.place);
         if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {
             if is_registered || matches!(targets[0].edit, Edit::Hooks(_)) {
                 let kind = if scope == InstallScope::User {

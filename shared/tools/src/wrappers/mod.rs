@@ -3,7 +3,7 @@
 mod table;
 
 pub(super) use table::WRAPPERS;
-use table::{Effect, Wrapper};
+use table::{Wrapper, WrapperEffect};
 
 use super::args::{Args, split, take_assignments};
 use super::names::{listed, tool};
@@ -66,14 +66,16 @@ impl Unwrapped {
         let detached = args.has(row.detaching);
         let mut inner = inner_call(call, row, args)?;
         match row.effect {
-            Effect::None => {}
-            Effect::Kills => self.modifiers.may_be_killed = true,
-            Effect::Repeats => self.modifiers.repeated = true,
-            Effect::Watches => (self.modifiers.repeated, self.status_is_true) = (true, false),
-            Effect::HidesStatus => self.status_is_true = false,
-            Effect::Covers => self.modifiers.coverage = true,
-            Effect::Records => self.modifiers.recorded = true,
-            Effect::Contains => {
+            WrapperEffect::None => {}
+            WrapperEffect::Kills => self.modifiers.may_be_killed = true,
+            WrapperEffect::Repeats => self.modifiers.repeated = true,
+            WrapperEffect::Watches => {
+                (self.modifiers.repeated, self.status_is_true) = (true, false)
+            }
+            WrapperEffect::HidesStatus => self.status_is_true = false,
+            WrapperEffect::Covers => self.modifiers.coverage = true,
+            WrapperEffect::Records => self.modifiers.recorded = true,
+            WrapperEffect::Contains => {
                 inner.env.push((CONTAINER.into(), Word::literal("oci")));
             }
         }
