@@ -100,10 +100,7 @@ impl Files {
 }
 
 fn blobs(change: &Change) -> [Option<&BlobId>; 2] {
-    [&change.old, &change.new].map(|content| match content {
-        Content::Blob(id) => Some(id),
-        Content::Absent => None,
-    })
+    [&change.old, &change.new].map(Content::id)
 }
 
 struct Unchanged<'a> {

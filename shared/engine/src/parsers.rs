@@ -37,10 +37,7 @@ struct Found {
 }
 
 pub(crate) fn audit(workspace: &Workspace, changes: &Diff) -> Vec<Finding> {
-    let id = |content: &Content| match content {
-        Content::Blob(id) => Some(id.0.to_string()),
-        Content::Absent => None,
-    };
+    let id = |content: &Content| content.id().map(|id| id.0.to_string());
     let files = changes
         .iter()
         .map(|(path, change)| (path.as_str().to_owned(), id(&change.old), id(&change.new)));

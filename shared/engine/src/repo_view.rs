@@ -174,7 +174,7 @@ impl RepoFacts for RepoView<'_> {
         };
         let had_inline = |path: &RepoPath| match self.base_content(path) {
             Content::Blob(id) => repo.text(&id).is_ok_and(|text| has_inline_tests(&text)),
-            Content::Absent => false,
+            Content::Unseen | Content::Absent => false,
         };
         if present.any(is_test_file) || changed_rust().any(has_inline) {
             TestFiles::Present

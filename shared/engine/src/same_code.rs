@@ -32,7 +32,7 @@ impl SameCode {
         let known = self.known(workspace).borrow();
         let digest = known.get(path, id);
         let mut wanted = self.wanted.borrow_mut();
-        if digest.is_none() && !content.is_unseen() && wanted.len() < MOST_FILES {
+        if digest.is_none() && wanted.len() < MOST_FILES {
             wanted.insert((path.clone(), id.clone()));
         }
         digest?.map(str::to_owned)

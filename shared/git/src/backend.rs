@@ -37,6 +37,8 @@ pub trait Backend {
 pub enum Slot {
     Empty,
     Blob(BlobId),
+    /// A line has yet to write what it stages.
+    Unseen,
     /// `git add -N`: tracked, but left out of a commit.
     Intent,
     Conflict,
@@ -46,6 +48,7 @@ impl Slot {
     pub fn content(&self) -> Content {
         match self {
             Self::Blob(id) => Content::Blob(id.clone()),
+            Self::Unseen => Content::Unseen,
             _ => Content::Absent,
         }
     }
@@ -55,6 +58,7 @@ impl From<Content> for Slot {
     fn from(content: Content) -> Self {
         match content {
             Content::Blob(id) => Self::Blob(id),
+            Content::Unseen => Self::Unseen,
             Content::Absent => Self::Empty,
         }
     }

@@ -8,7 +8,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::{BlobId, Content, RepoPath};
+use crate::{Content, RepoPath};
 
 /// About this many paths make a part.
 const USUAL_PART: u32 = 512;
@@ -67,15 +67,13 @@ impl Part {
     }
 
     fn iter(&self) -> impl Iterator<Item = (&RepoPath, &Content)> + Clone {
-        let lost = self.pairs().is_none().then(|| (&self.first, unseen()));
+        let lost = self
+            .pairs()
+            .is_none()
+            .then_some((&self.first, &Content::Unseen));
         let pairs = self.pairs().into_iter().flatten();
         pairs.map(|(path, content)| (path, content)).chain(lost)
     }
-}
-
-fn unseen() -> &'static Content {
-    static UNSEEN: OnceLock<Content> = OnceLock::new();
-    UNSEEN.get_or_init(|| Content::Blob(BlobId::unseen()))
 }
 
 fn position(pairs: &Pairs, path: &RepoPath) -> Result<usize, usize> {
@@ -100,7 +98,7 @@ impl Changes {
     pub fn get(&self, path: &impl Borrow<RepoPath>) -> Option<&Content> {
         let path = path.borrow();
         let Some(pairs) = self.0[self.part_of(path)?].pairs() else {
-            return Some(unseen());
+            return Some(&Content::Unseen);
         };
         position(pairs, path).ok().map(|at| &pairs[at].1)
     }
@@ -229,6 +227,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+    use crate::BlobId;
 
     fn pair(path: usize, content: usize) -> (RepoPath, Content) {
         let content = Content::Blob(BlobId::new(content.to_string()));

@@ -13,11 +13,6 @@ impl BlobId {
     pub fn new(hex: impl Into<Arc<str>>) -> Self {
         Self(hex.into())
     }
-
-    /// Stands for content that a step of the line has yet to write.
-    pub fn unseen() -> Self {
-        Self::new("unseen")
-    }
 }
 
 /// A tree's id, in hex. An unborn HEAD has the empty tree.
@@ -38,6 +33,8 @@ impl CommitId {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Content {
     Blob(BlobId),
+    /// A file that a step of the line has yet to write, or whose record is lost.
+    Unseen,
     Absent,
 }
 
@@ -48,8 +45,15 @@ impl Content {
         matches!(self, Self::Blob(id) if [SHA_1, SHA_256].contains(&&*id.0))
     }
 
+    pub fn id(&self) -> Option<&BlobId> {
+        match self {
+            Self::Blob(id) => Some(id),
+            Self::Unseen | Self::Absent => None,
+        }
+    }
+
     pub fn is_unseen(&self) -> bool {
-        *self == Self::Blob(BlobId::unseen())
+        *self == Self::Unseen
     }
 }
 

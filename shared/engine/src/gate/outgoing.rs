@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sage_git::{CommitInfo, Repo};
-use sage_policy::{BlobId, Change, CheckCommand, Content, Diff, RepoPath, Snapshot, TreeId};
+use sage_policy::{Change, CheckCommand, Content, Diff, RepoPath, Snapshot, TreeId};
 use sage_tools::git::HeadMove;
 use sage_tools::{Line, Step};
 
@@ -171,11 +171,7 @@ impl Outgoing {
             let is_local =
                 only.is_none_or(|paths| paths.contains(&path)) || self.paths.contains(&path);
             if ours != new && is_local {
-                let merged = if ours == old {
-                    new
-                } else {
-                    Content::Blob(BlobId::unseen())
-                };
+                let merged = if ours == old { new } else { Content::Unseen };
                 self.to_come.insert(path, merged);
             }
         }

@@ -9,7 +9,7 @@ mod model;
 
 use std::path::Path;
 
-use sage_policy::{BlobId, Content, Diff, RepoPath};
+use sage_policy::{Content, Diff, RepoPath};
 use sage_staging::{Adds, Pathspecs, Staging, Takes};
 
 use crate::backend::Slot;
@@ -101,7 +101,7 @@ impl Model<'_> {
             files = tracked.map(|(path, _)| path.clone()).collect();
         }
         for file in files {
-            self.write(&file, Content::Blob(BlobId::unseen()));
+            self.write(&file, Content::Unseen);
         }
         Ok(())
     }
@@ -128,7 +128,8 @@ impl Model<'_> {
                 (Slot::Empty, _) if row.is_new || adds.ignored => new.push(path),
                 (Slot::Empty, _) => maybe_ignored.push(path),
                 (_, Content::Absent) if adds.removals => row.index = Slot::Empty,
-                (_, Content::Blob(id)) if !adds.intent_only => row.index = Slot::Blob(id.clone()),
+                (_, Content::Absent) => {}
+                (_, work) if !adds.intent_only => row.index = work.clone().into(),
                 _ => {}
             }
         }

@@ -206,7 +206,7 @@ impl Sandbox {
                 let real = expected
                     .get(path)
                     .filter(|real| real.new != Content::Absent);
-                if let Some(real) = real.filter(|_| change.new == Content::Blob(BlobId::unseen())) {
+                if let Some(real) = real.filter(|_| change.new == Content::Unseen) {
                     change.new = real.new.clone();
                 }
             }

@@ -36,6 +36,7 @@ fn a_run_tested_the_content_after_the_call_less_what_was_written_after_it() {
             _ if check.outcome != Outcome::Passed => "unknown",
             _ if check.untested.contains(&path) => "nothing of it",
             Content::Blob(id) => &*id.0,
+            Content::Unseen => "unseen",
             Content::Absent => "absent",
         };
         assert_eq!(tested, *expected, "{text}");

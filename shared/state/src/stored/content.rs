@@ -10,15 +10,27 @@ use serde_json::value::RawValue;
 /// A blob's id, or null for a path that is absent.
 pub type Blob = Option<String>;
 
+/// What is stored in the place of an id for [`Content::Unseen`].
+const UNSEEN: &str = "unseen";
+
 pub fn blob(content: &Content) -> Blob {
+    text(content).map(str::to_owned)
+}
+
+fn text(content: &Content) -> Option<&str> {
     match content {
-        Content::Blob(id) => Some(id.0.to_string()),
+        Content::Blob(id) => Some(&id.0),
+        Content::Unseen => Some(UNSEEN),
         Content::Absent => None,
     }
 }
 
 pub fn content(blob: Blob) -> Content {
-    blob.map_or(Content::Absent, |id| Content::Blob(BlobId::new(id)))
+    match blob {
+        Some(id) if id == UNSEEN => Content::Unseen,
+        Some(id) => Content::Blob(BlobId::new(id)),
+        None => Content::Absent,
+    }
 }
 
 pub fn name(path: &RepoPath) -> String {
@@ -40,10 +52,7 @@ fn write_pairs<'a, S: Serializer>(
     pairs: impl Iterator<Item = (&'a RepoPath, &'a Content)>,
     out: S,
 ) -> Result<S::Ok, S::Error> {
-    out.collect_map(pairs.map(|(path, content)| match content {
-        Content::Blob(id) => (path.as_str(), Some(&*id.0)),
-        Content::Absent => (path.as_str(), None),
-    }))
+    out.collect_map(pairs.map(|(path, content)| (path.as_str(), text(content))))
 }
 
 /// One part of a list.
