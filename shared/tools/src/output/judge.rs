@@ -3,7 +3,6 @@
 use sage_policy::{Counts, Outcome, Scope, UnknownReason};
 
 use crate::output::format::{INTERRUPTED, LineKind, NEVER_STARTED, NO_TESTS, Shape};
-use crate::output::pattern::Pattern;
 use crate::output::scan::{Risks, Scan};
 use crate::output::text::Text;
 use crate::output::{Format, OutputFilter, Reading, RunOutput, Status, Suites, names};
@@ -46,26 +45,27 @@ fn line_prefix(formats: &[&'static Format], text: &str) -> Option<&'static str> 
     formats.iter().find_map(|format| format.line_prefix)
 }
 
+/// Whether a text has one of the words without which no runner reports a passed test. Most other
+/// programs' output has none, and is spared each format's patterns.
+pub fn speaks_of_tests(text: &str) -> bool {
+    const WORDS: &str = "pass ok test succe example spec check assert congratulations flaky [100%]";
+    let text = text.to_ascii_lowercase();
+    WORDS.split(' ').any(|word| text.contains(word))
+}
+
 /// Those of `formats` in which the end of `text` has a summary that counts a passed test.
 pub fn shown_in(text: &str, formats: &[&'static Format]) -> Vec<&'static Format> {
     const SEARCHED_BYTES: usize = 16 << 10;
     let start = text.ceil_char_boundary(text.len().saturating_sub(SEARCHED_BYTES));
+    if !speaks_of_tests(&text[start..]) {
+        return Vec::new();
+    }
     let output = RunOutput::whole(&text[start..], Status::Hidden);
     let text = Text::new(&output, line_prefix(&[], text));
     let ends =
         |scan: &Scan| scan.has(LineKind::Success) || scan.summaries.iter().any(|it| it.has_verdict);
-    // Most programs print no summary, and are let go after a look at few of the rules.
-    let may_end = |format: &&&Format| {
-        use LineKind::{ShortVerdict, Success, Verdict};
-        let mut rules = format.rules.iter();
-        rules.any(|&(kind, source)| {
-            matches!(kind, Verdict | ShortVerdict | Success)
-                && Pattern::new(source).matches_a_line_of(&text.body)
-        })
-    };
     let scans = formats
         .iter()
-        .filter(may_end)
         .map(|format| Scan::new(format, &text, &output));
     let mut shown: Vec<_> = scans
         .filter(|it| it.ran_tests() && ends(it))

@@ -19,7 +19,7 @@ pub use dependency::missing_dependency;
 pub use format::Format;
 pub(crate) use format::LineKind;
 pub use grep::through_grep;
-pub use judge::{read, shown_in};
+pub use judge::{read, shown_in, speaks_of_tests};
 pub use run::{Reading, RunOutput, Status, Suites};
 pub use sage_shell::OutputFilter;
 pub use text::plain;

@@ -33,10 +33,6 @@ impl Pattern {
         text.contains(&self.needle)
     }
 
-    pub fn matches_a_line_of(&self, text: &str) -> bool {
-        self.may_match(text) && text.lines().any(|line| self.captures(line).is_some())
-    }
-
     pub fn captures<'t>(&self, text: &'t str) -> Option<Captures<'t>> {
         self.for_text(text)?.captures(text)
     }

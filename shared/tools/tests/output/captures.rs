@@ -8,7 +8,8 @@ use sage_policy::Outcome::{self, Failed, Passed, Unknown};
 use sage_policy::Scope;
 use sage_policy::UnknownReason::{AllSkipped, Hidden, Interrupted, NeverStarted, NoTests};
 use sage_tools::output::{
-    Format, OutputFilter, Reading, RunOutput, Status, Suites, plain, read, through_grep,
+    Format, OutputFilter, Reading, RunOutput, Status, Suites, plain, read, speaks_of_tests,
+    through_grep,
 };
 use sage_tools::{Context, read_script};
 
@@ -397,4 +398,16 @@ fn line_ends_prefixes_and_other_steps_change_nothing() {
             assert_eq!(judge(&variant), judge(text), "{}:\n{variant}", capture.name);
         }
     }
+}
+
+#[test]
+fn the_end_of_each_green_run_has_a_word_that_gets_it_read() {
+    for capture in captures() {
+        let output = RunOutput::whole(&capture.text, Status::Hidden);
+        if read(&capture.formats, &output).outcome == Passed {
+            let end = Vec::from_iter(capture.text.lines().rev().take(10)).join("\n");
+            assert!(speaks_of_tests(&end), "{}: add a word", capture.name);
+        }
+    }
+    assert!(!speaks_of_tests("Wrote 12 rows to out.csv"));
 }
