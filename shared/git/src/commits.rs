@@ -1,4 +1,5 @@
-//! Questions about commits and their ancestry, which the `git` program answers. None uses the network.
+//! Questions about commits and their ancestry, nearly all of which the `git` program answers. None
+//! uses the network.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -69,10 +70,14 @@ impl Repo {
 
     /// The commits up to `revision` that no remote is known to have.
     pub fn unpushed(&self, revision: &str) -> Result<CommitRange> {
-        self.log(
-            "--boundary --not --remotes --not --end-of-options",
-            &[revision],
-        )
+        let by_git = || {
+            self.log(
+                "--boundary --not --remotes --not --end-of-options",
+                &[revision],
+            )
+        };
+        let by_gix = self.library().and_then(|it| it.unpushed_line(revision));
+        by_gix.map_or_else(by_git, Ok)
     }
 
     /// Whether a commit came from a remote.

@@ -176,6 +176,10 @@ impl Repo {
         Ok(HooksDir { path, global })
     }
 
+    pub(crate) fn library(&self) -> Option<&Library> {
+        self.library.as_ref()
+    }
+
     pub(crate) fn program(&self) -> &Program {
         &self.program
     }

@@ -4,6 +4,7 @@ mod hashing;
 mod index;
 mod threads;
 mod trees;
+mod unpushed;
 mod walk;
 
 use std::cell::OnceCell;

@@ -215,3 +215,48 @@ fn every_variable_that_git_calls_local_is_listed() {
         assert!(REPO_VARIABLES.contains(&name), "{name}");
     }
 }
+
+#[test]
+fn unpushed_commits_are_as_git_lists_them() {
+    let sandbox = Sandbox::new();
+    let commit = "git commit -q --allow-empty -m";
+    // Each step, how many commits are then unpushed, and whether gix finds them alone.
+    for (step, count, by_gix) in [
+        (format!("{commit} one"), 2, false),
+        (
+            "git update-ref refs/remotes/origin/main @".to_owned(),
+            0,
+            true,
+        ),
+        (format!("{commit} two && {commit} three"), 2, true),
+        (
+            format!(
+                "git checkout -qb side @^ && {commit} side && git update-ref refs/remotes/fork/side @ && git checkout -q main"
+            ),
+            1,
+            true,
+        ),
+        (
+            "git pack-refs --all && git commit-graph write --reachable".to_owned(),
+            1,
+            true,
+        ),
+        ("git merge -q --no-edit side".to_owned(), 2, false),
+    ] {
+        sandbox.sh(&step);
+        for name in ["HEAD", "main"] {
+            let [(_, gix), (_, git)] = sandbox.both();
+            let [ours, theirs] = [&gix, &git].map(|repo| repo.unpushed(name).unwrap());
+            assert_eq!(
+                (ours.commits.len(), gix.git_runs() == 0),
+                (count, by_gix),
+                "{step}"
+            );
+            assert_eq!(
+                (ours.commits, ours.boundary),
+                (theirs.commits, theirs.boundary),
+                "{step}"
+            );
+        }
+    }
+}
