@@ -217,6 +217,7 @@ fn answer(event: &str, reply: &Reply) -> Answer {
             };
         }
         Some(Say::Ask(text)) => answer::permission("ask", text),
+        Some(Say::Continue(text)) if event == "SubagentStop" => answer::block(text),
         // Context keeps a turn going as a block does, but shows the person no "hook problem".
         Some(Say::Tell(text) | Say::Continue(text)) => answer::context(event, text),
         None => Value::Null,

@@ -122,11 +122,7 @@ fn context_names_the_event_that_it_answers() {
 #[test]
 fn a_nudge() {
     check(&capture("claude-stop"), Say::Continue, &context("Stop"));
-    check(
-        &capture("claude-subagent-stop"),
-        Say::Continue,
-        &context("SubagentStop"),
-    );
+    check(&capture("claude-subagent-stop"), Say::Continue, &block());
     check(
         &capture("claude-subagent-stop-compaction"),
         Say::Continue,
