@@ -53,6 +53,8 @@ impl Library {
         // These undo `GIT_WORK_TREE` and `GIT_NAMESPACE`.
         repo.set_workdir(location.work_tree.clone())?;
         repo.clear_namespace();
+        // A verdict reads the same few trees for each of its diffs and look-ups.
+        repo.object_cache_size(1 << 20);
         Ok(Self {
             repo,
             location: location.clone(),
