@@ -133,7 +133,25 @@ fn run(
             "make takes `{goal}` for the file or directory of that name: it is not in .PHONY"
         ));
     }
+    if goal == "check" && runs_what_it_builds(&commands, makefile) {
+        script.name = "test";
+    }
     script.run(&commands, context)
+}
+
+/// Whether one of the commands starts a program that the Makefile compiles, as no linter is.
+fn runs_what_it_builds(commands: &[String], makefile: &Makefile) -> bool {
+    let words = || commands.iter().flat_map(|it| it.split_whitespace());
+    let is_built = |program: &str| {
+        let mut pairs = words().zip(words().skip(1));
+        makefile.rules.contains_key(program) || pairs.any(|pair| pair == ("-o", program))
+    };
+    let programs = commands
+        .iter()
+        .filter_map(|it| it.split_whitespace().next());
+    programs
+        .filter_map(|it| it.strip_prefix("./"))
+        .any(is_built)
 }
 
 /// The name of the rule that makes `target`: its own, or a pattern such as `test-%`.

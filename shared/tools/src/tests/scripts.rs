@@ -123,6 +123,16 @@ fn a_pattern_rule_that_matches_its_own_prerequisite_is_used_once() {
 }
 
 #[test]
+fn a_check_that_runs_what_it_builds_is_the_tests() {
+    for makefile in [
+        "suite: t.c\n\tcc t.c -osuite\ncheck: suite\n\t./suite\n",
+        "check:\n\t$(CC) -o a.out t.c\n\t@./a.out -v\n",
+    ] {
+        check(&[("Makefile", makefile)], "make check => full *:./**");
+    }
+}
+
+#[test]
 fn task_runners() {
     let pyproject = "[tool.pdm.scripts]\nunit = {cmd = 'pytest'}\nall = {composite = ['ruff check', 'unit']}\n\
         [tool.hatch.envs.default.scripts]\ntest = 'pytest {args:.}'\n[tool.poe.tasks]\ntest = 'mypy .'\n";
