@@ -126,8 +126,12 @@ fn wait_until(holds: impl Fn() -> bool) {
 
 /// Sends a signal to a run once its test has made the file `begun`, and gives the exit code.
 fn signalled(room: &Room, signal: &str) -> Option<i32> {
+    // Tests that were started in the background would pass on an ignored SIGINT, which it respects.
+    let start = "import os, signal; signal.signal(signal.SIGINT, signal.SIG_DFL); \
+                 os.execlp('sage-verify', 'sage-verify')";
     let mut run = room
-        .process("sage-verify")
+        .process("python3")
+        .args(["-c", start])
         .stdout(Stdio::null())
         .spawn()
         .unwrap();
