@@ -13,6 +13,14 @@ fn installed(flags: &str) -> Room {
     room
 }
 
+/// A missing approval is a problem only for someone who has the client.
+fn with_client(host: &str) -> Room {
+    let mut room = installed(&format!("--host {host}"));
+    write_script(&room, &format!("../home/bin/{host}"), "#!/bin/sh\n");
+    room.set_env("PATH", room.sh(r#"printf %s "$HOME/bin:$PATH""#));
+    room
+}
+
 /// Doctor must report `finding` as a problem, and the command that it gives must cure that.
 #[track_caller]
 fn its_fix_works(room: &Room, finding: &str) {
@@ -215,7 +223,7 @@ fn a_gate_with_no_tracker_is_a_problem() {
 
 #[test]
 fn codex_must_trust_the_folder_and_each_hook() {
-    let room = installed("--host codex");
+    let room = with_client("codex");
     shows(
         &room,
         DOCTOR,
@@ -250,7 +258,7 @@ fn codex_must_trust_the_folder_and_each_hook() {
 
 #[test]
 fn gemini_must_trust_the_folder() {
-    let room = installed("--host gemini");
+    let room = with_client("gemini");
     let (root, repo) = (room.root().display(), room.repo().display().to_string());
     for (rules, status) in [
         (String::new(), "exit 1"),
@@ -278,7 +286,7 @@ fn the_git_hook_alone_is_no_problem() {
 
 #[test]
 fn copilot_must_trust_the_folder_and_not_be_switched_off() {
-    let room = installed("--host copilot");
+    let room = with_client("copilot");
     room.write("../home/.copilot/config.json", "// Managed.\n{}");
     shows(&room, DOCTOR, &["exit 1", "Copilot CLI: it does not trust"]);
     let trust = serde_json::json!({"trustedFolders": [room.root()]});
