@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::LineEnd;
 
 const CLEAN: &str = "Checking formatting...\nAll matched files use Prettier code style!\n";
 const CHAIN: &str = "jest && prettier --check .";
@@ -16,14 +15,7 @@ fn passes(mut scripts: Value, command: &str, output: &str) -> bool {
     let files = Tree::of(&[("package.json", &manifest), ("web/package.json", &manifest)]);
     let root = Path::new(ROOT);
     let line = read_line(command, root, &Context::new(&files, root), &|_, _| None).unwrap();
-    let end = LineEnd {
-        output,
-        start_cut: false,
-        end_cut: false,
-        status: Some(0),
-        killed: false,
-        is_stale: &|_| false,
-    };
+    let end = ended(0, output);
     let at = line.steps.iter().position(crate::Step::is_test).unwrap();
     let reading = line.read_run(at, line.steps[at].test().unwrap(), &end);
     reading.outcome == sage_policy::Outcome::Passed

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use sage_policy::Scope;
 
-use crate::{Action, CommandKind, Context, Files, Place, Written, read_line};
+use crate::{Action, CommandKind, Context, Files, LineEnd, Place, Written, read_line};
 
 const ROOT: &str = "/repo";
 
@@ -61,6 +61,18 @@ impl Files for Tree {
             .map(|name| name.to_string_lossy().into_owned())
             .collect();
         names.into_iter().collect()
+    }
+}
+
+/// A line that ran to its end, with all of its output in view.
+fn ended(status: i32, output: &str) -> LineEnd<'_> {
+    LineEnd {
+        output,
+        start_cut: false,
+        end_cut: false,
+        status: Some(status),
+        killed: false,
+        is_stale: &|_| false,
     }
 }
 

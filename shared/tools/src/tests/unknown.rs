@@ -1,7 +1,6 @@
 //! Programs that no table knows, judged by what they print.
 
 use super::*;
-use crate::LineEnd;
 
 const PYTEST: &str = "..\n2 passed in 0.01s";
 const FILES: &[(&str, &str)] = &[
@@ -24,12 +23,8 @@ fn shown(command: &str, status: i32, output: &str) -> String {
     let context = Context::new(&files, root);
     let line = read_line(command, root, &context, &|_, _| None).unwrap();
     let end = LineEnd {
-        output,
-        start_cut: false,
-        end_cut: false,
-        status: Some(status),
-        killed: false,
         is_stale: &|file| file.ends_with("old.log"),
+        ..ended(status, output)
     };
     let Some((at, test)) = line.shown_run(&end, &context) else {
         return "none".into();
@@ -166,14 +161,7 @@ fn a_test_script_that_counts_for_itself_passes_through_a_pipe() {
             "unknown",
         ),
     ] {
-        let end = LineEnd {
-            output,
-            start_cut: false,
-            end_cut: false,
-            status: Some(0),
-            killed: false,
-            is_stale: &|_| false,
-        };
+        let end = ended(0, output);
         let reading = line.read_run(0, line.steps[0].test().unwrap(), &end);
         assert_eq!(reading.outcome.name(), expected, "{output}");
     }
