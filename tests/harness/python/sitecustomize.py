@@ -4,4 +4,6 @@ import atexit
 import gc
 
 gc.disable()
+# pytest asks for several full collections as it ends.
+gc.collect = lambda generation=2: 0
 atexit.register(gc.freeze)
