@@ -11,7 +11,7 @@ use crate::backend::{Backend, Candidate, Slot};
 use crate::library::Library;
 use crate::program::Program;
 use crate::stat_cache::StatCache;
-use crate::status::Rows;
+use crate::status::Row;
 use crate::{Location, Result, predict};
 
 /// A repo at one moment: HEAD, the index and the work tree are each read once, when first needed.
@@ -23,7 +23,7 @@ pub struct Repo {
     program: Program,
     pub(crate) patience: Duration,
     head: OnceCell<TreeId>,
-    status: OnceCell<Rows>,
+    status: OnceCell<Vec<(RepoPath, Row)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,16 +80,10 @@ impl Repo {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let changed = self
-            .status()?
-            .iter()
-            .filter(|(_, row)| row.work != row.head);
-        Ok(Snapshot {
-            head: self.head()?,
-            changes: changed
-                .map(|(path, row)| (path.clone(), row.work.clone()))
-                .collect(),
-        })
+        let changed = self.status()?.iter().filter(|it| it.1.work != it.1.head);
+        let changes = changed.map(|(path, row)| (path.clone(), row.work.clone()));
+        let (head, changes) = (self.head()?, changes.collect());
+        Ok(Snapshot { head, changes })
     }
 
     /// Whether each path has its new content in the work tree, found without a walk. False too
@@ -199,7 +193,7 @@ impl Repo {
         &self.location.work_tree
     }
 
-    pub(crate) fn status(&self) -> Result<&Rows> {
+    pub(crate) fn status(&self) -> Result<&Vec<(RepoPath, Row)>> {
         once(&self.status, || self.read_status())
     }
 

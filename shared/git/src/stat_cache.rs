@@ -4,6 +4,7 @@
 //! hash each untracked or merely touched file again. The cache is only ever a shortcut: one that is
 //! missing, damaged or cannot be written costs time and nothing else.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -16,9 +17,10 @@ use crate::backend::Slot;
 use crate::disk::{self, Stamp};
 
 /// The version is in the name, so that two versions of the program leave each other's file alone.
-/// The file is a checksum, then records: a key, the id's length, and the id.
+/// The file is a checksum, then records in the order of their paths: a key, the id's length, and the id.
 const PREFIX: &str = "stat-cache-v1-";
 const LARGEST: u64 = 64 << 20;
+const CHECKSUM_BYTES: usize = 8;
 
 /// A digest of all that a file's id depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,12 +30,14 @@ pub struct StatCache {
     file: PathBuf,
     root: PathBuf,
     started: Duration,
-    /// A digest of the settings and attributes that convert the files in each directory.
-    conversions: HashMap<String, u64>,
     settings: u64,
-    /// Each id, and whether it was of use this time.
-    ids: HashMap<Key, (BlobId, bool)>,
-    grown: bool,
+    /// The directories above the last path, each with a digest of the settings and attributes that
+    /// convert its files.
+    conversions: Vec<(String, u64)>,
+    bytes: Vec<u8>,
+    /// Where the record lies that follows the last one found. Most look-ups end there.
+    next: usize,
+    places: OnceCell<HashMap<Key, usize>>,
 }
 
 pub fn digest(value: impl Hash) -> u64 {
@@ -50,13 +54,14 @@ impl StatCache {
         }
         let file = dir.join(format!("{PREFIX}{:016x}", digest(root)));
         Some(Self {
-            ids: read(&file).unwrap_or_default(),
+            bytes: read(&file).unwrap_or_default(),
             file,
             root: root.to_owned(),
             started: disk::since_epoch(started),
-            conversions: HashMap::new(),
             settings,
-            grown: false,
+            conversions: Vec::new(),
+            next: CHECKSUM_BYTES,
+            places: OnceCell::new(),
         })
     }
 
@@ -69,41 +74,59 @@ impl StatCache {
         };
         let conversions = self.conversions_above(path.as_str());
         let is_settled = stamp.written().saturating_add(tick) < self.started;
-        is_settled.then(|| Key(digest((path, index, stamp, conversions))))
+        // An array is hashed in one go.
+        let [modified, changed] = [stamp.modified, stamp.changed].map(|it| it.as_nanos() as u64);
+        let numbers = [modified, changed, stamp.inode, stamp.size, conversions];
+        is_settled.then(|| Key(digest((numbers, index, path))))
     }
 
+    /// With paths in order, each `.gitattributes` is looked at once.
     fn conversions_above(&mut self, path: &str) -> u64 {
-        if path.is_empty() {
-            return self.settings;
+        let known = &mut self.conversions;
+        while known.pop_if(|(dir, _)| !path.starts_with(&*dir)).is_some() {}
+        loop {
+            let (dir, above) = match known.last() {
+                None => ("", self.settings),
+                Some((dir, found)) => match path[dir.len()..].find('/') {
+                    Some(end) => (&path[..=dir.len() + end], *found),
+                    None => return *found,
+                },
+            };
+            let attributes = RepoPath::new(format!("{dir}.gitattributes"));
+            let stamp = Stamp::at(&disk::full_path(&self.root, &attributes));
+            known.push((dir.to_owned(), digest((above, stamp))));
         }
-        let dir = path.rsplit_once('/').map_or("", |(dir, _)| dir);
-        if let Some(&known) = self.conversions.get(dir) {
-            return known;
-        }
-        let attributes = disk::full_path(&self.root, &RepoPath::new(dir).join(".gitattributes"));
-        let found = digest((self.conversions_above(dir), Stamp::at(&attributes)));
-        self.conversions.insert(dir.to_owned(), found);
-        found
+    }
+
+    /// The record that starts at `at`, and where the next one does.
+    fn record(&self, at: usize) -> Option<(Key, &[u8], usize)> {
+        let (key, rest) = self.bytes.get(at..)?.split_first_chunk()?;
+        let (&length, rest) = rest.split_first()?;
+        let (id, rest) = rest.split_at_checked(length.into())?;
+        let next = self.bytes.len() - rest.len();
+        Some((Key(u64::from_le_bytes(*key)), id, next))
     }
 
     pub fn get(&mut self, key: Key) -> Option<BlobId> {
-        let (id, used) = self.ids.get_mut(&key)?;
-        *used = true;
-        Some(id.clone())
+        let index = || {
+            let (mut places, mut at) = (HashMap::new(), CHECKSUM_BYTES);
+            while let Some((key, _, next)) = self.record(at) {
+                places.insert(key, at);
+                at = next;
+            }
+            places
+        };
+        let (_, id, next) = (self.record(self.next).filter(|found| found.0 == key))
+            .or_else(|| self.record(*self.places.get_or_init(index).get(&key)?))?;
+        let id = BlobId::new(str::from_utf8(id).ok()?);
+        self.next = next;
+        Some(id)
     }
 
-    pub fn put(&mut self, key: Key, id: &BlobId) {
-        self.ids.insert(key, (id.clone(), true));
-        self.grown = true;
-    }
-
-    /// Keeps the ids that were of use, so the file is no larger than the work tree needs.
-    pub fn save(&mut self) {
-        if !std::mem::take(&mut self.grown) {
-            return;
-        }
+    /// Keeps just these ids, so the file is no larger than the work tree needs.
+    pub fn save<'a>(&self, ids: impl Iterator<Item = (Key, &'a BlobId)>) {
         let mut records = Vec::new();
-        for (key, (id, _)) in self.ids.iter().filter(|(_, (_, used))| *used) {
+        for (key, id) in ids {
             records.extend(key.0.to_le_bytes());
             records.push(id.0.len() as u8);
             records.extend(id.0.as_bytes());
@@ -121,20 +144,8 @@ fn replace(file: &Path, records: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn read(file: &Path) -> Option<HashMap<Key, (BlobId, bool)>> {
-    const SHORTEST_RECORD: usize = 8 + 1 + 40;
-    let data = (!file.is_symlink()).then(|| sage_text::read_bytes(file, LARGEST).ok())??;
-    let (checksum, mut records) = data.split_first_chunk()?;
-    if u64::from_le_bytes(*checksum) != digest(records) {
-        return None;
-    }
-    let mut ids = HashMap::with_capacity(records.len() / SHORTEST_RECORD);
-    while let Some((key, rest)) = records.split_first_chunk() {
-        let (&length, rest) = rest.split_first()?;
-        let (id, rest) = rest.split_at_checked(length.into())?;
-        let id = BlobId::new(str::from_utf8(id).ok()?);
-        ids.insert(Key(u64::from_le_bytes(*key)), (id, false));
-        records = rest;
-    }
-    Some(ids)
+fn read(file: &Path) -> Option<Vec<u8>> {
+    let bytes = (!file.is_symlink()).then(|| sage_text::read_bytes(file, LARGEST).ok())??;
+    let (checksum, records) = bytes.split_first_chunk::<CHECKSUM_BYTES>()?;
+    (u64::from_le_bytes(*checksum) == digest(records)).then_some(bytes)
 }

@@ -57,7 +57,8 @@ impl Repo {
         Ok(rows.collect())
     }
 
-    pub(crate) fn read_status(&self) -> Result<Rows> {
+    /// Every row, in the order of their paths.
+    pub(crate) fn read_status(&self) -> Result<Vec<(RepoPath, Row)>> {
         let started = SystemTime::now();
         let mut staged = self.staged_rows(None)?;
         let mut candidates = self.ask(|git| git.candidates())?;
@@ -65,8 +66,7 @@ impl Repo {
         let needs_cache = !candidates.is_empty();
         let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
         let contents = self.contents(&candidates, cache)?;
-        let mut rows = Vec::with_capacity(candidates.len());
-        for (Candidate { path, index, .. }, work) in candidates.into_iter().zip(contents) {
+        let row = |(Candidate { path, index, .. }, work)| {
             let head = staged
                 .remove(&path)
                 .map_or_else(|| index.content(), |row| row.head);
@@ -77,15 +77,19 @@ impl Repo {
                 work,
                 is_new,
             };
-            rows.push((path, row));
-        }
-        for (path, mut row) in staged {
-            if row.index == Slot::Empty && self.stays(&path) {
-                row.work = row.head.clone();
+            (path, row)
+        };
+        let mut rows: Vec<_> = candidates.into_iter().zip(contents).map(row).collect();
+        if !staged.is_empty() {
+            for (path, mut row) in staged {
+                if row.index == Slot::Empty && self.stays(&path) {
+                    row.work = row.head.clone();
+                }
+                rows.push((path, row));
             }
-            rows.push((path, row));
+            rows.sort_by(|a, b| a.0.cmp(&b.0));
         }
-        Ok(rows.into_iter().collect())
+        Ok(rows)
     }
 
     /// Whether the work tree has a file at `path`.
@@ -100,8 +104,8 @@ impl Repo {
         mut cache: Option<StatCache>,
     ) -> Result<Vec<Content>> {
         let mut contents = Vec::with_capacity(candidates.len());
-        let mut unknown = Vec::new();
-        for Candidate { path, index, stamp } in candidates {
+        let (mut keys, mut unknown) = (vec![None; candidates.len()], Vec::new());
+        for (at, Candidate { path, index, stamp }) in candidates.iter().enumerate() {
             let id = match stamp.map_or_else(|| Found::at(self.root(), path), Found::File) {
                 Found::Nothing | Found::Directory => None,
                 Found::Symlink => self.link_id(path)?,
@@ -110,10 +114,10 @@ impl Repo {
                     _ => None,
                 }),
                 Found::File(stamp) => {
-                    let key = cache.as_mut().and_then(|it| it.key(path, index, &stamp));
-                    let id = key.and_then(|key| cache.as_mut()?.get(key));
+                    keys[at] = cache.as_mut().and_then(|it| it.key(path, index, &stamp));
+                    let id = keys[at].and_then(|key| cache.as_mut()?.get(key));
                     if id.is_none() {
-                        unknown.push((contents.len(), stamp, key));
+                        unknown.push((at, stamp));
                     }
                     id
                 }
@@ -122,28 +126,25 @@ impl Repo {
         }
         // Tracked files first, then by size: the time, if it runs out, went to what matters most.
         let is_untracked = |at: usize| candidates[at].index == Slot::Empty;
-        unknown.sort_by_key(|(at, stamp, _)| (is_untracked(*at), stamp.size));
+        unknown.sort_by_key(|(at, stamp)| (is_untracked(*at), stamp.size));
         let (began, mut rest) = (Instant::now(), &unknown[..]);
-        let mut saved = began;
-        while let Some((first, stamp, _)) = rest.first() {
+        let (mut saved, mut is_grown) = (began, false);
+        while let Some((first, stamp)) = rest.first() {
             let is_too_costly = stamp.size > LARGEST_UNTRACKED || began.elapsed() >= self.patience;
             let ids = if is_untracked(*first) && is_too_costly {
-                let stand_ins = rest
-                    .iter()
-                    .map(|(_, stamp, _)| self.stand_in(stamp).map(Some));
+                let stand_ins = rest.iter().map(|(_, stamp)| self.stand_in(stamp).map(Some));
                 stand_ins.collect::<Result<_>>()?
             } else {
-                let batch = batch(rest, |(_, stamp, _)| stamp.size).iter();
+                let batch = batch(rest, |(_, stamp)| stamp.size).iter();
                 let batch = batch.take_while(|(at, ..)| is_untracked(*at) == is_untracked(*first));
                 let paths: Vec<_> = batch.map(|(at, ..)| &candidates[*at].path).collect();
                 self.ask(|git| git.hash(&paths, saved + SAVE_AFTER))?
             };
             let done;
             (done, rest) = rest.split_at(ids.len());
-            for ((at, stamp, key), id) in done.iter().zip(ids) {
-                if let (Some(cache), Some(key), Some(id)) = (&mut cache, key, &id) {
-                    cache.put(*key, id);
-                }
+            for ((at, stamp), id) in done.iter().zip(ids) {
+                keys[*at].take_if(|_| id.is_none());
+                is_grown |= keys[*at].is_some();
                 contents[*at] = match id {
                     Some(id) => Content::Blob(id),
                     // One file that we may not read must not cost the whole snapshot.
@@ -153,14 +154,14 @@ impl Repo {
                     None => Content::Absent,
                 };
             }
-            // So that work too long for one hook's deadline is done after a few calls.
-            if saved.elapsed() >= SAVE_AFTER {
-                cache.iter_mut().for_each(StatCache::save);
+            // Also on the way, so that work too long for one hook's deadline is done after a few calls.
+            if rest.is_empty() || saved.elapsed() >= SAVE_AFTER {
+                if let Some(cache) = cache.as_ref().filter(|_| std::mem::take(&mut is_grown)) {
+                    let ids = keys.iter().zip(&contents);
+                    cache.save(ids.filter_map(|(key, content)| key.zip(content.id())));
+                }
                 saved = Instant::now();
             }
-        }
-        if let Some(cache) = &mut cache {
-            cache.save();
         }
         Ok(contents)
     }

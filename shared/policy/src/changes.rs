@@ -5,6 +5,7 @@
 //! in common, in memory and in the ledger, and a part that no rule looks at is never read.
 
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -171,21 +172,25 @@ impl Changes {
 /// Of two pairs for one path, the later stays.
 impl FromIterator<(RepoPath, Content)> for Changes {
     fn from_iter<I: IntoIterator<Item = (RepoPath, Content)>>(pairs: I) -> Self {
-        let mut pairs = Vec::from_iter(pairs);
-        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
-            pairs = Vec::from_iter(std::collections::BTreeMap::from_iter(pairs));
+        let (mut pairs, mut parts, mut part) = (pairs.into_iter(), Vec::new(), Pairs::new());
+        while let Some(pair) = pairs.next() {
+            if part.last().is_some_and(|last| last.0 >= pair.0) {
+                let earlier = parts.iter().filter_map(|it: &Arc<Part>| it.pairs());
+                let all = earlier.flatten().cloned().chain(part).chain([pair]);
+                return sorted(all.chain(pairs).collect());
+            }
+            if begins_a_part(&pair.0) {
+                parts.extend(Part::new(part.drain(..).collect()));
+            }
+            part.push(pair);
         }
-        let mut parts = Vec::new();
-        // From the end, so that the whole is given up as the parts are made.
-        while !pairs.is_empty() {
-            let start = pairs.iter().rposition(|(path, _)| begins_a_part(path));
-            let mut part = pairs.split_off(start.unwrap_or(0));
-            part.shrink_to_fit();
-            parts.extend(Part::new(part));
-        }
-        parts.reverse();
+        parts.extend(Part::new(part));
         Self(parts)
     }
+}
+
+fn sorted(pairs: BTreeMap<RepoPath, Content>) -> Changes {
+    pairs.into_iter().collect()
 }
 
 /// By the path's FNV-1a hash, so that a new path disturbs no other part.
@@ -224,8 +229,6 @@ impl fmt::Debug for Changes {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-
     use super::*;
     use crate::BlobId;
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sage_policy::{Changes, Millis, Part, RepoPath};
+use sage_threads::{share_out, threads_for};
 use serde::de::DeserializeOwned;
 
 use crate::error::At;
@@ -20,6 +21,7 @@ pub const LISTS: &str = "lists";
 
 /// A list of no more paths than this stays in its record.
 pub const INLINE_PATHS: usize = 64;
+const PARTS_WORTH_A_THREAD: usize = 4;
 
 /// The first path and the name of each part.
 type Index = Vec<(String, String)>;
@@ -57,14 +59,17 @@ fn store(dir: &Path, changes: &Changes) -> Result<String> {
         }
         Ok(name)
     };
-    let index = changes.parts().iter().map(|part| {
+    let threads = vec![(); threads_for(changes.parts().len() / PARTS_WORTH_A_THREAD)];
+    let index = share_out(changes.parts(), threads, |(), part| {
         let name = match part.name() {
             Some(name) => name.to_owned(),
             None => put(stored::encode(&part.pairs().map(stored::Pairs))?)?,
         };
         Ok((part.first().as_str().to_owned(), name))
     });
-    put(stored::encode(&index.collect::<Result<Index>>()?)?)
+    put(stored::encode(
+        &index.into_iter().collect::<Result<Index>>()?,
+    )?)
 }
 
 /// `None` if the file is missing, or is not what its name says.

@@ -10,6 +10,8 @@ mod runs;
 mod shown;
 mod visited;
 
+use std::mem::ManuallyDrop;
+
 use sage_host::{Ending, Event, EventKind, FileEdit, Received, Reply, Say, Tool};
 use sage_policy::text::within_limit;
 use sage_policy::{Effect, Millis, Targets, Write};
@@ -24,7 +26,8 @@ use crate::{Result, Workspace, problems};
 pub const PROGRAM: &str = "sage-verify-tracker";
 
 pub fn record(received: &mut Received) -> Result<Reply> {
-    let (_, workspace) = Workspace::of_event(&received.event);
+    // The process ends with the event, so a snapshot's many paths need not be freed one by one.
+    let workspace = ManuallyDrop::new(Workspace::of_event(&received.event).1);
     let to_person = match received.event.kind {
         EventKind::SessionStart if workspace.is_on() => problems::news_at_start(&workspace),
         _ => problems::news(&workspace),

@@ -2,7 +2,6 @@
 
 mod hashing;
 mod index;
-mod threads;
 mod trees;
 mod unpushed;
 mod walk;

@@ -12,8 +12,8 @@ use gix::bstr::{ByteSlice, ByteVec};
 use gix::index::entry::{Flags, Mode, stat};
 use gix::index::{Entry, State};
 use sage_policy::RepoPath;
+use sage_threads::{share_out, threads_for};
 
-use super::threads::{share_out, threads_for};
 use super::trees::Name;
 use super::{Excludes, Library, index, join};
 use crate::backend::{Candidate, Slot};
@@ -133,7 +133,11 @@ impl<'a> Walk<'a> {
             }
             return Ok(findings);
         }
-        for (name, entry) in self.list(path) {
+        // In order, they leave the one final sort little to do, and lie side by side in memory.
+        let mut listing: Vec<_> = self.list(path).collect();
+        listing.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        findings.candidates.reserve_exact(listing.len());
+        for (name, entry) in listing {
             match Untracked::new(path, &name, &entry) {
                 Some(dir) if dir.is_dir => findings.untracked.push(dir),
                 Some(file) if !excludes.matches(&file.path, false)? => {
@@ -142,10 +146,7 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
-        // Sorted here, on many threads, they leave the one final sort little to do.
-        findings
-            .candidates
-            .sort_unstable_by(|a, b| a.path.cmp(&b.path));
+
         Ok(findings)
     }
 

@@ -1,5 +1,6 @@
 //! Work shared among threads.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -7,13 +8,12 @@ const MOST: usize = 16;
 
 /// As many as are wanted and the machine can run, and at least one.
 pub fn threads_for(wanted: usize) -> usize {
+    // Asking the machine reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
     match wanted {
-        // Asking the machine reads several files.
         0 | 1 => 1,
-        _ => thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(wanted)
-            .min(MOST),
+        _ => wanted.min(*CORES).min(MOST),
     }
 }
 
