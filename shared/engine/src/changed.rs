@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sage_policy::{Change, Commit, Diff, Reach, RepoPath, Subject, TestCommand, Verdict};
+use sage_policy::{Commit, Reach, Subject, TestCommand, Verdict};
 use sage_project::{Plan, Recipe};
 
 use crate::facts::Gathered;
@@ -15,11 +15,7 @@ pub const CHECK: &str = "check";
 pub fn verdict(workspace: &Workspace) -> Result<Verdict> {
     let facts = Gathered::of(workspace)?;
     let now = workspace.snapshot()?;
-    let change = |(path, new): (&RepoPath, &_)| {
-        let (old, new) = (facts.view.facts().base_content(path), Clone::clone(new));
-        (path.clone(), Change { old, new })
-    };
-    let changes: Diff = now.changes.iter().map(change).collect();
+    let changes = facts.view.facts().against_base(now.changes.iter());
     facts.judge(&Subject::Commit(Commit::Landed {
         changes: &changes,
         steps: &[],
@@ -63,15 +59,11 @@ pub fn whole_for(workspace: &Workspace, verdict: &Verdict) -> Plan {
     // What a recipe reaches depends on the others, some of which are about to go.
     let reach = |recipe| crate::steps::reach(workspace, &plan.places(recipe));
     let reaches: Vec<_> = plan.recipes.iter().map(reach).collect();
-    plan.recipes
-        .iter_mut()
-        .zip(reaches)
-        .for_each(|(recipe, reach)| recipe.covers = reach);
+    for (recipe, reach) in plan.recipes.iter_mut().zip(reaches) {
+        recipe.covers = reach;
+    }
     plan.recipes.retain(|recipe| !recipe.test.is_empty());
-    let lacking = verdict.paths().iter();
-    let lacking: Vec<_> = lacking
-        .filter(|it| it.basis == sage_policy::Basis::Missing)
-        .collect();
+    let lacking: Vec<_> = verdict.missing_paths().collect();
     let is_needed = |recipe: &Recipe| lacking.iter().any(|it| it.path.is_in(&recipe.dir));
     if plan.recipes.iter().any(is_needed) {
         plan.recipes.retain(is_needed);
@@ -82,10 +74,9 @@ pub fn whole_for(workspace: &Workspace, verdict: &Verdict) -> Plan {
 fn recipe(workspace: &Workspace, command: &TestCommand) -> Recipe {
     let config = workspace.config();
     let is_check = command.dir.is_root() && config.checks.contains(&command.command);
-    let (name, kind) = if is_check {
-        ("Check", CHECK)
-    } else {
-        ("Tests", "changed")
+    let (name, kind) = match is_check {
+        true => ("Check", CHECK),
+        false => ("Tests", "changed"),
     };
     let runs = hints::tests_run_by(workspace, command).into_iter();
     let mut covers: Vec<_> = runs.flat_map(|run| run.reach).collect();

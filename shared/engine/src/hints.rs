@@ -12,12 +12,9 @@ const LONGEST: usize = 300;
 /// The first declared, detected or documented command whose passing would give the project its evidence.
 pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     let (workspace, repo, root) = (view.workspace, view.facts(), RepoPath::root());
-    let at = |dir: &RepoPath, command| TestCommand {
-        dir: dir.clone(),
-        command,
-    };
+
     let declared = workspace.config().test_commands.iter();
-    let declared = declared.map(|command| at(&root, command.clone()));
+    let declared = declared.map(|command| TestCommand::at_root(command));
     let detected = std::iter::once_with(|| match project {
         _ if sage_project::manifest(&workspace.root).is_some() => Vec::new(),
         Some(project) => repo.tested_in(project),
@@ -25,7 +22,10 @@ pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     });
     let detected = detected.flatten().flat_map(|project| {
         let commands = sage_project::hints(&workspace.root, &project).into_iter();
-        commands.map(move |command| at(&project.dir, command))
+        commands.map(move |command| TestCommand {
+            dir: project.dir.clone(),
+            command,
+        })
     });
     let documented = workspace.state().documented_tests.iter();
     let is_enough = |tests: CheckCommand| {
@@ -37,7 +37,7 @@ pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     };
     declared
         .chain(detected)
-        .chain(documented.map(|command| at(&root, command.clone())))
+        .chain(documented.map(|command| TestCommand::at_root(command)))
         .find(clears)
         .unwrap_or_else(TestCommand::recipe)
 }

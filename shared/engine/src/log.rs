@@ -75,23 +75,15 @@ pub fn log(dir: &Path, session: Option<String>) -> Result<Log> {
 pub fn sessions(dir: &Path) -> Result<Sessions> {
     let workspace = Workspace::at(dir, None);
     workspace.expect_repo()?;
-    let logs = workspace
-        .ledger
-        .sessions()?
-        .into_iter()
-        .filter_map(|entries| {
-            let Log {
-                session,
-                mut events,
-                totals,
-                ..
-            } = Log::of(entries.first()?.session.clone(), &entries);
-            Some(Session {
-                session: session?,
-                last: events.pop()?.at,
-                totals,
-            })
-        });
+    let logs = workspace.ledger.sessions()?.into_iter();
+    let logs = logs.filter_map(|entries| {
+        let mut log = Log::of(entries.first()?.session.clone(), &entries);
+        Some(Session {
+            session: log.session?,
+            last: log.events.pop()?.at,
+            totals: log.totals,
+        })
+    });
     let mut sessions: Vec<_> = logs.collect();
     sessions.sort_by(|a, b| a.last.cmp(&b.last));
     Ok(Sessions {
@@ -201,24 +193,26 @@ fn describe(run: &Check) -> String {
         Outcome::Unknown(reason) => format!(" did not count: {reason}"),
         outcome => format!(" {}", outcome.name()),
     };
-    let counts = run.counts.map(|counts| {
-        let all = [
-            (counts.passed, "passed"),
-            (counts.failed, "failed"),
-            (counts.skipped, "skipped"),
-        ];
-        let some = all.into_iter().filter(|(count, _)| *count > 0);
-        some.map(|(count, what)| format!("{count} {what}"))
-    });
-    let targeted = (run.scope == Scope::Targeted).then(|| "targeted".to_owned());
-    let details: Vec<_> = counts.into_iter().flatten().chain(targeted).collect();
-    if !details.is_empty() {
-        text += &format!(" ({})", details.join(", "));
-    }
+    text += &run_details(run.counts.map(Into::into), run.scope == Scope::Full);
     if !run.failing.is_empty() {
         text += &format!(": {}", some_of(&run.failing));
     }
     text
+}
+
+/// Such as ` (3 passed, 1 failed, targeted)`, or nothing.
+pub(crate) fn run_details(counts: Option<[u32; 3]>, is_full: bool) -> String {
+    let counts = counts
+        .into_iter()
+        .flatten()
+        .zip(["passed", "failed", "skipped"]);
+    let counts = counts.filter(|it| it.0 > 0);
+    let mut details: Vec<_> = counts.map(|(n, what)| format!("{n} {what}")).collect();
+    details.extend((!is_full).then(|| "targeted".to_owned()));
+    match details.is_empty() {
+        true => String::new(),
+        false => format!(" ({})", details.join(", ")),
+    }
 }
 
 fn timestamp(at: Millis) -> String {
@@ -232,12 +226,8 @@ impl Log {
     fn of(session: Option<sage_policy::SessionId>, entries: &[Entry]) -> Self {
         let events: Vec<_> = entries.iter().filter_map(Event::of).collect();
         let kind = |kind| events.iter().filter(|event| event.kind == kind).count();
-        let ended = |how| {
-            events
-                .iter()
-                .filter(|e| e.kind == "run" && e.outcome == Some(how))
-                .count()
-        };
+        let runs = || events.iter().filter(|event| event.kind == "run");
+        let ended = |how| runs().filter(|run| run.outcome == Some(how)).count();
         Self {
             version: 1,
             session: session.map(|session| session.as_str().to_owned()),

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, thread};
 
-use sage_policy::{BlobId, Change, Content, Diff, Finding, FindingKind, RepoPath};
+use sage_policy::{BlobId, Change, Content, Diff, Finding, RepoPath};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -20,20 +20,10 @@ const PATIENCE: Duration = Duration::from_secs(3);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Question {
-    /// Each changed path, with its old and its new content. The answer is a list of [`Found`].
+    /// Each changed path, with its old and its new content. The answer is a list of [`Finding`].
     Audit1(Vec<(String, Option<String>, Option<String>)>),
     /// Paths with their content. The answer has a digest, or null, for each.
     Digests1(Vec<(String, String)>),
-}
-
-#[derive(Serialize, Deserialize)]
-struct Found {
-    kind: String,
-    path: String,
-    line: usize,
-    test: Vec<String>,
-    reason: String,
-    is_clear: bool,
 }
 
 pub(crate) fn audit(workspace: &Workspace, changes: &Diff) -> Vec<Finding> {
@@ -41,25 +31,7 @@ pub(crate) fn audit(workspace: &Workspace, changes: &Diff) -> Vec<Finding> {
     let files = changes
         .iter()
         .map(|(path, change)| (path.as_str().to_owned(), id(&change.old), id(&change.new)));
-    let found: Vec<Found> = ask(workspace, &Question::Audit1(files.collect())).unwrap_or_default();
-    let finding = |Found {
-                       kind,
-                       path,
-                       line,
-                       test,
-                       reason,
-                       is_clear,
-                   }| {
-        Some(Finding {
-            kind: FindingKind::from_name(&kind)?,
-            path,
-            line,
-            test,
-            reason,
-            is_clear,
-        })
-    };
-    found.into_iter().filter_map(finding).collect()
+    ask(workspace, &Question::Audit1(files.collect())).unwrap_or_default()
 }
 
 pub(crate) fn digests(
@@ -118,31 +90,10 @@ pub fn answer_hook(
     Ok(match serde_json::from_reader(question)? {
         Question::Audit1(files) => {
             let changes = files.into_iter().map(|(path, old, new)| {
-                (
-                    RepoPath::new(path),
-                    Change {
-                        old: content(old),
-                        new: content(new),
-                    },
-                )
+                let (old, new) = (content(old), content(new));
+                (RepoPath::new(path), Change { old, new })
             });
-            let found = |Finding {
-                             kind,
-                             path,
-                             line,
-                             test,
-                             reason,
-                             is_clear,
-                         }| Found {
-                kind: kind.name().to_owned(),
-                path,
-                line,
-                test,
-                reason,
-                is_clear,
-            };
-            let findings = parsers.audit(&changes.collect())?;
-            serde_json::to_string(&findings.into_iter().map(found).collect::<Vec<_>>())?
+            serde_json::to_string(&parsers.audit(&changes.collect())?)?
         }
         Question::Digests1(files) => {
             let files: Vec<_> = files

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use sage_exec::{Observer, Options, Relayed, StepEnd, StepResult, Tested};
 use sage_host::Finished;
 use sage_policy::{
-    Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, Scope, SessionId, Snapshot,
-    Source, Tests,
+    Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, SessionId, Snapshot, Source,
+    Tests,
 };
 use sage_project::{Phase, Plan, Recipe};
 use sage_state::{Call, now};
@@ -83,15 +83,10 @@ impl Recorder {
             _ => Outcome::Failed,
         };
         let workspace = self.workspace.reopened();
-        let command = CheckCommand {
-            kind: CheckKind::Boot,
-            command: step.command.clone(),
-            dir: (workspace.path(&step.dir.on_disk(&self.root))).unwrap_or_default(),
-            reach: Vec::new(),
-            scope: Scope::Full,
-        };
+        let dir = workspace.path(&step.dir.on_disk(&self.root));
+        let command = CheckCommand::new(CheckKind::Boot, &step.command, dir.unwrap_or_default());
         let boot = Check {
-            snapshot: Some((*workspace.snapshot()?).clone()),
+            snapshot: Some(workspace.snapshot()?.clone()),
             ..command.ended(outcome, Source::Observed)
         };
         workspace.record(None, Record::Check(boot)).map(drop)
@@ -99,19 +94,15 @@ impl Recorder {
 
     fn record(&mut self, recipe: &Recipe, tested: &Tested) -> Result<()> {
         let (workspace, recipe_dir) = (self.workspace.reopened(), &recipe.dir.on_disk(&self.root));
-        let is_check =
-            recipe.kind == changed::CHECK && workspace.config().checks.contains(&tested.command);
-        let command = CheckCommand {
-            kind: if is_check {
-                CheckKind::Lint
-            } else {
-                CheckKind::Test
-            },
-            command: tested.command.clone(),
-            dir: workspace.path(recipe_dir).unwrap_or_default(),
-            reach: steps::reach(&workspace, &tested.places),
-            scope: Scope::Full,
+        let kind = match recipe.kind == changed::CHECK
+            && workspace.config().checks.contains(&tested.command)
+        {
+            true => CheckKind::Lint,
+            false => CheckKind::Test,
         };
+        let dir = workspace.path(recipe_dir).unwrap_or_default();
+        let mut command = CheckCommand::new(kind, &tested.command, dir);
+        command.reach = steps::reach(&workspace, &tested.places);
         let run = as_read(command, tested.reading.clone(), Source::Observed);
         let mut run = with_what_it_lacked(run, &tested.tail);
         if let Some((began, before)) = self.before.take() {
@@ -119,7 +110,7 @@ impl Recorder {
             let others = others_writes(&workspace, None, began);
             let by_others = |path: &&RepoPath| others.iter().any(|write| write.includes(path));
             run.untested = changes.keys().filter(by_others).cloned().collect();
-            run.snapshot = Some((*workspace.snapshot()?).clone());
+            run.snapshot = Some(workspace.snapshot()?.clone());
         }
         workspace.record(None, Record::Check(run)).map(drop)
     }
@@ -134,11 +125,8 @@ impl Observer for Recorder {
 
     fn tests_starting(&mut self, _: &Recipe) {
         let workspace = self.workspace.reopened();
-        let before = workspace
-            .is_on()
-            .then(|| workspace.snapshot().ok())
-            .flatten();
-        self.before = before.map(|before| (now(), (*before).clone()));
+        let before = workspace.is_on().then(|| workspace.snapshot().ok());
+        self.before = before.flatten().map(|before| (now(), before.clone()));
     }
 
     fn tests_finished(&mut self, recipe: &Recipe, tested: &Tested) {
@@ -167,7 +155,7 @@ impl WrappedRun {
         let line = lines::read(&workspace, command, &dir).ok()?;
         let tests = has_checks(&workspace, &line);
         let before = tests.then(|| workspace.snapshot().ok()).flatten();
-        let before = before.map(|before| (workspace.root.clone(), (*before).clone()));
+        let before = before.map(|before| (workspace.root.clone(), before.clone()));
         let call = Call {
             before: before.into_iter().collect(),
             ..call::new(&workspace, None, command, &dir)

@@ -36,11 +36,8 @@ pub struct RepoView<'a> {
 impl<'a> RepoView<'a> {
     /// From HEAD. Outside a repo there are only classes and projects to see.
     pub fn of(workspace: &'a Workspace) -> Result<Self> {
-        let repo = workspace
-            .location
-            .as_ref()
-            .map(|_| workspace.repo())
-            .transpose()?;
+        let repo = workspace.location.as_ref().map(|_| workspace.repo());
+        let repo = repo.transpose()?;
         Ok(Self {
             workspace,
             base: repo.map(Repo::head).transpose()?.unwrap_or_default(),
@@ -195,7 +192,7 @@ impl RepoFacts for RepoView<'_> {
         repo.is_some_and(|repo| repo.is_on_disk(changes))
     }
 
-    fn work_tree(&self) -> Option<Rc<Snapshot>> {
+    fn work_tree(&self) -> Option<&Snapshot> {
         self.sees_work_tree
             .then(|| self.workspace.snapshot().ok())?
     }

@@ -1,6 +1,6 @@
 //! Finds the commands of `verify.checks` among the steps of a line.
 
-use sage_policy::{CheckCommand, CheckKind, RepoPath, Scope};
+use sage_policy::{CheckCommand, CheckKind, RepoPath};
 use sage_tools::{CommandKind, Own, Step};
 
 use crate::{Workspace, lines};
@@ -15,25 +15,15 @@ pub fn checks_in(workspace: &Workspace, steps: &[Step]) -> Vec<(usize, CheckComm
             .rev();
         let last = wanted.next()?;
         let index = steps.iter().rposition(|step| is_same(step, last))?;
-        let has_passed = |earlier| {
-            steps[index]
-                .after
-                .iter()
-                .any(|at| steps.get(*at).is_some_and(|it| is_same(it, earlier)))
-        };
+        let passed = || steps[index].after.iter().filter_map(|at| steps.get(*at));
+        let has_passed = |earlier| passed().any(|it| is_same(it, earlier));
         wanted.all(has_passed).then(|| (index, check(command)))
     };
     workspace.config().checks.iter().filter_map(find).collect()
 }
 
 pub fn check(command: &str) -> CheckCommand {
-    CheckCommand {
-        kind: CheckKind::Lint,
-        command: command.to_owned(),
-        dir: RepoPath::root(),
-        reach: Vec::new(),
-        scope: Scope::Full,
-    }
+    CheckCommand::new(CheckKind::Lint, command, RepoPath::root())
 }
 
 /// Whether it is `sage-verify --changed`, which passes only once every required check has.
@@ -46,11 +36,8 @@ pub fn runs_all(step: &Step) -> bool {
 /// Wrappers, the program's directory and `python -m` make no difference, and neither does `--quiet`.
 fn is_same(a: &Step, b: &Step) -> bool {
     let words = |step: &Step| {
-        let args = step.call.args().iter().map(|arg| arg.text.clone());
-        let mut words: Vec<_> = [step.call.program().to_owned()]
-            .into_iter()
-            .chain(args)
-            .collect();
+        let mut words = vec![step.call.program().to_owned()];
+        words.extend(step.call.args().iter().map(|arg| arg.text.clone()));
         if words[0].starts_with("python") && words.get(1).is_some_and(|it| it == "-m") {
             words.drain(..2);
         }

@@ -18,16 +18,10 @@ pub fn waive(dir: &Path, reason: &str, session: Option<Option<String>>) -> Resul
             (WaiverScope::Session, what)
         }
         None => {
-            let work_tree = (*workspace.snapshot()?).clone();
-            let staged = workspace.repo()?.staged(None)?.into_iter();
-            let index = Snapshot {
-                head: work_tree.head.clone(),
-                changes: staged.map(|(path, change)| (path, change.new)).collect(),
-            };
-            (
-                WaiverScope::Contents(vec![work_tree, index]),
-                "the present content".to_owned(),
-            )
+            let work_tree = workspace.snapshot()?.clone();
+            let index = Snapshot::after(work_tree.head.clone(), &workspace.repo()?.staged(None)?);
+            let scope = WaiverScope::Contents(vec![work_tree, index]);
+            (scope, "the present content".to_owned())
         }
     };
     let reason = reason.to_owned();

@@ -1,12 +1,12 @@
 //! A work tree with its config and its ledger, as one session sees it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+
 use std::time::Duration;
 
 use sage_config::{Config, Loaded};
-use sage_git::{Location, Repo};
+use sage_git::{Location, Repo, once};
 use sage_host::Event;
 use sage_policy::{Entry, Millis, Record, RepoPath, SessionId, ShellDir, Snapshot};
 use sage_state::{Ledger, Session, now};
@@ -29,7 +29,7 @@ pub struct Workspace {
     state: OnceCell<Session>,
     loaded: OnceCell<Loaded>,
     repo: OnceCell<Repo>,
-    snapshot: RefCell<Option<Rc<Snapshot>>>,
+    snapshot: OnceCell<Snapshot>,
 }
 
 /// The session that a person means: the one given, the host's, or else the latest.
@@ -74,7 +74,7 @@ impl Workspace {
             state: OnceCell::new(),
             loaded: OnceCell::new(),
             repo: OnceCell::new(),
-            snapshot: RefCell::new(None),
+            snapshot: OnceCell::new(),
         }
     }
 
@@ -82,14 +82,9 @@ impl Workspace {
     pub(crate) fn of_event(event: &Event) -> (&Path, Self) {
         let dir = event.dir.as_deref().unwrap_or(Path::new("."));
         let session = event.session.clone().unwrap_or(SessionId::Unnamed);
-        let subagent = event.subagent.clone();
-        (
-            dir,
-            Self {
-                subagent,
-                ..Self::at(dir, Some(session))
-            },
-        )
+        let mut workspace = Self::at(dir, Some(session));
+        workspace.subagent.clone_from(&event.subagent);
+        (dir, workspace)
     }
 
     /// The same session's workspace at `dir`, unless that is this one.
@@ -159,27 +154,18 @@ impl Workspace {
     }
 
     pub(crate) fn repo(&self) -> Result<&Repo> {
-        if let Some(repo) = self.repo.get() {
-            return Ok(repo);
-        }
-        hook::extend_deadline(GIT_DEADLINE);
-        let repo = self.open_repo()?;
-        Ok(self.repo.get_or_init(|| repo))
-    }
-
-    fn open_repo(&self) -> Result<Repo> {
         let location = self.location.as_ref().ok_or(Error::NoRepo)?;
-        let cache = self.ledger.cache_dir().filter(|_| !self.read_only);
-        Ok(Repo::open(location, cache.as_deref())?)
+        Ok(once(&self.repo, || {
+            hook::extend_deadline(GIT_DEADLINE);
+            let cache = self.ledger.cache_dir().filter(|_| !self.read_only);
+            Repo::open(location, cache.as_deref())
+        })?)
     }
 
     /// The work tree as it was when first asked for.
-    pub(crate) fn snapshot(&self) -> Result<Rc<Snapshot>> {
-        if let Some(snapshot) = &*self.snapshot.borrow() {
-            return Ok(snapshot.clone());
-        }
-        let snapshot = Rc::new(self.repo()?.snapshot()?);
-        Ok(self.snapshot.borrow_mut().insert(snapshot).clone())
+    pub(crate) fn snapshot(&self) -> Result<&Snapshot> {
+        let repo = self.repo()?;
+        Ok(once(&self.snapshot, || repo.snapshot())?)
     }
 
     /// The same workspace with nothing remembered, for after something has run in it.

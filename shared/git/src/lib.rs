@@ -24,7 +24,7 @@ pub use landed::Landed;
 pub use location::{Location, locate};
 pub use notes::NOTES_REF;
 pub use program::{Blob, Objects, REPO_VARIABLES};
-pub use repo::{HooksDir, Repo};
+pub use repo::{HooksDir, Repo, once};
 pub use users::init;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

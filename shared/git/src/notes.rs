@@ -25,6 +25,6 @@ impl Repo {
     /// A note is on the tree and not on the commit, so that it outlives a reword or a squash.
     pub fn write_note(&self, tree: &TreeId, text: &str) -> Result<()> {
         let words = format!("notes --ref {NOTES_REF} add --force --file - {}", tree.0);
-        self.program().feed(&words, text.as_bytes())
+        self.program().feed(&words, text.as_bytes()).map(drop)
     }
 }

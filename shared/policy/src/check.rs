@@ -64,6 +64,17 @@ pub struct CheckCommand {
 }
 
 impl CheckCommand {
+    /// A whole check of this kind, which reaches no project's tests.
+    pub fn new(kind: CheckKind, command: &str, dir: RepoPath) -> Self {
+        Self {
+            kind,
+            command: command.to_owned(),
+            dir,
+            reach: Vec::new(),
+            scope: Scope::Full,
+        }
+    }
+
     /// The check, as yet without counts, names or content.
     pub fn ended(self, outcome: Outcome, source: Source) -> Check {
         Check {
@@ -110,6 +121,17 @@ pub struct Reach {
     pub language: Option<Language>,
     /// Whether the projects beneath `path` are reached as well.
     pub descends: bool,
+}
+
+impl Reach {
+    /// From its stored form. A language that this build does not know reaches nothing.
+    pub fn named(path: &str, language: Option<&str>, descends: bool) -> Option<Self> {
+        Some(Self {
+            path: RepoPath::new(path),
+            language: language.map_or(Some(None), |name| Language::named(name).map(Some))?,
+            descends,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +185,23 @@ pub struct Counts {
     pub passed: u32,
     pub failed: u32,
     pub skipped: u32,
+}
+
+/// Passed, failed, skipped.
+impl From<[u32; 3]> for Counts {
+    fn from([passed, failed, skipped]: [u32; 3]) -> Self {
+        Self {
+            passed,
+            failed,
+            skipped,
+        }
+    }
+}
+
+impl From<Counts> for [u32; 3] {
+    fn from(counts: Counts) -> Self {
+        [counts.passed, counts.failed, counts.skipped]
+    }
 }
 
 impl std::iter::Sum for Counts {

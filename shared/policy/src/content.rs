@@ -72,3 +72,17 @@ pub struct Snapshot {
     pub head: TreeId,
     pub changes: Changes,
 }
+
+impl Snapshot {
+    /// The content of a tree, with no changes.
+    pub fn of_tree(head: TreeId) -> Self {
+        Self::after(head, &Diff::new())
+    }
+
+    /// What `diff` makes of a tree.
+    pub fn after(head: TreeId, diff: &Diff) -> Self {
+        let new = diff.iter().map(|(path, it)| (path.clone(), it.new.clone()));
+        let changes = new.collect();
+        Self { head, changes }
+    }
+}

@@ -81,6 +81,11 @@ impl History {
         self.ours().filter_map(Entry::test_run)
     }
 
+    /// The test runs of every session, oldest first.
+    pub(crate) fn all_runs(&self) -> impl DoubleEndedIterator<Item = &Check> {
+        self.all().filter_map(Entry::test_run)
+    }
+
     /// Any session's waivers of content, and this one's of the whole session.
     pub(crate) fn waivers(&self) -> impl Iterator<Item = &Waiver> {
         self.all().filter_map(|entry| match &entry.record {
@@ -112,10 +117,14 @@ impl Entry {
         )
     }
 
-    pub fn test_run(&self) -> Option<&Check> {
+    pub(crate) fn check(&self) -> Option<&Check> {
         match &self.record {
-            Record::Check(check) if check.kind == CheckKind::Test => Some(check),
+            Record::Check(check) => Some(check),
             _ => None,
         }
+    }
+
+    pub fn test_run(&self) -> Option<&Check> {
+        self.check().filter(|check| check.kind == CheckKind::Test)
     }
 }

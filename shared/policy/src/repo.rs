@@ -47,7 +47,7 @@ pub trait RepoFacts {
     fn commit_hook_tests(&self, changes: &Diff) -> Vec<CheckCommand>;
     /// The work tree as it is now. `None` where that is not what tests would see: the line has yet
     /// to change it, or the commit is in the past.
-    fn work_tree(&self) -> Option<Rc<Snapshot>>;
+    fn work_tree(&self) -> Option<&Snapshot>;
 
     /// A shortcut: true only if each path surely has its new content in the work tree.
     fn is_on_disk(&self, _changes: &Diff) -> bool {
@@ -70,12 +70,19 @@ pub struct TestCommand {
 }
 
 impl TestCommand {
+    pub fn at_root(command: &str) -> Self {
+        let (dir, command) = (RepoPath::root(), command.to_owned());
+        Self { dir, command }
+    }
+
     /// The command that finds the tests itself, and records them whatever the tracker does.
     pub fn recipe() -> Self {
-        Self {
-            dir: RepoPath::root(),
-            command: "sage-verify --phase test".to_owned(),
-        }
+        Self::at_root("sage-verify --phase test")
+    }
+
+    /// The command that runs just the tests and checks that lack evidence, and records them.
+    pub(crate) fn all_missing() -> Self {
+        Self::at_root("sage-verify --changed")
     }
 }
 
@@ -87,6 +94,15 @@ fn is_compatible(a: Option<Language>, b: Option<Language>) -> bool {
 impl dyn RepoFacts + '_ {
     pub fn is_code(&self, path: &RepoPath) -> bool {
         self.class(path).class == Class::Code
+    }
+
+    /// A change of each path from the base's content to this one.
+    pub fn against_base<'p>(&self, new: impl Iterator<Item = (&'p RepoPath, &'p Content)>) -> Diff {
+        let change = |(path, new): (&RepoPath, &Content)| {
+            let (old, new) = (self.base_content(path), new.clone());
+            (path.clone(), Change { old, new })
+        };
+        new.map(change).collect()
     }
 
     /// Untracking a file that stays is no change.

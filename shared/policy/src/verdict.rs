@@ -1,8 +1,8 @@
 //! What the rules found. Every message that we show renders one of these.
 
 use crate::{
-    Change, Check, Classed, CommitId, Finding, Lacking, Project, Reader, RepoPath, TestCommand,
-    UnknownReason,
+    Change, Check, Classed, CommitId, Diff, Finding, Lacking, Project, Reader, RepoPath,
+    TestCommand, UnknownReason,
 };
 
 /// Other crates can read it and have it worded, and cannot change it.
@@ -45,6 +45,17 @@ impl Verdict {
 
     pub fn paths(&self) -> &[PathVerdict] {
         &self.paths
+    }
+
+    /// The paths that lack evidence.
+    pub fn missing_paths(&self) -> impl Iterator<Item = &PathVerdict> + Clone {
+        self.paths.iter().filter(|it| it.basis == Basis::Missing)
+    }
+
+    /// The changes to those paths that are `wanted`.
+    pub fn changes(&self, wanted: impl Fn(&PathVerdict) -> bool) -> Diff {
+        let paths = self.paths.iter().filter(|it| wanted(it));
+        Diff::from_iter(paths.map(|it| (it.path.clone(), it.change.clone())))
     }
 
     pub fn notes(&self) -> &[Note] {
@@ -253,16 +264,6 @@ impl Cause {
         matches!(
             self,
             Self::Failed(_) | Self::CheckFailed(_) | Self::Uncounted { .. }
-        )
-    }
-
-    pub(crate) fn never_started(&self) -> bool {
-        matches!(
-            self,
-            Self::Uncounted {
-                reason: UnknownReason::NeverStarted,
-                ..
-            }
         )
     }
 

@@ -13,7 +13,7 @@ pub const LOST_PASS: &str = "lost-pass";
 pub const HEARD: &str = "heard";
 
 /// Why a hook failed open.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Fault {
     pub at: Millis,
     pub program: String,
@@ -22,7 +22,9 @@ pub struct Fault {
 
 impl Ledger {
     pub fn note_fault(&self, fault: &Fault) -> Result<()> {
-        let line = stored::encode(&stored::Fault::from(fault))?;
+        let mut fault = fault.clone();
+        fault.cause = stored::kept_text(&fault.cause);
+        let line = stored::encode(&fault)?;
         Journal::new(&self.writable(&[])?, FAULTS).append_within(GENERATION_BYTES, &line)
     }
 
@@ -31,18 +33,14 @@ impl Ledger {
         let Some(dir) = self.readable(&[])? else {
             return Ok(Vec::new());
         };
-        let faults = Journal::new(&dir, FAULTS).records::<stored::Fault>()?;
-        Ok(faults.into_iter().map(Fault::from).collect())
+        Journal::new(&dir, FAULTS).records()
     }
 
     /// Notes that tests passed, and why that is not on record. The session's next check ends it.
     pub fn note_lost_pass(&self, session: &SessionId, cause: &str) -> Result<()> {
         let path = self.writable_session(session)?.join(LOST_PASS);
-        disk::overwrite(
-            &path,
-            &stored::encode(&(crate::now(), mask_secrets(cause)))?,
-        )
-        .at(&path)
+        let line = stored::encode(&(crate::now(), mask_secrets(cause)))?;
+        disk::overwrite(&path, &line).at(&path)
     }
 
     /// When, and why.

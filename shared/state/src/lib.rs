@@ -37,7 +37,7 @@ pub use ledger::Ledger;
 pub use owner::give_to_owner_of;
 pub use sage_policy::text::digest;
 pub use secrets::mask_secrets;
-pub use session::{Allowance, Session, Turn};
+pub use session::{Allowance, LastStop, Session, Turn};
 pub use stored::read_as_every_file;
 
 pub fn now() -> Millis {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use sage_policy::{Millis, Nudges, SessionId, Snapshot};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::error::At;
 use crate::lock::{Lock, PATIENCE};
@@ -15,8 +15,8 @@ const SESSION_FILE: &str = "session.json";
 const TURN_FILE: &str = "turn.json";
 const LATEST_FILE: &str = "latest";
 
-/// Read on every tool call, so kept small.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Read on every tool call, so kept small. Its fields are those of the stored file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Session {
     /// Whether the tracker has been heard in it.
     pub tracked: bool,
@@ -27,16 +27,19 @@ pub struct Session {
     /// `coding_instructions` as first given.
     pub instructions: Option<String>,
     /// The test commands that the repo's CI and agent instructions gave when the session began.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub documented_tests: Vec<String>,
     pub allowed: Option<Allowance>,
     pub blocked_at: Option<Millis>,
 }
 
 /// The gate's allow for the call in flight, which the git hook honours.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Allowance {
     /// The host's id for the call, if it has one.
+    #[serde(with = "stored::call_id")]
     pub call: Option<String>,
+    #[serde(with = "stored::disk_path")]
     pub work_tree: PathBuf,
     pub at: Millis,
 }
@@ -49,16 +52,24 @@ pub struct Turn {
     pub start: Vec<(PathBuf, Snapshot)>,
     pub nudges: Nudges,
     pub last_nudge: Option<String>,
-    /// What tells a doubled end of turn from a new one, and when it came.
-    pub last_stop: Option<(String, Millis)>,
+    pub last_stop: Option<LastStop>,
     /// What the agent last said, if its host sends that ahead of the end of the turn.
     pub response: Option<String>,
+}
+
+/// What tells a doubled end of turn from a new one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LastStop {
+    /// A digest of the closing message.
+    pub message: String,
+    /// `None` while the gate is still at it.
+    pub done: Option<Millis>,
 }
 
 impl Ledger {
     /// `None` until [`update_session`](Self::update_session) has made it.
     pub fn session(&self, id: &SessionId) -> Result<Option<Session>> {
-        self.document::<stored::Session, _>(id, SESSION_FILE)
+        self.document::<Session, _>(id, SESSION_FILE)
     }
 
     /// Changes the session under its lock, making it if it is new. Writes only if it changed.
@@ -67,11 +78,8 @@ impl Ledger {
         id: &SessionId,
         change: impl FnOnce(&mut Session) -> T,
     ) -> Result<T> {
-        update::<stored::Session, _, _>(
-            self,
-            &self.writable_session(id)?.join(SESSION_FILE),
-            change,
-        )
+        let path = self.writable_session(id)?.join(SESSION_FILE);
+        update::<Session, _, _>(self, &path, change)
     }
 
     pub fn turn(&self, id: &SessionId) -> Result<Option<Turn>> {

@@ -99,12 +99,8 @@ pub fn note_allow(
         workspace.record(None, Record::ForPerson { text })?;
     }
     if let Some(reason) = verdict.excuse() {
-        let changes = verdict
-            .paths()
-            .iter()
-            .map(|it| (it.path.clone(), it.change.new.clone()));
-        let (head, changes) = (workspace.repo()?.head()?, changes.collect());
-        let scope = WaiverScope::Contents(vec![Snapshot { head, changes }]);
+        let content = Snapshot::after(workspace.repo()?.head()?, &verdict.changes(|_| true));
+        let scope = WaiverScope::Contents(vec![content]);
         workspace.record(None, Record::Excused(Waiver { reason, scope }))?;
     }
     Ok(())

@@ -93,13 +93,9 @@ impl Outgoing {
                 tip.follow(repo, &step_of_git, step)?;
             }
             for tests in tests {
-                let mut changes: sage_policy::Changes = tip.to_come.clone().into_iter().collect();
                 let dirty = planned.work_tree_at(at)?.changes;
-                changes.extend(
-                    dirty
-                        .iter()
-                        .map(|(path, content)| (path.clone(), content.clone())),
-                );
+                let both = tip.to_come.iter().chain(dirty.iter());
+                let changes = both.map(|it| (it.0.clone(), it.1.clone())).collect();
                 let head = tip.commit.tree.clone();
                 tip.chained.push((tests, Snapshot { head, changes }));
             }
@@ -188,10 +184,8 @@ impl Outgoing {
     /// Each path that is sent, with its content in the commit and as it will be pushed.
     pub fn changes(&self, repo: &Repo) -> Result<Diff> {
         let change = |path: &RepoPath| {
-            let (old, new) = (
-                repo.content(&self.commit.tree, path)?,
-                self.content(repo, path)?,
-            );
+            let old = repo.content(&self.commit.tree, path)?;
+            let new = self.content(repo, path)?;
             Ok((path.clone(), Change { old, new }))
         };
         self.paths

@@ -133,7 +133,7 @@ impl<'a> PlannedCommit<'a> {
     pub fn work_tree_at(&self, index: usize) -> Result<Snapshot> {
         let mut stagings = self.stagings(self.steps[..index].iter());
         if !stagings.iter().any(Staging::edits_tree) {
-            return Ok((*self.workspace.snapshot()?).clone());
+            return Ok(self.workspace.snapshot()?.clone());
         }
         stagings.push(Staging::Add {
             paths: Pathspecs::everything(),
@@ -144,10 +144,6 @@ impl<'a> PlannedCommit<'a> {
             amend: false,
         });
         let repo = self.workspace.repo()?;
-        let changes = repo.predict(&stagings)?.into_iter();
-        Ok(Snapshot {
-            head: repo.head()?,
-            changes: changes.map(|(path, change)| (path, change.new)).collect(),
-        })
+        Ok(Snapshot::after(repo.head()?, &repo.predict(&stagings)?))
     }
 }

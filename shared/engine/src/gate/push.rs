@@ -5,9 +5,7 @@ use std::{env, io};
 
 use sage_config::{GitHook, Strictness};
 use sage_host::{Answer, Say};
-use sage_policy::{
-    Basis, Claim, Lacking, Note, OutOfView, Range, Record, Subject, Verdict, read_message,
-};
+use sage_policy::{Claim, Lacking, Note, OutOfView, Range, Record, Subject, Verdict, read_message};
 use sage_tools::git::{Body, Push, Tip};
 use sage_tools::{Files, Line};
 
@@ -36,15 +34,8 @@ pub fn decide(home: &Workspace, id: Option<&str>, line: &Line, dir: &Path) -> Re
         for (name, outgoing) in tips(workspace, &push, foreseen)? {
             let verdict = verdict_on(workspace, Some(&outgoing), None)?;
             if verdict.blocks() {
-                let key = id.map(|id| format!("{id}/push"));
-                match object(
-                    workspace,
-                    key,
-                    &step.typed,
-                    &verdict,
-                    (name, &outgoing),
-                    dir,
-                )? {
+                let (key, tip) = (id.map(|id| format!("{id}/push")), (name, &outgoing));
+                match object(workspace, key, &step.typed, &verdict, tip, dir)? {
                     Say::Tell(text) => told = Some(text),
                     block => return Ok(Some(block)),
                 }
@@ -54,13 +45,9 @@ pub fn decide(home: &Workspace, id: Option<&str>, line: &Line, dir: &Path) -> Re
             let _ = commit::note_allowance(workspace, &[], id);
         } else if let Some(claim) = claim {
             let verdict = verdict_on(workspace, None, Some(&claim))?;
-            if verdict
-                .notes()
-                .iter()
-                .any(|it| matches!(it, Note::UnbackedClaim(_)))
-            {
+            if let Some(note) = verdict.push_notes() {
                 workspace.record(id.map(|id| format!("{id}/claim")), Record::Claimed(claim))?;
-                told = told.or(verdict.push_notes());
+                told = told.or(Some(note));
             }
         }
     }
@@ -184,21 +171,16 @@ fn out_of_view(
     outgoing: &Outgoing,
 ) -> Result<Option<OutOfView>> {
     let (repo, now) = (workspace.repo()?, workspace.snapshot()?);
-    let lacking = || {
-        verdict
-            .paths()
-            .iter()
-            .filter(|it| it.basis == Basis::Missing)
-    };
+
     let is_checked_out = now.head == outgoing.commit.tree
-        || lacking().all(|it| {
+        || verdict.missing_paths().all(|it| {
             repo.content(&now.head, &it.path)
                 .is_ok_and(|head| head == it.change.new)
         });
     if let Some(name) = name.filter(|_| !is_checked_out) {
         return Ok(Some(OutOfView::Revision(name)));
     }
-    let dirty = lacking().filter(|it| {
+    let dirty = verdict.missing_paths().filter(|it| {
         now.changes
             .get(&it.path)
             .is_some_and(|now| *now != it.change.new)
@@ -245,22 +227,14 @@ pub fn pre_push() -> Result<Answer> {
             verdict = verdict_on(&workspace, Some(&outgoing), None)?;
         }
         if verdict.blocks() {
-            let said = object(
-                &workspace,
-                None,
-                "git push",
-                &verdict,
-                (name, &outgoing),
-                &workspace.root,
-            )?;
+            let (tip, dir) = ((name, &outgoing), &workspace.root);
+            let said = object(&workspace, None, "git push", &verdict, tip, dir)?;
             if let Say::Block(text) | Say::Tell(text) = &said {
                 answer.stderr += &format!("{text}\n");
             }
-            answer.exit = if matches!(said, Say::Block(_)) {
-                2
-            } else {
-                answer.exit
-            };
+            if matches!(said, Say::Block(_)) {
+                answer.exit = 2;
+            }
         }
     }
     Ok(answer)

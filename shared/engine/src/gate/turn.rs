@@ -4,10 +4,8 @@ use std::path::Path;
 
 use sage_config::OnStop;
 use sage_host::{Event, EventKind, Reply, Say};
-use sage_policy::{
-    Millis, NudgeKind, NudgeStyle, Nudges, Record, RepoFacts, Snapshot, Subject, TurnEnd,
-};
-use sage_state::{Turn, digest, now};
+use sage_policy::{NudgeKind, NudgeStyle, Nudges, Record, RepoFacts, Snapshot, Subject, TurnEnd};
+use sage_state::{LastStop, Turn, digest, now};
 
 use super::{PROGRAM, pre_verify};
 use crate::facts::Gathered;
@@ -31,11 +29,19 @@ pub fn decide(event: &Event) -> Result<Reply> {
     // Hosts run a doubled hook twice at once: one that began before the other was done is that.
     let key = digest(message.as_bytes());
     let turn = workspace.ledger.update_turn(&session, |turn| {
-        let last = turn.last_stop.as_ref();
-        if last.is_some_and(|(last, done)| *last == key && *done > hook::started()) {
+        let is_not_over = |last: &LastStop| last.done.is_none_or(|done| done > hook::started());
+        if turn
+            .last_stop
+            .as_ref()
+            .is_some_and(|last| last.message == key && is_not_over(last))
+        {
             return None;
         }
-        turn.last_stop = Some((key.clone(), Millis::MAX));
+        let message = key.clone();
+        turn.last_stop = Some(LastStop {
+            message,
+            done: None,
+        });
         Some(turn.clone())
     })?;
     let Some(mut turn) = turn else {
@@ -51,7 +57,9 @@ pub fn decide(event: &Event) -> Result<Reply> {
         true => stop.judge(&mut turn),
         false => Ok(Outcome::Over(None)),
     };
-    turn.last_stop = Some((key, now()));
+    turn.last_stop
+        .iter_mut()
+        .for_each(|it| it.done = Some(now()));
     match &outcome {
         Ok(Outcome::SentBack(_, text)) => turn.last_nudge = Some(text.clone()),
         // The turn is over. A host that tells of no prompts begins the next with fresh counts.
@@ -141,20 +149,13 @@ impl Stop<'_> {
             return Ok(Outcome::Over(None));
         }
         let facts = Gathered::of(workspace)?;
-        let head = Snapshot {
-            head: facts.view.base().clone(),
-            changes: Default::default(),
-        };
+        let head = Snapshot::of_tree(facts.view.base().clone());
         let start = workspace.own_of(&turn.start).unwrap_or(&head);
-        let changes = || {
-            facts
-                .view
-                .or_fail(snapshots::changes_since(workspace, start))
-        };
+        let changes = || snapshots::changes_since(workspace, start);
         let verdict = facts.judge(&Subject::Turn(TurnEnd {
             message: self.message,
             began: turn.began,
-            changes: &|| changes().unwrap_or_default(),
+            changes: &|| facts.view.or_fail(changes()).unwrap_or_default(),
             head_moved: start.head != head.head,
             subagent: workspace.subagent.as_deref(),
             is_checked: match workspace.config().on_stop {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use sage_git::CommitInfo;
 use sage_policy::{
-    self as policy, Basis, Check, CheckCommand, CheckKind, Entry, Language, Outcome, Receipt,
-    Record, RepoPath, Scope, Snapshot, Source, TreeId, Verdict, Waiver, WaiverScope,
+    self as policy, Basis, Check, CheckCommand, CheckKind, Entry, Outcome, Receipt, Record,
+    RepoPath, Scope, Snapshot, Source, TreeId, Verdict, Waiver, WaiverScope,
 };
 use serde::{Deserialize, Serialize};
 
@@ -153,13 +153,9 @@ impl Status {
 
 impl Tip {
     pub fn new(verdict: &Verdict) -> Self {
-        let lacking = verdict
-            .paths()
-            .iter()
-            .filter(|it| it.basis == Basis::Missing);
         Self {
             status: Status::of(verdict),
-            lacking: lacking.map(|it| name(&it.path)).collect(),
+            lacking: verdict.missing_paths().map(|it| name(&it.path)).collect(),
         }
     }
 }
@@ -215,7 +211,7 @@ impl Run {
             dir: name(&check.dir),
             passed: check.outcome == Outcome::Passed,
             full: check.scope == Scope::Full,
-            counts: check.counts.map(|it| [it.passed, it.failed, it.skipped]),
+            counts: check.counts.map(Into::into),
             failing: check.failing.clone(),
         }
     }
@@ -249,11 +245,8 @@ impl Note {
 impl Evidence {
     pub fn add(&mut self, verdict: &Verdict, receipt: &Receipt) {
         let reach = |it: &policy::Reach| {
-            (
-                name(&it.path),
-                it.language.map(|it| it.name().to_owned()),
-                it.descends,
-            )
+            let language = it.language.map(|it| it.name().to_owned());
+            (name(&it.path), language, it.descends)
         };
         self.passes
             .extend(receipt.passes.iter().map(|(pass, without)| Pass {
@@ -271,10 +264,7 @@ impl Evidence {
 
     /// The same, as the ledger would have had it.
     pub fn entries(&self, tree: &TreeId) -> Vec<Entry> {
-        let content = || Snapshot {
-            head: tree.clone(),
-            changes: Default::default(),
-        };
+        let content = || Snapshot::of_tree(tree.clone());
         let passes = self.passes.iter().map(|pass| pass.check(content()));
         let waiver = self.waiver.iter().map(|reason| Waiver {
             reason: reason.clone(),
@@ -295,26 +285,16 @@ impl Evidence {
 
 impl Pass {
     fn check(&self, content: Snapshot) -> Check {
-        // A language that this build does not know reaches nothing, not every language.
-        let reach = self.reach.iter().filter_map(|(path, language, descends)| {
-            Some(policy::Reach {
-                path: RepoPath::new(path),
-                language: language
-                    .as_deref()
-                    .map_or(Some(None), |it| Language::named(it).map(Some))?,
-                descends: *descends,
-            })
-        });
+        let reach = self
+            .reach
+            .iter()
+            .filter_map(|it| policy::Reach::named(&it.0, it.1.as_deref(), it.2));
         let command = CheckCommand {
             kind: CheckKind::Test,
             command: self.command.clone(),
             dir: RepoPath::new(&self.dir),
             reach: reach.collect(),
-            scope: if self.full {
-                Scope::Full
-            } else {
-                Scope::Targeted
-            },
+            scope: Scope::full_if(self.full),
         };
         Check {
             snapshot: Some(content),

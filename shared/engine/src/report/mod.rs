@@ -37,20 +37,15 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
         .iter()
         .flat_map(|(tree, note)| note.evidence.entries(tree));
     let mut with_notes = Gathered::with_archive(&workspace, noted.collect())?;
-    let (mut ledger, escapes) = (
-        Gathered::with_archive(&workspace, Vec::new())?,
-        escapes(&workspace)?,
-    );
+    let mut ledger = Gathered::with_archive(&workspace, Vec::new())?;
+    let escapes = escapes(&workspace)?;
     let mut report = Report::new(name, problems);
     let trees = range.trees();
     for (index, commit) in range.commits.iter().enumerate().rev() {
         let parents = commit.parents.iter().map(|id| tree_of(&range, id));
         let parents: Vec<_> = parents.flatten().collect();
-        let (verdict, receipt) = judge(
-            &mut ledger,
-            &trees[index..],
-            &repo.new_in(&commit.tree, parents)?,
-        )?;
+        let paths = repo.new_in(&commit.tree, parents)?;
+        let (verdict, receipt) = judge(&mut ledger, &trees[index..], &paths)?;
         let mut entry = CommitReport::new(commit, &verdict, &receipt);
         (entry.findings.escape, entry.findings.weakened) =
             (escapes.contains(&commit.tree), audit(&commit.id));
@@ -58,19 +53,14 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
         if let Some((_, note)) = noted.filter(|_| verdict.blocks() && receipt.checks.is_empty()) {
             entry.take_from(note);
         } else if write_notes {
-            // A squash keeps only the tip's tree, whose note must therefore speak for the whole range.
-            let is_tip = index == 0;
-            let whole = is_tip
-                .then(|| judge(&mut ledger, &trees[index..], &range.paths(repo)?))
-                .transpose()?;
-            let mut evidence = noted
-                .map(|it| it.1.evidence.clone())
-                .filter(|_| !verdict.blocks())
-                .unwrap_or_default();
+            let earlier = noted.filter(|_| !verdict.blocks());
+            let mut evidence = earlier.map(|it| it.1.evidence.clone()).unwrap_or_default();
             evidence.add(&verdict, &receipt);
-            whole
-                .iter()
-                .for_each(|(verdict, receipt)| evidence.add(verdict, receipt));
+            // A squash keeps only the tip's tree, whose note must therefore speak for the whole range.
+            if index == 0 {
+                let (verdict, receipt) = judge(&mut ledger, &trees, &range.paths(repo)?)?;
+                evidence.add(&verdict, &receipt);
+            }
             repo.write_note(&commit.tree, &Note::new(&entry, evidence).to_json())?;
             report.notes_written += 1;
         }

@@ -28,20 +28,13 @@ impl Report {
         for commit in &self.commits {
             let (id, status) = (&commit.commit[..9], commit.findings.status.name());
             lines.push(format!("{id}  {status:<8}  {}", one_line(&commit.subject)));
-            lines.extend(
-                commit
-                    .findings
-                    .details(one_line)
-                    .iter()
-                    .map(|it| format!("    {it}")),
-            );
+            let details = commit.findings.details(one_line).into_iter();
+            lines.extend(details.map(|it| format!("    {it}")));
         }
         lines.push(self.summary(one_line));
-        lines.extend(
-            self.problems
-                .iter()
-                .map(|it| format!("warning: {}", one_line(it))),
-        );
+        for problem in &self.problems {
+            lines.push(format!("warning: {}", one_line(problem)));
+        }
         if self.notes_written > 0 {
             lines.push(format!(
                 "notes written: {}; share them with `git push origin {NOTES_REF}`",
@@ -60,23 +53,14 @@ impl Report {
         ];
         for commit in &self.commits {
             let (id, status) = (&commit.commit[..9], commit.findings.status.name());
-            lines.push(format!(
-                "- {id} {}: **{status}**",
-                code_span(&commit.subject)
-            ));
-            lines.extend(
-                commit
-                    .findings
-                    .details(code_span)
-                    .iter()
-                    .map(|it| format!("  - {it}")),
-            );
+            let subject = code_span(&commit.subject);
+            lines.push(format!("- {id} {subject}: **{status}**"));
+            let details = commit.findings.details(code_span).into_iter();
+            lines.extend(details.map(|it| format!("  - {it}")));
         }
-        lines.extend(
-            self.problems
-                .iter()
-                .map(|it| format!("- warning: {}", code_span(it))),
-        );
+        for problem in &self.problems {
+            lines.push(format!("- warning: {}", code_span(problem)));
+        }
         lines.push("\nThis is what sage-verify recorded on the author's machine. It is no proof against forgery.".to_owned());
         lines.join("\n")
     }
@@ -119,48 +103,25 @@ impl Findings {
         for (label, tests) in [("red to green", &self.red_to_green), ("flaky", &self.flaky)] {
             lines.extend((!tests.is_empty()).then(|| format!("{label}: {}", listed(tests, quote))));
         }
-        lines.extend(
-            self.weakened
-                .iter()
-                .map(|finding| format!("weakened: {}", quote(finding))),
-        );
-        lines.extend(
-            self.waiver
-                .iter()
-                .map(|reason| format!("waiver: {}", quote(reason))),
-        );
-        lines.extend(
-            self.escape
-                .then(|| "escape: it landed unverified".to_owned()),
-        );
+        let weakened = self.weakened.iter().map(|it| ("weakened", it));
+        for (label, text) in weakened.chain(self.waiver.iter().map(|it| ("waiver", it))) {
+            lines.push(format!("{label}: {}", quote(text)));
+        }
+        if self.escape {
+            lines.push("escape: it landed unverified".to_owned());
+        }
         lines
     }
 }
 
 impl Run {
     fn line(&self, quote: Quote) -> String {
-        let mut line = format!(
-            "{} {}",
-            if self.passed { "passed" } else { "failed" },
-            quote(&self.command)
-        );
+        let outcome = if self.passed { "passed" } else { "failed" };
+        let mut line = format!("{outcome} {}", quote(&self.command));
         if !self.dir.is_empty() {
             line += &format!(" in {}", quote(&self.dir));
         }
-        let counts = self
-            .counts
-            .into_iter()
-            .flatten()
-            .zip(["passed", "failed", "skipped"]);
-        let counts = counts
-            .filter(|it| it.0 > 0)
-            .map(|(count, what)| format!("{count} {what}"));
-        let details: Vec<_> = counts
-            .chain((!self.full).then(|| "targeted".to_owned()))
-            .collect();
-        if !details.is_empty() {
-            line += &format!(" ({})", details.join(", "));
-        }
+        line += &crate::log::run_details(self.counts, self.full);
         if !self.failing.is_empty() {
             line += &format!(": {}", listed(&self.failing, quote));
         }

@@ -60,16 +60,9 @@ fn end_background(
     finished: impl FnOnce(&Line) -> Finished,
 ) -> Result<Vec<String>> {
     let line = lines::read(workspace, &call.command, &call.dir)?;
-    let key = format!("{}@{}", call.id, call.at);
+    let key = Some(format!("{}@{}", call.id, call.at));
     let visited = Visited::by(&line, workspace);
-    end(
-        call,
-        Some(call.at),
-        Some(key),
-        &line,
-        &finished(&line),
-        &visited,
-    )
+    end(call, Some(call.at), key, &line, &finished(&line), &visited)
 }
 
 /// The test commands that are still running in the background.

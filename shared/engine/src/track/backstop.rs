@@ -48,15 +48,9 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     let passed = (0..ended.steps().len()).filter(has_passed).collect();
     let (mut facts, mut escapes) = (Gathered::of(workspace)?, Vec::new());
     let mut notes = Vec::new();
-    for Landed {
-        commit,
-        before,
-        after,
-        rebased_to,
-    } in landed
-    {
-        let changes = repo.diff(&before, &after)?;
-        facts.view.move_to_past(before);
+    for landed in landed {
+        let (commit, changes) = (landed.commit, repo.diff(&landed.before, &landed.after)?);
+        facts.view.move_to_past(landed.before);
         let (steps, passed) = (ended.steps(), &passed);
         let verdict = facts.judge(&Subject::Commit(Commit::Landed {
             changes: &changes,
@@ -71,7 +65,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
             },
         )?;
         notes.extend(weakenings(&verdict, &facts)?);
-        if !verdict.blocks() || is_tested_in(rebased_to, &changes, &mut facts)? {
+        if !verdict.blocks() || is_tested_in(landed.rebased_to, &changes, &mut facts)? {
             continue;
         }
         let escape = Record::Escape {
@@ -110,12 +104,11 @@ fn is_tested_in(end: Option<TreeId>, resolved: &Diff, facts: &mut Gathered) -> R
     facts.view.move_to_past(end);
     let paths: Vec<_> = resolved.keys().cloned().collect();
     let changes = facts.view.facts().unchanged(&paths);
-    Ok(!facts
-        .judge(&Subject::Range(Range {
-            changes,
-            ..Range::default()
-        }))?
-        .blocks())
+    let range = Range {
+        changes,
+        ..Range::default()
+    };
+    Ok(!facts.judge(&Subject::Range(range))?.blocks())
 }
 
 fn record_hook_tests(ended: &Ended, commit: &Landed) -> Result<()> {
@@ -129,11 +122,8 @@ fn record_hook_tests(ended: &Ended, commit: &Landed) -> Result<()> {
         .enumerate()
     {
         let snapshot = match tests.is_managed {
-            true => Snapshot {
-                head: commit.after.clone(),
-                changes: Default::default(),
-            },
-            false => (*workspace.snapshot()?).clone(),
+            true => Snapshot::of_tree(commit.after.clone()),
+            false => workspace.snapshot()?.clone(),
         };
         let check = Check {
             snapshot: Some(snapshot),

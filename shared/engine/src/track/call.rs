@@ -60,7 +60,7 @@ pub fn before(home: &Workspace, mut call: Call) -> Result<()> {
             || !required::checks_in(workspace, &line.steps).is_empty())
             && let Ok(content) = workspace.snapshot()
         {
-            (call.before).push((workspace.root.clone(), (*content).clone()));
+            (call.before).push((workspace.root.clone(), content.clone()));
         }
         if any(Step::may_commit) {
             (call.reflogs).push((workspace.root.clone(), location.reflog_mark()));

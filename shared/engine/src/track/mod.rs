@@ -115,7 +115,7 @@ fn begin_turn(workspace: &Workspace, prompt: Option<&str>) -> Result<()> {
     let began = now();
     // Without a snapshot the turn still begins, and is taken to start from HEAD.
     let start = workspace.snapshot().ok();
-    let start = start.map(|snapshot| (workspace.root.clone(), (*snapshot).clone()));
+    let start = start.map(|snapshot| (workspace.root.clone(), snapshot.clone()));
     Ok(workspace.ledger.update_turn(&session, |turn| {
         *turn = Turn {
             began,

@@ -222,7 +222,7 @@ impl Ended<'_> {
             return Ok(check);
         }
         let line = self.for_rules()?;
-        let mut after = (*workspace.snapshot()?).clone();
+        let mut after = workspace.snapshot()?.clone();
         if let Some(before) = workspace.own_of(&self.call.before)
             && line.ran_on_first_head(index)
         {

@@ -8,7 +8,7 @@ use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, RepoPath};
 
 use super::output::{records, text};
-use super::{Call, Program, literal};
+use super::{Program, literal};
 use crate::{Result, disk};
 
 const CONVERTED: &str = "hash-object --stdin-paths";
@@ -40,12 +40,7 @@ pub fn hash(git: &Program, files: &[&RepoPath]) -> Result<Vec<Option<BlobId>>> {
         let paths = paths.map(|(path, _)| path);
         let input: String = paths.clone().map(quoted_line).collect();
         if !input.is_empty() {
-            let input = input.as_bytes();
-            let output = git.run(Call {
-                words,
-                input,
-                ..Call::default()
-            })?;
+            let output = git.feed(words, input.as_bytes())?;
             ids.extend(paths.zip(output.lines().map(|id| BlobId::new(text(id)))));
         }
     }

@@ -128,13 +128,12 @@ impl Program {
         })
     }
 
-    pub fn feed(&self, words: &str, input: &[u8]) -> Result<()> {
+    pub fn feed(&self, words: &str, input: &[u8]) -> Result<Vec<u8>> {
         self.run(Call {
             words,
             input,
             ..Call::default()
         })
-        .map(drop)
     }
 
     pub fn read(&self, words: &str, operands: &[&OsStr]) -> Result<Vec<u8>> {
@@ -216,16 +215,10 @@ impl Backend for Program {
     fn diff(&self, old: &TreeId, new: &TreeId) -> Result<Diff> {
         let words = "diff-tree -r -z --raw --no-abbrev --no-renames --ignore-submodules=none";
         let output = self.read(words, &[tree_name(old)?, tree_name(new)?, "--".as_ref()])?;
-        let changes = raw_diff(&output).map(
-            |Staged {
-                 path,
-                 head: old,
-                 index,
-             }| {
-                let new = index.content();
-                (path, Change { old, new })
-            },
-        );
+        let changes = raw_diff(&output).map(|staged| {
+            let (old, new) = (staged.head, staged.index.content());
+            (staged.path, Change { old, new })
+        });
         Ok(changes.collect())
     }
 

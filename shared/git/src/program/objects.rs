@@ -55,17 +55,10 @@ impl Objects {
                 let tip = self.commit(range)?;
                 // The commit itself is read: to other commands, a shallow clone's oldest has no parent.
                 let commit = self.0.read("cat-file commit", &[tip.0.as_ref()])?;
-                let parent = commit
-                    .lines()
-                    .nth(1)
-                    .and_then(|line| line.strip_prefix(b"parent "));
-                (
-                    parent
-                        .map(|id| self.commit(&text(id)))
-                        .transpose()?
-                        .map(|parent| parent.0),
-                    tip,
-                )
+                let parent = commit.lines().nth(1).unwrap_or_default();
+                let parent = parent.strip_prefix(b"parent ").map(text);
+                let parent = parent.map(|id| self.commit(&id)).transpose()?;
+                (parent.map(|parent| parent.0), tip)
             }
         };
         // Git takes a commit wherever it takes a tree.
@@ -83,14 +76,9 @@ impl Objects {
     pub fn blobs(&self, ids: &[&BlobId], limit: usize) -> Result<BTreeMap<BlobId, Blob>> {
         let batch = |words, ids: &mut dyn Iterator<Item = &BlobId>| {
             let input: String = ids.flat_map(|id| [&*id.0, "\n"]).collect();
-            let input = input.as_bytes();
             match input.is_empty() {
                 true => Ok(Vec::new()),
-                false => self.0.run(Call {
-                    words,
-                    input,
-                    ..Call::default()
-                }),
+                false => self.0.feed(words, input.as_bytes()),
             }
         };
         let listing = batch("cat-file --buffer --batch-check", &mut ids.iter().copied())?;
@@ -133,13 +121,8 @@ impl Objects {
             .take(most)
             .filter(|name| !name.contains(&b'\n'));
         let names: Vec<_> = names.collect();
-        let input = names.join(&b'\n');
         let words = "cat-file --buffer --batch-check=%(objectname)";
-        let ids = self.0.run(Call {
-            words,
-            input: &input,
-            ..Call::default()
-        })?;
+        let ids = self.0.feed(words, &names.join(&b'\n'))?;
         let paths = names
             .iter()
             .map(|name| RepoPath::from_bytes(name.get(tree.0.len() + 1..).unwrap_or_default()));

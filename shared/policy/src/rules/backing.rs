@@ -2,14 +2,16 @@
 
 use super::compare::Compare;
 use super::evidence::Evidence;
-use crate::{Check, Claim, Content, Counts, Entry, Facts, Outcome, Record, Scope, Unbacked};
+use crate::{
+    Check, Claim, Content, Counts, Entry, Facts, Outcome, Record, Scope, Snapshot, Unbacked,
+};
 
 /// The session's runs on the work tree as it is, oldest first. `None` if that cannot be told.
 fn on_present_content<'a>(facts: &Facts<'a>) -> Option<Vec<&'a Check>> {
     let (repo, now) = (facts.repo, facts.repo.work_tree()?);
     let evidence = Evidence::new(facts, facts.history.runs());
     let compare = Compare::new(repo, &evidence);
-    let present = compare.version(&now)?;
+    let present = compare.version(now)?;
     let has_present_content = |run: &&Check| {
         let Some(tested) = compare.tested(run) else {
             return false;
@@ -64,12 +66,8 @@ pub fn unbacked(claim: &Claim, facts: &Facts) -> Option<Unbacked> {
         return None;
     }
     // A cache may not know of a change, unless the work tree has none.
-    let is_clean = || {
-        facts
-            .repo
-            .work_tree()
-            .is_some_and(|now| !now.changes.keys().any(|it| facts.repo.is_code(it)))
-    };
+    let has_code = |now: &Snapshot| now.changes.keys().any(|it| facts.repo.is_code(it));
+    let is_clean = || facts.repo.work_tree().is_some_and(|now| !has_code(now));
     let (replays, passes): (Vec<_>, Vec<_>) = (runs.iter())
         .filter(|run| run.outcome == Outcome::Passed)
         .partition(|run| run.replayed && !is_clean());
@@ -79,28 +77,28 @@ pub fn unbacked(claim: &Claim, facts: &Facts) -> Option<Unbacked> {
     {
         return None;
     }
-    let command = |run: &Check| run.command.clone();
-    Some(
-        match (
-            passes.last(),
-            replays.last(),
-            facts.history.runs().next_back(),
-        ) {
-            (Some(run), ..) => Unbacked::OnlySome {
-                command: command(run),
-            },
-            (_, Some(run), _) => Unbacked::Replayed {
-                command: command(run),
-            },
-            (.., None) => Unbacked::NoRun,
-            (.., Some(run)) => match run.outcome {
-                Outcome::Failed => Unbacked::Red(crate::Failure::of(run)),
-                Outcome::Unknown(reason) => Unbacked::Uncounted {
-                    command: command(run),
-                    reason,
-                },
-                Outcome::Passed => Unbacked::OtherContent,
-            },
-        },
-    )
+    let Some(run) = passes.last().or(replays.last()) else {
+        return Some(
+            facts
+                .history
+                .runs()
+                .next_back()
+                .map_or(Unbacked::NoRun, why_not_backing),
+        );
+    };
+    let command = run.command.clone();
+    Some(match passes.is_empty() {
+        true => Unbacked::Replayed { command },
+        false => Unbacked::OnlySome { command },
+    })
+}
+
+/// What keeps the latest run from backing a claim, where none has passed on the present content.
+fn why_not_backing(run: &Check) -> Unbacked {
+    let command = run.command.clone();
+    match run.outcome {
+        Outcome::Failed => Unbacked::Red(crate::Failure::of(run)),
+        Outcome::Unknown(reason) => Unbacked::Uncounted { command, reason },
+        Outcome::Passed => Unbacked::OtherContent,
+    }
 }

@@ -3,22 +3,17 @@
 use super::compare::Compare;
 use super::evidence::Evidence;
 use crate::{
-    Basis, Cause, Check, CheckKind, Diff, Facts, Failure, Gap, Note, Outcome, Record, RepoPath,
-    TestCommand, Verdict,
+    Basis, Cause, Check, CheckKind, Entry, Facts, Failure, Gap, Note, Outcome, TestCommand, Verdict,
 };
 
 /// Adds a gap for each required check that has not passed on the verdict's code, and a note if the
 /// app did not boot on it.
 pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> Verdict {
-    let is_boot = |it: &Record| matches!(it, Record::Check(check) if check.kind == CheckKind::Boot);
-    if facts.settings.checks.is_empty() && !facts.history.ours().any(|it| is_boot(&it.record)) {
+    let recorded = || facts.history.ours().filter_map(Entry::check);
+    if facts.settings.checks.is_empty() && !recorded().any(|it| it.kind == CheckKind::Boot) {
         return verdict;
     }
-    let code = verdict.paths.iter();
-    let code = code.filter(|path| !matches!(path.basis, Basis::NotCode | Basis::Waived));
-    let code: Diff = code
-        .map(|it| (it.path.clone(), it.change.clone()))
-        .collect();
+    let code = verdict.changes(|path| !matches!(path.basis, Basis::NotCode | Basis::Waived));
     if code.is_empty() {
         return verdict;
     }
@@ -28,18 +23,8 @@ pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> V
         ..Evidence::new(facts, std::iter::empty())
     };
     let compare = Compare::new(facts.repo, &evidence);
-    let recorded = facts
-        .history
-        .ours()
-        .filter_map(|entry| match &entry.record {
-            Record::Check(check) => Some(check),
-            _ => None,
-        });
-    let mut on_content: Vec<_> = recorded.chain(assumed).collect();
-    on_content.retain(|check| {
-        let has_code = |version| compare.missing(&version, &code).is_empty();
-        check.kind != CheckKind::Test && compare.tested(check).is_some_and(has_code)
-    });
+    let mut on_content: Vec<_> = recorded().chain(assumed).collect();
+    on_content.retain(|check| check.kind != CheckKind::Test && compare.had(check, &code));
     // A result says more than a later attempt that had none.
     let latest = |kind, command: Option<&String>| {
         let ours = on_content.iter().filter(|check| check.kind == kind);
@@ -56,10 +41,7 @@ pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> V
             },
         };
         verdict.gaps.push(Gap {
-            commands: vec![TestCommand {
-                dir: RepoPath::root(),
-                command: command.clone(),
-            }],
+            commands: vec![TestCommand::at_root(command)],
             ..Gap::new(code.keys().cloned().collect(), cause)
         });
     }
@@ -68,14 +50,4 @@ pub(super) fn apply(mut verdict: Verdict, assumed: &[Check], facts: &Facts) -> V
         command: boot.command.clone(),
     }));
     verdict
-}
-
-impl TestCommand {
-    /// The command that runs just the tests and checks that lack evidence, and records them.
-    pub(crate) fn all_missing() -> Self {
-        Self {
-            dir: RepoPath::root(),
-            command: "sage-verify --changed".to_owned(),
-        }
-    }
 }

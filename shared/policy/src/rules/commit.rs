@@ -224,7 +224,7 @@ impl Planned<'_> {
 
     /// What a block adds when the agent has had it before, or when no run may clear it.
     fn next_steps(&self, verdict: &Verdict, facts: &Facts) -> Vec<Note> {
-        let earlier = way_out::same_block(verdict, self.tried_at, facts);
+        let earlier = way_out::same_block_before(verdict, self.tried_at, facts);
         let stash =
             (self.changes).and_then(|changes| way_out::stash_advice(verdict, changes, facts));
         let way_out = way_out::offer(verdict, earlier.is_some(), facts);
@@ -282,7 +282,7 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
     // Git runs our hook only when hooks are not skipped, and so the repo's own script too.
     let judge = |changes: &Diff| match by_content(changes, &[], facts) {
         verdict if verdict.blocks() => {
-            let content = || facts.repo.work_tree().map(|now| (*now).clone());
+            let content = || facts.repo.work_tree().cloned();
             by_content(changes, &hook_tests(changes, facts, content), facts)
         }
         verdict => verdict,
@@ -296,7 +296,7 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
     }
     if verdict.blocks() && not_started.is_none() {
         let stash = by_agent.then(|| way_out::stash_advice(&verdict, changes, facts));
-        let is_repeated = way_out::same_block(&verdict, Some(Millis::MAX), facts).is_some();
+        let is_repeated = way_out::same_block(&verdict, facts).is_some();
         let way_out = way_out::offer(&verdict, is_repeated, facts);
         verdict
             .notes

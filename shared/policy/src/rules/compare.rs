@@ -100,6 +100,12 @@ impl Compare<'_> {
         })
     }
 
+    /// Whether `run` had each of the changed paths with its new content.
+    pub fn had(&self, run: &Check, changes: &Diff) -> bool {
+        let has = |version| self.missing(&version, changes).is_empty();
+        self.may_bear_on(run, changes) && self.tested(run).is_some_and(has)
+    }
+
     /// The changed paths that `version` does not have with their new content.
     pub fn missing(&self, version: &Version, changes: &Diff) -> Vec<RepoPath> {
         let missing = changes.iter().filter(|(path, change)| {

@@ -5,31 +5,23 @@ use super::evidence::Evidence;
 use super::failures::Rating;
 use crate::class::in_test_dir;
 use crate::{
-    Basis, Check, Diff, Facts, Failure, Language, Note, Outcome, Record, RepoPath, Targets, Verdict,
+    Basis, Check, Facts, Failure, Language, Note, Outcome, Record, RepoPath, Targets, Verdict,
 };
 
 pub(super) fn notes(verdict: &Verdict, assumed: &[Check], facts: &Facts) -> Vec<Note> {
-    let tested = verdict.paths.iter();
-    let tested = tested.filter(|path| matches!(path.basis, Basis::Run(_)));
-    let code: Diff = tested
-        .map(|it| (it.path.clone(), it.change.clone()))
-        .collect();
+    let code = verdict.changes(|path| matches!(path.basis, Basis::Run(_)));
     if code.is_empty() {
         return Vec::new();
     }
     let evidence = Evidence::new(facts, facts.history.runs().chain(assumed));
     let compare = Compare::new(facts.repo, &evidence);
     let mut notes = Vec::new();
-    let has_code = |run: &Check| {
-        let has = |version| compare.missing(&version, &code).is_empty();
-        compare.may_bear_on(run, &code) && compare.tested(run).is_some_and(has)
-    };
     let is_touched = |run: &Check| {
-        let mut paths = verdict
+        let mut tested = verdict
             .paths
             .iter()
             .filter(|it| code.contains_key(&it.path));
-        paths.any(|path| facts.repo.covers(run, path.project.as_ref()))
+        tested.any(|path| facts.repo.covers(run, path.project.as_ref()))
     };
     let says_so_already = |note: &Note| matches!(note, Note::FullRunWasRed { .. });
     for (index, red) in evidence.runs.iter().enumerate().rev() {
@@ -42,9 +34,8 @@ pub(super) fn notes(verdict: &Verdict, assumed: &[Check], facts: &Facts) -> Vec<
             continue;
         }
         if !is_touched(red) {
-            notes.extend(
-                (has_code(red) && is_open()).then(|| Note::OtherProjectRed(Failure::of(red))),
-            );
+            let is_news = compare.had(red, &code) && is_open();
+            notes.extend(is_news.then(|| Note::OtherProjectRed(Failure::of(red))));
         } else if !verdict.notes.iter().any(says_so_already) && is_since_last_commit(red, facts) {
             let passes = || later.iter().filter(|run| run.outcome == Outcome::Passed);
             let mut tests = red.failing.clone();
@@ -54,13 +45,13 @@ pub(super) fn notes(verdict: &Verdict, assumed: &[Check], facts: &Facts) -> Vec<
     }
     notes.truncate(2);
     for pass in &verdict.passes {
-        let is_real = |run: &Check| !run.replayed && run.outcome == Outcome::Passed;
         let mut real = facts
             .history
-            .all()
-            .filter_map(|it| it.test_run())
-            .filter(|run| is_real(run));
-        if pass.replayed && !real.any(|run| facts.repo.overlap(run, pass) && has_code(run)) {
+            .all_runs()
+            .filter(|run| !run.replayed && run.outcome == Outcome::Passed);
+        if pass.replayed
+            && !real.any(|run| facts.repo.overlap(run, pass) && compare.had(run, &code))
+        {
             let command = pass.command.clone();
             notes.push(Note::Replayed { command });
         }

@@ -7,7 +7,7 @@ use super::compare::Compare;
 use super::failures::{RatedCheck, Rating};
 use crate::class::{SANDBOX_STUB, is_sandbox_stub};
 use crate::{
-    Basis, Carry, Cause, Check, Class, Content, Diff, Entry, Facts, Failure, FileFacts, Gap, Note,
+    Basis, Carry, Cause, Check, Class, Content, Diff, Facts, Failure, FileFacts, Gap, Note,
     Outcome, PathVerdict, Project, Record, RepoFacts, RepoPath, Scope, Snapshot, Verdict, Waiver,
     WaiverScope,
 };
@@ -34,7 +34,7 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn new(facts: &Facts<'a>, runs: impl Iterator<Item = &'a Check>) -> Self {
         let history = facts.history;
-        let baselines = history.all().filter_map(Entry::test_run);
+        let baselines = history.all_runs();
         let carries = history.all().filter_map(|entry| match &entry.record {
             Record::Carry(carry) => Some(carry),
             _ => None,
@@ -42,7 +42,7 @@ impl<'a> Evidence<'a> {
         Self {
             runs: runs.collect(),
             own: history.runs().collect(),
-            all: history.all().filter_map(Entry::test_run).collect(),
+            all: history.all_runs().collect(),
             baselines: baselines.filter(|run| !run.failing.is_empty()).collect(),
             carries: carries.collect(),
             files: Some(facts.files),
@@ -98,11 +98,7 @@ pub fn judge(repo: &dyn RepoFacts, changes: &Diff, evidence: &Evidence) -> Verdi
             basis: Basis::NotCode,
         });
     }
-    let contents = changes.iter().map(|(p, c)| (p.clone(), c.new.clone()));
-    let commit = Snapshot {
-        head: repo.base().clone(),
-        changes: contents.collect(),
-    };
+    let commit = Snapshot::after(repo.base().clone(), changes);
     for (project, places) in &projects {
         let own = places.iter().map(|&at| &verdict.paths[at]);
         let own = match places.len() == changes.len() {

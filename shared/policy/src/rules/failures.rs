@@ -105,10 +105,7 @@ impl Compare<'_> {
         let (Some(version), Some(snapshot)) = (self.tested(other), &run.snapshot) else {
             return false;
         };
-        let its_head = Snapshot {
-            head: snapshot.head.clone(),
-            changes: Default::default(),
-        };
+        let its_head = Snapshot::of_tree(snapshot.head.clone());
         // The change to another project of its language may be the very cause, through an import.
         let may_import = |path: &RepoPath| {
             let language = Language::of_source(path);
@@ -143,7 +140,7 @@ impl Compare<'_> {
             other.failing.iter().any(|name| tests.contains(name))
                 && self.repo.overlap(other, run)
                 // For a range, the baselines are those of earlier commits already.
-&& (!evidence.other_code_matters || self.ran_on_head(other, run, all))
+                && (!evidence.other_code_matters || self.ran_on_head(other, run, all))
         });
         baselines.any(|old| {
             unexplained.retain(|name| !old.failing.contains(name));

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Basis, Cause, Entry, Facts, Note, Outcome, Record, Scope, TestCommand, TestFiles,
-    UnknownReason, Verdict,
+    Cause, Facts, Note, Outcome, Record, Scope, TestCommand, TestFiles, UnknownReason, Verdict,
 };
 
 /// What tests a repo has.
@@ -22,7 +21,7 @@ pub enum Tests {
 
 /// Lifts a block where there is nothing to run, and says so where no run could lift it.
 pub(super) fn apply(mut verdict: Verdict, facts: &Facts) -> Verdict {
-    let lacking = verdict.paths.iter().filter(|it| it.basis == Basis::Missing);
+    let lacking = verdict.missing_paths();
     let lacking: BTreeSet<_> = lacking.filter_map(|it| it.project.as_ref()).collect();
     let broken = lacking
         .into_iter()
@@ -78,7 +77,7 @@ fn was_searched(facts: &Facts) -> bool {
 fn came_up_empty(facts: &Facts) -> Option<UnknownReason> {
     let is_full = |run: &&crate::Check| run.scope == Scope::Full;
     let latest = match was_searched(facts) {
-        true => (facts.history.all().filter_map(Entry::test_run)).rfind(is_full),
+        true => facts.history.all_runs().rfind(is_full),
         false => facts.history.runs().rfind(is_full),
     };
     match latest?.outcome {

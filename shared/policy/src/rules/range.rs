@@ -6,8 +6,8 @@ use super::evidence::{self, Evidence};
 use super::failures::is_run_artifact;
 use super::{no_tests, turn, untracked, way_out};
 use crate::{
-    Change, Check, CheckCommand, Claim, Diff, Entry, Facts, Millis, Note, Record, RepoPath,
-    Snapshot, TreeId, Verdict, Waiver,
+    Change, Check, CheckCommand, Claim, Diff, Facts, Millis, Note, Record, RepoPath, Snapshot,
+    TreeId, Verdict, Waiver,
 };
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ pub fn judge(range: &Range, facts: &Facts) -> Verdict {
     let mut verdict = by_any_session(&range.changes, &range.earlier, &assumed, facts);
     if verdict.blocks() {
         verdict.writer = range.writer.map(str::to_owned);
-        let is_repeated = way_out::same_block(&verdict, range.tried_at, facts).is_some();
+        let is_repeated = way_out::same_block_before(&verdict, range.tried_at, facts).is_some();
         verdict
             .notes
             .extend(way_out::offer(&verdict, is_repeated, facts));
@@ -65,17 +65,12 @@ impl dyn crate::RepoFacts + '_ {
 }
 
 fn by_any_session(changes: &Diff, earlier: &[TreeId], assumed: &[Check], facts: &Facts) -> Verdict {
-    let runs = facts.history.all().filter_map(Entry::test_run);
-    let mut evidence = Evidence::new(facts, runs.chain(assumed));
+    let mut evidence = Evidence::new(facts, facts.history.all_runs().chain(assumed));
     evidence.other_code_matters = false;
     let compare = Compare::new(facts.repo, &evidence);
     let is_baseline = |red: &&Check| ran_before(red, changes, earlier, &compare, &evidence);
-    evidence.baselines = evidence
-        .baselines
-        .iter()
-        .copied()
-        .filter(is_baseline)
-        .collect();
+    let baselines = evidence.baselines.iter().copied();
+    evidence.baselines = baselines.filter(is_baseline).collect();
     // Whatever let a commit through lets its push through.
     let excuses = facts.history.all().filter_map(|entry| match &entry.record {
         Record::Excused(excuse) => Some::<&Waiver>(excuse),

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use super::compare::Compare;
 use super::evidence::Evidence;
-use crate::{
-    Basis, Check, CheckKind, Diff, Entry, Facts, Outcome, Record, RepoPath, Snapshot, Verdict,
-};
+use crate::{Basis, Check, CheckKind, Entry, Facts, Outcome, RepoPath, Snapshot, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Receipt {
@@ -23,29 +21,16 @@ pub fn receipt(verdict: &Verdict, facts: &Facts) -> Receipt {
     let repo = facts.repo;
     let evidence = Evidence::new(facts, std::iter::empty());
     let compare = Compare::new(repo, &evidence);
-    let code: Vec<_> = verdict
-        .paths
-        .iter()
-        .filter(|it| it.basis != Basis::NotCode)
-        .collect();
     let has_code = |check: &Check| {
-        let covered = code
-            .iter()
-            .filter(|it| check.kind != CheckKind::Test || repo.covers(check, it.project.as_ref()));
-        let covered: Diff = covered
-            .map(|it| (it.path.clone(), it.change.clone()))
-            .collect();
-        let has = |version| compare.missing(&version, &covered).is_empty();
-        !covered.is_empty()
-            && compare.may_bear_on(check, &covered)
-            && compare.tested(check).is_some_and(has)
+        let covered = verdict.changes(|it| {
+            it.basis != Basis::NotCode
+                && (check.kind != CheckKind::Test || repo.covers(check, it.project.as_ref()))
+        });
+        !covered.is_empty() && compare.had(check, &covered)
     };
     let mut receipt = Receipt::default();
-    for entry in facts.history.all() {
-        if let Record::Check(check) = &entry.record
-            && !matches!(check.outcome, Outcome::Unknown(_))
-            && has_code(check)
-        {
+    for check in facts.history.all().filter_map(Entry::check) {
+        if !matches!(check.outcome, Outcome::Unknown(_)) && has_code(check) {
             let is_same = |it: &Check| {
                 (&it.command, &it.dir, it.outcome) == (&check.command, &check.dir, check.outcome)
             };
@@ -53,10 +38,7 @@ pub fn receipt(verdict: &Verdict, facts: &Facts) -> Receipt {
             receipt.checks.push(check.clone());
         }
     }
-    let base = Snapshot {
-        head: repo.base().clone(),
-        changes: Default::default(),
-    };
+    let base = Snapshot::of_tree(repo.base().clone());
     for pass in &verdict.passes {
         receipt
             .fixed
@@ -80,11 +62,7 @@ fn fixed_by<'a>(
     has_code: &'a dyn Fn(&Check) -> bool,
 ) -> impl Iterator<Item = &'a String> {
     let head = |run: &'a Check| run.snapshot.as_ref().map(|it| &it.head);
-    let earlier = facts
-        .history
-        .all()
-        .filter_map(Entry::test_run)
-        .take_while(move |run| *run != pass);
+    let earlier = facts.history.all_runs().take_while(move |run| *run != pass);
     let red = earlier.filter(move |red| {
         !red.failing.is_empty()
             && head(red) == head(pass)

@@ -9,8 +9,8 @@ use super::{range, way_out};
 use crate::UnknownReason::{NeverStarted, NoTests};
 use crate::text::digest;
 use crate::{
-    Change, Check, Claim, Diff, Entry, Facts, Failure, ForPerson, Lacking, Message, Millis, Nudge,
-    Outcome, Record, RepoPath, Targets, Tracker, Unbacked, Verdict, Write, read_message,
+    Check, Claim, Diff, Entry, Facts, Failure, ForPerson, Lacking, Message, Millis, Nudge, Outcome,
+    Record, RepoPath, Targets, Tracker, Unbacked, Verdict, Write, read_message,
 };
 
 const MAX_NUDGES: u32 = 2;
@@ -142,7 +142,7 @@ fn edited(turn: &TurnEnd, facts: &Facts) -> Diff {
     let in_a_call = |path: &RepoPath| match facts.files.last_changed(path) {
         Some(time) => calls
             .iter()
-            .any(|call| call.0 <= *time.end() && *time.start() <= call.1),
+            .any(|call| call.is_none_or(|(from, to)| from <= *time.end() && *time.start() <= to)),
         None => !calls.is_empty(),
     };
     // What is as in HEAD came from a switch or a pull, unless the session named it and committed.
@@ -153,26 +153,23 @@ fn edited(turn: &TurnEnd, facts: &Facts) -> Diff {
             false => committed && is_named(),
         }
     };
-    let ours = (turn.changes)().into_iter().filter(|it| is_ours(&it.0));
-    ours.map(|(path, change)| against_head(path, change.new, facts))
-        .collect()
-}
-
-fn against_head(path: RepoPath, new: crate::Content, facts: &Facts) -> (RepoPath, Change) {
-    let old = facts.repo.base_content(&path);
-    (path, Change { old, new })
+    let changes = (turn.changes)();
+    let ours = changes.iter().filter(|it| is_ours(it.0));
+    facts
+        .repo
+        .against_base(ours.map(|(path, it)| (path, &it.new)))
 }
 
 /// When each call that may have written anything ran. One is noted as it starts and as it ends; if
-/// only one of the two was seen, it may have run at any time.
-fn call_times(writes: &[&Write]) -> Vec<(Millis, Millis)> {
+/// only one of the two was seen, it may have run at any time, and has `None`.
+fn call_times(writes: &[&Write]) -> Vec<Option<(Millis, Millis)>> {
     let mut calls = std::collections::BTreeMap::<_, Vec<_>>::new();
     for write in writes {
         calls.entry(&write.call).or_default().push(write.at);
     }
     let span = |times: Vec<Millis>| match times[..] {
-        [first, .., last] => (first, last),
-        _ => (0, Millis::MAX),
+        [first, .., last] => Some((first, last)),
+        _ => None,
     };
     calls.into_values().map(span).collect()
 }
@@ -218,15 +215,14 @@ fn standing_block(turn: &TurnEnd, facts: &Facts) -> Option<(Verdict, bool)> {
             let dirty = paths
                 .iter()
                 .filter_map(|path| Some((path, now.changes.get(path)?)));
-            let dirty = dirty.map(|(path, new)| against_head(path.clone(), new.clone(), facts));
-            by_content(&dirty.collect(), &[], facts)
+            by_content(&facts.repo.against_base(dirty), &[], facts)
         }
     };
     // A command of the agent's own invention that ran no test says nothing of the advised one.
     let advised = verdict.missing_runs();
     let is_misfire = |run: &Check| {
         matches!(run.outcome, Outcome::Unknown(NeverStarted | NoTests))
-            && advised.iter().all(|it| it.command != run.command.trim())
+            && advised.iter().all(|it| it.command != run.command)
     };
     let was_ignored = (attempts.iter()).all(|entry| entry.test_run().is_some_and(is_misfire));
     verdict.blocks().then_some((verdict, was_ignored))
@@ -255,15 +251,9 @@ fn for_person(
     claim: Option<Unbacked>,
     facts: &Facts,
 ) -> Vec<ForPerson> {
-    let is_red = |entry: &Entry| {
-        entry
-            .test_run()
-            .is_some_and(|it| it.outcome == Outcome::Failed)
-    };
-    let red = entries_in(turn, facts)
-        .any(is_red)
-        .then(|| standing_failure(facts))
-        .flatten();
+    let mut runs = entries_in(turn, facts).filter_map(Entry::test_run);
+    let was_red = runs.any(|run| run.outcome == Outcome::Failed);
+    let red = was_red.then(|| standing_failure(facts)).flatten();
     let mut news = Vec::from_iter(red.map(|red| ForPerson::Red(Failure::of(red))));
     if red.is_none() && verdict.blocks() && facts.running.is_empty() {
         news.push(ForPerson::Untested(verdict.reason()));

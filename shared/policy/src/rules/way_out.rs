@@ -42,7 +42,8 @@ fn cannot_start(gap: &Gap, facts: &Facts) -> bool {
         Cause::Failed(failure) => {
             run_of(failure, facts).is_some_and(|run| could_not_start(run, facts))
         }
-        cause => cause.never_started(),
+        Cause::Uncounted { reason, .. } => *reason == UnknownReason::NeverStarted,
+        _ => false,
     }
 }
 
@@ -50,11 +51,11 @@ fn cannot_start(gap: &Gap, facts: &Facts) -> bool {
 fn could_not_start(run: &Check, facts: &Facts) -> bool {
     let is_the_changes_doing = |lacked: &String| {
         let name = lacked.rsplit(['.', '/']).next().unwrap_or(lacked);
-        let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(name));
+
         changed_sources(run).any(|path| {
             path.parts()
                 .any(|part| part.split('.').next() == Some(name))
-                || (has_it(facts.files.text(path)) && !has_it(facts.files.base_text(path)))
+                || is_new_in(path, name, facts)
         })
     };
     run.outcome == Outcome::Unknown(UnknownReason::NeverStarted)
@@ -62,6 +63,12 @@ fn could_not_start(run: &Check, facts: &Facts) -> bool {
             .lacked
             .as_ref()
             .is_some_and(|lacked| !is_the_changes_doing(lacked))
+}
+
+/// Whether the change brings `name` into a file.
+fn is_new_in(path: &RepoPath, name: &str, facts: &Facts) -> bool {
+    let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(name));
+    has_it(facts.files.text(path)) && !has_it(facts.files.base_text(path))
 }
 
 /// The first few, since each is read.
@@ -73,18 +80,23 @@ fn changed_sources(run: &Check) -> impl Iterator<Item = &RepoPath> {
 }
 
 /// The last block, if it was this very one, and nothing is known to have been written since.
-pub(super) fn same_block<'a>(
+pub(super) fn same_block<'a>(verdict: &Verdict, facts: &Facts<'a>) -> Option<&'a Entry> {
+    let is_block = |entry: &&Entry| matches!(entry.record, Record::Blocked { .. });
+    facts.history.ours().rfind(is_block).filter(|entry| {
+        matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
+            && !(facts.writes_since)(entry.at)
+                .iter()
+                .any(|write| write.known)
+    })
+}
+
+/// The same, if it came before this try: a host may send one event twice at once.
+pub(super) fn same_block_before<'a>(
     verdict: &Verdict,
     tried_at: Option<Millis>,
     facts: &Facts<'a>,
 ) -> Option<&'a Entry> {
-    let is_block = |entry: &&Entry| matches!(entry.record, Record::Blocked { .. });
-    facts.history.ours().rfind(is_block).filter(|entry| {
-        matches!(&entry.record, Record::Blocked { reason, .. } if *reason == verdict.reason())
-            // A host may send one event twice at once.
-            && tried_at.is_some_and(|at| entry.at < at)
-            && !(facts.writes_since)(entry.at).iter().any(|write| write.known)
-    })
+    tried_at.and_then(|at| same_block(verdict, facts).filter(|entry| entry.at < at))
 }
 
 pub(super) fn offer(verdict: &Verdict, is_repeated: bool, facts: &Facts) -> Option<Note> {
@@ -114,20 +126,14 @@ pub(super) fn red_run<'a>(verdict: &Verdict, facts: &Facts<'a>) -> Option<&'a Ch
 
 fn run_of<'a>(failure: &Failure, facts: &Facts<'a>) -> Option<&'a Check> {
     let is_it = |run: &&Check| run.outcome == Outcome::Failed && Failure::of(run) == *failure;
-    facts.history.all().filter_map(Entry::test_run).rfind(is_it)
+    facts.history.all_runs().rfind(is_it)
 }
 
 /// Whether each failing test's name is in a changed file, and was not there in HEAD.
 fn only_new_tests_fail(red: &Check, facts: &Facts) -> bool {
-    let is_new = |test: &String| {
-        let has_it = |text: Option<String>| text.is_some_and(|text| text.contains(own_name(test)));
-        let is_new_in = |path: &RepoPath| {
-            has_it(facts.files.text(path)) && !has_it(facts.files.base_text(path))
-        };
-        match file_of(test, red) {
-            Some(file) => is_new_in(&file),
-            None => changed_sources(red).any(is_new_in),
-        }
+    let is_new = |test: &String| match file_of(test, red) {
+        Some(file) => is_new_in(&file, own_name(test), facts),
+        None => changed_sources(red).any(|file| is_new_in(file, own_name(test), facts)),
     };
     !red.failing.is_empty() && red.failing.len() <= MOST_FILES && red.failing.iter().all(is_new)
 }

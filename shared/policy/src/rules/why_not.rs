@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 
 use super::compare::Compare;
 use super::evidence::Evidence;
-use crate::{Basis, Check, Diff, Facts, Outcome, PathVerdict, Scope, Verdict, some_of};
+use crate::{Basis, Check, Facts, Outcome, Scope, Verdict, some_of};
 
 /// Why a run is no evidence for the code that a verdict is about, or `None` if it is some.
 pub fn why_not(verdict: &Verdict, run: &Check, facts: &Facts) -> Option<String> {
     let (repo, evidence) = (facts.repo, Evidence::new(facts, facts.history.runs()));
     let compare = Compare::new(repo, &evidence);
-    let changes = |paths: &mut dyn Iterator<Item = &PathVerdict>| -> Diff {
-        paths.map(|p| (p.path.clone(), p.change.clone())).collect()
-    };
-    let all = changes(&mut verdict.paths.iter());
+    let all = verdict.changes(|_| true);
     let rated = compare.rate(run, &evidence, &all);
     let passes = rated.as_ref().map(|rated| rated.rating.passes());
     match run.outcome {
@@ -37,7 +34,8 @@ pub fn why_not(verdict: &Verdict, run: &Check, facts: &Facts) -> Option<String> 
     };
     let projects: BTreeSet<_> = code.clone().map(|path| path.project.as_ref()).collect();
     for project in projects.into_iter().filter(|p| repo.covers(run, *p)) {
-        let own = changes(&mut code.clone().filter(|path| path.project.as_ref() == project));
+        let own =
+            verdict.changes(|it| it.basis != Basis::NotCode && it.project.as_ref() == project);
         let mut differing = compare.missing(&version, &own);
         differing.extend(compare.moved(&version, project, &all));
         if differing.is_empty() {

@@ -21,7 +21,7 @@ use crate::*;
 
 #[derive(Default)]
 struct Repo {
-    work_tree: Option<Rc<Snapshot>>,
+    work_tree: Option<Snapshot>,
     hook_tests: bool,
     no_suite: bool,
     findings: Vec<Finding>,
@@ -139,8 +139,8 @@ impl RepoFacts for Repo {
     fn commit_hook_tests(&self, _: &Diff) -> Vec<CheckCommand> {
         Vec::from_iter(self.hook_tests.then(full_run))
     }
-    fn work_tree(&self) -> Option<Rc<Snapshot>> {
-        self.work_tree.clone()
+    fn work_tree(&self) -> Option<&Snapshot> {
+        self.work_tree.as_ref()
     }
 }
 
@@ -189,7 +189,7 @@ fn run(text: &str) -> Check {
         stopped_early: words().any(|word| word == "stopped-early"),
         lacked: values("lacked:").next().map(str::to_owned),
         replayed: words().any(|word| word == "replayed"),
-        command: format!("test {}", only.unwrap_or_default()),
+        command: only.map_or("test".to_owned(), |only| format!("test {only}")),
         dir: RepoPath::new(dir),
         reach: vec![Reach {
             path: RepoPath::new(dir),
@@ -343,7 +343,7 @@ impl Story {
                     last_test_session: None,
                 }));
             }
-            "now" => self.repo.work_tree = Some(Rc::new(snapshot(rest))),
+            "now" => self.repo.work_tree = Some(snapshot(rest)),
             "hook-tests" => self.repo.hook_tests = true,
             "no-suite" => self.repo.no_suite = true,
             "test-files" => self.repo.test_files = Some(TestFiles::Present),

@@ -1,6 +1,6 @@
 //! A check, as stored.
 
-use sage_policy::{self as policy, Changes, Content, Counts, Language, RepoPath};
+use sage_policy::{self as policy, Changes, Content, RepoPath};
 use serde::{Deserialize, Serialize};
 
 use super::content::{HasPaths, Paths, Snapshot, name};
@@ -122,7 +122,7 @@ impl TryFrom<&policy::Check> for Check {
             reach: run.reach.iter().map(reach).collect(),
             scope: run.scope,
             outcome: run.outcome,
-            counts: run.counts.map(|n| [n.passed, n.failed, n.skipped]),
+            counts: run.counts.map(Into::into),
             failing: run.failing.clone(),
             stopped_early: run.stopped_early,
             lacked: run.lacked.as_deref().map(kept_text),
@@ -141,18 +141,7 @@ impl TryFrom<&policy::Check> for Check {
 
 impl From<Check> for policy::Check {
     fn from(stored: Check) -> Self {
-        let reach = |reach: Reach| {
-            // A language that this build does not know reaches nothing, not every language.
-            let language = match reach.language {
-                Some(name) => Some(Language::named(&name)?),
-                None => None,
-            };
-            Some(policy::Reach {
-                path: RepoPath::new(reach.path),
-                language,
-                descends: reach.descends,
-            })
-        };
+        let reach = |it: Reach| policy::Reach::named(&it.path, it.language.as_deref(), it.descends);
         let many = stored.many_untested.map(Changes::from).unwrap_or_default();
         let untested = stored.untested.into_iter().map(RepoPath::new);
         // A run of which it is not known what it left untested says nothing.
@@ -173,11 +162,7 @@ impl From<Check> for policy::Check {
             reach: stored.reach.into_iter().filter_map(reach).collect(),
             scope: stored.scope,
             outcome: stored.outcome,
-            counts: stored.counts.map(|[passed, failed, skipped]| Counts {
-                passed,
-                failed,
-                skipped,
-            }),
+            counts: stored.counts.map(Into::into),
             failing: stored.failing,
             stopped_early: stored.stopped_early,
             lacked: stored.lacked,

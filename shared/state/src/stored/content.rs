@@ -157,6 +157,32 @@ impl From<DiskPath> for PathBuf {
     }
 }
 
+/// A field that is a [`DiskPath`] when it is stored.
+pub mod disk_path {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
+        DiskPath::from(path).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<PathBuf, D::Error> {
+        DiskPath::deserialize(input).map(Into::into)
+    }
+}
+
+/// A host's id for a call, which is stored as empty where the host has none.
+pub mod call_id {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(id: &Option<String>, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(id.as_deref().unwrap_or_default())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+        String::deserialize(input).map(|id| Some(id).filter(|id| !id.is_empty()))
+    }
+}
+
 /// Work trees, each with its content.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trees(Vec<(DiskPath, Snapshot)>);

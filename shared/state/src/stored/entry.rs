@@ -220,7 +220,7 @@ impl TryFrom<&policy::Record> for Record {
             } => Self::RanElsewhere {
                 passed,
                 full: scope == policy::Scope::Full,
-                counts: counts.map(|n| [n.passed, n.failed, n.skipped]),
+                counts: counts.map(Into::into),
             },
             Live::Claimed(claim) => Self::Claimed {
                 whole_suite: claim.whole_suite,
@@ -294,11 +294,7 @@ impl From<Record> for policy::Record {
             } => Self::RanElsewhere {
                 passed,
                 scope: policy::Scope::full_if(full),
-                counts: counts.map(|[passed, failed, skipped]| policy::Counts {
-                    passed,
-                    failed,
-                    skipped,
-                }),
+                counts: counts.map(Into::into),
             },
             Record::Claimed {
                 whole_suite,
@@ -340,8 +336,8 @@ pub struct Write {
     /// When the line was written, and never before `at`. Unlike `at`, it rises through the journal.
     pub noted: Millis,
     session: String,
-    /// Empty if the host has no ids.
-    call: String,
+    #[serde(with = "super::call_id")]
+    call: Option<String>,
     /// Null for anything at all.
     targets: Option<Vec<String>>,
     known: bool,
@@ -357,7 +353,7 @@ impl Write {
             at: write.at,
             noted: now.max(write.at),
             session: write.session.as_str().to_owned(),
-            call: write.call.clone().unwrap_or_default(),
+            call: write.call.clone(),
             targets: match &write.targets {
                 Targets::Paths(paths) => Some(paths.iter().map(name).collect()),
                 Targets::Anything => None,
@@ -374,7 +370,7 @@ impl From<Write> for policy::Write {
         Self {
             at: stored.at,
             session: SessionId::new(stored.session),
-            call: Some(stored.call).filter(|id| !id.is_empty()),
+            call: stored.call,
             targets: stored.targets.map_or(Targets::Anything, |paths| {
                 Targets::Paths(paths.into_iter().map(RepoPath::new).collect())
             }),
@@ -382,28 +378,5 @@ impl From<Write> for policy::Write {
             subagent: stored.subagent,
             by_edit_tool: stored.by_edit_tool,
         }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Fault {
-    at: Millis,
-    program: String,
-    cause: String,
-}
-
-impl From<&crate::Fault> for Fault {
-    fn from(fault: &crate::Fault) -> Self {
-        Self {
-            at: fault.at,
-            program: fault.program.clone(),
-            cause: kept_text(&fault.cause),
-        }
-    }
-}
-
-impl From<Fault> for crate::Fault {
-    fn from(Fault { at, program, cause }: Fault) -> Self {
-        Self { at, program, cause }
     }
 }

@@ -10,9 +10,9 @@ mod session;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use content::{HasPaths, Pairs, Paths, pairs};
-pub use entry::{Entry, Fault, Write, any_has_key};
-pub use session::{Call, Session, Turn};
+pub use content::{HasPaths, Pairs, Paths, call_id, disk_path, pairs};
+pub use entry::{Entry, Write, any_has_key};
+pub use session::{Call, Turn};
 
 use crate::error::At;
 use crate::{Error, Result, digest, journal, mask_secrets};
@@ -39,7 +39,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 }
 
 /// A command, or a message that may quote one, as it is kept. Long ones that differ stay different.
-fn kept_text(text: &str) -> String {
+pub fn kept_text(text: &str) -> String {
     let mut text = mask_secrets(text);
     if text.len() > TEXT_BYTES {
         let ending = format!("… ({})", digest(text.as_bytes()));
@@ -57,11 +57,11 @@ pub fn read_as_every_file(bytes: &[u8]) -> usize {
     let in_line = |line| {
         reads::<Entry, sage_policy::Entry>(line)
             + reads::<Write, sage_policy::Write>(line)
-            + reads::<Fault, crate::Fault>(line)
+            + reads::<crate::Fault, crate::Fault>(line)
     };
     journal::lines(bytes).map(in_line).sum::<usize>()
         + reads::<Call, crate::Call>(bytes)
-        + reads::<Session, crate::Session>(bytes)
+        + reads::<crate::Session, crate::Session>(bytes)
         + reads::<Turn, crate::Turn>(bytes)
         + usize::from(crate::sage::parse(bytes).is_some())
 }

@@ -1,66 +1,13 @@
-//! Sessions, turns and calls, as stored.
+//! Turns and calls, as stored.
 
 use sage_policy::{Millis, Nudges, SessionId};
 use serde::{Deserialize, Serialize};
 
 use super::content::{DiskPath, HasPaths, Paths, Trees};
-use crate::{Background, mask_secrets};
+use crate::{Background, LastStop, Session, mask_secrets};
 
-#[derive(Serialize, Deserialize)]
-pub struct Session {
-    tracked: bool,
-    config: Option<String>,
-    reported: Vec<String>,
-    instructions: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    documented_tests: Vec<String>,
-    allowed: Option<Allowance>,
-    blocked_at: Option<Millis>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Allowance {
-    /// Empty if the host has no ids.
-    call: String,
-    work_tree: DiskPath,
-    at: Millis,
-}
-
-impl From<crate::Session> for Session {
-    fn from(session: crate::Session) -> Self {
-        Self {
-            tracked: session.tracked,
-            config: session.config,
-            reported: session.reported,
-            instructions: session.instructions,
-            documented_tests: session.documented_tests,
-            allowed: session.allowed.map(|allowed| Allowance {
-                call: allowed.call.unwrap_or_default(),
-                work_tree: allowed.work_tree.as_path().into(),
-                at: allowed.at,
-            }),
-            blocked_at: session.blocked_at,
-        }
-    }
-}
-
-impl From<Session> for crate::Session {
-    fn from(stored: Session) -> Self {
-        Self {
-            tracked: stored.tracked,
-            config: stored.config,
-            reported: stored.reported,
-            instructions: stored.instructions,
-            documented_tests: stored.documented_tests,
-            allowed: stored.allowed.map(|allowed| crate::Allowance {
-                call: Some(allowed.call).filter(|id| !id.is_empty()),
-                work_tree: allowed.work_tree.into(),
-                at: allowed.at,
-            }),
-            blocked_at: stored.blocked_at,
-        }
-    }
-}
+/// In the place of a time, for an end of turn that is still being judged.
+const NOT_DONE: Millis = Millis::MAX;
 
 #[derive(Serialize, Deserialize)]
 pub struct Turn {
@@ -92,7 +39,9 @@ impl From<crate::Turn> for Turn {
             nudged_after_block: turn.nudges.after_block,
             nudged_subagents: turn.nudges.subagents,
             last_nudge: turn.last_nudge,
-            last_stop: turn.last_stop,
+            last_stop: turn
+                .last_stop
+                .map(|it| (it.message, it.done.unwrap_or(NOT_DONE))),
             response: turn.response.as_deref().map(crate::mask_secrets),
         }
     }
@@ -112,7 +61,10 @@ impl From<Turn> for crate::Turn {
                 subagents: stored.nudged_subagents,
             },
             last_nudge: stored.last_nudge,
-            last_stop: stored.last_stop,
+            last_stop: stored.last_stop.map(|(message, done)| LastStop {
+                message,
+                done: Some(done).filter(|at| *at != NOT_DONE),
+            }),
             response: stored.response,
         }
     }

@@ -231,7 +231,10 @@ pub fn turn() -> Turn {
             ..Nudges::default()
         },
         last_nudge: Some("run the tests".to_owned()),
-        last_stop: Some(("beef".to_owned(), 11)),
+        last_stop: Some(sage_state::LastStop {
+            message: "beef".to_owned(),
+            done: Some(11),
+        }),
     }
 }
 
