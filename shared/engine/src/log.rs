@@ -18,12 +18,12 @@ use crate::{Error, Result, Workspace, session_or_latest};
 pub struct Log {
     version: u32,
     session: Option<String>,
-    events: Vec<Event>,
+    events: Vec<LogEvent>,
     totals: Totals,
 }
 
 #[derive(Debug, Serialize)]
-struct Event {
+struct LogEvent {
     /// RFC 3339, in UTC.
     at: String,
     kind: &'static str,
@@ -78,7 +78,7 @@ pub fn sessions(dir: &Path) -> Result<Sessions> {
     let logs = workspace.ledger.sessions()?.into_iter();
     let logs = logs.filter_map(|entries| {
         let mut log = Log::of(entries.first()?.session.clone(), &entries);
-        Some(Session {
+        Some(SessionSummary {
             session: log.session?,
             last: log.events.pop()?.at,
             totals: log.totals,
@@ -96,11 +96,11 @@ pub fn sessions(dir: &Path) -> Result<Sessions> {
 #[derive(Debug, Serialize)]
 pub struct Sessions {
     version: u32,
-    sessions: Vec<Session>,
+    sessions: Vec<SessionSummary>,
 }
 
 #[derive(Debug, Serialize)]
-struct Session {
+struct SessionSummary {
     session: String,
     /// When its last event was.
     last: String,
@@ -117,7 +117,7 @@ impl Display for Sessions {
     }
 }
 
-impl Event {
+impl LogEvent {
     fn of(entry: &Entry) -> Option<Self> {
         let first_line = |text: &str| quoted(text.lines().next().unwrap_or_default());
         let (kind, text, command) = match &entry.record {
@@ -224,7 +224,7 @@ fn timestamp(at: Millis) -> String {
 
 impl Log {
     fn of(session: Option<sage_policy::SessionId>, entries: &[Entry]) -> Self {
-        let events: Vec<_> = entries.iter().filter_map(Event::of).collect();
+        let events: Vec<_> = entries.iter().filter_map(LogEvent::of).collect();
         let kind = |kind| events.iter().filter(|event| event.kind == kind).count();
         let runs = || events.iter().filter(|event| event.kind == "run");
         let ended = |how| runs().filter(|run| run.outcome == Some(how)).count();
@@ -253,7 +253,7 @@ impl Display for Log {
             None if self.events.is_empty() => writeln!(f, "nothing is recorded in this repo yet")?,
             None => writeln!(f, "outside any agent session")?,
         }
-        for Event { at, kind, text, .. } in &self.events {
+        for LogEvent { at, kind, text, .. } in &self.events {
             writeln!(f, "{at}  {kind:<6}  {text}")?;
         }
         writeln!(f, "{}", self.totals)

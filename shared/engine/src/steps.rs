@@ -11,9 +11,9 @@ use sage_tools::{Action, CommandKind, Own, Place, Step, Written};
 use crate::{Workspace, required};
 
 /// The steps as the rules see them.
-pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::Step> {
+pub fn for_rules(workspace: &Workspace, steps: &[Step]) -> Vec<sage_policy::StepFacts> {
     let required = required::checks_in(workspace, steps);
-    let convert = |(index, step): (usize, &Step)| sage_policy::Step {
+    let convert = |(index, step): (usize, &Step)| sage_policy::StepFacts {
         typed: step.typed.clone(),
         kind: kind(workspace, steps, index),
         required_checks: match required::runs_all(step) {

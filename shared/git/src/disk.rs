@@ -86,7 +86,7 @@ pub fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-pub enum Found {
+pub enum OnDisk {
     /// Nothing that git can track, or something that only a symlink leads to.
     Nothing,
     File(Stamp),
@@ -96,7 +96,7 @@ pub enum Found {
     Repo(Location),
 }
 
-impl Found {
+impl OnDisk {
     pub fn at(root: &Path, path: &RepoPath) -> Self {
         let full = full_path(root, path);
         let Ok(metadata) = fs::symlink_metadata(&full) else {

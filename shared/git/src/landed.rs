@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use gix::bstr::ByteSlice;
 use sage_policy::{CommitId, TreeId};
 
-use crate::reflog::{self, HeadMove};
+use crate::reflog::{self, ReflogEntry};
 use crate::{Location, Repo, Result};
 
 /// What git writes when it moves HEAD, or makes a commit from other commits with no help.
@@ -36,7 +36,7 @@ pub struct Landed {
     pub rebased_to: Option<TreeId>,
 }
 
-impl HeadMove {
+impl ReflogEntry {
     /// Whether the action ahead of the commit's subject has this in it.
     fn says(&self, text: &str) -> bool {
         let action = self.message.find(": ").unwrap_or(0);
@@ -75,7 +75,7 @@ impl Repo {
     }
 
     /// A commit just after a `reset` may be a squash, which brings only what HEAD did not have before.
-    fn nearest_base(&self, landed: Landed, reset: Option<&HeadMove>) -> Result<Landed> {
+    fn nearest_base(&self, landed: Landed, reset: Option<&ReflogEntry>) -> Result<Landed> {
         let Some(reset) = reset else {
             return Ok(landed);
         };
@@ -89,7 +89,7 @@ impl Repo {
 
     /// jj keeps HEAD at the parent of its working copy. A commit lands when HEAD moves on to a child,
     /// or to a new version of itself; any other move is a checkout or a rebase.
-    fn made_by_jj(&self, entry: &HeadMove, since: SystemTime) -> Result<Option<Landed>> {
+    fn made_by_jj(&self, entry: &ReflogEntry, since: SystemTime) -> Result<Option<Landed>> {
         let parents = |commit: &CommitId| self.commit(&commit.0).map(|it| it.parents);
         // Where it takes HEAD off a branch, it notes no old commit.
         let old = entry.old.clone().or_else(|| {
@@ -107,15 +107,16 @@ impl Repo {
             return Ok(None);
         }
         let (new, message) = (entry.new.clone(), Vec::new());
-        self.landed(&HeadMove { old, new, message }, None).map(Some)
+        self.landed(&ReflogEntry { old, new, message }, None)
+            .map(Some)
     }
 
-    fn recent_moves(&self) -> Vec<HeadMove> {
+    fn recent_moves(&self) -> Vec<ReflogEntry> {
         let mark = self.location().reflog_mark();
         reflog::since(self.location(), mark.saturating_sub(REBASE_LOG_BYTES)).unwrap_or_default()
     }
 
-    fn is_handmade(&self, entry: &HeadMove, since: SystemTime) -> bool {
+    fn is_handmade(&self, entry: &ReflogEntry, since: SystemTime) -> bool {
         let is_replay = REPLAYS
             .iter()
             .any(|it| entry.message.starts_with(it.as_bytes()));
@@ -131,13 +132,13 @@ impl Repo {
     }
 
     /// Whether HEAD has been at this entry's commit before it.
-    fn was_there_before(&self, entry: &HeadMove) -> bool {
+    fn was_there_before(&self, entry: &ReflogEntry) -> bool {
         let log = self.recent_moves();
         let first = log.iter().find(|it| it.new == entry.new);
         first.is_some_and(|first| (&first.old, &first.message) != (&entry.old, &entry.message))
     }
 
-    fn landed(&self, entry: &HeadMove, end: Option<&CommitId>) -> Result<Landed> {
+    fn landed(&self, entry: &ReflogEntry, end: Option<&CommitId>) -> Result<Landed> {
         let tree = |commit| self.ask(|git| git.tree_of(commit));
         Ok(Landed {
             commit: entry.new.clone(),

@@ -12,14 +12,14 @@ use sage_policy::CommitId;
 use crate::program::Program;
 use crate::{Error, Location, Result};
 
-pub struct HeadMove {
+pub struct ReflogEntry {
     /// `None` if HEAD was unborn.
     pub old: Option<CommitId>,
     pub new: CommitId,
     pub message: Vec<u8>,
 }
 
-impl HeadMove {
+impl ReflogEntry {
     /// `OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE`, where `update-ref` leaves out the tab and the message.
     fn parse(line: &[u8]) -> Option<Self> {
         let (fields, message) = line.split_once_str("\t").unwrap_or((line, b""));
@@ -42,7 +42,7 @@ pub fn mark(location: &Location) -> u64 {
 }
 
 /// The entries after `mark`, oldest first. None, if `git gc` has cut the log short meanwhile.
-pub fn since(location: &Location, mark: u64) -> Result<Vec<HeadMove>> {
+pub fn since(location: &Location, mark: u64) -> Result<Vec<ReflogEntry>> {
     if has_reftable(location) {
         let earlier = usize::try_from(mark).unwrap_or(usize::MAX);
         return Ok(ask_git(location).into_iter().skip(earlier).collect());
@@ -59,14 +59,14 @@ fn has_reftable(location: &Location) -> bool {
 }
 
 /// The whole log, oldest first. Git fails while HEAD is unborn, which is an empty log.
-fn ask_git(location: &Location) -> Vec<HeadMove> {
+fn ask_git(location: &Location) -> Vec<ReflogEntry> {
     let log = Program::new(location).reflog().unwrap_or_default();
     let mut previous = None;
     let entries = log.lines().rev().filter_map(|line| {
         let (id, message) = line.split_once(' ')?;
         let new = CommitId(id.to_owned());
         let old = previous.replace(new.clone());
-        Some(HeadMove {
+        Some(ReflogEntry {
             old: old.filter(|_| !message.starts_with("commit (initial)")),
             new,
             message: message.into(),
@@ -75,10 +75,10 @@ fn ask_git(location: &Location) -> Vec<HeadMove> {
     entries.collect()
 }
 
-fn lines_since(log: &Path, mark: u64) -> io::Result<Vec<HeadMove>> {
+fn lines_since(log: &Path, mark: u64) -> io::Result<Vec<ReflogEntry>> {
     let mut file = File::open(log)?;
     file.seek(SeekFrom::Start(mark.min(file.metadata()?.len())))?;
     let mut text = Vec::new();
     file.read_to_end(&mut text)?;
-    Ok(text.lines().filter_map(HeadMove::parse).collect())
+    Ok(text.lines().filter_map(ReflogEntry::parse).collect())
 }

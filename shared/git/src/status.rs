@@ -8,7 +8,7 @@ use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, Content, RepoPath};
 
 use crate::backend::{Candidate, Slot};
-use crate::disk::{self, Found, Stamp};
+use crate::disk::{self, OnDisk, Stamp};
 use crate::stat_cache::StatCache;
 use crate::{Location, Repo, Result};
 
@@ -94,7 +94,7 @@ impl Repo {
 
     /// Whether the work tree has a file at `path`.
     pub(crate) fn stays(&self, path: &RepoPath) -> bool {
-        Found::at(self.root(), path).is_entry()
+        OnDisk::at(self.root(), path).is_entry()
     }
 
     /// What `git add` would stage for each path.
@@ -106,14 +106,14 @@ impl Repo {
         let mut contents = Vec::with_capacity(candidates.len());
         let (mut keys, mut unknown) = (vec![None; candidates.len()], Vec::new());
         for (at, Candidate { path, index, stamp }) in candidates.iter().enumerate() {
-            let id = match stamp.map_or_else(|| Found::at(self.root(), path), Found::File) {
-                Found::Nothing | Found::Directory => None,
-                Found::Symlink => self.link_id(path)?,
-                Found::Repo(nested) => checked_out(&nested).or_else(|| match index {
+            let id = match stamp.map_or_else(|| OnDisk::at(self.root(), path), OnDisk::File) {
+                OnDisk::Nothing | OnDisk::Directory => None,
+                OnDisk::Symlink => self.link_id(path)?,
+                OnDisk::Repo(nested) => checked_out(&nested).or_else(|| match index {
                     Slot::Blob(id) => Some(id.clone()),
                     _ => None,
                 }),
-                Found::File(stamp) => {
+                OnDisk::File(stamp) => {
                     keys[at] = cache.as_mut().and_then(|it| it.key(path, index, &stamp));
                     let id = keys[at].and_then(|key| cache.as_mut()?.get(key));
                     if id.is_none() {

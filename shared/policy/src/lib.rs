@@ -40,7 +40,7 @@ pub use finding::{Finding, FindingKind};
 pub use history::{History, Viewpoint};
 pub use judge::{Subject, judge};
 pub use language::{Language, Project};
-pub use messages::{NudgeStyle, OutOfView, Reader, ShellDir};
+pub use messages::{Audience, NudgeStyle, OutOfView, ShellDir};
 pub use path::{RepoPath, Targets};
 pub use record::{
     Carry, Entry, Lacking, Millis, NudgeKind, Record, SessionId, Waiver, WaiverScope, Write,
@@ -54,7 +54,7 @@ pub use rules::receipt::{Receipt, receipt};
 pub use rules::recording::FinishedLine;
 pub use rules::turn::{Nudges, TurnEnd};
 pub use rules::why_not::why_not;
-pub use step::{CommitLine, Effect, Step, StepKind};
+pub use step::{CommitLine, Effect, StepFacts, StepKind};
 pub use text::{quoted, some_of};
 pub use verdict::{
     Basis, Cause, Failure, ForPerson, Gap, Note, Nudge, PathVerdict, Unbacked, Verdict, WayOut,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{CheckCommand, Targets};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct StepFacts {
     /// The command as it could be typed again.
     pub typed: String,
     pub kind: StepKind,
@@ -44,7 +44,7 @@ pub struct Effect {
     pub known: bool,
 }
 
-impl Step {
+impl StepFacts {
     pub fn is_test(&self) -> bool {
         matches!(self.kind, StepKind::Test(_))
     }
@@ -76,12 +76,12 @@ impl Step {
 /// A commit, and the steps ahead of it on its line.
 #[derive(Clone, Copy)]
 pub struct CommitLine<'a> {
-    pub ahead: &'a [Step],
-    pub commit: &'a Step,
+    pub ahead: &'a [StepFacts],
+    pub commit: &'a StepFacts,
 }
 
 impl<'a> CommitLine<'a> {
-    pub fn at(steps: &'a [Step], index: usize) -> Self {
+    pub fn at(steps: &'a [StepFacts], index: usize) -> Self {
         Self {
             ahead: &steps[..index],
             commit: &steps[index],
@@ -102,7 +102,7 @@ impl<'a> CommitLine<'a> {
     }
 
     /// The steps between the last chained tests, or the line's start, and the commit.
-    pub fn since_tests(self) -> &'a [Step] {
+    pub fn since_tests(self) -> &'a [StepFacts] {
         let last = self.chained().next_back();
         &self.ahead[last.map_or(0, |(index, _)| index + 1)..]
     }

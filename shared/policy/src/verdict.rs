@@ -1,7 +1,7 @@
 //! What the rules found. Every message that we show renders one of these.
 
 use crate::{
-    Change, Check, Classed, CommitId, Diff, Finding, Lacking, Project, Reader, RepoPath,
+    Audience, Change, Check, Classed, CommitId, Diff, Finding, Lacking, Project, RepoPath,
     TestCommand, UnknownReason,
 };
 
@@ -16,7 +16,7 @@ pub struct Verdict {
     pub(crate) notes: Vec<Note>,
     /// The runs that gave projects their evidence.
     pub(crate) passes: Vec<Check>,
-    pub(crate) reader: Reader,
+    pub(crate) audience: Audience,
     pub(crate) nudge: Option<Nudge>,
     pub(crate) for_person: Vec<ForPerson>,
     pub(crate) pre_verify: Vec<RepoPath>,
@@ -90,7 +90,7 @@ impl Verdict {
     /// The notes that the person should see too, at the end of the turn.
     pub fn notes_for_person(&self) -> Vec<String> {
         let notes = self.notes.iter().filter(|note| note.concerns_person());
-        notes.map(|note| note.text(Reader::Person)).collect()
+        notes.map(|note| note.text(Audience::Person)).collect()
     }
 
     /// What a run would clear, unless the block has sent the agent to the person.

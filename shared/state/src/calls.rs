@@ -142,7 +142,10 @@ impl Ledger {
 
     fn read_call(&self, path: &Path) -> Result<Option<Call>> {
         let bytes = disk::read(path).at(path)?.unwrap_or_default();
-        Ok(self.reader().decode::<stored::Call>(&bytes).map(Call::from))
+        Ok(self
+            .decoder()
+            .decode::<stored::Call>(&bytes)
+            .map(Call::from))
     }
 }
 

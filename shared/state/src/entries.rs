@@ -25,19 +25,19 @@ const ARCHIVE_BYTES: u64 = 4 << 20;
 
 /// Each kind has a journal of its own, so that none can crowd out another.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum JournalKind {
     Evidence,
     Waiver,
     Notice,
 }
 
-const JOURNALS: [(Kind, &str); 3] = [
-    (Kind::Evidence, "evidence"),
-    (Kind::Waiver, "waivers"),
-    (Kind::Notice, "notices"),
+const JOURNALS: [(JournalKind, &str); 3] = [
+    (JournalKind::Evidence, "evidence"),
+    (JournalKind::Waiver, "waivers"),
+    (JournalKind::Notice, "notices"),
 ];
 
-impl Kind {
+impl JournalKind {
     fn of(record: &Record) -> Self {
         match record {
             Record::Check(_) | Record::Carry(_) | Record::NothingToRun => Self::Evidence,
@@ -56,7 +56,7 @@ impl Ledger {
     /// [shared]: Self::shared
     pub fn append(&self, entry: &Entry) -> Result<bool> {
         let line = self.encode(stored::Entry::try_from(entry)?)?;
-        let (kind, key) = (Kind::of(&entry.record), entry.key.as_deref());
+        let (kind, key) = (JournalKind::of(&entry.record), entry.key.as_deref());
         let Some(session) = &entry.session else {
             return self.append_line(&self.writable(&[SHARED])?, kind, key, &line);
         };
@@ -65,7 +65,7 @@ impl Ledger {
             disk::remove(&dir.join(LOST_PASS));
         }
         let new = self.append_line(&dir, kind, key, &line)?;
-        if new && kind != Kind::Notice {
+        if new && kind != JournalKind::Notice {
             self.append_line(&self.writable(&[SHARED])?, kind, None, &line)?;
         }
         Ok(new)
@@ -98,25 +98,31 @@ impl Ledger {
         let Some(dir) = self.readable(&[SHARED])? else {
             return Ok(Vec::new());
         };
-        let (recent, reader) = (self.shared()?, self.reader());
+        let (recent, decoder) = (self.shared()?, self.decoder());
         let archive = Journal::new(&dir, ARCHIVE).bytes()?;
         let lines = archive.iter().flat_map(|bytes| journal::lines(bytes));
-        let archived = lines.filter_map(|line| reader.decode::<stored::Entry>(line));
+        let archived = lines.filter_map(|line| decoder.decode::<stored::Entry>(line));
         Ok(merged([archived.map(Entry::from).collect(), recent]))
     }
 
     fn read(&self, dir: Option<PathBuf>) -> Result<Vec<Entry>> {
-        let (reader, mut journals) = (self.reader(), Vec::new());
+        let (decoder, mut journals) = (self.decoder(), Vec::new());
         for (dir, (_, name)) in dir.iter().flat_map(|dir| JOURNALS.map(|it| (dir, it))) {
             let generations = generations(dir, name)?;
             let lines = distinct_lines(&generations);
-            let entries = lines.filter_map(|line| reader.decode::<stored::Entry>(line));
+            let entries = lines.filter_map(|line| decoder.decode::<stored::Entry>(line));
             journals.push(entries.map(Entry::from).collect());
         }
         Ok(merged(journals))
     }
 
-    fn append_line(&self, dir: &Path, kind: Kind, key: Option<&str>, line: &[u8]) -> Result<bool> {
+    fn append_line(
+        &self,
+        dir: &Path,
+        kind: JournalKind,
+        key: Option<&str>,
+        line: &[u8],
+    ) -> Result<bool> {
         // Appending is safe without the lock. The worst that can follow is a doubled event kept twice.
         let lock = Lock::take(&dir.join("entries"), PATIENCE);
         let mut target = None;
@@ -147,9 +153,9 @@ impl Ledger {
 
     /// Saves what is still needed of the generation that is about to be dropped.
     fn keep_what_matters(&self, dir: &Path, name: &str) -> Result<()> {
-        let (generations, reader) = (generations(dir, name)?, self.reader());
+        let (generations, decoder) = (generations(dir, name)?, self.decoder());
         let staying: HashSet<_> = journal::lines(&generations[2]).collect();
-        let decode = |line| Some((line, reader.decode::<stored::Entry>(line)?.into()));
+        let decode = |line| Some((line, decoder.decode::<stored::Entry>(line)?.into()));
         let (lines, entries): (Vec<_>, Vec<Entry>) =
             distinct_lines(&generations).filter_map(decode).unzip();
         let fates = retention::fates(&entries);

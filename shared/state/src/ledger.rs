@@ -8,7 +8,7 @@ use std::sync::Arc;
 use sage_policy::SessionId;
 
 use crate::error::{At, Error, Result};
-use crate::recent::{Found, Recent};
+use crate::recent::{Access, Recent};
 use crate::{digest, disk, interim, journal, owner};
 
 const USUAL: &str = "ledger";
@@ -61,11 +61,11 @@ impl Ledger {
         }
     }
 
-    fn was_just(&self, found: Found) -> Option<PathBuf> {
+    fn was_just(&self, found: Access) -> Option<PathBuf> {
         self.recent.as_ref()?.shows(found)
     }
 
-    fn is_now(&self, found: Found, dir: &Path) {
+    fn is_now(&self, found: Access, dir: &Path) {
         self.recent.iter().for_each(|it| it.note(found, dir));
     }
 
@@ -113,7 +113,7 @@ impl Ledger {
 
     /// The directory at `parts` inside the ledger, if it is there and no link leads to it.
     pub(crate) fn readable(&self, parts: &[&str]) -> Result<Option<PathBuf>> {
-        let mut dir = match self.was_just(Found::Readable) {
+        let mut dir = match self.was_just(Access::Readable) {
             Some(dir) => dir,
             None if !self.has_tmp()? => return Ok(None),
             None => {
@@ -121,7 +121,7 @@ impl Ledger {
                     return Ok(None);
                 };
                 if is_in_order(&dir, &found)? {
-                    self.is_now(Found::Readable, &dir);
+                    self.is_now(Access::Readable, &dir);
                 }
                 dir
             }
@@ -136,7 +136,7 @@ impl Ledger {
     /// The directory at `parts` inside the ledger, with all that leads to it made or repaired.
     pub(crate) fn writable(&self, parts: &[&str]) -> Result<PathBuf> {
         let mut dir = self
-            .was_just(Found::Writable)
+            .was_just(Access::Writable)
             .map_or_else(|| self.lay_out(), Ok)?;
         for part in parts {
             dir.push(part);
@@ -147,14 +147,14 @@ impl Ledger {
 
     fn lay_out(&self) -> Result<PathBuf> {
         let dir = self
-            .was_just(Found::Readable)
+            .was_just(Access::Readable)
             .map_or_else(|| self.repair(), Ok)?;
         let ignore_file = match interim::is_one(&dir) {
             true => dir.join(".gitignore"),
             false => self.tmp.join(".gitignore"),
         };
         ignore_everything(&ignore_file).at(&ignore_file)?;
-        self.is_now(Found::Writable, &dir);
+        self.is_now(Access::Writable, &dir);
         Ok(dir)
     }
 

@@ -39,9 +39,9 @@ impl Ledger {
         stored::encode(&value)
     }
 
-    pub(crate) fn reader(&self) -> Reader<'_> {
+    pub(crate) fn decoder(&self) -> Decoder<'_> {
         let (lists, parts) = Default::default();
-        Reader {
+        Decoder {
             ledger: self,
             lists,
             parts,
@@ -80,13 +80,13 @@ fn load<T: DeserializeOwned>(dir: &Path, name: &str) -> Option<T> {
 }
 
 /// Decodes records, which then share the parts that they have in common.
-pub struct Reader<'a> {
+pub struct Decoder<'a> {
     ledger: &'a Ledger,
     lists: RefCell<HashMap<String, Changes>>,
     parts: RefCell<HashMap<(String, String), Arc<Part>>>,
 }
 
-impl Reader<'_> {
+impl Decoder<'_> {
     /// `None` for what is damaged, or has a list that is.
     pub fn decode<T: HasPaths + DeserializeOwned>(&self, bytes: &[u8]) -> Option<T> {
         let mut value: T = stored::decode(bytes)?;

@@ -8,22 +8,22 @@ use std::time::{Duration, Instant};
 const HOLDS_FOR: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Found {
+pub enum Access {
     Readable,
     Writable,
 }
 
 /// What the last check found, when, and where.
 #[derive(Debug, Default)]
-pub struct Recent(Mutex<Option<(Found, Instant, PathBuf)>>);
+pub struct Recent(Mutex<Option<(Access, Instant, PathBuf)>>);
 
 impl Recent {
-    pub fn shows(&self, wanted: Found) -> Option<PathBuf> {
+    pub fn shows(&self, wanted: Access) -> Option<PathBuf> {
         let (found, at, dir) = self.0.lock().ok()?.clone()?;
         (found >= wanted && at.elapsed() < HOLDS_FOR).then_some(dir)
     }
 
-    pub fn note(&self, found: Found, dir: &Path) {
+    pub fn note(&self, found: Access, dir: &Path) {
         if let Ok(mut last) = self.0.lock() {
             *last = Some((found, Instant::now(), dir.to_owned()));
         }

@@ -48,7 +48,7 @@ const KEY_STARTS: &[&str] = &[
 /// A secret is known by its name (`TOKEN=…`, `--password …`), its place (in a URL or a header), or
 /// its issuer's prefix. One that is none of these stays.
 pub fn mask_secrets(command: &str) -> String {
-    let mut scan = Scan {
+    let mut scan = SecretScan {
         text: command,
         at: 0,
         masked: String::with_capacity(command.len()),
@@ -67,7 +67,7 @@ pub fn mask_secrets(command: &str) -> String {
     scan.masked
 }
 
-struct Scan<'a> {
+struct SecretScan<'a> {
     text: &'a str,
     at: usize,
     masked: String,
@@ -79,7 +79,7 @@ struct Scan<'a> {
     p_is_password: bool,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> SecretScan<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }

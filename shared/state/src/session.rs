@@ -108,7 +108,7 @@ impl Ledger {
             return Ok(None);
         };
         let bytes = disk::read(&dir.join(name)).at(&dir)?.unwrap_or_default();
-        Ok(self.reader().decode::<Stored>(&bytes).map(Into::into))
+        Ok(self.decoder().decode::<Stored>(&bytes).map(Into::into))
     }
 }
 
@@ -131,7 +131,7 @@ where
     let old = disk::read(path).at(path)?;
     let decoded = old
         .as_deref()
-        .and_then(|old| ledger.reader().decode::<Stored>(old));
+        .and_then(|old| ledger.decoder().decode::<Stored>(old));
     let damaged = old.is_some() && decoded.is_none();
     let mut value = decoded.map(Into::into).unwrap_or_default();
     let answer = change(&mut value);

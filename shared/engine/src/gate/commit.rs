@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sage_config::Recover;
 use sage_host::{Host, Reply, Say};
-use sage_policy::{Lacking, Record, RepoPath, Snapshot, Step, Verdict, Waiver, WaiverScope};
+use sage_policy::{Lacking, Record, RepoPath, Snapshot, StepFacts, Verdict, Waiver, WaiverScope};
 use sage_state::{Allowance, now};
 use sage_tools::Line;
 
@@ -108,10 +108,14 @@ pub fn note_allow(
 
 /// Tells the git hook of an allow that it could not reach by itself, since the line's tests and
 /// formatters are recorded only when the call ends.
-pub fn note_allowance(workspace: &Workspace, since_tests: &[Step], id: Option<&str>) -> Result<()> {
+pub fn note_allowance(
+    workspace: &Workspace,
+    since_tests: &[StepFacts],
+    id: Option<&str>,
+) -> Result<()> {
     let honoured = workspace.location.is_some()
         && pre_commit::has_git_hooks(workspace)
-        && !since_tests.iter().any(Step::is_opaque);
+        && !since_tests.iter().any(StepFacts::is_opaque);
     let allowed = honoured.then(|| Allowance {
         call: id.map(str::to_owned),
         work_tree: workspace.root.clone(),

@@ -16,7 +16,7 @@ pub struct PlannedCommit<'a> {
     workspace: &'a Workspace,
     /// The line, up to and with the commit.
     steps: &'a [Step],
-    for_rules: Vec<sage_policy::Step>,
+    for_rules: Vec<sage_policy::StepFacts>,
 }
 
 /// The directory of each commit of a line, with the commit's place in it.

@@ -55,13 +55,13 @@ pub fn decide(event: &Event) -> Result<Reply> {
     };
     let outcome = match completed {
         true => stop.judge(&mut turn),
-        false => Ok(Outcome::Over(None)),
+        false => Ok(TurnResult::Over(None)),
     };
     turn.last_stop
         .iter_mut()
         .for_each(|it| it.done = Some(now()));
     match &outcome {
-        Ok(Outcome::SentBack(_, text)) => turn.last_nudge = Some(text.clone()),
+        Ok(TurnResult::SentBack(_, text)) => turn.last_nudge = Some(text.clone()),
         // The turn is over. A host that tells of no prompts begins the next with fresh counts.
         _ if !completed || !workspace.state().tracked => {
             turn.nudges = Nudges {
@@ -100,7 +100,7 @@ pub fn decide_for_subagent(event: &Event, message: &str) -> Result<Reply> {
             .then(|| subagents.push(id.clone()))
             .is_some()
     };
-    match matches!(outcome, Outcome::SentBack(..))
+    match matches!(outcome, TurnResult::SentBack(..))
         && workspace.ledger.update_turn(&session, is_first)?
     {
         true => stop.reply(outcome),
@@ -108,7 +108,7 @@ pub fn decide_for_subagent(event: &Event, message: &str) -> Result<Reply> {
     }
 }
 
-enum Outcome {
+enum TurnResult {
     SentBack(NudgeKind, String),
     /// With the person's line, if there is one.
     Over(Option<String>),
@@ -122,15 +122,15 @@ struct Stop<'a> {
 }
 
 impl Stop<'_> {
-    fn reply(&self, outcome: Outcome) -> Result<Reply> {
+    fn reply(&self, outcome: TurnResult) -> Result<Reply> {
         let (kind, text) = match outcome {
-            Outcome::Over(to_person) => {
+            TurnResult::Over(to_person) => {
                 return Ok(Reply {
                     to_agent: None,
                     to_person,
                 });
             }
-            Outcome::SentBack(kind, text) => (kind, text),
+            TurnResult::SentBack(kind, text) => (kind, text),
         };
         let logged = text.clone();
         (self.workspace).update(|session| *session.blocked_at.get_or_insert(now()))?;
@@ -141,12 +141,12 @@ impl Stop<'_> {
         })
     }
 
-    fn judge(&self, turn: &mut Turn) -> Result<Outcome> {
+    fn judge(&self, turn: &mut Turn) -> Result<TurnResult> {
         let workspace = self.workspace;
         track::observe::await_recorders(workspace);
         track::settle(workspace)?;
         if workspace.location.is_none() {
-            return Ok(Outcome::Over(None));
+            return Ok(TurnResult::Over(None));
         }
         let facts = Gathered::of(workspace)?;
         let head = Snapshot::of_tree(facts.view.base().clone());
@@ -167,10 +167,10 @@ impl Stop<'_> {
         let text = verdict.nudge_message(&workspace.seen_from(self.dir), || self.style());
         if let Some((nudge, text)) = verdict.nudge().zip(text) {
             turn.nudges.count(nudge);
-            return Ok(Outcome::SentBack(nudge.kind(), text));
+            return Ok(TurnResult::SentBack(nudge.kind(), text));
         }
         if verdict.for_pre_verify().is_empty() {
-            return Ok(Outcome::Over(verdict.line_for_person(&[])));
+            return Ok(TurnResult::Over(verdict.line_for_person(&[])));
         }
         let input = pre_verify::Input {
             dir: self.dir,
@@ -182,9 +182,9 @@ impl Stop<'_> {
         Ok(match pre_verify::run(workspace, &input) {
             Ok(text) => {
                 turn.nudges.pre_verify += 1;
-                Outcome::SentBack(NudgeKind::PreVerify, text)
+                TurnResult::SentBack(NudgeKind::PreVerify, text)
             }
-            Err(faults) => Outcome::Over(verdict.line_for_person(&faults)),
+            Err(faults) => TurnResult::Over(verdict.line_for_person(&faults)),
         })
     }
 

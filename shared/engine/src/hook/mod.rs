@@ -84,9 +84,9 @@ fn overdue() -> String {
 }
 
 /// Standard input, whose reads end when the alarm interrupts them.
-struct Input;
+struct StandardInput;
 
-impl Read for Input {
+impl Read for StandardInput {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         io::stdin()
             .read(buffer)
@@ -124,7 +124,7 @@ pub fn serve(program: &'static str, role: Role, handle: Handler) -> ExitCode {
 
 fn read_payload() -> Result<Vec<u8>> {
     let mut payload = Vec::new();
-    let mut input = Input.take(MAX_PAYLOAD_BYTES + 1);
+    let mut input = StandardInput.take(MAX_PAYLOAD_BYTES + 1);
     if input.read_to_end(&mut payload)? as u64 > MAX_PAYLOAD_BYTES {
         // A host whose write fails may take that for a failure of the hook.
         io::copy(&mut input.into_inner(), &mut io::sink())?;

@@ -17,15 +17,15 @@ pub struct Report {
     pub(super) range: String,
     /// Oldest first.
     pub(super) commits: Vec<CommitReport>,
-    pub(super) tip: Tip,
+    pub(super) tip: RangeSummary,
     pub(super) notes_written: usize,
     pub(super) problems: Vec<String>,
 }
 
 /// The range taken as a whole.
 #[derive(Debug, Default, Serialize)]
-pub struct Tip {
-    pub status: Status,
+pub struct RangeSummary {
+    pub status: EvidenceStatus,
     /// The code that has no evidence.
     pub lacking: Vec<String>,
 }
@@ -37,14 +37,14 @@ pub struct CommitReport {
     /// Whether all this was read from a git note, and not from this machine's ledger.
     pub from_note: bool,
     #[serde(flatten)]
-    pub findings: Findings,
+    pub findings: CommitEvidence,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Findings {
-    pub status: Status,
-    pub runs: Vec<Run>,
+pub struct CommitEvidence {
+    pub status: EvidenceStatus,
+    pub runs: Vec<RunSummary>,
     pub red_to_green: Vec<String>,
     pub flaky: Vec<String>,
     pub waiver: Option<String>,
@@ -54,7 +54,7 @@ pub struct Findings {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum EvidenceStatus {
     #[default]
     NoCode,
     Tested,
@@ -64,7 +64,7 @@ pub enum Status {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Run {
+pub struct RunSummary {
     /// `test`, `lint` or `boot`.
     pub kind: String,
     pub command: String,
@@ -78,17 +78,17 @@ pub struct Run {
 
 /// The note on a tree.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Note {
+pub struct GitNote {
     version: u32,
     #[serde(flatten)]
-    findings: Findings,
-    pub evidence: Evidence,
+    findings: CommitEvidence,
+    pub evidence: TreeEvidence,
 }
 
 /// What the rules need in order to judge a tree on a machine that has no ledger.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Evidence {
+pub struct TreeEvidence {
     passes: BTreeSet<Pass>,
     waiver: Option<String>,
     no_tests: bool,
@@ -122,14 +122,14 @@ impl Report {
             version: VERSION,
             range,
             commits: Vec::new(),
-            tip: Tip::default(),
+            tip: RangeSummary::default(),
             notes_written: 0,
             problems,
         }
     }
 
     pub fn lacks_evidence(&self) -> bool {
-        self.tip.status == Status::Untested
+        self.tip.status == EvidenceStatus::Untested
     }
 
     pub fn to_json(&self) -> String {
@@ -137,7 +137,7 @@ impl Report {
     }
 }
 
-impl Status {
+impl EvidenceStatus {
     /// That of the path which has least behind it.
     fn of(verdict: &Verdict) -> Self {
         let each = verdict.paths().iter().map(|path| match path.basis {
@@ -151,10 +151,10 @@ impl Status {
     }
 }
 
-impl Tip {
+impl RangeSummary {
     pub fn new(verdict: &Verdict) -> Self {
         Self {
-            status: Status::of(verdict),
+            status: EvidenceStatus::of(verdict),
             lacking: verdict.missing_paths().map(|it| name(&it.path)).collect(),
         }
     }
@@ -170,27 +170,27 @@ impl CommitReport {
             commit: commit.id.0.clone(),
             subject: commit.subject.clone(),
             from_note: false,
-            findings: Findings {
-                status: Status::of(verdict),
-                runs: receipt.checks.iter().map(Run::of).collect(),
+            findings: CommitEvidence {
+                status: EvidenceStatus::of(verdict),
+                runs: receipt.checks.iter().map(RunSummary::of).collect(),
                 red_to_green: receipt.fixed.iter().cloned().collect(),
                 flaky: flaky.collect(),
                 waiver: waiver_of(verdict),
-                ..Findings::default()
+                ..CommitEvidence::default()
             },
         }
     }
 
-    pub fn take_from(&mut self, note: &Note) {
+    pub fn take_from(&mut self, note: &GitNote) {
         // A note on the tree of a docs commit does not speak for the code that a squash has added.
         let status = match note.findings.status {
-            Status::NoCode if note.evidence.passes.is_empty() => Status::Untested,
-            Status::NoCode => Status::Tested,
+            EvidenceStatus::NoCode if note.evidence.passes.is_empty() => EvidenceStatus::Untested,
+            EvidenceStatus::NoCode => EvidenceStatus::Tested,
             status => status,
         };
         let weakened = std::mem::take(&mut self.findings.weakened);
         self.from_note = true;
-        self.findings = Findings {
+        self.findings = CommitEvidence {
             status,
             weakened,
             ..note.findings.clone()
@@ -198,7 +198,7 @@ impl CommitReport {
     }
 }
 
-impl Run {
+impl RunSummary {
     fn of(check: &Check) -> Self {
         Self {
             kind: match check.kind {
@@ -217,8 +217,8 @@ impl Run {
     }
 }
 
-impl Note {
-    pub fn new(commit: &CommitReport, evidence: Evidence) -> Self {
+impl GitNote {
+    pub fn new(commit: &CommitReport, evidence: TreeEvidence) -> Self {
         Self {
             version: VERSION,
             findings: commit.findings.clone(),
@@ -242,7 +242,7 @@ impl Note {
     }
 }
 
-impl Evidence {
+impl TreeEvidence {
     pub fn add(&mut self, verdict: &Verdict, receipt: &Receipt) {
         let reach = |it: &policy::Reach| {
             let language = it.language.map(|it| it.name().to_owned());
@@ -259,7 +259,7 @@ impl Evidence {
         self.waiver = waiver_of(verdict)
             .filter(|_| !verdict.blocks())
             .or(self.waiver.take());
-        self.no_tests |= Status::of(verdict) == Status::NoTests;
+        self.no_tests |= EvidenceStatus::of(verdict) == EvidenceStatus::NoTests;
     }
 
     /// The same, as the ledger would have had it.

@@ -11,7 +11,7 @@ use sage_policy::text::one_line;
 use sage_policy::{CommitId, Range, Receipt, Record, RepoPath, Subject, TreeId, Verdict};
 
 pub use self::format::Report;
-use self::format::{CommitReport, Note, Tip};
+use self::format::{CommitReport, GitNote, RangeSummary};
 use crate::facts::Gathered;
 use crate::{Error, Result, Workspace};
 
@@ -25,9 +25,14 @@ const USUAL_RANGES: [&str; 4] = [
 ];
 
 /// What a commit does to the tests, in words.
-pub type Audit<'a> = &'a dyn Fn(&CommitId) -> Vec<String>;
+pub type AuditCommit<'a> = &'a dyn Fn(&CommitId) -> Vec<String>;
 
-pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) -> Result<Report> {
+pub fn report(
+    dir: &Path,
+    range: Option<&str>,
+    write_notes: bool,
+    audit: AuditCommit,
+) -> Result<Report> {
     let mut workspace = Workspace::at(dir, None);
     workspace.read_only = true;
     let repo = workspace.repo()?;
@@ -61,13 +66,13 @@ pub fn report(dir: &Path, range: Option<&str>, write_notes: bool, audit: Audit) 
                 let (verdict, receipt) = judge(&mut ledger, &trees, &range.paths(repo)?)?;
                 evidence.add(&verdict, &receipt);
             }
-            repo.write_note(&commit.tree, &Note::new(&entry, evidence).to_json())?;
+            repo.write_note(&commit.tree, &GitNote::new(&entry, evidence).to_json())?;
             report.notes_written += 1;
         }
         report.commits.push(entry);
     }
     if !range.commits.is_empty() {
-        report.tip = Tip::new(&judge(&mut with_notes, &trees, &range.paths(repo)?)?.0);
+        report.tip = RangeSummary::new(&judge(&mut with_notes, &trees, &range.paths(repo)?)?.0);
     }
     Ok(report)
 }
@@ -115,7 +120,7 @@ fn judge(facts: &mut Gathered, trees: &[TreeId], paths: &[RepoPath]) -> Result<(
     Ok((verdict, receipt))
 }
 
-type Notes = Vec<(TreeId, Note)>;
+type Notes = Vec<(TreeId, GitNote)>;
 
 /// The notes on the range's trees, and why any could not be read.
 fn read_notes(repo: &Repo, range: &CommitRange) -> Result<(Notes, Vec<String>)> {
@@ -124,7 +129,7 @@ fn read_notes(repo: &Repo, range: &CommitRange) -> Result<(Notes, Vec<String>)> 
         let Some(blob) = all.get(&commit.tree) else {
             continue;
         };
-        match Note::parse(&repo.text(blob)?) {
+        match GitNote::parse(&repo.text(blob)?) {
             Ok(note) => notes.push((commit.tree.clone(), note)),
             Err(why) => problems.push(format!("the note for commit {} {why}", commit.id.short())),
         }

@@ -4,7 +4,7 @@ use sage_git::NOTES_REF;
 use sage_policy::some_of;
 use sage_policy::text::one_line;
 
-use super::format::{Findings, Report, Run, Status};
+use super::format::{CommitEvidence, EvidenceStatus, Report, RunSummary};
 
 /// Sets a piece of the user's text apart, so that nothing in it is taken for markup.
 type Quote = fn(&str) -> String;
@@ -68,11 +68,11 @@ impl Report {
     fn summary(&self, quote: Quote) -> String {
         let state = match self.tip.status {
             _ if self.commits.is_empty() => "no commits".to_owned(),
-            Status::NoCode => "no code changes".to_owned(),
-            Status::Tested => "all the code at the tip has passed its tests".to_owned(),
-            Status::Waived => "some code at the tip was waived".to_owned(),
-            Status::NoTests => "the repo has no tests".to_owned(),
-            Status::Untested => format!(
+            EvidenceStatus::NoCode => "no code changes".to_owned(),
+            EvidenceStatus::Tested => "all the code at the tip has passed its tests".to_owned(),
+            EvidenceStatus::Waived => "some code at the tip was waived".to_owned(),
+            EvidenceStatus::NoTests => "the repo has no tests".to_owned(),
+            EvidenceStatus::Untested => format!(
                 "no passing run has the tip's {}",
                 listed(&self.tip.lacking, quote)
             ),
@@ -85,7 +85,7 @@ fn listed(items: &[String], quote: Quote) -> String {
     some_of(items.iter().map(|item| quote(item)))
 }
 
-impl Status {
+impl EvidenceStatus {
     fn name(self) -> &'static str {
         match self {
             Self::NoCode => "no code",
@@ -97,7 +97,7 @@ impl Status {
     }
 }
 
-impl Findings {
+impl CommitEvidence {
     fn details(&self, quote: Quote) -> Vec<String> {
         let mut lines: Vec<_> = self.runs.iter().map(|run| run.line(quote)).collect();
         for (label, tests) in [("red to green", &self.red_to_green), ("flaky", &self.flaky)] {
@@ -114,7 +114,7 @@ impl Findings {
     }
 }
 
-impl Run {
+impl RunSummary {
     fn line(&self, quote: Quote) -> String {
         let outcome = if self.passed { "passed" } else { "failed" };
         let mut line = format!("{outcome} {}", quote(&self.command));

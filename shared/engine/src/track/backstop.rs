@@ -5,8 +5,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use sage_git::Landed;
 use sage_policy::text::{digest, within_limit};
 use sage_policy::{
-    Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Reader, Record, Snapshot, Source,
-    Step, Subject, TreeId, Verdict,
+    Audience, Check, Commit, Diff, FinishedLine, Millis, Outcome, Range, Record, Snapshot, Source,
+    StepFacts, Subject, TreeId, Verdict,
 };
 use sage_state::now;
 
@@ -26,7 +26,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
     };
     // While a server ran, any commits were the person's or other calls'.
     let lingered = ended.finished.killed || now() > call.at + LINGERS;
-    let unseen = || call.background.is_some() && !ended.steps().iter().any(Step::is_commit);
+    let unseen = || call.background.is_some() && !ended.steps().iter().any(StepFacts::is_commit);
     if location.reflog_mark() == *mark || (lingered && unseen()) {
         return Ok(Vec::new());
     }
@@ -86,7 +86,7 @@ pub fn check(ended: &Ended) -> Result<Vec<String>> {
 fn weakenings(verdict: &Verdict, facts: &Gathered) -> Result<Option<String>> {
     let notes = verdict.notes().iter().filter(|note| note.is_of_weakening());
     let mut news = Vec::new();
-    for text in notes.map(|note| note.text(Reader::Person)) {
+    for text in notes.map(|note| note.text(Audience::Person)) {
         let record = Record::ForPerson { text: text.clone() };
         let is_told = facts.history.ours().any(|entry| entry.record == record);
         if !is_told && (facts.view.workspace).record(Some(digest(text.as_bytes())), record)? {

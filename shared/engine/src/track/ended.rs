@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use sage_host::Finished;
-use sage_policy::{FinishedLine, Millis, Record, RepoPath, Source, Step};
+use sage_policy::{FinishedLine, Millis, Record, RepoPath, Source, StepFacts};
 use sage_state::{Call, digest};
 use sage_tools::{Action, CommandKind, Line};
 
@@ -24,7 +24,7 @@ pub struct Ended<'a> {
     pub finished: &'a Finished,
     /// Who saw `finished`.
     pub source: Source,
-    pub(crate) steps: OnceCell<Vec<Step>>,
+    pub(crate) steps: OnceCell<Vec<StepFacts>>,
 }
 
 impl<'a> Ended<'a> {
@@ -74,7 +74,7 @@ impl<'a> Ended<'a> {
         self.key.map(|key| format!("{key}/{part}/{root}"))
     }
 
-    pub fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[StepFacts] {
         (self.steps).get_or_init(|| steps::for_rules(self.workspace, &self.line.steps))
     }
 

@@ -21,13 +21,13 @@ const CONVERSIONS: [&str; 3] = ["filter", "ident", "working-tree-encoding"];
 /// By git-lfs's specification, a pointer is shorter than this.
 const POINTER_BYTES: u64 = 1024;
 
-pub struct Hasher<'a> {
+pub struct BlobHasher<'a> {
     library: &'a Library,
     attributes: gix::AttributeStack<'a>,
     filters: gix::filter::Pipeline<'a>,
 }
 
-impl<'a> Hasher<'a> {
+impl<'a> BlobHasher<'a> {
     pub fn new(library: &'a Library) -> Result<Self> {
         let (repo, index) = (&library.repo, library.index()?);
         let stack = || repo.attributes_only(index, Source::WorktreeThenIdMapping);

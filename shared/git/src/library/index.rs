@@ -6,7 +6,7 @@ use gix::index::entry::Flags;
 use gix::index::{Entry, State, extension};
 use sage_policy::RepoPath;
 
-use super::trees::{self, Name, Tree};
+use super::trees::{self, Name, TreeObject};
 use super::{blob, content, join};
 use crate::Result;
 use crate::backend::{Slot, Staged};
@@ -85,7 +85,7 @@ impl Comparison<'_> {
         {
             return Ok(());
         }
-        let tree = Tree::read(self.repo, head)?;
+        let tree = TreeObject::read(self.repo, head)?;
         for (name, head, entries) in
             trees::pair(tree.entries()?, children(self.index, dir, entries))
         {

@@ -151,7 +151,7 @@ impl Backend for Library {
     }
 
     fn hash(&self, files: &[&RepoPath], until: Instant) -> Result<Vec<Option<BlobId>>> {
-        let (mut hasher, mut ids) = (hashing::Hasher::new(self)?, Vec::new());
+        let (mut hasher, mut ids) = (hashing::BlobHasher::new(self)?, Vec::new());
         for path in files {
             ids.push(hasher.hash(path)?.map(blob));
             if Instant::now() >= until {

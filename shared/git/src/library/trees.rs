@@ -13,7 +13,7 @@ use super::{blob, content, join};
 use crate::{Result, disk};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Node {
+pub struct TreeEntry {
     pub id: ObjectId,
     pub is_tree: bool,
 }
@@ -41,9 +41,9 @@ impl Name<'_> {
 }
 
 /// One tree object. No id stands for an empty one.
-pub struct Tree(Vec<u8>, gix::hash::Kind);
+pub struct TreeObject(Vec<u8>, gix::hash::Kind);
 
-impl Tree {
+impl TreeObject {
     pub fn read(repo: &gix::Repository, id: Option<ObjectId>) -> Result<Self> {
         let data = match id {
             Some(id) => repo.find_tree(id)?.detach().data,
@@ -90,7 +90,7 @@ pub fn diff(
     new: Option<ObjectId>,
     changes: &mut Diff,
 ) -> Result<()> {
-    let (old, new) = (Tree::read(repo, old)?, Tree::read(repo, new)?);
+    let (old, new) = (TreeObject::read(repo, old)?, TreeObject::read(repo, new)?);
     for (name, old, new) in pair(old.entries()?, new.entries()?).filter(|(_, a, b)| a != b) {
         let path = join(dir, name.text);
         if name.is_dir {
@@ -105,7 +105,7 @@ pub fn diff(
 
 /// The trees in which a path has been looked up, so that many look-ups read each only once.
 #[derive(Default)]
-pub struct Listings(RefCell<HashMap<ObjectId, HashMap<Vec<u8>, Node>>>);
+pub struct Listings(RefCell<HashMap<ObjectId, HashMap<Vec<u8>, TreeEntry>>>);
 
 impl Listings {
     pub fn find(
@@ -113,9 +113,9 @@ impl Listings {
         repo: &gix::Repository,
         root: ObjectId,
         path: &RepoPath,
-    ) -> Result<Option<Node>> {
+    ) -> Result<Option<TreeEntry>> {
         let (mut listings, path) = (self.0.borrow_mut(), disk::bytes(path));
-        let node = |id, is_tree| Node { id, is_tree };
+        let node = |id, is_tree| TreeEntry { id, is_tree };
         let mut found = node(root, true);
         for part in path
             .split(|&byte| byte == b'/')
@@ -125,7 +125,7 @@ impl Listings {
                 _ if !found.is_tree => return Ok(None),
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(place) => {
-                    let tree = Tree::read(repo, Some(found.id))?;
+                    let tree = TreeObject::read(repo, Some(found.id))?;
                     let entries = tree.entries()?.into_iter();
                     let entries =
                         entries.map(|(name, id)| (name.text.to_vec(), node(id, name.is_dir)));
@@ -144,19 +144,19 @@ impl Listings {
 pub fn list(
     repo: &gix::Repository,
     path: RepoPath,
-    node: Node,
+    node: TreeEntry,
     files: &mut Vec<(RepoPath, BlobId)>,
 ) -> Result<()> {
     if !node.is_tree {
         files.push((path, blob(node.id)));
         return Ok(());
     }
-    for (name, id) in Tree::read(repo, Some(node.id))?.entries()? {
+    for (name, id) in TreeObject::read(repo, Some(node.id))?.entries()? {
         let path = path.join(RepoPath::from_bytes(name.text).as_str());
         list(
             repo,
             path,
-            Node {
+            TreeEntry {
                 id,
                 is_tree: name.is_dir,
             },

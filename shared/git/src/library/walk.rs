@@ -24,13 +24,13 @@ const FILES_WORTH_A_THREAD: usize = 400;
 const DIRECTORIES_WORTH_A_THREAD: usize = 16;
 
 /// A directory that has tracked files, and all the entries beneath it.
-struct Dir<'a> {
+struct TrackedDir<'a> {
     path: &'a [u8],
     entries: &'a [Entry],
 }
 
 #[derive(Default)]
-struct Findings {
+struct Differences {
     candidates: Vec<Candidate>,
     untracked: Vec<Untracked>,
 }
@@ -61,11 +61,11 @@ pub fn candidates(library: &Library) -> Result<Vec<Candidate>> {
         precomposes: cfg!(target_os = "macos")
             && config.boolean("core.precomposeUnicode") == Some(true),
     };
-    let mut findings = Findings::default();
+    let mut findings = Differences::default();
     let dirs = walk.directories(&mut findings);
     let threads = threads_for(index.entries().len() / FILES_WORTH_A_THREAD);
     findings.extend(share_out(&dirs, vec![(); threads], |(), dir| {
-        let mut findings = Findings::default();
+        let mut findings = Differences::default();
         walk.compare(dir, &mut findings);
         findings
     }));
@@ -86,7 +86,7 @@ pub fn candidates(library: &Library) -> Result<Vec<Candidate>> {
     Ok(findings.candidates)
 }
 
-impl Findings {
+impl Differences {
     fn extend(&mut self, parts: Vec<Self>) {
         self.candidates
             .reserve(parts.iter().map(|part| part.candidates.len()).sum());
@@ -120,8 +120,8 @@ impl Untracked {
 impl<'a> Walk<'a> {
     /// An untracked file or nested repo, or the files of an untracked directory. The directories
     /// in that one are left for the next round.
-    fn untracked(&self, found: &Untracked, excludes: &mut Excludes) -> Result<Findings> {
-        let mut findings = Findings::default();
+    fn untracked(&self, found: &Untracked, excludes: &mut Excludes) -> Result<Differences> {
+        let mut findings = Differences::default();
         let Untracked { path, is_dir, .. } = found;
         if excludes.matches(path, *is_dir)? {
             return Ok(findings);
@@ -151,13 +151,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The tracked directories that are still there. One that has become a symlink is not.
-    fn directories(&self, findings: &mut Findings) -> Vec<Dir<'a>> {
-        let mut dirs = vec![Dir {
+    fn directories(&self, findings: &mut Differences) -> Vec<TrackedDir<'a>> {
+        let mut dirs = vec![TrackedDir {
             path: b"",
             entries: self.index.entries(),
         }];
         let mut done = 0;
-        while let Some(&Dir { path, entries }) = dirs.get(done) {
+        while let Some(&TrackedDir { path, entries }) = dirs.get(done) {
             done += 1;
             for (name, entries) in
                 index::children(self.index, path, entries).filter(|(name, _)| name.is_dir)
@@ -166,7 +166,7 @@ impl<'a> Walk<'a> {
                 let path = &entries[0].path(self.index).as_bytes()[..length];
                 let found = fs::symlink_metadata(self.root.join(path.to_path_lossy()));
                 if found.is_ok_and(|found| found.is_dir()) {
-                    dirs.push(Dir { path, entries });
+                    dirs.push(TrackedDir { path, entries });
                 } else {
                     for sides in entries.chunk_by(|a, b| a.path(self.index) == b.path(self.index)) {
                         self.candidate(&sides[0], None, findings);
@@ -188,7 +188,7 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn compare(&self, dir: &Dir, findings: &mut Findings) {
+    fn compare(&self, dir: &TrackedDir, findings: &mut Differences) {
         let children: Vec<_> = index::children(self.index, dir.path, dir.entries).collect();
         let mut seen = vec![false; children.len()];
         let find = |text: &[u8], is_dir| {
@@ -242,7 +242,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Git takes the index's word for an entry marked assume-unchanged or skip-worktree.
-    fn candidate(&self, entry: &Entry, stamp: Option<Stamp>, findings: &mut Findings) {
+    fn candidate(&self, entry: &Entry, stamp: Option<Stamp>, findings: &mut Differences) {
         if !entry
             .flags
             .intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)

@@ -8,14 +8,14 @@ use sage_policy::{Content, RepoPath};
 pub type Overlay = BTreeMap<RepoPath, Content>;
 
 #[derive(Clone)]
-pub struct History {
+pub struct Ancestry {
     /// The revision of the real repo that the line's commits stand on.
     pub base: String,
     /// The commits that the line has made, oldest first.
     pub commits: Vec<Overlay>,
 }
 
-impl History {
+impl Ancestry {
     pub fn at(revision: &str) -> Self {
         Self {
             base: revision.to_owned(),

@@ -13,7 +13,7 @@ use sage_policy::{Content, Diff, RepoPath};
 use sage_staging::{Adds, Pathspecs, Staging, Takes};
 
 use crate::backend::Slot;
-use crate::disk::{self, Found};
+use crate::disk::{self, OnDisk};
 use crate::{Repo, Result};
 use history::Overlay;
 use matcher::Matcher;
@@ -76,7 +76,7 @@ impl Model<'_> {
         let expand = |path: &RepoPath| {
             let root = self.repo.root();
             let is_glob = path.as_str().contains(['*', '?', '['])
-                && matches!(Found::at(root, path), Found::Nothing);
+                && matches!(OnDisk::at(root, path), OnDisk::Nothing);
             let listing = |dir: &RepoPath| self.listing(dir);
             let found =
                 is_glob.then(|| matcher::expand(&RepoPath::root(), path.as_str(), &listing));
@@ -88,7 +88,7 @@ impl Model<'_> {
     }
 
     fn wrote(&mut self, path: &RepoPath) -> Result<()> {
-        let is_repo = |dir: RepoPath| matches!(Found::at(self.repo.root(), &dir), Found::Repo(_));
+        let is_repo = |dir: RepoPath| matches!(OnDisk::at(self.repo.root(), &dir), OnDisk::Repo(_));
         if path.parts().any(|part| part == ".git") || path.ancestors().any(is_repo) {
             return Ok(());
         }
@@ -156,8 +156,8 @@ impl Model<'_> {
         pending.iter().try_for_each(|holder| self.load(holder))?;
         let mut files = Vec::new();
         while let Some(path) = pending.pop() {
-            match Found::at(root, &path) {
-                Found::Directory => pending.extend(disk::children(root, &path)),
+            match OnDisk::at(root, &path) {
+                OnDisk::Directory => pending.extend(disk::children(root, &path)),
                 found if found.is_entry() && matcher.matches(&path) => files.push(path),
                 _ => {}
             }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use sage_policy::{Change, Content, Diff, RepoPath};
 use sage_staging::Pathspecs;
 
-use super::history::{History, Overlay};
+use super::history::{Ancestry, Overlay};
 use super::ignores::Ignores;
 use super::matcher::Matcher;
 use crate::backend::{Candidate, Slot};
-use crate::disk::{self, Found};
+use crate::disk::{self, OnDisk};
 use crate::status::{Row, Rows};
 use crate::{Repo, Result};
 
@@ -21,7 +21,7 @@ pub struct Model<'a> {
     pub written: BTreeSet<RepoPath>,
     /// HEAD's tree, as the line has moved it. Each of its paths has a row.
     pub head: Overlay,
-    pub history: History,
+    pub history: Ancestry,
     pub ignores: Ignores,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Model<'a> {
             rows,
             written: BTreeSet::new(),
             head: Overlay::new(),
-            history: History::at("HEAD"),
+            history: Ancestry::at("HEAD"),
             ignores: Ignores::default(),
         }
     }
@@ -101,7 +101,7 @@ impl<'a> Model<'a> {
     /// What a directory of the work tree holds by now.
     pub fn listing(&self, dir: &RepoPath) -> Vec<RepoPath> {
         let mut paths = BTreeSet::new();
-        if matches!(Found::at(self.repo.root(), dir), Found::Directory) {
+        if matches!(OnDisk::at(self.repo.root(), dir), OnDisk::Directory) {
             paths.extend(disk::children(self.repo.root(), dir));
             paths.retain(|path| !self.written.contains(path));
         }
@@ -114,7 +114,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn is_dir(&self, path: &RepoPath) -> bool {
-        matches!(Found::at(self.repo.root(), path), Found::Directory)
+        matches!(OnDisk::at(self.repo.root(), path), OnDisk::Directory)
             || self
                 .beneath(path)
                 .any(|(_, row)| row.work != Content::Absent)
@@ -164,7 +164,7 @@ impl<'a> Model<'a> {
     }
 
     /// The tree that a history ends with, or `None` if its base is no revision.
-    pub fn tree_of(&mut self, history: &History) -> Result<Option<Overlay>> {
+    pub fn tree_of(&mut self, history: &Ancestry) -> Result<Option<Overlay>> {
         if let Some(commit) = history.commits.last() {
             return Ok(Some(commit.clone()));
         }

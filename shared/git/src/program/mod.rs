@@ -60,7 +60,7 @@ pub struct Program {
 
 /// One run of git.
 #[derive(Default)]
-struct Call<'a> {
+struct GitCommand<'a> {
     /// The command and its options, parted by spaces.
     words: &'a str,
     operands: &'a [&'a OsStr],
@@ -120,31 +120,31 @@ impl Program {
     }
 
     fn look_up(&self, words: &str, name: &str) -> Result<Vec<u8>> {
-        self.run(Call {
+        self.run(GitCommand {
             words,
             operands: &[name.as_ref()],
             may_find_nothing: true,
-            ..Call::default()
+            ..GitCommand::default()
         })
     }
 
     pub fn feed(&self, words: &str, input: &[u8]) -> Result<Vec<u8>> {
-        self.run(Call {
+        self.run(GitCommand {
             words,
             input,
-            ..Call::default()
+            ..GitCommand::default()
         })
     }
 
     pub fn read(&self, words: &str, operands: &[&OsStr]) -> Result<Vec<u8>> {
-        self.run(Call {
+        self.run(GitCommand {
             words,
             operands,
-            ..Call::default()
+            ..GitCommand::default()
         })
     }
 
-    fn run(&self, call: Call) -> Result<Vec<u8>> {
+    fn run(&self, call: GitCommand) -> Result<Vec<u8>> {
         self.runs.set(self.runs.get() + 1);
         let mut git = Command::new("git");
         for name in REPO_VARIABLES.iter().chain(PATHSPEC_VARIABLES) {
@@ -232,12 +232,12 @@ impl Backend for Program {
     }
 
     fn staged(&self, head: &TreeId, index_file: Option<&Path>) -> Result<Vec<Staged>> {
-        let output = self.run(Call {
+        let output = self.run(GitCommand {
             words: "diff-index --cached -z --raw --no-abbrev --no-renames \
                     --ignore-submodules=none --ita-invisible-in-index",
             operands: &[tree_name(head)?, "--".as_ref()],
             index_file,
-            ..Call::default()
+            ..GitCommand::default()
         })?;
         Ok(raw_diff(&output).collect())
     }
@@ -272,11 +272,11 @@ impl Backend for Program {
         // The `./` keeps a leading colon from being read as magic.
         let name = |path: &RepoPath| [b"./", &*disk::bytes(path)].concat();
         let names: Vec<_> = paths.iter().copied().map(name).collect();
-        let output = self.run(Call {
+        let output = self.run(GitCommand {
             words: "check-ignore --no-index -z --stdin",
             input: &names.join(&0),
             may_find_nothing: true,
-            ..Call::default()
+            ..GitCommand::default()
         })?;
         let excluded: BTreeSet<_> = records(&output).collect();
         Ok(names

@@ -9,7 +9,7 @@ use gix::bstr::ByteSlice;
 use sage_policy::{BlobId, CommitId, Diff, RepoPath, TreeId};
 
 use super::output::{records, split, text};
-use super::{Call, Program};
+use super::{GitCommand, Program};
 use crate::backend::Backend;
 use crate::{Error, Result};
 
@@ -110,12 +110,12 @@ impl Objects {
         most: usize,
     ) -> Result<Vec<(RepoPath, BlobId)>> {
         let tree = TreeId(self.commit(commit)?.0);
-        let output = self.0.run(Call {
+        let output = self.0.run(GitCommand {
             words: "grep -z -l -I -F --full-name --no-color -f -",
             operands: &[tree.0.as_ref(), "--".as_ref(), OsStr::new(":/")],
             input: any.join("\n").as_bytes(),
             may_find_nothing: true,
-            ..Call::default()
+            ..GitCommand::default()
         })?;
         let names = records(&output)
             .take(most)

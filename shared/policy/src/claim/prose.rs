@@ -52,7 +52,7 @@ pub(super) fn sentences(message: &str, wanted: impl Fn(&str) -> bool) -> Vec<Str
     sentences
 }
 
-struct Line<'a> {
+struct ProseLine<'a> {
     text: &'a str,
     /// What introduces its list, code block or paragraph, if anything does.
     heading: &'a str,
@@ -61,12 +61,12 @@ struct Line<'a> {
 }
 
 /// The last [`MOST_BYTES`] of the lines.
-fn last_lines(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
+fn last_lines(lines: Vec<ProseLine<'_>>) -> Vec<ProseLine<'_>> {
     let mut room = MOST_BYTES;
     let mut last = Vec::new();
     for line in lines.into_iter().rev() {
         let text = tail(line.text, room);
-        last.push(Line { text, ..line });
+        last.push(ProseLine { text, ..line });
         room = room.saturating_sub(line.text.len() + line.heading.len());
         if room == 0 {
             break;
@@ -86,7 +86,7 @@ fn introduction(line: &str) -> &str {
 }
 
 /// Leaves out block quotes, unticked boxes, and code other than a line of results.
-fn own_lines(message: &str) -> Vec<Line<'_>> {
+fn own_lines(message: &str) -> Vec<ProseLine<'_>> {
     let mut lines = Vec::new();
     let mut fence = None;
     let (mut heading, mut last_item) = ("", "");
@@ -94,7 +94,7 @@ fn own_lines(message: &str) -> Vec<Line<'_>> {
         let text = raw.trim();
         let parent = if raw.starts_with(' ') { last_item } else { "" };
         let mut keep = |text, heading| {
-            lines.push(Line {
+            lines.push(ProseLine {
                 text,
                 heading,
                 parent,

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::weakened;
 use crate::text::within_limit;
 use crate::{
-    Cause, CommitId, Failure, Gap, Note, Reader, ShellDir, TestCommand, UnknownReason, Verdict,
+    Audience, Cause, CommitId, Failure, Gap, Note, ShellDir, TestCommand, UnknownReason, Verdict,
     quoted, some_of,
 };
 
@@ -84,10 +84,10 @@ impl Verdict {
     }
 
     pub(super) fn run_or_fix(&self, tests: &str) -> String {
-        match (self.has_failure(), self.reader) {
+        match (self.has_failure(), self.audience) {
             (true, _) => format!("fix the failure and run the tests ({})", quoted(tests)),
-            (false, Reader::Agent) => super::run_them(tests),
-            (false, Reader::Person) => format!("run the tests ({})", quoted(tests)),
+            (false, Audience::Agent) => super::run_them(tests),
+            (false, Audience::Person) => format!("run the tests ({})", quoted(tests)),
         }
     }
 
@@ -116,7 +116,7 @@ impl Verdict {
                 "stage the tested version ({}) and commit again, with no need to run the tests",
                 quoted(&stage)
             ),
-            _ if self.reader == Reader::Person => {
+            _ if self.audience == Audience::Person => {
                 "run the tests through `sage-verify run -- COMMAND`, if you know a way".to_owned()
             }
             _ => super::NO_KNOWN_WAY.to_owned(),
@@ -132,8 +132,8 @@ impl Verdict {
         let notes = self
             .notes
             .iter()
-            .filter(|it| self.reader == Reader::Person || it.concerns_agent());
-        notes.map(|note| note.text(self.reader))
+            .filter(|it| self.audience == Audience::Person || it.concerns_agent());
+        notes.map(|note| note.text(self.audience))
     }
 
     /// The notes, each on a line of its own.

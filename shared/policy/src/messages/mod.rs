@@ -8,7 +8,7 @@ mod shell_dir;
 mod turn;
 mod weakened;
 
-pub use note::Reader;
+pub use note::Audience;
 pub use push::OutOfView;
 pub use shell_dir::ShellDir;
 pub use turn::NudgeStyle;

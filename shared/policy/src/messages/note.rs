@@ -8,23 +8,23 @@ use crate::{Note, TestCommand, WayOut, quoted, some_of};
 
 impl Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text(Reader::Agent))
+        f.write_str(&self.text(Audience::Agent))
     }
 }
 
 /// Who reads a message. An agent must ask for what a person can simply do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reader {
+pub enum Audience {
     #[default]
     Agent,
     Person,
 }
 
 impl Note {
-    pub fn text(&self, reader: Reader) -> String {
-        let (ask, waive) = match reader {
-            Reader::Agent => ("ask the user to ", "ask the user to waive this commit"),
-            Reader::Person => ("", "run `sage-verify waive REASON`"),
+    pub fn text(&self, audience: Audience) -> String {
+        let (ask, waive) = match audience {
+            Audience::Agent => ("ask the user to ", "ask the user to waive this commit"),
+            Audience::Person => ("", "run `sage-verify waive REASON`"),
         };
         match self {
             Self::LeftOut(paths) => format!(
@@ -104,11 +104,11 @@ impl Note {
                     WayOut::OnlyNewTestsFail => "only new tests fail; if they are red on purpose",
                     WayOut::BlockedAgain => "if you cannot make this pass",
                 };
-                match reader {
-                    Reader::Agent => format!(
+                match audience {
+                    Audience::Agent => format!(
                         "{case}, say so to the user, who can allow it with `sage-verify waive REASON`"
                     ),
-                    Reader::Person => format!("{case}, {waive}"),
+                    Audience::Person => format!("{case}, {waive}"),
                 }
             }
             Self::MayBeOld { has_names, only } => {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::evidence::{self, Evidence};
-use super::weakened::{self, Answer};
+use super::weakened::{self, Reaction};
 use super::{checks, doubts, no_tests, untracked, way_out};
 use crate::{
-    Cause, Check, CheckCommand, CheckKind, CommitLine, Content, Diff, Entry, Facts, Gap, Millis,
-    Note, Outcome, Reader, Record, RepoPath, Snapshot, Source, Step, StepKind, Targets, Tracker,
-    Verdict,
+    Audience, Cause, Check, CheckCommand, CheckKind, CommitLine, Content, Diff, Entry, Facts, Gap,
+    Millis, Note, Outcome, Record, RepoPath, Snapshot, Source, StepFacts, StepKind, Targets,
+    Tracker, Verdict,
 };
 
 pub enum Commit<'a> {
@@ -27,7 +27,7 @@ pub enum Commit<'a> {
     /// A finished line has made a commit with these `changes`.
     Landed {
         changes: &'a Diff,
-        steps: &'a [Step],
+        steps: &'a [StepFacts],
         /// The line's test steps that passed.
         passed: &'a BTreeSet<usize>,
     },
@@ -54,11 +54,11 @@ pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
             by_agent,
             not_started,
         } => match staged(changes, by_agent, not_started, facts) {
-            verdict if by_agent => weakened::apply(verdict, changes, Answer::Refuse, facts),
+            verdict if by_agent => weakened::apply(verdict, changes, Reaction::Refuse, facts),
             verdict => verdict,
         },
         Commit::Allowed { changes } => {
-            weakened::apply(Verdict::default(), changes, Answer::Refuse, facts)
+            weakened::apply(Verdict::default(), changes, Reaction::Refuse, facts)
         }
         Commit::Landed {
             changes,
@@ -73,17 +73,17 @@ pub fn judge(commit: &Commit, facts: &Facts) -> Verdict {
             }
             match was_foreseen(steps) {
                 true => verdict,
-                false => weakened::apply(verdict, changes, Answer::Tell, facts),
+                false => weakened::apply(verdict, changes, Reaction::Tell, facts),
             }
         }
     }
 }
 
 /// Whether the gate saw all that a line's commits would hold.
-fn was_foreseen(steps: &[Step]) -> bool {
+fn was_foreseen(steps: &[StepFacts]) -> bool {
     let is_known =
-        |step: &Step| step.effect.is_none() || matches!(step.kind, StepKind::Predicted { .. });
-    let last = steps.iter().rposition(Step::is_commit);
+        |step: &StepFacts| step.effect.is_none() || matches!(step.kind, StepKind::Predicted { .. });
+    let last = steps.iter().rposition(StepFacts::is_commit);
     last.is_some_and(|last| steps[..last].iter().all(is_known))
 }
 
@@ -122,7 +122,7 @@ impl Planned<'_> {
             verdict.notes.append(&mut notes);
         }
         match self.changes {
-            Some(changes) => weakened::apply(verdict, changes, Answer::RefuseOrTell, facts),
+            Some(changes) => weakened::apply(verdict, changes, Reaction::RefuseOrTell, facts),
             None => verdict,
         }
     }
@@ -157,7 +157,7 @@ impl Planned<'_> {
     }
 
     /// A step that writes code after the last tests, and the code that it writes.
-    fn writer(&self, changes: &Diff, facts: &Facts) -> Option<(&Step, Targets)> {
+    fn writer(&self, changes: &Diff, facts: &Facts) -> Option<(&StepFacts, Targets)> {
         let repo = facts.repo;
         // A new file that stays out of the commit, such as its message, is no code of the repo.
         let is_scratch = |path: &RepoPath| {
@@ -185,7 +185,7 @@ impl Planned<'_> {
     }
 
     /// A step that changes a path for which evidence is missing, so that no earlier run can help.
-    fn editor(&self, verdict: &Verdict) -> Option<&Step> {
+    fn editor(&self, verdict: &Verdict) -> Option<&StepFacts> {
         let paths = || verdict.gaps.iter().flat_map(|gap| &gap.paths);
         let mut steps = self.line.ahead.iter().filter(|_| verdict.blocks());
         steps.rfind(|step| {
@@ -245,7 +245,7 @@ impl Planned<'_> {
 }
 
 /// Refuses a commit of code that `step` has yet to write, whatever has passed so far.
-fn unwritten(verdict: Verdict, step: &Step, written: Targets, facts: &Facts) -> Verdict {
+fn unwritten(verdict: Verdict, step: &StepFacts, written: Targets, facts: &Facts) -> Verdict {
     let (paths, mut projects) = match written {
         Targets::Paths(paths) => {
             let owners = paths.iter().map(|path| facts.repo.owner(path)).collect();
@@ -273,7 +273,7 @@ fn unwritten(verdict: Verdict, step: &Step, written: Targets, facts: &Facts) -> 
     no_tests::apply(refusal, facts)
 }
 
-fn abridged(step: &Step) -> String {
+fn abridged(step: &StepFacts) -> String {
     const MAX_BYTES: usize = 63;
     crate::text::abridged(&step.typed, MAX_BYTES)
 }
@@ -303,7 +303,7 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
             .extend(stash.flatten().into_iter().chain(way_out));
     }
     if !by_agent {
-        verdict.reader = Reader::Person;
+        verdict.audience = Audience::Person;
     }
     match not_started.map(str::to_owned) {
         Some(command) if verdict.blocks() => verdict.let_through(Note::CouldNotStart { command }),
@@ -314,8 +314,8 @@ fn staged(changes: &Diff, by_agent: bool, not_started: Option<&str>, facts: &Fac
 
 /// Whether each commit of a line stood behind tests that passed, and the line then went on to
 /// rewrite the work tree, so that the records of its runs no longer show what they tested.
-fn was_chained(steps: &[Step], passed: &BTreeSet<usize>) -> bool {
-    let Some(last) = steps.iter().rposition(Step::is_commit) else {
+fn was_chained(steps: &[StepFacts], passed: &BTreeSet<usize>) -> bool {
+    let Some(last) = steps.iter().rposition(StepFacts::is_commit) else {
         return false;
     };
     let is_tested = |index: usize| {
@@ -326,5 +326,5 @@ fn was_chained(steps: &[Step], passed: &BTreeSet<usize>) -> bool {
     };
     let mut commits = (0..steps.len()).filter(|index| steps[*index].is_commit());
     let rewritten = steps[last..].iter().any(|step| step.effect.is_some());
-    rewritten && !steps.iter().any(Step::is_opaque) && commits.all(is_tested)
+    rewritten && !steps.iter().any(StepFacts::is_opaque) && commits.all(is_tested)
 }

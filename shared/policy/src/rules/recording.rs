@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use crate::{
     Carry, Change, Check, CommitLine, Content, Diff, Effect, Language, Outcome, RepoPath, Snapshot,
-    Step, StepKind, Targets, UnknownReason,
+    StepFacts, StepKind, Targets, UnknownReason,
 };
 
 /// A finished line, and what happened to one work tree meanwhile.
 pub struct FinishedLine<'a> {
-    pub steps: &'a [Step],
+    pub steps: &'a [StepFacts],
     /// What changed during the call. `None` if the content before it was not seen.
     pub changes: Option<Diff>,
     /// What other tool calls may have written meanwhile.
@@ -19,7 +19,7 @@ pub struct FinishedLine<'a> {
     pub background: Option<BTreeSet<RepoPath>>,
 }
 
-fn effects<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<&'s Effect> {
+fn effects<'s>(steps: impl IntoIterator<Item = &'s StepFacts>) -> Vec<&'s Effect> {
     steps.into_iter().flat_map(|step| &step.effect).collect()
 }
 
@@ -42,14 +42,17 @@ impl FinishedLine<'_> {
     }
 
     /// Whether a line's formatters, or a commit's hooks, may have reformatted files.
-    pub fn may_format(steps: &[Step]) -> bool {
+    pub fn may_format(steps: &[StepFacts]) -> bool {
         (steps.iter()).any(|step| matches!(step.kind, StepKind::Formatter | StepKind::Commit))
     }
 
     /// The changes that only a formatter can have made.
     pub fn carry(&self) -> Option<Carry> {
         let changes = (self.changes.as_ref()).filter(|_| Self::may_format(self.steps))?;
-        let (effects, also_tests) = (effects(self.steps), self.steps.iter().any(Step::is_test));
+        let (effects, also_tests) = (
+            effects(self.steps),
+            self.steps.iter().any(StepFacts::is_test),
+        );
         let carried = changes.iter().filter(|(path, change)| {
             // A formatter neither makes nor deletes files, and tests may rewrite their own data.
             change.old != Content::Absent
@@ -65,7 +68,8 @@ impl FinishedLine<'_> {
     /// Whether the step at `index` ran on the HEAD from before the line.
     pub fn ran_on_first_head(&self, index: usize) -> bool {
         let rewrites_all = |effect: &Effect| effect.targets == Targets::Anything;
-        let moves_head = |it: &Step| it.is_commit() || it.effect.as_ref().is_some_and(rewrites_all);
+        let moves_head =
+            |it: &StepFacts| it.is_commit() || it.effect.as_ref().is_some_and(rewrites_all);
         !self.steps[..index].iter().any(moves_head)
     }
 
@@ -131,10 +135,13 @@ impl FinishedLine<'_> {
 
     /// Whether a commit that landed went through the repo's pre-commit hook, on the content that the
     /// line left. The tests of that hook have then passed.
-    pub fn ran_hooks(steps: &[Step]) -> bool {
-        steps.iter().rposition(Step::is_commit).is_some_and(|last| {
-            let written_since = steps[last..].iter().any(|step| step.effect.is_some());
-            CommitLine::at(steps, last).runs_hooks() && !written_since
-        })
+    pub fn ran_hooks(steps: &[StepFacts]) -> bool {
+        steps
+            .iter()
+            .rposition(StepFacts::is_commit)
+            .is_some_and(|last| {
+                let written_since = steps[last..].iter().any(|step| step.effect.is_some());
+                CommitLine::at(steps, last).runs_hooks() && !written_since
+            })
     }
 }

@@ -7,7 +7,7 @@ use crate::{
 
 /// What may come of a weakening.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Answer {
+pub(super) enum Reaction {
     RefuseOrTell,
     /// In git's hook. The gate or the backstop does the telling.
     Refuse,
@@ -19,12 +19,12 @@ pub(super) enum Answer {
 pub(super) fn apply(
     mut verdict: Verdict,
     changes: &Diff,
-    answer: Answer,
+    reaction: Reaction,
     facts: &Facts,
 ) -> Verdict {
     let strictness = facts.settings.weakened;
-    let may_refuse = strictness == Strictness::Block && answer != Answer::Tell;
-    let is_wanted = strictness != Strictness::Off && (may_refuse || answer != Answer::Refuse);
+    let may_refuse = strictness == Strictness::Block && reaction != Reaction::Tell;
+    let is_wanted = strictness != Strictness::Off && (may_refuse || reaction != Reaction::Refuse);
     // Content that the line has yet to write is audited once it has landed.
     let is_known = !changes.values().any(|change| change.new.is_unseen());
     let mut changed = changes.iter();
@@ -61,7 +61,7 @@ pub(super) fn apply(
     notes.extend((!unprompted.is_empty()).then_some(Note::Weakened(unprompted)));
     verdict
         .notes
-        .extend(notes.into_iter().filter(|_| answer != Answer::Refuse));
+        .extend(notes.into_iter().filter(|_| reaction != Reaction::Refuse));
     verdict
 }
 

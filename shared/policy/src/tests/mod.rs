@@ -418,7 +418,7 @@ fn full_run() -> CheckCommand {
 
 /// Steps, joined by `&&` or `;`: `test`, `fmt`, `commit`, `unknown`, `no-hooks`, `switch`, `write:PATHS` and
 /// `rm:PATHS`.
-fn line(text: &str) -> Vec<Step> {
+fn line(text: &str) -> Vec<StepFacts> {
     let (mut steps, mut after) = (Vec::new(), BTreeSet::new());
     for word in text.split_whitespace() {
         let effect = |paths, known| {
@@ -448,7 +448,7 @@ fn line(text: &str) -> Vec<Step> {
             ("no-hooks", _) => (StepKind::Other, None),
             _ => panic!("no such step: {word}"),
         };
-        steps.push(Step {
+        steps.push(StepFacts {
             typed: word.to_owned(),
             kind,
             effect,

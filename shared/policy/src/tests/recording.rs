@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn finished<'a>(steps: &'a [Step], others: &[&str]) -> FinishedLine<'a> {
+fn finished<'a>(steps: &'a [StepFacts], others: &[&str]) -> FinishedLine<'a> {
     FinishedLine {
         steps,
         changes: Some(diff("1", "a.py=2")),
@@ -27,7 +27,7 @@ fn a_run_tested_the_content_after_the_call_less_what_was_written_after_it() {
     let path = RepoPath::new("a.py");
     for (text, others, expected) in cases {
         let steps = line(text);
-        let index = steps.iter().position(Step::is_test).unwrap();
+        let index = steps.iter().position(StepFacts::is_test).unwrap();
         let check =
             finished(&steps, others).with_content(index, run("green"), snapshot("a.py=2"), |_| {
                 Some(content("0"))
