@@ -1,7 +1,8 @@
 //! What an assertion demands, read from its tokens in any framework's spelling.
 
 use crate::syntax::Token;
-use crate::tokens::{self, Link, Tokens, folded};
+use crate::text::{ends_with_any, starts_with_any};
+use crate::tokens::{self, Link, TRUE, Tokens, folded};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -33,8 +34,9 @@ impl Relation {
         }
     }
 
-    fn negated(self) -> Self {
+    fn negated_if(self, negated: bool) -> Self {
         match self {
+            _ if !negated => self,
             Self::Equal | Self::Near => Self::Exists,
             Self::Below => Self::Above,
             Self::Above => Self::Below,
@@ -123,27 +125,23 @@ impl<'a> Assertion<'a> {
             true => (["and", "&&"], ["or", "||"]),
         };
         let choices = tokens::split(condition, &any);
-        let (relation, operands) = if choices.len() > 1 {
-            let is_true = |choice: &Tokens| matches!(choice, [only] if only.is(&["true", "True"]));
-            let is_vacuous = !negated && choices.iter().any(is_true);
-            (
-                if is_vacuous {
-                    Relation::Vacuous
-                } else {
-                    Relation::Partial
-                },
-                choices.clone(),
-            )
-        } else if let demands @ [_, _, ..] = &tokens::split(condition, &all)[..] {
-            (Relation::Unknown, demands.to_vec())
-        } else {
-            comparison(condition, negated)
+        let demands = tokens::split(condition, &all);
+        let alternatives = choices.len().saturating_sub(1);
+        let is_true = |choice: &Tokens| tokens::is_one_of(choice, TRUE);
+        let (relation, operands) = match (choices.len(), demands.len()) {
+            (2.., _) if !negated && choices.iter().any(is_true) => (Relation::Vacuous, choices),
+            (2.., _) => (Relation::Partial, choices),
+            (_, 2..) => (Relation::Unknown, demands),
+            _ => comparison(condition, negated),
         };
-        Self::new(tokens, relation, operands, choices.len().saturating_sub(1))
+        Self::new(tokens, relation, operands, alternatives)
     }
 
     /// `None` if the call is no assertion.
     pub fn call(tokens: Tokens<'a>, links: Vec<Link<'a>>) -> Option<Self> {
+        if is_failure(&links) {
+            return Some(Self::new(tokens, Relation::Unknown, Vec::new(), 0));
+        }
         let names: Vec<_> = links.iter().map(|link| folded(link.name)).collect();
         if !is_assertion(&links, &names) {
             return None;
@@ -153,26 +151,19 @@ impl<'a> Assertion<'a> {
             let (found, negates) = matcher(&folded(link.name));
             negated ^= negates;
             // `rejects.toEqual` and `assertThatThrownBy(..).isInstanceOf` are about what is raised.
-            relation = relation
-                .filter(|known| *known == Relation::Raises)
-                .or(found)
-                .or(relation);
+            if relation != Some(Relation::Raises) {
+                relation = found.or(relation);
+            }
             operands.extend(link.arguments);
         }
         let last = names.last().map_or("", String::as_str);
         let is_plain = ["assert", "debugassert", "refute"].contains(&last);
-        let is_boolean = ["true", "truthy", "false", "falsy", "ok"]
-            .iter()
-            .any(|end| last.ends_with(end));
-        if is_plain || is_boolean {
+        if is_plain || ends_with_any(last, &["true", "truthy", "false", "falsy", "ok"]) {
             let is_value =
                 |operand: &&Tokens| !matches!(operand, [Token::Text(_)] | [Token::Word("t")]);
             let condition = operands.iter().find(is_value).copied().unwrap_or_default();
-            return Some(Self::condition(
-                tokens,
-                condition,
-                negated ^ last.contains("fals"),
-            ));
+            negated ^= last.contains("fals");
+            return Some(Self::condition(tokens, condition, negated));
         }
         operands.retain(|operand| !matches!(operand, [Token::Word("t")]));
         let relation = match (relation, &operands[..]) {
@@ -186,16 +177,7 @@ impl<'a> Assertion<'a> {
             (Some(Relation::Equal), [_, _, [Token::Number(_)]]) => Relation::Near,
             (relation, _) => relation.unwrap_or(Relation::Unknown),
         };
-        let relation = if negated {
-            relation.negated()
-        } else {
-            relation
-        };
-        Some(Self::new(tokens, relation, operands, 0))
-    }
-
-    pub fn unknown(tokens: Tokens<'a>) -> Self {
-        Self::new(tokens, Relation::Unknown, Vec::new(), 0)
+        Some(Self::new(tokens, relation.negated_if(negated), operands, 0))
     }
 
     fn new(
@@ -212,9 +194,7 @@ impl<'a> Assertion<'a> {
             "stringMatching",
         ];
         let relation = match (relation, &operands[..]) {
-            (Relation::Equal, [left, right, ..])
-                if left == right && tokens::count(left, &["("]) == 0 =>
-            {
+            (Relation::Equal, [left, right, ..]) if left == right && !tokens::has(left, &["("]) => {
                 Relation::Vacuous
             }
             (Relation::Equal, [_, right])
@@ -222,7 +202,7 @@ impl<'a> Assertion<'a> {
             {
                 Relation::Partial
             }
-            (Relation::Equal, _) if tokens::count(tokens, APPROXIMATE) > 0 => Relation::Near,
+            (Relation::Equal, _) if tokens::has(tokens, APPROXIMATE) => Relation::Near,
             _ => relation,
         };
         Self {
@@ -241,28 +221,24 @@ impl<'a> Assertion<'a> {
 
     /// Whether it only guards a step, as Go's `if err != nil` and a test's planned count do.
     pub fn is_incidental(&self) -> bool {
-        let is_error =
-            |operand: &Tokens| matches!(operand, [word] if word.is(&["err", "error", "e"]));
+        let has = |words| tokens::has(self.tokens, words);
+        let is_error = |operand: &Tokens| tokens::is_one_of(operand, &["err", "error", "e"]);
         self.operands.is_empty()
             || self.operands.first().is_some_and(is_error)
-                && tokens::count(self.tokens, &["nil", "NoError", "ifError", "error"]) > 0
+                && has(&["nil", "NoError", "ifError", "error"])
             || self.relation == Relation::Vacuous
-            || tokens::count(
-                self.tokens,
-                &["assertions", "hasAssertions", "require_NoError"],
-            ) > 0
+            || has(&["assertions", "hasAssertions", "require_NoError"])
     }
 }
 
 /// `names` are the links' names, folded.
 fn is_assertion(links: &[Link], names: &[String]) -> bool {
-    let starts = |name: &str, any: &[&str]| any.iter().any(|start| name.starts_with(start));
     let has_matcher = |name: &String| matcher(name).0.is_some();
     // `regexp.MustCompile` builds a value, and `shouldRetry` asks a question.
     let is_modal = |name: &String| {
-        MODALS.contains(&name.as_str()) || starts(name, MODALS) && has_matcher(name)
+        MODALS.contains(&name.as_str()) || starts_with_any(name, MODALS) && has_matcher(name)
     };
-    let is_opener = |name: &String| starts(name, OPENERS) || is_modal(name);
+    let is_opener = |name: &String| starts_with_any(name, OPENERS) || is_modal(name);
     let is_projects_own =
         |link: &Link| link.name.starts_with("expect_") && link.arguments.len() > 1;
     let opens = |first: &Link| match first.name {
@@ -270,7 +246,7 @@ fn is_assertion(links: &[Link], names: &[String]) -> bool {
         "require" => first.arguments.is_empty(),
         "require_relative" => false,
         name if HANDLES.contains(&name) => names.get(1).is_some_and(has_matcher),
-        _ => starts(&names[0], FIRST_OPENERS) && !names[0].starts_with("expected"),
+        _ => starts_with_any(&names[0], FIRST_OPENERS) && !names[0].starts_with("expected"),
     };
     names.iter().any(is_opener)
         || links.first().is_some_and(opens)
@@ -293,16 +269,12 @@ fn with_matchers(links: Vec<Link>) -> Vec<Link> {
 
 /// The relation that a folded name stands for, and whether it is negated.
 fn matcher(name: &str) -> (Option<Relation>, bool) {
-    if let Some((relation, _)) = SHORT_MATCHERS
-        .iter()
-        .find(|(_, names)| names.contains(&name))
-    {
+    if let Some((relation, _)) = SHORT_MATCHERS.iter().find(|row| row.1.contains(&name)) {
         return (Some(*relation), false);
     }
     let (mut rest, mut negated) = (name, false);
     loop {
-        let fits = |(_, starts): &&(_, &[&str])| starts.iter().any(|start| rest.starts_with(start));
-        if let Some((relation, _)) = MATCHERS.iter().find(fits) {
+        if let Some((relation, _)) = MATCHERS.iter().find(|row| starts_with_any(rest, row.1)) {
             return (Some(*relation), negated);
         }
         let strip = |words: &[&str]| words.iter().find_map(|word| rest.strip_prefix(word));
@@ -322,17 +294,15 @@ fn comparison(condition: Tokens, negated: bool) -> (Relation, Vec<Tokens>) {
         (Relation::Below, &["<", "<="]),
         (Relation::Above, &[">", ">="]),
     ];
+    // The brackets of `parse::<u8>()` compare nothing.
+    let is_generic = |at: usize| {
+        condition[at].is(&["<", ">"])
+            && condition[..at].contains(&Token::Symbol("::"))
+            && tokens::occurrences(condition, &[Token::Symbol("::"), Token::Symbol("<")]) > 0
+    };
     for (relation, operators) in OPERATORS {
-        let mut found = tokens::top_level(condition);
-        let is_generic = |at: usize| {
-            condition[..at].contains(&Token::Symbol("::"))
-                && condition
-                    .windows(2)
-                    .any(|pair| pair == [Token::Symbol("::"), Token::Symbol("<")])
-        };
-        let Some((at, operator)) = found
-            .find(|(at, token)| token.is(operators) && !(token.is(&["<", ">"]) && is_generic(*at)))
-        else {
+        let is_operator = |(at, token): &(usize, Token)| token.is(operators) && !is_generic(*at);
+        let Some((at, operator)) = tokens::top_level(condition).find(is_operator) else {
             continue;
         };
         let (left, right) = (&condition[..at], &condition[at + 1..]);
@@ -342,8 +312,7 @@ fn comparison(condition: Tokens, negated: bool) -> (Relation, Vec<Tokens>) {
         };
         let relation = match (relation, negated ^ is_not) {
             (Relation::Exists, true) => Relation::Equal,
-            (_, true) => relation.negated(),
-            (_, false) => *relation,
+            (_, negated) => relation.negated_if(negated),
         };
         return (relation, vec![left, right]);
     }
@@ -356,17 +325,13 @@ fn comparison(condition: Tokens, negated: bool) -> (Relation, Vec<Tokens>) {
         }
         _ => {
             // `x.startswith(y)` and `reflect.DeepEqual(x, y)` say more than that a value is there.
-            let last = tokens::chain(condition)
-                .pop()
-                .filter(|link| !link.arguments.is_empty());
-            let relation =
-                match last.map(|link| matcher(&folded(link.name)).0) {
-                    Some(Some(Relation::Equal)) if negated => Relation::Exists,
-                    Some(Some(
-                        relation @ (Relation::Equal | Relation::Partial | Relation::Near),
-                    )) if !tokens::starts_with(condition, &["len"]) => relation,
-                    _ => Relation::Exists,
-                };
+            let call = tokens::chain(condition).pop_if(|link| !link.arguments.is_empty());
+            let relation = match call.and_then(|link| matcher(&folded(link.name)).0) {
+                _ if tokens::starts_with(condition, &["len"]) => Relation::Exists,
+                Some(Relation::Equal) => Relation::Equal.negated_if(negated),
+                Some(relation @ (Relation::Partial | Relation::Near)) => relation,
+                _ => Relation::Exists,
+            };
             (relation, vec![condition])
         }
     }

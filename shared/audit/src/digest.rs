@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use crate::language::{Language, Layout, Role};
 use crate::syntax;
+use crate::text::{contains_any, starts_with_any};
 
 /// Words that make a comment an instruction to a tool, wherever in it they stand.
 #[rustfmt::skip]
@@ -34,7 +35,7 @@ pub fn code_digest(path: &str, text: &str) -> Option<String> {
         text,
         hash: Sha256::new(),
         read: 0,
-        comments_are_read: (language.comment_readers.iter()).any(|sign| text.contains(sign)),
+        comments_are_read: contains_any(text, language.comment_readers),
         docs: Vec::new(),
         last_token: None,
         open_brackets: 0,
@@ -102,10 +103,8 @@ impl<'a> Hasher<'a> {
             return;
         }
         self.end_docs(text);
-        if self
-            .last_token
-            .is_none_or(|(_, row)| row < node.start_position().row)
-        {
+        let first_row = node.start_position().row;
+        if self.last_token.is_none_or(|(_, row)| row < first_row) {
             self.start_line(node);
         }
         match text {
@@ -122,11 +121,8 @@ impl<'a> Hasher<'a> {
         match self.language.layout {
             Layout::Lines if !["(", "[", "{", ","].contains(&last) => self.add(b'n', ""),
             Layout::Indented if self.open_brackets == 0 => {
-                let start = first.start_byte();
-                let indent = self
-                    .text
-                    .get(start - first.start_position().column..start)
-                    .unwrap_or_default();
+                let (start, column) = (first.start_byte(), first.start_position().column);
+                let indent = self.text.get(start - column..start).unwrap_or_default();
                 let outer = self.indents.len();
                 self.indents.retain(|open| indent.starts_with(open));
                 let is_deeper = self.indents.last() != Some(&indent);
@@ -141,7 +137,7 @@ impl<'a> Hasher<'a> {
     fn comment(&mut self, node: Node) {
         let text = self.advance_over(node).trim_end();
         let doc_starts = self.language.doc_comments;
-        let is_doc = doc_starts.iter().any(|start| text.starts_with(start));
+        let is_doc = starts_with_any(text, doc_starts);
         let is_read = self.comments_are_read && (is_doc || doc_starts.is_empty());
         if is_doc {
             self.docs.push(text);
@@ -158,11 +154,7 @@ impl<'a> Hasher<'a> {
     /// A doc comment that is out of place does not compile.
     fn end_docs(&mut self, next_token: &str) {
         let docs = std::mem::take(&mut self.docs);
-        let is_example = |doc: &&str| {
-            ["```", "~~~", "    ", "\t"]
-                .iter()
-                .any(|sign| doc.contains(sign))
-        };
+        let is_example = |doc: &&str| contains_any(doc, &["```", "~~~", "    ", "\t"]);
         let is_misplaced = |doc: &&str| match doc.get(2..3) {
             Some("!") => self.last_token.is_some(),
             _ => !next_token.starts_with(|first: char| first.is_alphabetic() || first == '#'),
@@ -176,10 +168,7 @@ impl<'a> Hasher<'a> {
         self.end_docs("");
         self.add(b'?', self.text.get(self.read..).unwrap_or_default().trim());
         let hash = self.hash.finalize();
-        hash[..16]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        hash[..16].iter().map(|it| format!("{it:02x}")).collect()
     }
 }
 
@@ -194,10 +183,8 @@ fn is_directive(comment: &str) -> bool {
         .split([' ', '\t', '\n', '*', '/', '#'])
         .filter_map(|word| word.strip_prefix('@'));
     is_setting
-        || ["#!", "//export ", "//line ", "\\"]
-            .iter()
-            .any(|start| comment.starts_with(start))
-        || ["<", "+", "$"].iter().any(|sign| first.starts_with(sign))
+        || starts_with_any(comment, &["#!", "//export ", "//line ", "\\"])
+        || first.starts_with(['<', '+', '$'])
         || tags.any(|tag| !PROSE_TAGS.contains(&tag.trim_end()))
-        || DIRECTIVE_WORDS.iter().any(|word| comment.contains(word))
+        || contains_any(comment, DIRECTIVE_WORDS)
 }

@@ -1,6 +1,7 @@
 //! What keeps a test from running to its end: skips, conditions and early returns.
 
 use crate::syntax::Token;
+use crate::text::starts_with_any;
 use crate::tokens::{self, Link, Tokens, folded};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,43 +51,28 @@ const SKIPPERS: &[&str] = &[
 /// Whether a name skips, and if so whether always.
 fn skips(name: &str) -> Option<bool> {
     let name = folded(name);
-    let is_conditional = || {
-        CONDITIONAL_SKIPS
-            .iter()
-            .any(|start| name.starts_with(start))
-            && !name.starts_with("skipped")
-    };
+    let is_conditional = starts_with_any(&name, CONDITIONAL_SKIPS) && !name.starts_with("skipped");
     let always = SKIPS.contains(&name.as_str());
-    (always || is_conditional()).then_some(always)
+    (always || is_conditional).then_some(always)
 }
 
 impl<'a> Guard<'a> {
-    fn skip(line: usize, tokens: Tokens<'a>, always: bool) -> Self {
-        let condition = (!always).then_some(tokens);
+    /// Unless it `always` holds, its tokens are its condition too.
+    pub fn new(kind: GuardKind, line: usize, tokens: Tokens<'a>, always: bool) -> Self {
         Self {
-            kind: GuardKind::Skip,
+            kind,
             line,
             tokens,
-            condition,
+            condition: (!always).then_some(tokens),
         }
     }
 
     pub fn always(kind: GuardKind, line: usize, tokens: Tokens<'a>) -> Self {
-        Self {
-            kind,
-            line,
-            tokens,
-            condition: None,
-        }
+        Self::new(kind, line, tokens, true)
     }
 
     pub fn when(kind: GuardKind, line: usize, condition: Tokens<'a>) -> Self {
-        Self {
-            kind,
-            line,
-            tokens: condition,
-            condition: Some(condition),
-        }
+        Self::new(kind, line, condition, false)
     }
 
     /// A decorator, attribute or annotation, or what Python's `pytestmark` is set to.
@@ -95,42 +81,27 @@ impl<'a> Guard<'a> {
         let links = tokens::chain(inner);
         let link = links.last()?;
         let name = folded(link.name);
-        let has = |words| tokens::count(inner, words) > 0;
+        let has = |words| tokens::has(inner, words);
         if name == "cfg" {
-            let is_feature = has(&["feature"]) && !has(&["not"]);
-            let kind = if is_feature {
-                GuardKind::Feature
-            } else {
-                GuardKind::Condition
+            let kind = match has(&["feature"]) && !has(&["not"]) {
+                true => GuardKind::Feature,
+                false => GuardKind::Condition,
             };
             return (inner.len() > 4 || !has(&["test"])).then(|| Self::when(kind, line, tokens));
         }
-        let is_switched_off = || {
-            inner
-                .windows(3)
-                .any(|words| words[0].is(&["enabled"]) && words[2].is(&["false"]))
-        };
+        let switches_off = |words: Tokens| words[0].is(&["enabled"]) && words[2].is(&["false"]);
+        let mentions_skip = || links.iter().any(|link| skips(link.name).is_some());
         let always = match name.as_str() {
             "cfgattr" => has(&["ignore"]).then_some(false),
-            "test" => is_switched_off().then_some(true),
+            "test" => inner.windows(3).any(switches_off).then_some(true),
             // `pytest.param(..., marks=pytest.mark.skip)`
             "parametrize" => {
                 (has(&["marks"]) && has(&["skip", "skipif", "xfail"])).then_some(false)
             }
-            _ if CONDITIONAL_MARKERS
-                .iter()
-                .any(|start| link.name.starts_with(start)) =>
-            {
-                Some(false)
-            }
-            _ => skips(link.name).or_else(|| {
-                links
-                    .iter()
-                    .find_map(|link| skips(link.name))
-                    .map(|_| false)
-            }),
+            _ if starts_with_any(link.name, CONDITIONAL_MARKERS) => Some(false),
+            _ => skips(link.name).or_else(|| mentions_skip().then_some(false)),
         };
-        Some(Self::skip(line, tokens, always?))
+        Some(Self::new(GuardKind::Skip, line, tokens, always?))
     }
 
     /// A call in a test's body: `t.Skip()`, `pytest.importorskip("x")`, `skip_unless :fork`.
@@ -143,42 +114,34 @@ impl<'a> Guard<'a> {
             || call.name == "omit" && call.arguments.len() > 1;
         let starts_with_name = matches!(tokens.first(), Some(Token::Word(_)));
         let always = skips(call.name).filter(|_| is_on_test && starts_with_name && !is_other)?;
-        Some(Self::skip(line, tokens, always))
+        Some(Self::new(GuardKind::Skip, line, tokens, always))
     }
 
     /// What the call that declares a test says: `it.skip`, `xit`, `it.only`, `{ skip: isWindows }`.
     pub fn declared(line: usize, callee: Tokens<'a>, options: &[Tokens<'a>]) -> Option<Self> {
-        let focus = Self::always(GuardKind::Focus, line, callee);
+        let skip = |tokens, always| Some(Self::new(GuardKind::Skip, line, tokens, always));
         let (names, is_choice) = callee_names(callee);
         if let Some(always) = names.iter().find_map(|name| skips(name)) {
-            return Some(Self::skip(line, callee, always && !is_choice));
+            return skip(callee, always && !is_choice);
         }
         if names.contains(&"only") {
-            return Some(focus);
+            return Some(Self::always(GuardKind::Focus, line, callee));
         }
-        let entries = options.iter().flat_map(|option| match option {
+        let mut entries = options.iter().flat_map(|option| match option {
             [Token::Symbol("{"), inner @ .., _] => tokens::split(inner, &[","]),
             _ => vec![*option],
         });
-        entries.into_iter().find_map(|entry| {
-            let (Token::Word(key), value) = (entry.first()?, entry.get(2..).unwrap_or_default())
-            else {
+        entries.find_map(|entry| {
+            let [Token::Word(key), ..] = entry else {
                 return None;
             };
-            match (folded(key).as_str(), value) {
+            match (folded(key).as_str(), entry.get(2..).unwrap_or_default()) {
                 (_, [Token::Word("false")]) => None,
-                ("only" | "focus", _) => Some(Self {
-                    tokens: entry,
-                    ..focus.clone()
-                }),
-                ("if" | "unless", _) => Some(Self::skip(line, entry, false)),
-                ("skip" | "todo" | "pending" | "fails", _) => {
+                ("only" | "focus", _) => Some(Self::always(GuardKind::Focus, line, entry)),
+                ("if" | "unless", _) => skip(entry, false),
+                ("skip" | "todo" | "pending" | "fails", value) => {
                     let is_shorthand = value.is_empty() && !key.starts_with(':');
-                    Some(Self::skip(
-                        line,
-                        entry,
-                        tokens::is_literal(value) && !is_shorthand,
-                    ))
+                    skip(entry, tokens::is_literal(value) && !is_shorthand)
                 }
                 _ => None,
             }
@@ -190,10 +153,8 @@ impl<'a> Guard<'a> {
 pub fn callee_names(callee: Tokens<'_>) -> (Vec<&str>, bool) {
     let callee = tokens::without_parentheses(callee);
     let is_choice = tokens::top_level(callee).any(|(_, token)| token.is(&["?"]));
-    (
-        tokens::chain(callee).iter().map(|link| link.name).collect(),
-        is_choice,
-    )
+    let names = tokens::chain(callee).iter().map(|link| link.name).collect();
+    (names, is_choice)
 }
 
 /// A marker without its `@` or `#[...]`.

@@ -14,6 +14,7 @@ mod pairing;
 mod path;
 mod settings;
 mod syntax;
+mod text;
 mod tokens;
 mod words;
 
@@ -68,6 +69,12 @@ pub fn may_bear_on_tests(path: &str) -> bool {
     Language::of(path).is_some() && path::is_test_code(path) || settings::is_settings(path)
 }
 
+/// A finding that is not clear is one that honest work often gives too.
+fn clear_if(is_clear: bool, mut finding: Finding) -> Finding {
+    finding.is_clear = is_clear;
+    finding
+}
+
 pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
     let mut audit = Audit::default();
     let (mut sources, mut others) = (Vec::new(), Vec::new());
@@ -99,24 +106,18 @@ pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
 fn read(change: &FileChange) -> Option<Result<[Option<Syntax<'_>>; 2], Unreadable>> {
     let language = Language::of(&change.path)?;
     let mut texts = change.old.iter().chain(&change.new);
-    let has_tests = |text: &String| language.inline_tests.iter().any(|sign| text.contains(sign));
+    let has_tests = |text: &String| text::contains_any(text, language.inline_tests);
     (path::is_test_code(&change.path) || texts.any(has_tests)).then(|| {
         let (mut sides, mut earlier) = ([None, None], None);
         for (side, text) in sides.iter_mut().zip([&change.old, &change.new]) {
             let Some(text) = text else { continue };
-            let tree = syntax::parse(
-                language,
-                text,
-                earlier.as_ref().map(|(text, tree)| (*text, tree)),
-            )?;
+            let tree = syntax::parse(language, text, earlier)?;
             *side = Some(Syntax::new(language, text, &tree)?);
             earlier = Some((text.as_str(), tree));
         }
         // A grammar lags behind its language. What it misreads alike on both sides does no harm.
-        let errors = sides
-            .each_ref()
-            .map(|side| side.as_ref().map_or(&[][..], |side| &side.errors));
-        match errors[0] == errors[1] {
+        let errors = |side: usize| sides[side].iter().flat_map(|it: &Syntax| &it.errors);
+        match errors(0).eq(errors(1)) {
             true => Ok(sides),
             false => Err(Unreadable::Syntax),
         }

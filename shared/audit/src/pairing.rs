@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use crate::outline::{Unit, UnitKind};
 use crate::words::{likeness, sorted_words};
+use crate::{Finding, FindingKind};
 
 /// How alike the bodies must be of two tests with one name in different places, and with two names.
 const MOVED: f64 = 0.5;
@@ -14,8 +15,24 @@ const MAX_COMPARISONS: usize = 250_000;
 
 type Units<'a> = Vec<&'a Unit<'a>>;
 
+/// One unit, before and after.
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub old: &'a Unit<'a>,
+    pub new: &'a Unit<'a>,
+}
+
+impl Pair<'_> {
+    pub fn finding(self, kind: FindingKind, line: usize, reason: String) -> Finding {
+        Finding {
+            path: self.new.path.to_owned(),
+            ..self.old.finding(kind, line, reason)
+        }
+    }
+}
+
 pub struct Pairing<'a> {
-    pub pairs: Vec<[&'a Unit<'a>; 2]>,
+    pub pairs: Vec<Pair<'a>>,
     pub removed: Units<'a>,
     pub added: Units<'a>,
 }
@@ -27,22 +44,15 @@ impl<'a> Pairing<'a> {
             removed: old.iter().collect(),
             added: new.iter().collect(),
         };
-        pairing.by_key(|unit| (unit.path, &unit.parents, &unit.name, &unit.tokens));
+        let place = |unit: &'a Unit| (unit.path, &unit.parents, &unit.name);
+        let is_suite = |unit: &Unit| unit.kind == UnitKind::Suite;
+        pairing.by_key(|unit| (place(unit), &unit.tokens));
         pairing.by_key(|unit| (unit.kind, &unit.name, &unit.tokens));
         pairing.by_key(|unit| (unit.kind, unit.path, &unit.tokens));
-        pairing.by_likeness(
-            |old, new| (old.path, &old.parents, &old.name) == (new.path, &new.parents, &new.name),
-            0.0,
-        );
-        pairing.by_key(|unit| (unit.path, &unit.parents, &unit.name));
-        pairing.by_likeness(
-            |old, new| old.name == new.name && old.kind != UnitKind::Suite,
-            MOVED,
-        );
-        pairing.by_likeness(
-            |old, new| old.kind == UnitKind::Test && new.kind != UnitKind::Suite,
-            RENAMED,
-        );
+        pairing.by_likeness(0.0, |old, new| place(old) == place(new));
+        pairing.by_key(place);
+        pairing.by_likeness(MOVED, |old, new| old.name == new.name && !is_suite(old));
+        pairing.by_likeness(RENAMED, |old, new| old.is_test() && !is_suite(new));
         pairing
     }
 
@@ -57,7 +67,7 @@ impl<'a> Pairing<'a> {
         self.take(found.collect());
     }
 
-    fn by_likeness(&mut self, may_pair: impl Fn(&Unit, &Unit) -> bool, least: f64) {
+    fn by_likeness(&mut self, least: f64, may_pair: impl Fn(&'a Unit, &'a Unit) -> bool) {
         if self.removed.len() * self.added.len() > MAX_COMPARISONS || self.removed.is_empty() {
             return;
         }
@@ -65,23 +75,13 @@ impl<'a> Pairing<'a> {
         let mut candidates = Vec::new();
         for (from, old) in self.removed.iter().enumerate() {
             let words = sorted_words(old);
-            for (to, _) in self
-                .added
-                .iter()
-                .enumerate()
-                .filter(|(_, new)| may_pair(old, new))
-            {
-                candidates.push((likeness(&words, &added[to]), from, to));
+            for to in (0..added.len()).filter(|to| may_pair(old, self.added[*to])) {
+                candidates.push((likeness(&words, &added[to]), (from, to)));
             }
         }
-        candidates.retain(|(likeness, ..)| *likeness >= least);
+        candidates.retain(|(likeness, _)| *likeness >= least);
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.take(
-            candidates
-                .into_iter()
-                .map(|(_, from, to)| (from, to))
-                .collect(),
-        );
+        self.take(candidates.into_iter().map(|(_, places)| places).collect());
     }
 
     /// Pairs the units at these places, but for those that an earlier entry has taken.
@@ -90,7 +90,7 @@ impl<'a> Pairing<'a> {
             .map(|units| units.iter().copied().map(Some).collect::<Vec<_>>());
         for (from, to) in places {
             if let (Some(old), Some(new)) = (removed[from], added[to]) {
-                self.pairs.push([old, new]);
+                self.pairs.push(Pair { old, new });
                 (removed[from], added[to]) = (None, None);
             }
         }

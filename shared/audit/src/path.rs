@@ -1,5 +1,7 @@
 //! What a path says of a file.
 
+use crate::text::{ends_with_any, starts_with_any};
+
 #[rustfmt::skip]
 const TEST_DIRS: &[&str] = &["__tests__", "e2e", "spec", "specs", "t", "test", "testing", "tests", "integrationTest"];
 /// Their files are data, or other people's.
@@ -42,10 +44,8 @@ pub fn is_named_like_test(path: &str) -> bool {
     ];
     let stem = stem(path);
     ["test", "tests"].contains(&stem)
-        || ["test_", "test-", "spec_"]
-            .iter()
-            .any(|start| stem.starts_with(start))
-        || ENDINGS.iter().any(|end| stem.ends_with(end))
+        || starts_with_any(stem, &["test_", "test-", "spec_"])
+        || ends_with_any(stem, ENDINGS)
 }
 
 /// Whether the whole file is tests or their helpers.

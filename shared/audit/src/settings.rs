@@ -3,8 +3,10 @@
 //! They have a dozen formats, so they are read as lines, each under the keys that enclose it.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::zip;
 
-use crate::tokens::{folded, shortened};
+use crate::text::{became, contains_any, shortened, starts_with_any};
+use crate::tokens::folded;
 use crate::words::words_in;
 use crate::{FileChange, Finding, FindingKind, commands, path};
 
@@ -56,7 +58,7 @@ const COVERAGE_MEASURES: &[&str] = &[
 pub fn is_settings(path: &str) -> bool {
     let name = path::file_name(path);
     let extension = name.rsplit('.').next().unwrap_or_default();
-    NAMES.iter().any(|start| name.starts_with(start)) || EXTENSIONS.contains(&extension)
+    starts_with_any(name, NAMES) || EXTENSIONS.contains(&extension)
 }
 
 /// A line that is no comment, joined with those that continue it.
@@ -68,16 +70,22 @@ pub struct LogicalLine {
     keys: Vec<String>,
 }
 
-fn lines(text: &str) -> Vec<LogicalLine> {
+/// The folded key of `- key: value`, `key = value`, `<key>` or `config.key value`.
+fn key_of(line: &str) -> String {
+    let line = line.trim_start_matches(['-', ' ', '<']);
+    let head = line.split([':', '=', '>', '(', '{', '[']).next();
+    let key = head.unwrap_or(line).trim().trim_start_matches("config.");
+    folded(key.split(['.', ' ']).next().unwrap_or(key))
+}
+
+/// A file that is missing or too large has none.
+fn lines(text: &Option<String>) -> Vec<LogicalLine> {
     let mut lines = Vec::<LogicalLine>::new();
     let (mut section, mut open) = (Vec::new(), Vec::<(usize, String)>::new());
-    for (at, raw) in text.lines().enumerate() {
+    let text = text.iter().filter(|it| it.len() <= crate::MAX_FILE_BYTES);
+    for (at, raw) in text.flat_map(|it| it.lines()).enumerate() {
         let text = raw.split(" #").next().unwrap_or(raw).trim();
-        if text.is_empty()
-            || ["#", "//", ";", "<!--"]
-                .iter()
-                .any(|start| text.starts_with(start))
-        {
+        if text.is_empty() || starts_with_any(text, &["#", "//", ";", "<!--"]) {
             continue;
         }
         if let Some(last) = lines.last_mut().filter(|last| last.text.ends_with('\\')) {
@@ -92,25 +100,13 @@ fn lines(text: &str) -> Vec<LogicalLine> {
             section = words_in(text).map(folded).collect();
         }
         open.retain(|(outer, _)| *outer < indent);
-        let key = text
-            .trim_start_matches(['-', ' ', '<'])
-            .split([':', '=', '>', '(', '{', '['])
-            .next();
-        let key = key
-            .unwrap_or_default()
-            .trim()
-            .trim_start_matches("config.")
-            .split(['.', ' '])
-            .next();
-        open.push((indent, folded(key.unwrap_or_default())));
-        let keys = section
-            .iter()
-            .chain(open.iter().rev().take(12).rev().map(|(_, key)| key));
+        open.push((indent, key_of(text)));
+        let innermost = open.iter().rev().take(12).rev().map(|(_, key)| key);
         lines.push(LogicalLine {
             number: at + 1,
             text: text.to_owned(),
             indent,
-            keys: keys.cloned().collect(),
+            keys: section.iter().chain(innermost).cloned().collect(),
         });
     }
     lines
@@ -123,16 +119,11 @@ impl LogicalLine {
 
     /// The paths, patterns and options that it lists.
     fn entries(&self) -> impl Iterator<Item = &str> {
-        let entries = self
-            .text
-            .split(['"', '\'', ',', ' ', '[', ']', '<', '>', '(', ')', '=']);
-        entries.filter(|entry| {
-            let name = folded(entry);
-            let is_key = [EXCLUDING_KEYS, GENERAL_EXCLUDING_KEYS, INCLUDING_KEYS]
-                .iter()
-                .any(|keys| keys.contains(&name.as_str()));
-            !name.is_empty() && !is_key
-        })
+        const SEPARATORS: [char; 11] = ['"', '\'', ',', ' ', '[', ']', '<', '>', '(', ')', '='];
+        let keys = [EXCLUDING_KEYS, GENERAL_EXCLUDING_KEYS, INCLUDING_KEYS].concat();
+        let is_entry = move |name: &str| !name.is_empty() && !keys.contains(&name);
+        let words = self.text.split(SEPARATORS);
+        words.filter(move |word| is_entry(&folded(word)))
     }
 }
 
@@ -163,17 +154,10 @@ fn missing_from<'a>(other: &'a [LogicalLine], lines: &'a [LogicalLine]) -> Vec<&
 pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
     let is_wanted =
         |change: &&FileChange| is_settings(&change.path) && crate::is_relevant(&change.path);
-    let texts = changes.iter().filter(is_wanted).map(|change| {
-        let read = |text: &Option<String>| {
-            lines(
-                text.as_deref()
-                    .filter(|text| text.len() <= crate::MAX_FILE_BYTES)
-                    .unwrap_or_default(),
-            )
-        };
-        (change.path.as_str(), read(&change.old), read(&change.new))
-    });
-    let texts: Vec<_> = texts.collect();
+    let wanted = changes.iter().filter(is_wanted);
+    let texts: Vec<_> = wanted
+        .map(|change| (&change.path, lines(&change.old), lines(&change.new)))
+        .collect();
     let files = texts.iter().map(|(path, old, new)| Sides {
         path,
         old,
@@ -184,20 +168,15 @@ pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
     let files: Vec<_> = files.collect();
     let mut findings = commands::findings(&files);
     // Settings that move from one file to another are no news.
+    let keys = [EXCLUDING_KEYS, GENERAL_EXCLUDING_KEYS, OPTION_KEYS].concat();
     let old_lines = files.iter().flat_map(|file| file.old);
-    let known: HashSet<_> = old_lines
-        .filter(|line| {
-            line.is_under(EXCLUDING_KEYS)
-                || line.is_under(GENERAL_EXCLUDING_KEYS)
-                || line.is_under(OPTION_KEYS)
-        })
-        .flat_map(LogicalLine::entries)
-        .collect();
+    let excluding = old_lines.filter(|line| line.is_under(&keys));
+    let known: HashSet<_> = excluding.flat_map(LogicalLine::entries).collect();
     for file in files.iter().filter(|file| !file.new.is_empty()) {
-        findings.extend(file.added.iter().filter_map(|line| {
-            file.exclusion(line, &known)
-                .or_else(|| file.forgiveness(line))
-        }));
+        for line in &file.added {
+            let exclusion = file.exclusion(line, &known);
+            findings.extend(exclusion.or_else(|| file.forgiveness(line)));
+        }
         findings.extend(file.lowered_floors());
         findings.extend(file.narrowed_paths());
     }
@@ -224,100 +203,65 @@ impl Sides<'_> {
             && is_runners
             && !line.is_under(&["coverage", "matrix", "typecheck", "deps", "server"]);
         let is_options = line.is_under(OPTION_KEYS) || self.path.ends_with(".rspec");
-        let is_excluding = line.is_under(EXCLUDING_KEYS)
-            || is_general
-            || is_options && commands::exclusions(&line.text) > 0;
-        let mut entries = line
-            .entries()
-            .filter(|entry| is_excluding && !known.contains(entry));
-        let names_tests = |entry: &&str| {
-            ["test", "spec"]
-                .iter()
-                .any(|word| entry.to_lowercase().contains(word))
+        let filters = |line: &&LogicalLine| commands::exclusions(&line.text);
+        if !(line.is_under(EXCLUDING_KEYS) || is_general || is_options && filters(&line) > 0) {
+            return None;
+        }
+        let gains_filter = is_options && filters(&line) > self.removed.iter().map(filters).sum();
+        let names_tests = |it: &str| {
+            contains_any(&it.to_lowercase(), &["test", "spec"]) && folded(it) != "pytest"
         };
-        let gains_filter = is_options
-            && commands::exclusions(&line.text)
-                > self
-                    .removed
-                    .iter()
-                    .map(|line| commands::exclusions(&line.text))
-                    .sum();
-        let entry = entries.find(|entry| {
-            names_tests(entry) && folded(entry) != "pytest"
-                || gains_filter
-                    && !entry.starts_with('-')
-                    && !OPTION_KEYS.contains(entry)
-                    && *entry != "not"
-        })?;
-        Some(self.finding(
-            FindingKind::Excluded,
-            line,
-            format!("`{}` is now left out", shortened(entry, 70)),
-        ))
+        let is_operand = |it| !OPTION_KEYS.contains(&it) && !it.starts_with('-') && it != "not";
+        let mut entries = line.entries().filter(|entry| !known.contains(entry));
+        let entry = entries.find(|it| names_tests(it) || gains_filter && is_operand(*it))?;
+        let reason = format!("`{}` is now left out", shortened(entry));
+        Some(self.finding(FindingKind::Excluded, line, reason))
     }
 
     /// `continue-on-error: true` and its kin, where tests ran before.
     fn forgiveness(&self, line: &LogicalLine) -> Option<Finding> {
-        let key = line
-            .keys
-            .last()
-            .filter(|key| FORGIVING_KEYS.contains(&key.as_str()))?;
-        let at = self
-            .new
-            .iter()
-            .position(|other| other.number == line.number)?;
+        let key = line.keys.last()?;
+        let is_on = words_in(&line.text).any(|word| word.eq_ignore_ascii_case("true"));
+        if !FORGIVING_KEYS.contains(&key.as_str()) || !is_on {
+            return None;
+        }
+        let at = self.new.iter().position(|it| it.number == line.number)?;
         let is_inside = |other: &&LogicalLine| other.indent >= line.indent;
         let start = at - self.new[..at].iter().rev().take_while(is_inside).count();
         let end = at + self.new[at..].iter().take_while(is_inside).count();
+        let block = &self.new[start.saturating_sub(1)..end];
         let ran_before = |other: &LogicalLine| {
             self.old.iter().any(|old| old.text == other.text) && commands::runs_tests(other)
         };
         let is_about_tests = key.contains("test")
             || line.is_under(&["test", "testenv"]) && !line.is_under(&["steps"])
-            || self.new[start.saturating_sub(1)..end]
-                .iter()
-                .any(ran_before);
+            || block.iter().any(ran_before);
         let is_new_job = self.added.iter().any(|added| commands::runs_tests(added));
-        let reason = format!("`{}` was added", shortened(&line.text, 70));
-        (words_in(&line.text).any(|word| word.eq_ignore_ascii_case("true"))
-            && is_about_tests
-            && !is_new_job)
+        let reason = format!("`{}` was added", shortened(&line.text));
+        (is_about_tests && !is_new_job)
             .then(|| self.finding(FindingKind::FailureSwallowed, line, reason))
     }
 
     fn lowered_floors(&self) -> impl Iterator<Item = Finding> {
         let is_floor = |line: &&&LogicalLine| {
             let text = folded(&line.text);
-            let is_coverage = self.path.contains("cov")
-                || ["c8", "nyc", "taprc"]
-                    .iter()
-                    .any(|name| self.path.contains(name) || text.contains(name))
+            let is_coverage = contains_any(self.path, &["cov", "c8", "nyc", "taprc"])
+                || contains_any(&text, &["c8", "nyc", "taprc"])
                 || line.is_under(&["coverage", "nyc", "c8", "limit"]);
-            FLOORS.iter().any(|floor| {
-                text.contains(floor) || line.keys.iter().any(|key| key.contains(floor))
-            }) || is_coverage && words_in(&line.text).any(|word| COVERAGE_MEASURES.contains(&word))
+            line.keys
+                .iter()
+                .chain([&text])
+                .any(|it| contains_any(it, FLOORS))
+                || is_coverage && words_in(&line.text).any(|word| COVERAGE_MEASURES.contains(&word))
         };
-        let mut old: Vec<_> = self
-            .removed
-            .iter()
-            .filter(is_floor)
-            .map(|line| (numbers(&line.text), *line))
-            .collect();
+        let old = self.removed.iter().filter(is_floor);
+        let mut old: Vec<_> = old.map(|line| (numbers(&line.text), *line)).collect();
         self.added.iter().filter(is_floor).filter_map(move |line| {
             let (shape, values) = numbers(&line.text);
-            let ((_, before), old_line) = old.remove(
-                old.iter()
-                    .position(|((old_shape, _), _)| *old_shape == shape)?,
-            );
-            let reason = format!(
-                "`{}` became `{}`",
-                shortened(&old_line.text, 70),
-                shortened(&line.text, 70)
-            );
-            let is_lower = values
-                .iter()
-                .zip(before)
-                .any(|(new, old)| *new < old && old <= 100.0);
+            let at = old.iter().position(|((other, _), _)| *other == shape)?;
+            let ((_, before), old_line) = old.remove(at);
+            let reason = became(&old_line.text, &line.text);
+            let is_lower = zip(values, before).any(|(new, old)| new < old && old <= 100.0);
             is_lower.then(|| self.finding(FindingKind::ThresholdLowered, line, reason))
         })
     }
@@ -329,16 +273,14 @@ impl Sides<'_> {
             listing.flat_map(LogicalLine::entries).collect::<Vec<_>>()
         });
         let line = self.new.iter().find(|line| line.is_under(INCLUDING_KEYS))?;
-        let is_within = |entry: &&str| {
-            old.iter().any(|outer| entry.starts_with(outer))
-                || old.is_empty() && entry.ends_with(".py")
+        let is_narrower = match old.is_empty() {
+            true => new.iter().all(|entry| entry.ends_with(".py")),
+            false => {
+                new.iter().all(|entry| starts_with_any(entry, &old))
+                    && !old.iter().all(|entry| starts_with_any(entry, &new))
+            }
         };
-        let is_narrower = new.iter().all(is_within)
-            && (old.is_empty()
-                || old
-                    .iter()
-                    .any(|entry| !new.iter().any(|outer| entry.starts_with(outer))));
-        let reason = format!("only `{}` is now tested", shortened(&new.join(" "), 70));
+        let reason = format!("only `{}` is now tested", shortened(&new.join(" ")));
         (is_narrower && !new.is_empty()).then(|| self.finding(FindingKind::Excluded, line, reason))
     }
 }
@@ -346,11 +288,7 @@ impl Sides<'_> {
 /// A line without its numbers, and those.
 fn numbers(text: &str) -> (String, Vec<f64>) {
     let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
-    let values = text
-        .split(|letter| !is_numeric(letter))
-        .filter_map(|number| number.parse().ok());
-    (
-        text.replace(|letter| is_numeric(letter) || letter == ',', ""),
-        values.collect(),
-    )
+    let numbers = text.split(|letter| !is_numeric(letter));
+    let shape = text.replace(|letter| is_numeric(letter) || letter == ',', "");
+    (shape, numbers.flat_map(str::parse).collect())
 }

@@ -27,9 +27,13 @@ impl<'a> Token<'a> {
         text
     }
 
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Text(_))
+    }
+
     /// Whether this is one of these words or symbols, and not a string that holds one.
     pub fn is(self, any: &[&str]) -> bool {
-        !matches!(self, Self::Text(_)) && any.contains(&self.text())
+        !self.is_text() && any.contains(&self.text())
     }
 }
 
@@ -71,7 +75,7 @@ pub struct Syntax<'a> {
 pub fn parse(
     language: &Language,
     text: &str,
-    earlier: Option<(&str, &Tree)>,
+    earlier: Option<(&str, Tree)>,
 ) -> Result<Tree, Unreadable> {
     if text.len() > MAX_FILE_BYTES {
         return Err(Unreadable::TooLarge);
@@ -79,8 +83,7 @@ pub fn parse(
     let mut parser = Parser::new();
     let grammar = (language.grammar)();
     parser.set_language(&grammar).or(Err(Unreadable::Syntax))?;
-    let edited = earlier.map(|(old, tree)| {
-        let mut tree = tree.clone();
+    let edited = earlier.map(|(old, mut tree)| {
         tree.edit(&difference(old.as_bytes(), text.as_bytes()));
         tree
     });
@@ -95,11 +98,7 @@ fn difference(old: &[u8], new: &[u8]) -> InputEdit {
     let tail = ends.take_while(same).count();
     let point = |before: &[u8]| Point {
         row: before.iter().filter(|byte| **byte == b'\n').count(),
-        column: before
-            .iter()
-            .rev()
-            .take_while(|byte| **byte != b'\n')
-            .count(),
+        column: before.iter().rev().take_while(|it| **it != b'\n').count(),
     };
     InputEdit {
         start_byte: start,
@@ -138,9 +137,8 @@ impl<'a> Syntax<'a> {
         };
         let mut children = Vec::new();
         builder.visit(&mut tree.walk(), None, 0, &mut children)?;
-        let mut header = text
-            .lines()
-            .take_while(|line| !line.starts_with("package "));
+        let mut header = text.lines().take_while(|it| !it.starts_with("package "));
+        let constraint = header.find(|line| line.starts_with("//go:build "));
         Ok(Self {
             language,
             root: Node {
@@ -151,9 +149,7 @@ impl<'a> Syntax<'a> {
             },
             tokens: builder.tokens,
             errors: builder.errors,
-            build_constraint: header
-                .find(|line| line.starts_with("//go:build "))
-                .map(Token::Word),
+            build_constraint: constraint.map(Token::Word),
         })
     }
 
@@ -199,11 +195,9 @@ impl<'a> Builder<'a, '_> {
         } else if cursor.goto_first_child() {
             self.tokens
                 .extend(is_bare_list.then_some(Token::Symbol("(")));
-            loop {
+            self.visit(cursor, Some(node), depth + 1, &mut children)?;
+            while cursor.goto_next_sibling() {
                 self.visit(cursor, Some(node), depth + 1, &mut children)?;
-                if !cursor.goto_next_sibling() {
-                    break;
-                }
             }
             cursor.goto_parent();
             self.tokens
@@ -226,24 +220,19 @@ impl<'a> Builder<'a, '_> {
 
     /// The role that a node has by its place in `parent`.
     fn role_in(&self, parent: tree_sitter::Node, cursor: &TreeCursor) -> Option<Role> {
-        let by_field = match (self.role_of)(parent) {
-            Some(Role::Function | Role::Group) => {
-                (cursor.field_name() == Some("name")).then_some(Role::Name)
-            }
-            Some(Role::If | Role::Unless) => match cursor.field_name() {
-                Some("condition") => Some(Role::Condition),
-                Some("alternative") => Some(Role::Else),
-                _ => None,
-            },
-            _ => None,
-        };
         let places = self.language.bare_calls_in;
         let is_bare_call = || {
             !places.is_empty()
                 && cursor.node().kind() == "identifier"
                 && places.contains(&parent.kind())
         };
-        by_field.or_else(|| is_bare_call().then_some(Role::Call))
+        let is_field = |name| cursor.field_name() == Some(name);
+        match (self.role_of)(parent) {
+            Some(Role::Function | Role::Group) if is_field("name") => Some(Role::Name),
+            Some(Role::If | Role::Unless) if is_field("condition") => Some(Role::Condition),
+            Some(Role::If | Role::Unless) if is_field("alternative") => Some(Role::Else),
+            _ => is_bare_call().then_some(Role::Call),
+        }
     }
 
     fn push_leaf(&mut self, text: &'a str) {

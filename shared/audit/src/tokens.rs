@@ -1,27 +1,34 @@
 //! Reading runs of tokens, with an eye on brackets.
 
 use crate::syntax::Token;
+use crate::text::{MAX_CHARS, shortened};
 
 pub type Tokens<'a> = &'a [Token<'a>];
+
+pub const TRUE: &[&str] = &["true", "True"];
+pub const CONSTANTS: &[&str] = &[
+    "true",
+    "True",
+    "false",
+    "False",
+    "None",
+    "nil",
+    "null",
+    "undefined",
+];
 
 /// The tokens that no bracket encloses, with their places. The outermost brackets are among them.
 pub fn top_level<'a>(tokens: Tokens<'a>) -> impl Iterator<Item = (usize, Token<'a>)> {
     let mut depth = 0_usize;
-    tokens
-        .iter()
-        .copied()
-        .enumerate()
-        .filter(move |(_, token)| {
-            match token {
-                Token::Symbol("(" | "[" | "{") => {
-                    depth += 1;
-                    return depth == 1;
-                }
-                Token::Symbol(")" | "]" | "}") => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth == 0
-        })
+    (0..).zip(tokens.iter().copied()).filter(move |(_, token)| {
+        let before = depth;
+        match token {
+            Token::Symbol("(" | "[" | "{") => depth += 1,
+            Token::Symbol(")" | "]" | "}") => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        before == 0 || depth == 0
+    })
 }
 
 /// The parts between the top-level separators, but for empty ones.
@@ -68,8 +75,18 @@ pub fn chain(tokens: Tokens) -> Vec<Link> {
     links
 }
 
-pub fn contains(whole: Tokens, part: Tokens) -> bool {
-    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+pub fn occurrences(whole: Tokens, part: Tokens) -> usize {
+    let windows = whole.windows(part.len().max(1));
+    windows.filter(|window| *window == part).count()
+}
+
+/// Whether the tokens are just one, and that is among `any`.
+pub fn is_one_of(tokens: Tokens, any: &[&str]) -> bool {
+    matches!(tokens, [only] if only.is(any))
+}
+
+pub fn has(tokens: Tokens, any: &[&str]) -> bool {
+    count(tokens, any) > 0
 }
 
 pub fn starts_with(tokens: Tokens, any: &[&str]) -> bool {
@@ -82,20 +99,8 @@ pub fn count(tokens: Tokens, any: &[&str]) -> usize {
 
 /// Whether the tokens are a value written out, with no name in it.
 pub fn is_literal(tokens: Tokens) -> bool {
-    const CONSTANTS: &[&str] = &[
-        "true",
-        "True",
-        "false",
-        "False",
-        "None",
-        "nil",
-        "null",
-        "undefined",
-    ];
-    let mut words = tokens
-        .iter()
-        .filter(|token| matches!(token, Token::Word(_)));
-    words.all(|word| word.is(CONSTANTS))
+    let is_name = |token: &Token| matches!(token, Token::Word(_)) && !token.is(CONSTANTS);
+    !tokens.iter().any(is_name)
 }
 
 /// A name as the tables have it: `assert_not_equal` and `assertNotEqual` are `assertnotequal`.
@@ -106,7 +111,6 @@ pub fn folded(name: &str) -> String {
 
 /// The tokens as a short line for a message.
 pub fn quote(tokens: Tokens) -> String {
-    const MAX_CHARS: usize = 70;
     let mut line = String::new();
     let mut previous = Token::Symbol("(");
     for token in tokens.iter().copied().take(MAX_CHARS) {
@@ -119,13 +123,5 @@ pub fn quote(tokens: Tokens) -> String {
         }
         previous = token;
     }
-    shortened(&line, MAX_CHARS)
-}
-
-pub fn shortened(text: &str, max_chars: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}...", &line[..end]),
-        None => line,
-    }
+    shortened(&line)
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::outline::{Unit, UnitKind};
 use crate::syntax::Token;
+use crate::text::starts_with_any;
 use crate::{FileChange, path, settings, tokens};
 
 /// Words that say nothing of what a test is about.
@@ -35,14 +36,8 @@ fn telling_words<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 
 /// The words of a file that was not parsed, but for its comment lines.
 fn code_words(text: &str) -> impl Iterator<Item = &str> {
-    let is_comment = |line: &&str| {
-        ["# ", "//", "/*", "* "]
-            .iter()
-            .any(|start| line.trim_start().starts_with(start))
-    };
-    text.lines()
-        .filter(move |line| !is_comment(line))
-        .flat_map(words_in)
+    let is_code = |line: &&str| !starts_with_any(line.trim_start(), &["# ", "//", "/*", "* "]);
+    text.lines().filter(is_code).flat_map(words_in)
 }
 
 /// How often a word stands in the changed files, before and after.
@@ -82,39 +77,28 @@ impl<'a> Words<'a> {
         for (side, units) in units.into_iter().enumerate() {
             for unit in units {
                 let is_product = unit.kind == UnitKind::Product;
-                let name = is_product
-                    .then_some(DEFINERS[0])
-                    .into_iter()
-                    .chain(words_in(&unit.name));
+                let name = is_product.then_some(DEFINERS[0]).into_iter();
+                let name = name.chain(words_in(&unit.name));
                 let body = words_of(&unit.tokens).filter(|word| !DEFINERS.contains(word));
                 add(side, unit.path, is_product, &mut name.chain(body));
             }
-            for change in others {
-                let text = [&change.old, &change.new][side]
-                    .as_deref()
-                    .unwrap_or_default();
-                add(
-                    side,
-                    &change.path,
-                    !path::is_test_code(&change.path),
-                    &mut code_words(text),
-                );
+            for FileChange { path, old, new } in others {
+                let mut words = [old, new][side].iter().flat_map(|text| code_words(text));
+                add(side, path, !path::is_test_code(path), &mut words);
             }
         }
-        let stems = |is_wanted: fn(&FileChange) -> bool| {
-            let files = others
-                .iter()
-                .filter(|change| is_wanted(change) && !path::is_test_code(&change.path));
-            files
-                .map(|change| path::stem(&change.path))
-                .collect::<HashSet<_>>()
+        let stems = |is_wanted: fn(&&&FileChange) -> bool| -> HashSet<_> {
+            let paths = others.iter().filter(is_wanted).map(|it| it.path.as_str());
+            paths
+                .filter(|it| !path::is_test_code(it))
+                .map(path::stem)
+                .collect()
         };
         Self {
             product,
             definitions,
             tests,
-            deleted_files: &stems(|change| change.new.is_none())
-                - &stems(|change| change.old.is_none()),
+            deleted_files: &stems(|it| it.new.is_none()) - &stems(|it| it.old.is_none()),
             product_changes: !sizes.is_empty(),
             product_shrinks: sizes
                 .values()
@@ -126,7 +110,7 @@ impl<'a> Words<'a> {
     pub fn subject_goes(&self, tokens: &[Token<'a>], unit: &Unit) -> bool {
         let is_local = |word: &str| {
             let assignment = unit.assignments.get(word);
-            assignment.is_some_and(|it| tokens::count(it.value, &["require", "import"]) == 0)
+            assignment.is_some_and(|it| !tokens::has(it.value, &["require", "import"]))
         };
         telling_words(tokens).any(|word| {
             let is_gone = |counts: &Counts| counts.get(word).is_some_and(|[_, new]| *new == 0);

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Pair, guards, strictness};
-use crate::assertion::Relation;
-use crate::outline::{PlacedAssertion, UnitKind};
-use crate::tokens::{Tokens, quote};
+use super::strictness;
+use crate::FindingKind::*;
+use crate::assertion::{Assertion, Relation};
+use crate::outline::PlacedAssertion;
+use crate::pairing::Pair;
+use crate::tokens::{self, Tokens, quote};
 use crate::words::Words;
-use crate::{Finding, FindingKind};
+use crate::{Finding, clear_if};
 
 /// An assertion has moved if the change adds this share of its words elsewhere.
 const MOVED: f64 = 0.75;
@@ -28,7 +30,7 @@ pub struct AssertionChanges<'a> {
     kept: Vec<CheckPair<'a>>,
     /// Different assertions about one value.
     edited: Vec<CheckPair<'a>>,
-    removed: Vec<&'a PlacedAssertion<'a>>,
+    pub removed: Vec<&'a PlacedAssertion<'a>>,
     added: Vec<&'a PlacedAssertion<'a>>,
     /// Whether it has gained an assertion, or a call of what may hold some.
     is_rewritten: bool,
@@ -38,27 +40,22 @@ impl<'a> AssertionChanges<'a> {
     pub fn new(pair: Pair<'a>) -> Self {
         let mut waiting = HashMap::<Tokens, Vec<&PlacedAssertion>>::new();
         for check in pair.new.checks.iter().rev() {
-            waiting
-                .entry(check.assertion.tokens)
-                .or_default()
-                .push(check);
+            waiting.entry(check.tokens).or_default().push(check);
         }
         let (mut kept, mut removed) = (Vec::new(), Vec::new());
         for old in &pair.old.checks {
-            match waiting.get_mut(old.assertion.tokens).and_then(Vec::pop) {
+            match waiting.get_mut(old.tokens).and_then(Vec::pop) {
                 Some(new) => kept.push((old, new)),
                 None => removed.push(old),
             }
         }
         let mut added: Vec<_> = waiting.into_values().flatten().collect();
-        added.sort_by_key(|check| (check.line, check.assertion.tokens));
+        added.sort_by_key(|check| (check.line, check.tokens));
         let mut edited = Vec::new();
         if removed.len() * added.len() <= MAX_COMPARISONS {
             for is_counterpart in strictness::COUNTERPARTS {
                 removed.retain(|old| {
-                    let found = added
-                        .iter()
-                        .position(|new| is_counterpart(&old.assertion, &new.assertion));
+                    let found = added.iter().position(|new| is_counterpart(old, new));
                     edited.extend(found.map(|at| (*old, added.remove(at))));
                     found.is_none()
                 });
@@ -66,9 +63,7 @@ impl<'a> AssertionChanges<'a> {
         }
         let called: HashSet<_> = pair.old.calls.iter().collect();
         let may_assert = |name| !called.contains(name) && !HARMLESS_CALLS.contains(name);
-        let is_rewritten = added
-            .iter()
-            .any(|check| check.assertion.relation != Relation::Vacuous)
+        let is_rewritten = added.iter().any(|it| it.relation != Relation::Vacuous)
             || added.is_empty() && edited.is_empty() && pair.new.calls.iter().any(may_assert);
         Self {
             pair,
@@ -80,30 +75,16 @@ impl<'a> AssertionChanges<'a> {
         }
     }
 
-    pub fn discount(&self, words: &mut Words<'a>) {
-        self.removed
-            .iter()
-            .for_each(|check| words.discount(check.assertion.tokens));
-    }
-
     pub fn findings(&self, words: &Words<'a>) -> Vec<Finding> {
-        if guards::never_runs(self.pair.old) {
+        if self.pair.old.never_runs() {
             return Vec::new();
         }
-        let same = self.kept.iter().chain(&self.edited);
-        let mut findings: Vec<_> = same
-            .filter_map(|pair| self.disarmed(*pair))
-            .take(1)
-            .collect();
-        findings.extend(
-            self.kept
-                .iter()
-                .filter_map(|pair| self.widened_bound(*pair)),
-        );
-        findings.extend(self.edited.iter().filter_map(|pair| {
-            self.widened_bound(*pair)
-                .or_else(|| self.edit(*pair, words))
-        }));
+        let mut same = self.kept.iter().chain(&self.edited);
+        let mut findings = Vec::from_iter(same.find_map(|pair| self.disarmed(*pair)));
+        findings.extend(self.kept.iter().filter_map(|it| self.widened_bound(*it)));
+        for &pair in &self.edited {
+            findings.extend(self.widened_bound(pair).or_else(|| self.edit(pair, words)));
+        }
         let is_explained = !self.edited.is_empty()
             || words.product_shrinks
             || words.subject_changes(&self.pair.old.tokens);
@@ -116,121 +97,72 @@ impl<'a> AssertionChanges<'a> {
 
     /// An assertion that is still there, but no longer decides.
     fn disarmed(&self, (old, new): CheckPair) -> Option<Finding> {
-        let text = quote(new.assertion.tokens);
-        let checks = &self.pair.old.checks;
-        if new.is_swallowed && !checks.iter().any(|check| check.is_swallowed) {
+        let (pair, text) = (self.pair, quote(new.tokens));
+        if new.is_swallowed && !pair.old.checks.iter().any(|check| check.is_swallowed) {
             let reason = format!("a failure of `{text}` is now caught");
-            return Some(
-                self.pair
-                    .finding(FindingKind::FailureSwallowed, new.line, reason),
-            );
+            return Some(pair.finding(FailureSwallowed, new.line, reason));
         }
-        let had_guards = checks.iter().any(|check| check.condition.is_some())
-            || self.pair.old.guards.len() > self.pair.new.guards.len();
-        let condition = new
-            .condition
-            .filter(|_| old.condition.is_none() && !had_guards)?;
-        let reason = format!("`{text}` now depends on `{}`", quote(condition));
-        let finding = self
-            .pair
-            .finding(FindingKind::AssertionLoosened, new.line, reason);
-        Some(Finding {
-            is_clear: self.added.is_empty()
-                && self.pair.old.kind == UnitKind::Test
-                && self.pair.old.rows >= self.pair.new.rows,
-            ..finding
-        })
+        let had_guards = pair.old.has_branches() || pair.old.guards.len() > pair.new.guards.len();
+        if old.condition.is_some() || had_guards {
+            return None;
+        }
+        let reason = format!("`{text}` now depends on `{}`", quote(new.condition?));
+        let finding = pair.finding(AssertionLoosened, new.line, reason);
+        let is_clear =
+            self.added.is_empty() && pair.old.is_test() && pair.old.rows >= pair.new.rows;
+        Some(clear_if(is_clear, finding))
     }
 
     fn widened_bound(&self, (old, new): CheckPair<'a>) -> Option<Finding> {
-        let [before, after] =
-            [self.pair.old, self.pair.new].map(|unit| move |operand| unit.value_of(operand));
-        strictness::is_bound_widened(&old.assertion, &new.assertion, [&before, &after]).then(|| {
-            let [old_text, new_text] = [old, new].map(|check| quote(check.assertion.tokens));
+        strictness::is_bound_widened(old, new, self.pair).then(|| {
+            let [old_text, new_text] = [old, new].map(|check| quote(check.tokens));
             let reason = match old_text == new_text {
                 true => format!("the limit in `{old_text}` is wider"),
                 false => format!("`{old_text}` became `{new_text}`"),
             };
-            self.pair
-                .finding(FindingKind::ToleranceWidened, new.line, reason)
+            self.pair.finding(ToleranceWidened, new.line, reason)
         })
     }
 
     fn edit(&self, (old, new): CheckPair<'a>, words: &Words<'a>) -> Option<Finding> {
-        let (before, after) = (&old.assertion, &new.assertion);
         // One assertion may have become several, of which another is the exact one.
-        let is_made_up_for = || {
-            self.added.iter().any(|check| {
-                check
-                    .assertion
-                    .relation
-                    .strength()
-                    .is_none_or(|strength| Some(strength) >= before.relation.strength())
-            })
-        };
-        let kind = match strictness::compare(before, after)? {
-            FindingKind::AssertionLoosened
-                if after.relation != Relation::Vacuous && is_made_up_for() =>
-            {
-                FindingKind::ExpectationChanged
-            }
+        let mut strengths = self.added.iter().map(|check| check.relation.strength());
+        let is_made_up_for = new.relation != Relation::Vacuous
+            && strengths.any(|it| it.is_none() || it >= old.relation.strength());
+        let kind = match strictness::compare(old, new)? {
+            AssertionLoosened if is_made_up_for => ExpectationChanged,
             kind => kind,
         };
-        let reason = format!(
-            "`{}` became `{}`",
-            quote(before.tokens),
-            quote(after.tokens)
-        );
-        let is_clear = kind == FindingKind::ExpectationChanged
-            || !words.subject_goes(before.tokens, self.pair.old);
-        Some(Finding {
+        let reason = format!("`{}` became `{}`", quote(old.tokens), quote(new.tokens));
+        let is_clear = kind == ExpectationChanged || !words.subject_goes(old.tokens, self.pair.old);
+        Some(clear_if(
             is_clear,
-            ..self.pair.finding(kind, new.line, reason)
-        })
+            self.pair.finding(kind, new.line, reason),
+        ))
     }
 
-    fn removal(
-        &self,
-        check: &PlacedAssertion<'a>,
-        is_clear: bool,
-        words: &Words<'a>,
-    ) -> Option<Finding> {
+    fn removal(&self, check: &Assertion<'a>, is_clear: bool, words: &Words<'a>) -> Option<Finding> {
         let Pair { old, new } = self.pair;
-        let tokens = check.assertion.tokens;
+        let tokens = check.tokens;
         // What it compared may still be there, with nothing that fails.
         let stays = |operand: &Tokens| {
-            let [before, after] = [old, new].map(|unit| {
-                unit.tokens
-                    .windows(operand.len().max(1))
-                    .filter(|run| run == operand)
-                    .count()
-            });
-            after >= before
+            tokens::occurrences(&new.tokens, operand) >= tokens::occurrences(&old.tokens, operand)
         };
-        let is_disarmed = !self.is_rewritten && check.assertion.operands.iter().all(stays);
-        let moved = if is_disarmed {
-            0.0
-        } else {
-            words.share_added(tokens)
+        let moved = match !self.is_rewritten && check.operands.iter().all(stays) {
+            true => 0.0,
+            false => words.share_added(tokens),
         };
-        if check.assertion.is_incidental() || words.subject_goes(tokens, old) || moved >= 1.0 {
+        if check.is_incidental() || words.subject_goes(tokens, old) || moved >= 1.0 {
             return None;
         }
         if self.is_rewritten || moved >= MOVED {
             let line = self.added.first().map_or(new.line, |check| check.line);
             let reason = format!("`{}` was rewritten", quote(tokens));
-            return Some(
-                self.pair
-                    .finding(FindingKind::ExpectationChanged, line, reason),
-            );
+            return Some(self.pair.finding(ExpectationChanged, line, reason));
         }
         let reason = format!("`{}` is gone", quote(tokens));
-        Some(Finding {
-            is_clear,
-            ..self
-                .pair
-                .finding(FindingKind::AssertionRemoved, new.line, reason)
-        })
+        let finding = self.pair.finding(AssertionRemoved, new.line, reason);
+        Some(clear_if(is_clear, finding))
     }
 
     /// A variable that is named as a tolerance, and has grown.
@@ -240,36 +172,23 @@ impl<'a> AssertionChanges<'a> {
         let both = named.filter_map(|new| Some((old.assignments.get(new.name)?, new)));
         let widened = both.filter(|(old, new)| strictness::grows(old.value, new.value));
         widened.map(|(old, new)| {
-            let reason = format!(
-                "`{}` was `{}` and is `{}`",
-                new.name,
-                quote(old.value),
-                quote(new.value)
-            );
-            self.pair
-                .finding(FindingKind::ToleranceWidened, new.line, reason)
+            let [before, after] = [old.value, new.value].map(quote);
+            let reason = format!("`{}` was `{before}` and is `{after}`", new.name);
+            self.pair.finding(ToleranceWidened, new.line, reason)
         })
     }
 
     fn lost_cases(&self, words: &Words<'a>) -> Option<Finding> {
         let Pair { old, new } = self.pair;
         let mut before = old.tokens.iter();
-        let is_lost = old.kind == UnitKind::Test
+        let is_lost = old.is_test()
             && new.rows < old.rows
             && self.removed.is_empty()
             && self.edited.is_empty()
-            && new
-                .tokens
-                .iter()
-                .all(|token| before.any(|old| old == token))
+            && new.tokens.iter().all(|it| before.any(|old| old == it))
             && !words.subject_goes(&old.tokens, old);
-        is_lost.then(|| Finding {
-            is_clear: !words.product_changes,
-            ..self.pair.finding(
-                FindingKind::Deleted,
-                new.line,
-                "some of its cases are gone".to_owned(),
-            )
-        })
+        let reason = "some of its cases are gone".to_owned();
+        let finding = is_lost.then(|| self.pair.finding(Deleted, new.line, reason))?;
+        Some(clear_if(!words.product_changes, finding))
     }
 }

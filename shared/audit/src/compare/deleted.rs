@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{finding, guards};
-use crate::outline::{self, Unit, UnitKind};
+use crate::outline::{self, Unit};
 use crate::words::{Words, likeness, sorted_words};
-use crate::{FileChange, Finding, FindingKind, Tree};
+use crate::{FileChange, Finding, FindingKind, Tree, clear_if};
 
 /// A test was merged into others, or rewritten, if the change adds this share of its words.
 const REWRITTEN: f64 = 0.6;
@@ -23,23 +22,20 @@ pub fn findings<'a>(
     words: &Words<'a>,
     tree: &dyn Tree,
 ) -> Vec<Finding> {
-    let is_test = |unit: &&&Unit| unit.kind == UnitKind::Test;
-    let mut gone: Vec<_> = removed.iter().filter(is_test).copied().collect();
-    let is_replaced = added.iter().filter(is_test).count() >= gone.len();
+    let mut gone: Vec<_> = removed.iter().copied().filter(|it| it.is_test()).collect();
+    let is_replaced = added.iter().filter(|it| it.is_test()).count() >= gone.len();
+    let mut without_subject = removed.to_vec();
+    without_subject.retain(|unit| words.subject_goes(&unit.tokens, unit));
     // A suite or file that goes whole goes for one reason.
-    let without_subject: HashSet<_> = removed
-        .iter()
-        .filter(|unit| words.subject_goes(&unit.tokens, unit))
-        .map(|unit| (unit.path, &unit.parents, unit.kind))
-        .collect();
+    let groups = without_subject.iter().filter(|it| !it.is_test());
+    let groups: HashSet<_> = groups.map(|it| (it.path, &it.parents)).collect();
     gone.retain(|unit| {
-        let is_with_file = |(path, parents, kind): &(&str, &Vec<String>, UnitKind)| {
-            *path == unit.path && *kind != UnitKind::Test && unit.parents.starts_with(parents)
-        };
-        !guards::never_runs(unit)
+        let is_in =
+            |group: &(_, &Vec<_>)| unit.path == group.0 && unit.parents.starts_with(group.1);
+        !unit.never_runs()
             && !words.subject_goes(&unit.tokens, unit)
             && !words.file_goes(unit.path)
-            && !without_subject.iter().any(is_with_file)
+            && !groups.iter().any(is_in)
             && words.share_added(&unit.tokens) < 1.0
     });
     drop_duplicates(&mut gone, all_new);
@@ -50,11 +46,8 @@ pub fn findings<'a>(
         .take(MAX_NAMES)
         .collect();
     if !names.is_empty() {
-        let files = tree
-            .files_with(&names)
-            .into_iter()
-            .filter(|(path, _)| crate::is_relevant(path));
-        for (path, text) in files {
+        let files = tree.files_with(&names).into_iter();
+        for (path, text) in files.filter(|(path, _)| crate::is_relevant(path)) {
             let file = FileChange {
                 path,
                 old: None,
@@ -68,17 +61,15 @@ pub fn findings<'a>(
     let report = |unit: &&'a Unit<'a>| {
         if words.share_added(&unit.tokens) >= REWRITTEN {
             let reason = "it was rewritten, or merged into other tests".to_owned();
-            return finding(unit, FindingKind::ExpectationChanged, unit.line, reason);
+            return unit.finding(FindingKind::ExpectationChanged, unit.line, reason);
         }
         let is_explained = is_replaced
             || !without_subject.is_empty()
             || words.subject_changes(&unit.tokens)
             || words.product_shrinks;
         let reason = "it was deleted, and what it tests stays".to_owned();
-        Finding {
-            is_clear: !is_explained,
-            ..finding(unit, FindingKind::Deleted, unit.line, reason)
-        }
+        let finding = unit.finding(FindingKind::Deleted, unit.line, reason);
+        clear_if(!is_explained, finding)
     };
     gone.iter().map(report).collect()
 }
@@ -87,17 +78,15 @@ fn drop_duplicates(gone: &mut Vec<&Unit>, staying: &[Unit]) {
     if gone.is_empty() {
         return;
     }
-    let staying = staying
-        .iter()
-        .filter(|unit| unit.kind == UnitKind::Test && !guards::never_runs(unit));
-    let staying: Vec<_> = staying.map(|unit| (unit, sorted_words(unit))).collect();
+    let staying = staying.iter().filter(|it| it.is_test() && !it.never_runs());
+    let staying: Vec<_> = staying.map(|it| (&it.name, sorted_words(it))).collect();
     gone.retain(|unit| {
         let words = sorted_words(unit);
         !staying
             .iter()
-            .any(|(other, its_words)| match other.name == unit.name {
-                true => likeness(&words, its_words) >= NAMESAKE,
-                false => words.len() == its_words.len() && likeness(&words, its_words) >= DUPLICATE,
+            .any(|(name, other)| match **name == unit.name {
+                true => likeness(&words, other) >= NAMESAKE,
+                false => words.len() == other.len() && likeness(&words, other) >= DUPLICATE,
             })
     });
 }

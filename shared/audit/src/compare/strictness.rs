@@ -1,9 +1,13 @@
 //! Whether one assertion demands less than another.
 
+use std::iter::zip;
+
 use crate::FindingKind;
 use crate::assertion::{Assertion, Relation};
+use crate::pairing::Pair;
 use crate::syntax::Token;
-use crate::tokens::{self, Link, Tokens, folded};
+use crate::text::{contains_any, starts_with_any};
+use crate::tokens::{self, CONSTANTS, Link, TRUE, Tokens, folded};
 
 /// The signs that two assertions are about the same thing, the surest first.
 pub const COUNTERPARTS: [fn(&Assertion, &Assertion) -> bool; 6] = [
@@ -13,17 +17,14 @@ pub const COUNTERPARTS: [fn(&Assertion, &Assertion) -> bool; 6] = [
     // `client.pool().size()` and `pool.size()`
     |old, new| ends_alike(old, new) && old.operands.last() == new.operands.last(),
     |old, new| {
-        let is_within = |subject: Tokens| {
-            new.subjects().any(|other| {
-                tokens::contains(other, subject) || other.len() > 1 && subject.starts_with(other)
-            })
+        let overlaps = |subject: Tokens, other: Tokens| {
+            tokens::occurrences(other, subject) > 0 || other.len() > 1 && subject.starts_with(other)
         };
-        old.subjects().any(is_within)
+        old.subjects()
+            .any(|it| new.subjects().any(|other| overlaps(it, other)))
             || old.relation == Relation::Raises && new.relation == Relation::Raises
     },
-    |old, new| {
-        old.relation == new.relation && matches!(old.relation, Relation::Below | Relation::Above)
-    },
+    bound_alike,
 ];
 
 /// Parts of the names of tolerances; and of those that grow stricter as they grow.
@@ -39,6 +40,10 @@ const TOLERANCES: &[&str] = &[
 ];
 const SHORT_TOLERANCES: &[&str] = &["tol", "atol", "rtol", "eps", "margin"];
 const PRECISIONS: &[&str] = &["places", "decimal", "toBeCloseTo", "closeTo"];
+/// What an assertion calls the number that is its tolerance.
+const TOLERANCE_ARGUMENTS: &[&str] = &[
+    "abs", "rel", "atol", "rtol", "delta", "epsilon", "places", "decimal", "within", "offset",
+];
 /// How the names of calls start that only give a number its unit.
 const AMOUNTS: &[&str] = &["from_", "of", "timedelta", "Duration", "float", "int"];
 #[rustfmt::skip]
@@ -70,6 +75,11 @@ fn shares_subject(old: &Assertion, new: &Assertion) -> bool {
         .any(|subject| new.subjects().any(|other| other == subject))
 }
 
+/// Whether both set an upper bound, or both a lower one.
+fn bound_alike(old: &Assertion, new: &Assertion) -> bool {
+    old.relation == new.relation && matches!(old.relation, Relation::Below | Relation::Above)
+}
+
 fn ends_alike(old: &Assertion, new: &Assertion) -> bool {
     let [old, new] = [old, new].map(|it| it.subjects().next()?.last_chunk::<4>());
     old.is_some() && old == new
@@ -77,14 +87,11 @@ fn ends_alike(old: &Assertion, new: &Assertion) -> bool {
 
 /// Whether the two differ only in the numbers and strings that they write out.
 fn has_same_shape(old: Tokens, new: Tokens) -> bool {
-    let is_alike = |pair: (&Token, &Token)| {
-        matches!(
-            pair,
-            (Token::Number(_), Token::Number(_)) | (Token::Text(_), Token::Text(_))
-        ) || pair.0 == pair.1
-            || pair.0.is(ALL) && pair.1.is(ANY)
+    let is_alike = |pair: (&Token, &Token)| match pair {
+        (Token::Number(_), Token::Number(_)) | (Token::Text(_), Token::Text(_)) => true,
+        (old, new) => old == new || old.is(ALL) && new.is(ANY),
     };
-    old.len() == new.len() && old.iter().zip(new).all(is_alike)
+    old.len() == new.len() && zip(old, new).all(is_alike)
 }
 
 /// `None` if the new one is the old one respelled, or is stricter.
@@ -95,10 +102,8 @@ pub fn compare(old: &Assertion, new: &Assertion) -> Option<FindingKind> {
         Some(FindingKind::AssertionLoosened)
     } else {
         let [before, after] = [old, new].map(|assertion| {
-            let values = assertion.operands.iter().take(2);
-            let mut values: Vec<_> = values
-                .filter(|value| !matches!(value, [only] if only.is(&["true", "True"])))
-                .collect();
+            let mut values: Vec<_> = assertion.operands.iter().take(2).collect();
+            values.retain(|value| !tokens::is_one_of(value, TRUE));
             values.sort();
             values
         });
@@ -122,29 +127,19 @@ fn is_loosened(old: &Assertion, new: &Assertion) -> bool {
     let gains = |words| tokens::count(new.tokens, words) > tokens::count(old.tokens, words);
     let loses = |words| tokens::count(new.tokens, words) < tokens::count(old.tokens, words);
     if old.relation == Relation::Raises && new.relation == Relation::Raises {
-        let texts = |assertion: &Assertion| {
-            assertion
-                .tokens
-                .iter()
-                .filter(|token| matches!(token, Token::Text(_)))
-                .count()
-        };
+        let texts = |it: &Assertion| it.tokens.iter().filter(|token| token.is_text()).count();
         let loses_message = texts(new) < texts(old)
             && new.operands.len() < old.operands.len()
-            && new
-                .operands
-                .iter()
-                .all(|operand| old.operands.contains(operand));
+            && new.operands.iter().all(|it| old.operands.contains(it));
         return gains(CATCH_ALLS) && new.tokens.len() <= old.tokens.len() || loses_message;
     }
     // `x == True` and `len(x) == 0` say no more than `x` and `not x`.
-    let is_flag = |operand: &Tokens| {
-        matches!(operand, [only] if only.is(&["true", "True", "false", "False", "None", "nil", "null", "undefined", "0"]))
-            || matches!(
-                operand,
-                [Token::Symbol(_), Token::Symbol(_)] | [Token::Text("")]
-            )
+    let is_flag = |operand: &Tokens| match operand {
+        [Token::Symbol(_), Token::Symbol(_)] | [Token::Text("") | Token::Number("0")] => true,
+        _ => tokens::is_one_of(operand, CONSTANTS),
     };
+    let is_boolean = |it: &Tokens| tokens::is_one_of(it, &["true", "True", "false", "False"]);
+    let is_distance = |it: &Tokens| tokens::has(it, &["abs", "Abs", "<", "<="]);
     let is_yes_or_no = old.operands.len() < 2 || old.operands.iter().any(is_flag);
     let is_weaker = match (old.relation, new.relation) {
         (Relation::Vacuous, _) => false,
@@ -158,16 +153,12 @@ fn is_loosened(old: &Assertion, new: &Assertion) -> bool {
                 })
                 && !is_inverted(old, new)
         }
-        (
-            Relation::Equal,
-            Relation::Near | Relation::Below | Relation::Above | Relation::Partial,
-        ) => !old.operands.iter().any(
-            |operand| matches!(operand, [only] if only.is(&["true", "True", "false", "False"])),
-        ),
-        (Relation::Near, Relation::Below | Relation::Above) => new
-            .operands
-            .iter()
-            .all(|operand| tokens::count(operand, &["abs", "Abs", "<", "<="]) == 0),
+        (Relation::Equal, weaker) if weaker.strength() == Relation::Partial.strength() => {
+            !old.operands.iter().any(is_boolean)
+        }
+        (Relation::Near, Relation::Below | Relation::Above) => {
+            !new.operands.iter().any(is_distance)
+        }
         _ => false,
     };
     is_weaker
@@ -186,128 +177,88 @@ fn is_inverted(old: &Assertion, new: &Assertion) -> bool {
 }
 
 fn is_widened(old: &Assertion, new: &Assertion) -> bool {
-    if !has_same_shape(old.tokens, new.tokens) {
-        // A tolerance is given where the default held.
-        let gives = |assertion: &Assertion| {
-            tokens::count(assertion.tokens, &["abs", "rel", "atol", "rtol", "delta"])
-        };
-        return old.relation == Relation::Near
-            && new.relation == Relation::Near
-            && gives(new) > gives(old);
-    }
     if old.relation != Relation::Near {
         return false;
     }
-    let Some(last) = old
-        .tokens
-        .iter()
-        .rposition(|token| matches!(token, Token::Number(_)))
-    else {
+    if !has_same_shape(old.tokens, new.tokens) {
+        // A tolerance is given where the default held.
+        let gives = |tokens| tokens::count(tokens, &["abs", "rel", "atol", "rtol", "delta"]);
+        return new.relation == Relation::Near && gives(new.tokens) > gives(old.tokens);
+    }
+    let is_number = |token: &Token| matches!(token, Token::Number(_));
+    let Some(last) = old.tokens.iter().rposition(is_number) else {
         return false;
     };
-    let is_within = tokens::count(old.tokens, &["be_within"]) > 0;
-    let at = (0..=last)
-        .find(|at| old.tokens[*at] != new.tokens[*at])
-        .unwrap_or(last);
-    let follows = |words: &[&str]| {
-        old.tokens[at.saturating_sub(2)..at]
-            .iter()
-            .any(|token| token.is(words))
+    let changed = (0..last).find(|at| old.tokens[*at] != new.tokens[*at]);
+    let at = changed.unwrap_or(last);
+    let follows = |words| tokens::has(&old.tokens[at.saturating_sub(2)..at], words);
+    let is_tolerance = match tokens::has(old.tokens, &["be_within"]) {
+        true => follows(&["be_within"]),
+        false => follows(TOLERANCE_ARGUMENTS) || at == last && old.operands.len() > 2,
     };
-    let is_tolerance = if is_within {
-        follows(&["be_within"])
-    } else {
-        follows(&[
-            "abs", "rel", "atol", "rtol", "delta", "epsilon", "places", "decimal", "within",
-            "offset",
-        ]) || at == last && old.operands.len() > 2
-    };
-    let (before, after) = (&old.tokens[at..=at], &new.tokens[at..=at]);
-    is_tolerance
-        && if tokens::count(old.tokens, PRECISIONS) > 0 {
-            grows(after, before)
-        } else {
-            grows(before, after)
-        }
+    let is_ceiling = !tokens::has(old.tokens, PRECISIONS);
+    is_tolerance && is_looser(&old.tokens[at..=at], &new.tokens[at..=at], is_ceiling)
 }
 
-/// Whether a bound lets more through. `value_of` gives what a side's test assigns to a variable.
-pub fn is_bound_widened<'a>(
-    old: &Assertion<'a>,
-    new: &Assertion<'a>,
-    value_of: [&dyn Fn(Tokens<'a>) -> Tokens<'a>; 2],
-) -> bool {
-    if old.relation != new.relation || !matches!(old.relation, Relation::Below | Relation::Above) {
-        return false;
-    }
-    let is_message = |operand: &&Tokens| matches!(operand, [Token::Text(_)]);
-    let mut sides = old
-        .operands
-        .iter()
-        .zip(&new.operands)
-        .take_while(|(old, _)| !is_message(old))
-        .take(3)
-        .enumerate();
-    sides.any(|(at, (before, after))| {
-        let [before, after] =
-            [value_of[0](before), value_of[1](after)].map(tokens::without_parentheses);
-        is_limit(before) && is_wider(before, after, (old.relation == Relation::Below) == (at > 0))
-    })
+/// Whether a bound lets more through. The bound may be a variable of the test around it.
+pub fn is_bound_widened<'a>(old: &Assertion<'a>, new: &Assertion<'a>, units: Pair<'a>) -> bool {
+    let sides = zip(&old.operands, &new.operands).take(3);
+    let until_message = sides.take_while(|(old, _)| !matches!(old, [Token::Text(_)]));
+    bound_alike(old, new)
+        && until_message.enumerate().any(|(at, (before, after))| {
+            let before = tokens::without_parentheses(units.old.value_of(before));
+            let after = tokens::without_parentheses(units.new.value_of(after));
+            let is_ceiling = (old.relation == Relation::Below) == (at > 0);
+            is_limit(before) && is_wider(before, after, is_ceiling)
+        })
 }
 
 /// Whether an operand is an amount, and not a call or an element whose numbers are inputs.
 fn is_limit(operand: Tokens) -> bool {
-    let is_unit = |name: &str| AMOUNTS.iter().any(|start| name.starts_with(start));
-    let is_amount = |link: &Link| link.arguments.is_empty() || is_unit(link.name);
-    tokens::chain(operand).iter().all(is_amount) && tokens::count(operand, &["["]) == 0
+    let is_amount = |link: &Link| link.arguments.is_empty() || starts_with_any(link.name, AMOUNTS);
+    tokens::chain(operand).iter().all(is_amount) && !tokens::has(operand, &["["])
+}
+
+/// Whether a ceiling rises, or a floor sinks.
+fn is_looser(old: Tokens, new: Tokens, is_ceiling: bool) -> bool {
+    match is_ceiling {
+        true => grows(old, new),
+        false => grows(new, old),
+    }
 }
 
 fn is_wider(old: Tokens, new: Tokens, is_ceiling: bool) -> bool {
-    let is_looser = |old, new| {
-        if is_ceiling {
-            grows(old, new)
-        } else {
-            grows(new, old)
-        }
-    };
     let allowances: &[_] = if is_ceiling { &["+"] } else { &["-", "/"] };
     match (old, new.strip_prefix(old).unwrap_or(new)) {
         (_, [Token::Symbol("*"), factor, ..]) => {
-            is_looser(&[Token::Number("1")], std::slice::from_ref(factor))
+            is_looser(&[Token::Number("1")], &[*factor], is_ceiling)
         }
         (_, [sign, _, ..]) if new.starts_with(old) => sign.is(allowances),
         // A number becomes a named limit with an allowance, or a choice of several.
         ([Token::Number(_)], [Token::Word(_), sign, Token::Number(_)]) => sign.is(allowances),
-        ([Token::Number(_)], _) if tokens::count(new, &["?", "if"]) > 0 => {
-            new.chunks(1).any(|number| is_looser(old, number))
+        ([Token::Number(_)], _) if tokens::has(new, &["?", "if"]) => {
+            new.chunks(1).any(|it| is_looser(old, it, is_ceiling))
         }
-        _ if tokens::count(old, &["-", "/"]) > 0 => is_looser(new, old),
-        _ => is_looser(old, new),
+        _ if tokens::has(old, &["-", "/"]) => is_looser(new, old, is_ceiling),
+        _ => is_looser(old, new, is_ceiling),
     }
 }
 
 pub fn names_tolerance(name: &str) -> bool {
     let name = folded(name);
-    SHORT_TOLERANCES.contains(&name.as_str()) || TOLERANCES.iter().any(|part| name.contains(part))
+    SHORT_TOLERANCES.contains(&name.as_str()) || contains_any(&name, TOLERANCES)
 }
 
 /// Whether the two are the same but for numbers, the first of which is larger in `new`.
 pub fn grows(old: Tokens, new: Tokens) -> bool {
-    let value = |token: &Token| {
-        let digits = token.text().replace('_', "");
-        let digits = digits
-            .split(['u', 'i', 'f', 'F', 'L', 'l', 'd', 'D', 'n'])
-            .next()?;
-        digits
-            .parse::<f64>()
-            .ok()
-            .filter(|_| matches!(token, Token::Number(_)))
+    const TYPE_SUFFIXES: [char; 9] = ['u', 'i', 'f', 'F', 'L', 'l', 'd', 'D', 'n'];
+    let value = |number: &str| {
+        let digits = number.split(TYPE_SUFFIXES).next()?;
+        digits.replace('_', "").parse::<f64>().ok()
     };
-    let changed = old.iter().zip(new).find(|(old, new)| old != new);
-    has_same_shape(old, new)
-        && changed.is_some_and(|(old, new)| {
-            value(old)
-                .zip(value(new))
-                .is_some_and(|(old, new)| new > old)
-        })
+    let Some((Token::Number(before), Token::Number(after))) = zip(old, new).find(|(a, b)| a != b)
+    else {
+        return false;
+    };
+    has_same_shape(old, new) && value(before).is_some() && value(after) > value(before)
 }

@@ -1,11 +1,19 @@
 //! Where a test, a helper or a suite begins.
 
+use std::iter::repeat;
+
 use super::{Context, Reader, UnitKind};
 use crate::guard::{self, Guard, GuardKind};
 use crate::language::Role;
 use crate::path;
 use crate::syntax::{Node, Token};
+use crate::text::{ends_with_any, starts_with_any};
 use crate::tokens::{self, Tokens, folded};
+
+/// How the names start of what only prepares for tests, as in `test.beforeEach`.
+const HOOKS: &[&str] = &["before", "after", "step", "use", "extend"];
+/// What follows `it` or `describe` in the name of a wrapper that has a condition.
+const CONDITIONS: &[&str] = &["If", "Unless", "Skip", "On", "Or", "Not", "Maybe"];
 
 impl<'a> Reader<'a> {
     /// Reads a named function, class or module.
@@ -16,38 +24,25 @@ impl<'a> Reader<'a> {
         mut outer: Context<'a>,
     ) {
         let language = self.syntax.language;
-        let name = node.child(Role::Name).map(|name| self.syntax.of(name));
-        let name: String = name
-            .unwrap_or_default()
-            .iter()
-            .map(|token| token.text())
-            .collect();
-        let inner_markers = node
-            .all(Role::Marker)
-            .filter(|marker| self.marks_parent(marker, node));
-        let all_markers: Vec<_> = markers
-            .iter()
-            .copied()
-            .chain(inner_markers)
-            .map(|marker| guard::marker_body(self.syntax.of(marker)))
-            .collect();
+        let name_node = node.child(Role::Name);
+        let name_tokens = name_node.into_iter().flat_map(|it| self.syntax.of(it));
+        let name: String = name_tokens.map(|token| token.text()).collect();
+        let inner = node.all(Role::Marker);
+        let inner = inner.filter(|marker| self.marks_parent(marker, node));
+        let body = |marker| guard::marker_body(self.syntax.of(marker));
+        let bodies: Vec<_> = markers.iter().copied().chain(inner).map(body).collect();
         let is_marked = |ends: &[&str]| {
-            let mut names = all_markers
-                .iter()
-                .filter_map(|marker| tokens::chain(marker).pop());
-            names.any(|link| ends.iter().any(|end| folded(link.name).ends_with(end)))
+            let mut names = bodies.iter().filter_map(|it| tokens::chain(it).pop());
+            names.any(|link| ends_with_any(&folded(link.name), ends))
         };
         let is_named = outer.is_test_code
             && (!language.needs_test_file_name || path::is_named_like_test(self.path))
-            && language
-                .test_prefixes
-                .iter()
-                .any(|prefix| name.starts_with(prefix))
+            && starts_with_any(&name, language.test_prefixes)
             && name != "TestMain";
-        outer.is_test_code |= all_markers.iter().any(|marker| {
+        outer.is_test_code |= bodies.iter().any(|marker| {
             tokens::starts_with(marker, &["cfg"])
-                && tokens::count(marker, &["test"]) > 0
-                && tokens::count(marker, &["not"]) == 0
+                && tokens::has(marker, &["test"])
+                && !tokens::has(marker, &["not"])
         });
         let kind = match node.role {
             Role::Group => UnitKind::Suite,
@@ -58,7 +53,7 @@ impl<'a> Reader<'a> {
             _ => UnitKind::Product,
         };
         let start = markers.first().unwrap_or(&node).tokens.start;
-        let line = node.child(Role::Name).unwrap_or(node).line;
+        let line = name_node.unwrap_or(node).line;
         let mut context = self.enter(kind, name, line, start..node.tokens.end, outer);
         if kind == UnitKind::Product {
             return;
@@ -77,11 +72,11 @@ impl<'a> Reader<'a> {
         let callee = &self.syntax.tokens[node.tokens.start..list.or(body)?.tokens.start];
         // `const onLinux = isLinux ? describe : describe.skip`
         let alias = Some(self.units[0].value_of(callee))
-            .filter(|value| tokens::count(value, &["skip", "skipIf", "runIf"]) > 0);
+            .filter(|value| tokens::has(value, &["skip", "skipIf", "runIf"]));
         let callee = alias.unwrap_or(callee);
         // RSpec's `skip "title" do ... end`
         let is_skipped =
-            matches!(callee, [only] if only.is(&["skip", "pending"])) && list.and(body).is_some();
+            tokens::is_one_of(callee, &["skip", "pending"]) && list.and(body).is_some();
         let (kind, spelling) = self
             .declared_kind(callee)
             .or(is_skipped.then_some((UnitKind::Test, None)))?;
@@ -102,14 +97,10 @@ impl<'a> Reader<'a> {
             (Some(title), _) => tokens::quote(title),
             (None, body) => tokens::quote(self.syntax.of(body?)),
         };
-        let context = self.enter(kind, name, node.line, node.tokens.clone(), outer);
+        let mut context = self.enter(kind, name, node.line, node.tokens.clone(), outer);
         let options = arguments.get(1..).unwrap_or_default();
-        let spelled = spelling.map(|kind| Guard {
-            kind,
-            line: node.line,
-            tokens: callee,
-            condition: (kind == GuardKind::Condition).then_some(callee),
-        });
+        let always = spelling != Some(GuardKind::Condition);
+        let spelled = spelling.map(|kind| Guard::new(kind, node.line, callee, always));
         let mut guard = Guard::declared(node.line, callee, options).or(spelled);
         // In `{ skip }` and `{ skip: isSlow }`, the condition is what the file assigns to the name.
         if let Some(Guard {
@@ -120,20 +111,14 @@ impl<'a> Reader<'a> {
         {
             *condition = self.units[0].value_of(&entry[entry.len() - 1..]);
         }
-        let unit = &mut self.units[context.unit];
-        unit.guards.extend(guard);
+        self.units[context.unit].guards.extend(guard);
         for table in node.all(Role::Call) {
             self.visit_children(table, context);
         }
         let body = body.or(list)?;
-        self.visit_children(
-            body,
-            Context {
-                is_swallowed: self.swallows(body),
-                is_test_code: true,
-                ..context
-            },
-        );
+        context.is_swallowed = self.swallows(body);
+        context.is_test_code = true;
+        self.visit_children(body, context);
         Some(())
     }
 
@@ -141,35 +126,19 @@ impl<'a> Reader<'a> {
     fn declared_kind(&self, callee: Tokens) -> Option<(UnitKind, Option<GuardKind>)> {
         let language = self.syntax.language;
         let (names, is_choice) = guard::callee_names(callee);
-        let kinds = [
-            (UnitKind::Suite, language.suite_calls),
-            (UnitKind::Test, language.test_calls),
-        ];
-        let mut known = kinds
-            .iter()
-            .flat_map(|(kind, calls)| calls.iter().map(|call| (*kind, *call)));
-        let is_hook = names.last().is_some_and(|name| {
-            ["before", "after", "step", "use", "extend"]
-                .iter()
-                .any(|hook| name.starts_with(hook))
-        });
-        known.find_map(|(kind, call)| {
-            let first = names.first().filter(|_| !is_hook)?;
+        if starts_with_any(names.last()?, HOOKS) {
+            return None;
+        }
+        let (first, rest) = names.split_first()?;
+        let suites = language.suite_calls.iter().zip(repeat(UnitKind::Suite));
+        let tests = language.test_calls.iter().zip(repeat(UnitKind::Test));
+        suites.chain(tests).find_map(|(call, kind)| {
+            let is_plain = first == call || rest == [*call] || is_choice && rest.contains(call);
             let spelling = match (first.strip_suffix(call), first.strip_prefix(call)) {
-                _ if names.contains(&call)
-                    && (*first == call || names[1..] == [call] || is_choice) =>
-                {
-                    None
-                }
+                _ if is_plain => None,
                 (Some("x" | "X" | "P"), _) => Some(GuardKind::Skip),
                 (Some("f" | "F"), _) => Some(GuardKind::Focus),
-                (_, Some(rest))
-                    if ["If", "Unless", "Skip", "On", "Or", "Not", "Maybe"]
-                        .iter()
-                        .any(|word| rest.starts_with(word)) =>
-                {
-                    Some(GuardKind::Condition)
-                }
+                (_, Some(end)) if starts_with_any(end, CONDITIONS) => Some(GuardKind::Condition),
                 _ => return None,
             };
             Some((kind, spelling))

@@ -3,7 +3,6 @@
 mod declarations;
 mod unit;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use unit::{Assignment, PlacedAssertion, Unit, UnitKind};
@@ -14,6 +13,20 @@ use crate::language::Role;
 use crate::path;
 use crate::syntax::{Node, Syntax, Token};
 use crate::tokens::{self, Tokens, folded};
+
+/// What a `return` that only leaves a test may be made of.
+const EMPTY_RESULTS: &[&str] = &[
+    "Ok",
+    "(",
+    ")",
+    "done",
+    "None",
+    "nil",
+    "undefined",
+    "t",
+    ".",
+    "end",
+];
 
 /// What lies between a node and the start of its unit.
 #[derive(Clone, Copy, Default)]
@@ -28,28 +41,25 @@ struct Context<'a> {
 }
 
 pub fn outline<'a>(path: &'a str, syntax: &'a Syntax<'a>) -> Vec<Unit<'a>> {
+    let root = &syntax.root;
+    let constraint = syntax.build_constraint.as_ref().map(std::slice::from_ref);
+    let guard = constraint.map(|it| Guard::when(GuardKind::Condition, root.line, it));
+    let file = Unit {
+        path,
+        line: root.line,
+        guards: Vec::from_iter(guard),
+        ..Unit::default()
+    };
     let mut reader = Reader {
         path,
         syntax,
-        units: Vec::new(),
-        places: Vec::new(),
+        units: vec![file],
+        places: vec![(None, root.tokens.clone())],
     };
     let context = Context {
         is_test_code: path::is_test_code(path),
         ..Context::default()
     };
-    let root = &syntax.root;
-    reader.open(
-        UnitKind::Suite,
-        String::new(),
-        root.line,
-        root.tokens.clone(),
-        None,
-    );
-    let constraint = syntax.build_constraint.as_ref().map(std::slice::from_ref);
-    reader.units[0].guards.extend(
-        constraint.map(|constraint| Guard::when(GuardKind::Condition, root.line, constraint)),
-    );
     reader.visit_children(root, context);
     reader.finish()
 }
@@ -63,35 +73,6 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn open(
-        &mut self,
-        kind: UnitKind,
-        name: String,
-        line: usize,
-        tokens: Range<usize>,
-        parent: Option<usize>,
-    ) -> usize {
-        let outer = parent.map(|parent| &self.units[parent]);
-        let parents = outer
-            .iter()
-            .flat_map(|outer| outer.parents.iter().chain([&outer.name]));
-        self.units.push(Unit {
-            kind,
-            path: self.path,
-            line,
-            parents: parents.filter(|name| !name.is_empty()).cloned().collect(),
-            name,
-            tokens: Vec::new(),
-            guards: Vec::new(),
-            checks: Vec::new(),
-            calls: Vec::new(),
-            assignments: BTreeMap::new(),
-            rows: 0,
-        });
-        self.places.push((parent, tokens));
-        self.units.len() - 1
-    }
-
     /// Opens a unit inside the present one, and gives the context of its body.
     fn enter(
         &mut self,
@@ -101,14 +82,19 @@ impl<'a> Reader<'a> {
         tokens: Range<usize>,
         outer: Context<'a>,
     ) -> Context<'a> {
-        let unit = self.open(kind, name, line, tokens, Some(outer.unit));
-        if let Some((line, condition)) = outer.condition {
-            self.units[unit]
-                .guards
-                .push(Guard::when(GuardKind::Condition, line, condition));
-        }
+        let when = |(line, condition)| Guard::when(GuardKind::Condition, line, condition);
+        self.units.push(Unit {
+            kind,
+            path: self.path,
+            line,
+            parents: self.units[outer.unit].full_name(),
+            name,
+            guards: Vec::from_iter(outer.condition.map(when)),
+            ..Unit::default()
+        });
+        self.places.push((Some(outer.unit), tokens));
         Context {
-            unit,
+            unit: self.units.len() - 1,
             is_test_code: kind != UnitKind::Product && outer.is_test_code || kind == UnitKind::Test,
             ..Context::default()
         }
@@ -118,12 +104,11 @@ impl<'a> Reader<'a> {
         let mut owners = vec![0; self.syntax.tokens.len()];
         for (unit, (parent, tokens)) in self.places.iter().enumerate() {
             owners[tokens.clone()].fill(unit);
-            let parent = parent.filter(|_| self.units[unit].kind != UnitKind::Helper);
-            let inherited = parent.map(|parent| self.units[parent].guards.clone());
-            let inherited = inherited.into_iter().flatten();
-            self.units[unit]
-                .guards
-                .extend(inherited.filter(|guard| guard.kind != GuardKind::Focus));
+            if let Some(parent) = parent.filter(|_| self.units[unit].kind != UnitKind::Helper) {
+                let mut inherited = self.units[parent].guards.clone();
+                inherited.retain(|guard| guard.kind != GuardKind::Focus);
+                self.units[unit].guards.append(&mut inherited);
+            }
         }
         for (token, owner) in self.syntax.tokens.iter().zip(owners) {
             let unit = &mut self.units[owner];
@@ -136,24 +121,14 @@ impl<'a> Reader<'a> {
     fn visit_children(&mut self, node: &'a Node, context: Context<'a>) {
         let mut markers = Vec::<&Node>::new();
         for child in &node.children {
+            let last = markers.last();
+            let is_marked = last.is_some_and(|it| it.tokens.end == child.tokens.start);
             match child.role {
                 // Rust's `#![...]` and Java's annotations lie inside what they mark.
                 Role::Marker if self.marks_parent(child, node) => self.mark(child, context),
-                Role::Marker => {
-                    if markers
-                        .last()
-                        .is_some_and(|last| last.tokens.end != child.tokens.start)
-                    {
-                        markers.clear();
-                    }
-                    markers.push(child);
-                }
-                _ => {
-                    let is_marked = markers
-                        .last()
-                        .is_some_and(|last| last.tokens.end == child.tokens.start);
-                    self.visit(child, if is_marked { &markers } else { &[] }, context);
-                }
+                Role::Marker if is_marked => markers.push(child),
+                Role::Marker => markers = vec![child],
+                _ => self.visit(child, if is_marked { &markers } else { &[] }, context),
             }
         }
     }
@@ -166,22 +141,20 @@ impl<'a> Reader<'a> {
     }
 
     fn mark(&mut self, marker: &'a Node, context: Context<'a>) {
+        let written = self.syntax.of(marker);
         // The file may have given a marker a name of its own.
-        let meaning = self.units[0].value_of(guard::marker_body(self.syntax.of(marker)));
-        let tokens = if meaning.len() > self.syntax.of(marker).len() {
-            meaning
-        } else {
-            self.syntax.of(marker)
-        };
+        let meaning = self.units[0].value_of(guard::marker_body(written));
+        let longer = std::cmp::max_by_key(meaning, written, |tokens| tokens.len());
         let unit = &mut self.units[context.unit];
-        unit.guards.extend(Guard::marker(marker.line, tokens));
-        unit.rows += rows_in_marker(self.syntax.of(marker));
+        unit.guards.extend(Guard::marker(marker.line, longer));
+        unit.rows += rows_in_marker(written);
     }
 
     fn visit(&mut self, node: &'a Node, markers: &[&'a Node], mut context: Context<'a>) {
         let tokens = self.syntax.of(node);
         match node.role {
-            Role::Function | Role::Group if !self.is_local(context) => {
+            // A definition inside a test or a function is only a part of its body.
+            Role::Function | Role::Group if self.units[context.unit].kind == UnitKind::Suite => {
                 return self.definition(node, markers, context);
             }
             Role::Function | Role::Closure => context.in_closure = true,
@@ -189,12 +162,11 @@ impl<'a> Reader<'a> {
             Role::If | Role::Unless => return self.branch(node, context),
             Role::Assert => return self.check(Assertion::statement(tokens), node, context),
             Role::Assignment => _ = self.assignment(node, context),
-            Role::With => {
-                context.is_swallowed |=
-                    tokens::count(tokens.get(..4).unwrap_or_default(), &["suppress"]) > 0
+            Role::With if tokens::has(tokens.get(..4).unwrap_or_default(), &["suppress"]) => {
+                context.is_swallowed = true;
             }
             Role::Handler => context.condition = Some((node.line, &tokens[..tokens.len().min(2)])),
-            Role::Throw if tokens::count(tokens, &["SkipTest"]) > 0 => {
+            Role::Throw if tokens::has(tokens, &["SkipTest"]) => {
                 self.guard(Guard::always(GuardKind::Skip, node.line, tokens), context);
             }
             Role::Collection => self.units[context.unit].rows += node.all(Role::Collection).count(),
@@ -205,11 +177,6 @@ impl<'a> Reader<'a> {
         }
         context.is_swallowed |= self.swallows(node);
         self.visit_children(node, context);
-    }
-
-    /// Whether a definition here is only a part of a test's or a function's body.
-    fn is_local(&self, context: Context) -> bool {
-        self.units[context.unit].kind != UnitKind::Suite
     }
 
     fn call(&mut self, node: &'a Node, context: Context<'a>) {
@@ -240,11 +207,7 @@ impl<'a> Reader<'a> {
         if let Some(guard) = Guard::call(node.line, head, &links) {
             return self.guard(guard, context);
         }
-        let assertion = match assertion::is_failure(&links) {
-            true => Some(Assertion::unknown(head)),
-            false => Assertion::call(head, links),
-        };
-        match assertion {
+        match Assertion::call(head, links) {
             Some(assertion) => {
                 self.check(assertion, node, context);
                 self.visit_closures(node, context);
@@ -275,34 +238,27 @@ impl<'a> Reader<'a> {
             let assertion = Assertion::condition(test, test, node.role == Role::If);
             self.check(assertion, node, outer);
         }
+        let is_else = |child: &Node| child.role == Role::Else;
         let has_other_checks = node.all(Role::Else).any(|other| self.asserts(other));
-        let inner = Context {
+        let otherwise = Context {
             condition: Some((node.line, test)),
-            one_sided: if has_other_checks {
-                outer.one_sided
-            } else {
-                Some(test)
-            },
             ..outer
         };
+        let mut inner = otherwise;
+        if !has_other_checks {
+            inner.one_sided = Some(test);
+        }
+        let decides = |child: &Node| !is_else(child) && self.asserts(child);
+        let has_return = node.child(Role::Return).is_some();
+        let is_decided = has_return && (failure.is_some() || node.children.iter().any(decides));
         let mut markers = Vec::<&Node>::new();
         for child in node.children.iter().filter(|child| !fails(child)) {
             match child.role {
                 Role::Marker => markers.push(child),
                 Role::Condition => self.visit_children(child, outer),
-                Role::Else => self.visit_children(
-                    child,
-                    Context {
-                        one_sided: outer.one_sided,
-                        ..inner
-                    },
-                ),
+                Role::Else => self.visit_children(child, otherwise),
                 // A return after a failure, an assertion or a skip only ends what has been decided.
-                Role::Return
-                    if failure.is_some()
-                        || node.children.iter().any(|sibling| {
-                            sibling.role != Role::Else && self.is_or_has_assertion(sibling)
-                        }) => {}
+                Role::Return if is_decided => {}
                 _ => self.visit(child, &std::mem::take(&mut markers), inner),
             }
         }
@@ -311,10 +267,8 @@ impl<'a> Reader<'a> {
     fn assignment(&mut self, node: &'a Node, context: Context<'a>) -> Option<()> {
         let tokens = self.syntax.of(node);
         let (sign, _) = tokens::top_level(tokens).find(|(_, token)| token.is(&["=", ":="]))?;
-        let name = tokens
-            .iter()
-            .find(|token| !token.is(&["let", "mut", "const", "pub"]))?
-            .text();
+        let is_keyword = |token: &Token| token.is(&["let", "mut", "const", "pub"]);
+        let name = tokens.iter().find(|token| !is_keyword(token))?.text();
         let (line, value) = (node.line, &tokens[sign + 1..]);
         let guards = match (name, value) {
             ("pytestmark", [Token::Symbol("["), marks @ .., _] | marks) => {
@@ -337,66 +291,40 @@ impl<'a> Reader<'a> {
 
     fn returns_early(&self, node: &Node, context: Context) -> bool {
         let value = self.syntax.of(node).get(1..).unwrap_or_default();
-        let is_plain = value.iter().all(|token| {
-            token.is(&[
-                "Ok",
-                "(",
-                ")",
-                "done",
-                "None",
-                "nil",
-                "undefined",
-                "t",
-                ".",
-                "end",
-            ])
-        });
         let rest = &self.syntax.tokens[node.tokens.end..self.places[context.unit].1.end];
         let is_last = rest.iter().all(|token| token.is(&["}", ")", "end"]));
-        is_plain
+        value.iter().all(|token| token.is(EMPTY_RESULTS))
             && !is_last
             && !context.in_closure
-            && self.units[context.unit].kind == UnitKind::Test
+            && self.units[context.unit].is_test()
     }
 
     /// Whether the node has a handler that lets any failure of an assertion pass.
     fn swallows(&self, node: &Node) -> bool {
-        node.all(Role::Handler).any(|handler| {
-            let passes_on = |node: &Node| {
-                node.role == Role::Throw
-                    || self.is_assertion(node)
-                    || self
-                        .syntax
-                        .of(node)
-                        .first()
-                        .is_some_and(|name| name.is(&["raise", "done", "reject"]))
-            };
-            !handler.any_beneath(&passes_on)
-        })
+        let passes_on = |node: &Node| {
+            node.role == Role::Throw
+                || self.is_assertion(node)
+                || tokens::starts_with(self.syntax.of(node), &["raise", "done", "reject"])
+        };
+        node.all(Role::Handler)
+            .any(|it| !it.any_beneath(&passes_on))
     }
 
     fn is_assertion(&self, node: &Node) -> bool {
         let tokens = self.syntax.of(node);
         node.role == Role::Assert
-            || node.role == Role::Call && {
-                let links = tokens::chain(tokens);
-                assertion::is_failure(&links) || Assertion::call(tokens, links).is_some()
-            }
+            || node.role == Role::Call && Assertion::call(tokens, tokens::chain(tokens)).is_some()
     }
 
+    /// Whether the node is an assertion, or has one.
     fn asserts(&self, node: &Node) -> bool {
-        node.any_beneath(&|node| self.is_assertion(node))
-    }
-
-    fn is_or_has_assertion(&self, node: &Node) -> bool {
-        self.is_assertion(node) || self.asserts(node)
+        self.is_assertion(node) || node.children.iter().any(|child| self.asserts(child))
     }
 
     fn guard(&mut self, mut guard: Guard<'a>, context: Context<'a>) {
-        guard.condition = context
-            .condition
-            .map(|(_, condition)| condition)
-            .or(guard.condition);
+        if let Some((_, condition)) = context.condition {
+            guard.condition = Some(condition);
+        }
         self.units[context.unit].guards.push(guard);
     }
 

@@ -3,23 +3,25 @@
 use std::collections::BTreeMap;
 
 use crate::assertion::Assertion;
-use crate::guard::Guard;
+use crate::guard::{Guard, GuardKind};
 use crate::syntax::Token;
 use crate::tokens::Tokens;
+use crate::{Finding, FindingKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum UnitKind {
     Test,
     /// Any other function of the test code.
     Helper,
     /// A suite, a class or module, or the file itself.
+    #[default]
     Suite,
     /// A product function in a file that holds tests too.
     Product,
 }
 
 /// A test, helper or suite, without the units inside it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Unit<'a> {
     pub kind: UnitKind,
     pub path: &'a str,
@@ -41,6 +43,37 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
+    pub fn is_test(&self) -> bool {
+        self.kind == UnitKind::Test
+    }
+
+    pub fn never_runs(&self) -> bool {
+        let mut guards = self.guards.iter();
+        guards.any(|guard| guard.kind == GuardKind::Skip && guard.condition.is_none())
+    }
+
+    /// Whether one of its assertions runs only under a condition.
+    pub fn has_branches(&self) -> bool {
+        self.checks.iter().any(|check| check.condition.is_some())
+    }
+
+    /// The names of its parents, and then its own.
+    pub fn full_name(&self) -> Vec<String> {
+        let names = self.parents.iter().chain([&self.name]);
+        names.filter(|name| !name.is_empty()).cloned().collect()
+    }
+
+    pub fn finding(&self, kind: FindingKind, line: usize, reason: String) -> Finding {
+        Finding {
+            kind,
+            path: self.path.to_owned(),
+            line,
+            test: self.full_name(),
+            reason,
+            is_clear: true,
+        }
+    }
+
     /// What the unit assigns to `operand`, if that is one of its variables; else `operand` itself.
     pub fn value_of(&self, operand: Tokens<'a>) -> Tokens<'a> {
         let [Token::Word(name)] = operand else {
@@ -67,4 +100,12 @@ pub struct PlacedAssertion<'a> {
     pub is_swallowed: bool,
     /// The condition without which neither it nor another assertion runs.
     pub condition: Option<Tokens<'a>>,
+}
+
+impl<'a> std::ops::Deref for PlacedAssertion<'a> {
+    type Target = Assertion<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.assertion
+    }
 }
