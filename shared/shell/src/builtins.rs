@@ -34,10 +34,7 @@ impl<K> Reader<'_, K> {
             "exit" | "return" | "break" | "continue" => {
                 return Some(self.jump(name, args.first(), held, flow));
             }
-            "eval" => {
-                let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
-                return Some(self.source(&words.join(" "), flow));
-            }
+            "eval" => return Some(self.source(&Vec::from_iter(call.arg_texts()).join(" "), flow)),
             "source" | "." => {
                 let sourced = &args.first()?.text;
                 ENVIRONMENTS.iter().find(|end| sourced.ends_with(**end))?;
@@ -85,7 +82,8 @@ impl<K> Reader<'_, K> {
             ("popd", _) => self.state.pushed_dirs.pop().flatten(),
             (_, None) => self.start.home.map(PathBuf::from),
             (_, Some(word)) if word.text == "-" => self.state.previous_dir.clone(),
-            (_, Some(word)) => self.path(word).filter(|_| word.kind == WordKind::Literal),
+            (_, Some(word)) if word.kind == WordKind::Literal => self.invocation().path(word),
+            _ => None,
         };
         let exists = |dir: &Path| self.programs.is_dir(dir);
         let end = match target.as_deref() {
@@ -123,9 +121,8 @@ impl<K> Reader<'_, K> {
 
     fn print(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) {
         for output in &held.outputs {
-            self.wiring
-                .channels
-                .connect(*output, self.streams.stdout, Filter::NONE);
+            let channels = &mut self.wiring.channels;
+            channels.connect(*output, self.streams.stdout, Filter::NONE);
         }
         self.wiring.echoes.push(Echo {
             text: printed_by(call),
@@ -221,22 +218,20 @@ fn compare(args: &[Word], statuses: &[Flow], flow: &Flow) -> Flow {
 
 /// The text of an `echo` or a `printf`.
 pub fn printed_by(call: &Invocation) -> String {
-    let is_option = |arg: &&Word| matches!(arg.text.as_str(), "-e" | "-n" | "-en" | "--");
-    let mut words = call.args().iter().skip_while(is_option).map(|a| &a.text);
-    let text = if call.program() == "printf" {
-        let format = words.next().cloned().unwrap_or_default();
-        let format = format.replace("%d", "%s");
-        // The format is used again for as long as there are words left.
-        let (words, slots) = (Vec::from_iter(words), format.matches("%s").count());
-        let fill = |text: String, word: &&String| text.replacen("%s", word, 1);
-        match slots == 0 || words.is_empty() {
-            true => format,
-            false => (words.chunks(slots))
-                .map(|round| round.iter().fold(format.clone(), fill))
-                .collect(),
+    let is_option = |arg: &&str| matches!(*arg, "-e" | "-n" | "-en" | "--");
+    let words: Vec<_> = call.arg_texts().skip_while(is_option).collect();
+    let text = match words.split_first() {
+        Some((format, words)) if call.program() == "printf" => {
+            let format = format.replace("%d", "%s");
+            let fill = |text: String, word: &&str| text.replacen("%s", word, 1);
+            let round = |words: &[&str]| words.iter().fold(format.clone(), fill);
+            // The format is used again for as long as there are words left.
+            match format.matches("%s").count() {
+                slots @ 1.. if !words.is_empty() => words.chunks(slots).map(round).collect(),
+                _ => format,
+            }
         }
-    } else {
-        words.cloned().collect::<Vec<_>>().join(" ")
+        _ => words.join(" "),
     };
     text.replace("\\n", "\n")
 }

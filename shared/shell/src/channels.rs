@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::filter::{Filter, Grep, OutputFilter};
+use crate::filter::{ANY_GREP, Filter, Grep, OutputFilter};
 
 /// A pipe, a file or a variable that output can be in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,22 +78,19 @@ impl Channels {
     }
 
     pub fn shows(&self, channel: Channel) -> bool {
-        self.view(channel, &|_| OutputFilter::Lossy) != OutputFilter::Nothing
+        self.view(channel, ANY_GREP) != OutputFilter::Nothing
     }
 
     pub fn leads(&self, from: Channel, to: Channel) -> bool {
-        to != Channel::NOWHERE
-            && view_of(&self.reached(from, &|_| OutputFilter::Lossy), to).is_some()
+        to != Channel::NOWHERE && view_of(&self.reached(from, ANY_GREP), to).is_some()
     }
 
     /// The files that `from` writes to and a later step shows.
-    pub fn files_between(&self, from: Channel) -> Vec<PathBuf> {
-        let reached = self.reached(from, &|_| OutputFilter::Lossy);
-        let on_the_way = self
-            .files
-            .iter()
-            .filter(|(_, file)| view_of(&reached, *file).is_some() && self.shows(*file));
-        on_the_way.map(|(path, _)| path.clone()).collect()
+    pub fn files_between(&self, from: Channel) -> impl Iterator<Item = PathBuf> {
+        let reached = self.reached(from, ANY_GREP);
+        let is_between = move |file| view_of(&reached, file).is_some() && self.shows(file);
+        let files = self.files.iter().filter(move |(_, file)| is_between(*file));
+        files.map(|(path, _)| path.clone())
     }
 }
 

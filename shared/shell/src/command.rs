@@ -139,10 +139,8 @@ impl<K> Reader<'_, K> {
             return latest;
         };
         let retries = &mut self.wiring.retries;
-        let first = retries
-            .iter()
-            .find(|it| it.1 == earlier)
-            .map_or(earlier, |it| it.0);
+        let tried = retries.iter().find(|it| it.1 == earlier);
+        let first = tried.map_or(earlier, |it| it.0);
         retries.push((first, latest));
         first
     }
@@ -154,38 +152,26 @@ impl<K> Reader<'_, K> {
         let filter = Filter::of(program, call.args());
         let operands = call.args().iter().filter(|arg| !arg.text.starts_with('-'));
         let paths: Vec<_> = operands.map(|arg| file_name(call, arg)).collect();
+        let channels = &mut self.wiring.channels;
         let mut inputs = vec![streams.stdin];
         if reads_files(program) {
-            inputs.extend(
-                paths
-                    .iter()
-                    .filter_map(|path| self.wiring.channels.file(path)),
-            );
+            inputs.extend(paths.iter().filter_map(|path| channels.file(path)));
             inputs.extend(&held.outputs);
         }
         for input in inputs {
-            self.wiring
-                .channels
-                .connect(input, streams.stdout, filter.clone());
+            channels.connect(input, streams.stdout, filter.clone());
         }
-        let is_old = |path: &PathBuf| {
-            self.wiring.channels.file(path).is_none() && self.programs.is_file(path)
-        };
+        let is_old = |path: &PathBuf| channels.file(path).is_none() && self.programs.is_file(path);
         let shows_old_file = reads_files(program) && paths.iter().any(is_old);
         if program == "tee" {
-            let append = |arg: &Word| matches!(arg.text.as_str(), "-a" | "--append");
+            let append = call.arg_texts().any(|arg| matches!(arg, "-a" | "--append"));
             for path in paths {
                 let file = match path.to_str() {
                     Some("/dev/stderr") => streams.stderr,
                     Some("/dev/null") => Channel::NOWHERE,
-                    _ => self
-                        .wiring
-                        .channels
-                        .open(&path, call.args().iter().any(append)),
+                    _ => channels.open(&path, append),
                 };
-                self.wiring
-                    .channels
-                    .connect(streams.stdin, file, Filter::NONE);
+                channels.connect(streams.stdin, file, Filter::NONE);
             }
         }
         shows_old_file || streams.stdin == Channel::OLD_FILE
@@ -230,10 +216,8 @@ impl InlineScript {
             _ => (call.stdin.as_ref()?, Some(operands)),
         };
         state.arguments = Some(arguments.unwrap_or_default().to_vec());
-        Some(Box::new(Self {
-            text: text.clone(),
-            state,
-        }))
+        let text = text.clone();
+        Some(Box::new(Self { text, state }))
     }
 }
 

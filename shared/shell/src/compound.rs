@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use rable::ast::{ListItem, ListOperator, Node, NodeKind};
 
-use crate::channels::Streams;
 use crate::flow::Flow;
 use crate::reader::{MAX_NODES, Reader};
 
@@ -15,15 +14,41 @@ impl<K> Reader<'_, K> {
         if !flow.is_reachable() || self.nodes > MAX_NODES {
             return flow.clone();
         }
-        match &node.kind {
+        let end = match &node.kind {
             NodeKind::Command {
                 assignments,
                 words,
                 redirects,
-            } => {
-                let end = self.command(assignments, words, redirects, flow);
-                self.ended(end)
+            } => self.command(assignments, words, redirects, flow),
+            NodeKind::Subshell { body, redirects } => {
+                self.redirected(redirects, flow, |reader, _| {
+                    reader.subshell(reader.streams, |reader| reader.walk(body, flow))
+                })
             }
+            NodeKind::ConditionalExpr { body, .. } => self.bracket_test(body, flow),
+            NodeKind::ArithmeticCommand { raw_content, .. } => {
+                self.arithmetic_test(raw_content, flow)
+            }
+            NodeKind::BraceGroup { redirects, .. }
+            | NodeKind::If { redirects, .. }
+            | NodeKind::While { redirects, .. }
+            | NodeKind::Until { redirects, .. }
+            | NodeKind::For { redirects, .. }
+            | NodeKind::ForArith { redirects, .. }
+            | NodeKind::Select { redirects, .. }
+            | NodeKind::Case { redirects, .. } => {
+                return self.redirected(redirects, flow, |reader, _| reader.compound(node, flow));
+            }
+            _ => return self.compound(node, flow),
+        };
+        // These have a status of their own, on which `set -e` acts.
+        self.stages = vec![end.clone()];
+        self.apply_errexit(end)
+    }
+
+    /// A node that is made of other commands, and has their status.
+    fn compound(&mut self, node: &Node, flow: &Flow) -> Flow {
+        match &node.kind {
             NodeKind::Pipeline { commands, .. } => self.pipeline(commands, flow),
             NodeKind::List { items } => self.list(items, flow),
             NodeKind::Negation { pipeline } => self.condition(pipeline, flow).negated(),
@@ -34,36 +59,6 @@ impl<K> Reader<'_, K> {
                 self.state.functions.insert(name.clone(), body);
                 flow.succeed()
             }
-            NodeKind::Subshell { body, redirects } => {
-                let end = self.redirected(redirects, flow, |reader, _| {
-                    reader.subshell(reader.streams, |reader| reader.walk(body, flow))
-                });
-                self.ended(end)
-            }
-            NodeKind::ConditionalExpr { body, .. } => {
-                let end = self.bracket_test(body, flow);
-                self.ended(end)
-            }
-            NodeKind::ArithmeticCommand { raw_content, .. } => {
-                let end = self.arithmetic_test(raw_content, flow);
-                self.ended(end)
-            }
-            NodeKind::BraceGroup { redirects, .. }
-            | NodeKind::If { redirects, .. }
-            | NodeKind::While { redirects, .. }
-            | NodeKind::Until { redirects, .. }
-            | NodeKind::For { redirects, .. }
-            | NodeKind::ForArith { redirects, .. }
-            | NodeKind::Select { redirects, .. }
-            | NodeKind::Case { redirects, .. } => {
-                self.redirected(redirects, flow, |reader, _| reader.compound(node, flow))
-            }
-            _ => flow.clone(),
-        }
-    }
-
-    fn compound(&mut self, node: &Node, flow: &Flow) -> Flow {
-        match &node.kind {
             NodeKind::If {
                 condition,
                 then_body,
@@ -109,12 +104,6 @@ impl<K> Reader<'_, K> {
             NodeKind::BraceGroup { body, .. } => self.walk(body, flow),
             _ => flow.clone(),
         }
-    }
-
-    /// Takes the status of a single command, on which `set -e` acts.
-    fn ended(&mut self, end: Flow) -> Flow {
-        self.stages = vec![end.clone()];
-        self.apply_errexit(end)
     }
 
     fn apply_errexit(&mut self, end: Flow) -> Flow {
@@ -173,20 +162,14 @@ impl<K> Reader<'_, K> {
     }
 
     fn pipeline(&mut self, commands: &[Node], flow: &Flow) -> Flow {
-        let (mut stdin, mut stages) = (self.streams.stdin, Vec::new());
+        let (mut streams, mut stages) = (self.streams, Vec::new());
         for (index, command) in commands.iter().enumerate() {
-            let last = index + 1 == commands.len();
-            let stdout = match last {
+            streams.stdout = match index + 1 == commands.len() {
                 true => self.streams.stdout,
                 false => self.wiring.channels.pipe(),
             };
-            let streams = Streams {
-                stdin,
-                stdout,
-                ..self.streams
-            };
             stages.push(self.subshell(streams, |reader| reader.walk(command, flow)));
-            stdin = stdout;
+            streams.stdin = streams.stdout;
         }
         let end = match self.state.pipefail {
             true => stages.iter().cloned().reduce(Flow::and),
@@ -207,9 +190,8 @@ impl<K> Reader<'_, K> {
                 None => flow.succeed(),
             };
             if branch.is_reachable() {
-                after
-                    .get_or_insert_with(|| self.state.clone())
-                    .meet(&self.state);
+                let after = after.get_or_insert_with(|| self.state.clone());
+                after.meet(&self.state);
             }
             end = end.or(branch);
         }

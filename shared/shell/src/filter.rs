@@ -53,6 +53,8 @@ impl OutputFilter {
 
 /// Tells what `grep` with these arguments leaves, which depends on the text that it reads.
 pub type Grep<'a> = &'a dyn Fn(&[&str]) -> OutputFilter;
+/// For questions that ask only whether any text gets through.
+pub const ANY_GREP: Grep = &|_| OutputFilter::Lossy;
 
 /// How much of its input a program passes on.
 #[derive(Clone, Debug)]
@@ -103,16 +105,13 @@ fn line_count(args: &[Word]) -> Option<usize> {
     let mut count = Some(10);
     let mut args = args.iter().map(|arg| arg.text.as_str());
     while let Some(arg) = args.next() {
-        let number = match arg {
-            "-n" | "--lines" => args.next()?,
+        let attached = arg.strip_prefix("--lines=").or(arg.strip_prefix("-n"));
+        let number = match (arg.as_bytes(), attached) {
+            (b"-n" | b"--lines", _) => args.next()?,
             _ if arg.starts_with("-c") || arg.starts_with("--bytes") => return None,
-            _ => match (arg.strip_prefix("--lines="), arg.strip_prefix("-n")) {
-                (Some(number), _) | (_, Some(number)) => number,
-                _ => match arg.strip_prefix('-') {
-                    Some(number) if number.starts_with(|c: char| c.is_ascii_digit()) => number,
-                    _ => continue,
-                },
-            },
+            (_, Some(number)) => number,
+            ([b'-', b'0'..=b'9', ..], _) => &arg[1..],
+            _ => continue,
         };
         count = number.parse().ok().filter(|_| !number.starts_with('+'));
     }

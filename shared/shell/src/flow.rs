@@ -150,11 +150,9 @@ impl Flow {
     }
 
     pub fn failure_owner(&self, step: usize) -> FailureOwner {
-        match &self.failed {
-            Some(known) if known.suspects.contains(&Some(step)) && known.suspects.len() == 1 => {
-                FailureOwner::Sole
-            }
-            Some(known) if known.suspects.contains(&Some(step)) => FailureOwner::Shared,
+        match self.failed.as_ref().map(|known| &known.suspects) {
+            Some(suspects) if suspects.iter().eq([&Some(step)]) => FailureOwner::Sole,
+            Some(suspects) if suspects.contains(&Some(step)) => FailureOwner::Shared,
             _ => FailureOwner::None,
         }
     }

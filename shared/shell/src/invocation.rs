@@ -113,6 +113,10 @@ impl Invocation {
         self.words.get(1..).unwrap_or_default()
     }
 
+    pub fn arg_texts(&self) -> impl Iterator<Item = &str> {
+        self.args().iter().map(|arg| arg.text.as_str())
+    }
+
     pub fn var(&self, name: &str) -> Option<&Word> {
         let set = self.env.iter().rfind(|(key, _)| key == name);
         set.map(|(_, value)| value)

@@ -25,7 +25,17 @@ impl<K> Reader<'_, K> {
         let literal = |item: &Word| item.kind == WordKind::Literal;
         let items = match items {
             Some(items) if items.len() <= MAX_UNROLLED && items.iter().all(literal) => items,
-            items => return self.for_unknown(name, items.as_deref(), body, flow),
+            items => {
+                // Over all its rounds, a loop over one pattern reaches what the pattern does.
+                let variables = &mut self.state.variables;
+                match items.as_deref().and_then(lone_pattern) {
+                    Some(pattern) => variables.insert(name.into(), Value::Text(pattern.clone())),
+                    None => variables.remove(name),
+                };
+                let end = self.repeat(None, body, flow);
+                self.state.variables.remove(name);
+                return end;
+            }
         };
         let first = self.commands.len();
         self.looping(|reader| {
@@ -40,25 +50,6 @@ impl<K> Reader<'_, K> {
                 end.or(mem::take(&mut reader.jumps.continued))
             })
         })
-    }
-
-    /// A `for` whose rounds the line does not tell.
-    fn for_unknown(
-        &mut self,
-        name: &str,
-        items: Option<&[Word]>,
-        body: &Node,
-        flow: &Flow,
-    ) -> Flow {
-        self.state.variables.remove(name);
-        // Over all its rounds, a loop over one pattern reaches what the pattern does.
-        if let Some(pattern) = items.and_then(lone_pattern) {
-            let pattern = Value::Text(pattern.clone());
-            self.state.variables.insert(name.to_owned(), pattern);
-        }
-        let end = self.repeat(None, body, flow);
-        self.state.variables.remove(name);
-        end
     }
 
     /// What a lone pattern such as `packages/*` matches, if that is a few directories and nothing

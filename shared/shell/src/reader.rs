@@ -185,11 +185,7 @@ impl<K> Reader<'_, K> {
 
     /// Adds a step for something that could not be read.
     pub fn opaque(&mut self, flow: &Flow) -> Flow {
-        flow.run(self.push(
-            self.invocation(),
-            String::new(),
-            Operation::Unreadable,
-            flow,
-        ))
+        let call = self.invocation();
+        flow.run(self.push(call, String::new(), Operation::Unreadable, flow))
     }
 }

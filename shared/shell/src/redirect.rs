@@ -52,19 +52,11 @@ impl<K> Reader<'_, K> {
                     continue;
                 }
                 ("<" | "<&" | "<>" | "<&-", _) => {
-                    let file = self
-                        .wiring
-                        .channels
-                        .file(&file_name(&self.invocation(), &word));
-                    let is_old = self
-                        .path(&word)
-                        .is_some_and(|it| self.programs.is_file(&it));
-                    let other = if is_old {
-                        Channel::OLD_FILE
-                    } else {
-                        Channel::NOWHERE
-                    };
-                    streams.stdin = held.or(file).unwrap_or(other);
+                    let call = self.invocation();
+                    let written = self.wiring.channels.file(&file_name(&call, &word));
+                    let path = call.path(&word).filter(|it| self.programs.is_file(it));
+                    let old = path.map(|_| Channel::OLD_FILE);
+                    streams.stdin = held.or(written).or(old).unwrap_or(Channel::NOWHERE);
                     continue;
                 }
                 (">&-", _) | (_, "/dev/null") => Channel::NOWHERE,
@@ -84,10 +76,6 @@ impl<K> Reader<'_, K> {
             }
         }
         (streams, input)
-    }
-
-    pub fn path(&self, word: &Word) -> Option<PathBuf> {
-        self.invocation().path(word)
     }
 
     /// Adds the step that writes a file, and returns the file as a channel.

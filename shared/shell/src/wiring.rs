@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::channels::{Channel, Channels, Streams};
-use crate::filter::{Grep, OutputFilter};
+use crate::filter::{ANY_GREP, Grep, OutputFilter};
 use crate::flow::{FailureOwner, Flow};
 use crate::words::STATUS;
 
@@ -63,22 +63,17 @@ impl Wiring {
 
     /// What is left of the command's output, and of that of its retries.
     pub fn output(&self, command: usize, grep: Grep) -> Output {
-        let retries = self
-            .retries
-            .iter()
-            .filter(|it| it.0 == command)
-            .map(|it| it.1);
+        let retries = self.retries.iter().filter(|it| it.0 == command);
         let mut output = Output {
             stdout: OutputFilter::Whole,
             stderr: OutputFilter::Whole,
             files: Vec::new(),
         };
-        for streams in retries.chain([command]).map(|at| self.streams[at]) {
-            output.stdout = output.stdout.then(self.channels.view(streams.stdout, grep));
-            output.stderr = output.stderr.then(self.channels.view(streams.stderr, grep));
-            output
-                .files
-                .extend(self.channels.files_between(streams.stdout));
+        for at in retries.map(|it| it.1).chain([command]) {
+            let Streams { stdout, stderr, .. } = self.streams[at];
+            output.stdout = output.stdout.then(self.channels.view(stdout, grep));
+            output.stderr = output.stderr.then(self.channels.view(stderr, grep));
+            output.files.extend(self.channels.files_between(stdout));
         }
         output
     }
@@ -95,9 +90,7 @@ impl Wiring {
     }
 
     fn shown_echoes(&self) -> impl Iterator<Item = &Echo> {
-        self.echoes
-            .iter()
-            .filter(|echo| self.channels.shows(echo.to))
+        self.echoes.iter().filter(|it| self.channels.shows(it.to))
     }
 
     /// What may give the command's status away, the most direct first.
@@ -117,7 +110,7 @@ impl Wiring {
             let alike = echoes.iter().filter(|other| other.text == echo.text);
             !echo.repeated && alike.count() == 1
         });
-        let silent = self.output(command, &|_| OutputFilter::Lossy).stdout == OutputFilter::Nothing;
+        let silent = self.output(command, ANY_GREP).stdout == OutputFilter::Nothing;
         let (mut sources, mut markers) = (Vec::new(), Vec::new());
         for echo in distinct {
             let with_status = echo.text.lines().find_map(|line| line.split_once(STATUS));

@@ -5,7 +5,7 @@ use std::path::Path;
 use rable::ast::{Node, NodeKind};
 use sage_policy::text::shell_word;
 
-use crate::channels::{Channel, Streams};
+use crate::channels::Channel;
 use crate::flow::Flow;
 use crate::parse;
 use crate::reader::Reader;
@@ -182,10 +182,8 @@ impl<K> Reader<'_, K> {
                     // `${PYTHON:-python3}` names some program of the same kind as its default.
                     let is_program = split && into.words.is_empty();
                     let takes_default = (defaults || is_program) && op.as_deref() == Some(":-");
-                    match arg
-                        .as_deref()
-                        .filter(|arg| takes_default && shell_word(arg) == *arg)
-                    {
+                    let plain = arg.as_deref().filter(|arg| shell_word(arg) == *arg);
+                    match plain.filter(|_| takes_default) {
                         _ if known => {}
                         Some(default) => word.push(default, WordKind::Literal),
                         None => word.push(&format!("${param}"), WordKind::Computed),
@@ -297,10 +295,8 @@ impl<K> Reader<'_, K> {
     /// Reads a command substitution, and returns its output where the line alone tells it.
     fn substitute(&mut self, command: &Node, flow: &Flow, into: &mut Expanded) -> Word {
         let (first, stdout) = (self.commands.len(), self.wiring.channels.pipe());
-        let streams = Streams {
-            stdout,
-            ..self.streams
-        };
+        let mut streams = self.streams;
+        streams.stdout = stdout;
         into.substituted = Some(self.subshell(streams, |reader| reader.walk(command, flow)));
         into.outputs.push(stdout);
         let (dir, root) = (self.state.dir.as_deref(), self.start.root);

@@ -3,7 +3,7 @@
 use sage_policy::text::shell_word;
 
 use super::syntax::{self, Part, Stage, Word, bare};
-use super::values::{COMPUTED, literal, variable_name};
+use super::values::{COMPUTED, is_comma, literal, variable_name};
 use super::{Translator, repeated};
 
 struct Cmdlet {
@@ -74,9 +74,8 @@ const EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
 const TAKE_PATTERNS: &[&str] = &["grep", "rg", "sed", "awk", "findstr"];
 
 fn find(name: &str) -> Option<&'static Cmdlet> {
-    CMDLETS
-        .iter()
-        .find(|row| row.names.split(' ').any(|it| it == name))
+    let has_name = |row: &&Cmdlet| row.names.split(' ').any(|it| it == name);
+    CMDLETS.iter().find(has_name)
 }
 
 fn is_harmless(name: &str) -> bool {
@@ -96,56 +95,31 @@ impl<'a> Bound<'a> {
     fn new(cmdlet: &Cmdlet, words: &'a [Word]) -> Self {
         let mut bound = Self::default();
         let (mut unnamed, mut taker) = (Vec::new(), None);
-        for (at, word) in words.iter().enumerate() {
-            let is_comma = |at: usize| {
-                words
-                    .get(at)
-                    .is_some_and(|it| matches!(it[..], [Part::Comma]))
-            };
-            let option = match word.first() {
-                Some(Part::Bare(text)) => text
-                    .strip_prefix('-')
-                    .filter(|it| it.starts_with(char::is_alphabetic)),
-                _ => None,
-            };
-            match option.map(str::to_lowercase) {
-                Some(option) => {
-                    let option = option.replace("literalpath", "path");
-                    let names = || {
-                        cmdlet
-                            .parameters
-                            .split_whitespace()
-                            .chain(COMMON.split(' '))
-                    };
-                    // A parameter may be cut short. Of the common ones, `-f` would be `-Force`.
-                    let mut own = cmdlet.parameters.split_whitespace();
-                    let begun = own.find(|name| name.starts_with(&option));
-                    taker = names().find(|name| *name == option).or(begun);
-                    bound.switches.extend(taker.is_none().then_some(option));
-                }
-                None if is_comma(at) => {}
-                None => {
-                    match taker {
-                        Some(name) => bound.values.push((name, word)),
-                        None => unnamed.push((word, is_comma(at + 1))),
-                    }
-                    taker = taker.filter(|_| is_comma(at + 1));
-                }
+        let own = || cmdlet.parameters.split_whitespace();
+        for (at, word) in words.iter().enumerate().filter(|it| !is_comma(it.1)) {
+            if let Some(option) = option_name(word) {
+                let whole = own().chain(COMMON.split(' ')).find(|name| *name == option);
+                // A parameter may be cut short. Of the common ones, `-f` would be `-Force`.
+                taker = whole.or(own().find(|name| name.starts_with(&option)));
+                bound.switches.extend(taker.is_none().then_some(option));
+                continue;
             }
+            let list_goes_on = words.get(at + 1).is_some_and(is_comma);
+            match taker {
+                Some(name) => bound.values.push((name, word)),
+                None => unnamed.push((word, list_goes_on)),
+            }
+            taker = taker.filter(|_| list_goes_on);
         }
-        let free = cmdlet.parameters.split_whitespace().take(2);
-        let free: Vec<_> = free.filter(|name| bound.get(name).is_empty()).collect();
+        let free = own().take(2).filter(|name| bound.get(name).is_empty());
+        let free: Vec<_> = free.collect();
         let mut place = 0;
         for (word, list_goes_on) in unnamed {
-            // What `echo` is given is all its first parameter's.
-            let name = free.get(place).or(free.last()).map(|name| {
-                if *name == "inputobject" {
-                    "object"
-                } else {
-                    name
-                }
-            });
-            bound.values.extend(name.map(|name| (name, word)));
+            match free.get(place).or(free.last()) {
+                // What `echo` is given is all its first parameter's.
+                Some(&"inputobject") => bound.values.push(("object", word)),
+                name => bound.values.extend(name.map(|name| (*name, word))),
+            }
             place += usize::from(!list_goes_on);
         }
         bound
@@ -162,21 +136,24 @@ impl<'a> Bound<'a> {
 
     /// The parameter's values, if they are all plain text.
     fn texts(&self, name: &str) -> Option<Vec<String>> {
-        self.get(name)
-            .into_iter()
-            .map(|word| literal(word))
-            .collect()
+        self.get(name).iter().map(|word| literal(word)).collect()
     }
+}
+
+/// `path` for `-Path` and `-LiteralPath`.
+fn option_name(word: &Word) -> Option<String> {
+    let Part::Bare(text) = word.first()? else {
+        return None;
+    };
+    let name = text.strip_prefix('-')?;
+    let is_option = name.starts_with(char::is_alphabetic);
+    is_option.then(|| name.to_lowercase().replace("literalpath", "path"))
 }
 
 impl Translator {
     pub(super) fn is_cmdlet(&self, stage: &Stage) -> bool {
-        let name = stage
-            .words
-            .first()
-            .and_then(bare)
-            .unwrap_or_default()
-            .to_lowercase();
+        let name = stage.words.first().and_then(bare);
+        let name = name.unwrap_or_default().to_lowercase();
         find(&name).is_some() || is_harmless(&name)
     }
 
@@ -203,19 +180,11 @@ impl Translator {
         }
         if name == "invoke-pester" {
             // It writes to the host, past any pipe or variable.
-            let is_option = |arg: &String| arg.starts_with('-');
-            let args = self.arguments(args).into_iter();
-            let args = args.map(|arg| {
-                if is_option(&arg) {
-                    arg.to_lowercase()
-                } else {
-                    arg
-                }
-            });
-            return (
-                format!("{name} {} >&2", Vec::from_iter(args).join(" ")),
-                true,
-            );
+            let mut args = self.arguments(args);
+            for option in args.iter_mut().filter(|arg| arg.starts_with('-')) {
+                *option = option.to_lowercase();
+            }
+            return (format!("{name} {} >&2", args.join(" ")), true);
         }
         let program = match typed {
             Some(typed) => program_word(&typed),
@@ -236,11 +205,8 @@ impl Translator {
         if bound.switches.iter().any(|switch| switch == "whatif") {
             return self.harmless(args);
         }
-        let paths = bound
-            .texts("path")
-            .unwrap_or_default()
-            .concat()
-            .to_lowercase();
+        let paths = bound.texts("path").unwrap_or_default();
+        let paths = paths.concat().to_lowercase();
         match cmdlet.names.split(' ').next().unwrap_or_default() {
             "remove-item" if paths.starts_with("env:") => {
                 format!("unset {}", variable_name(&paths.replace(['\\', '/'], "")))
@@ -255,11 +221,8 @@ impl Translator {
             "start-process" => self.start_process(&bound),
             "foreach-object" => self.for_each_object(args),
             "invoke-expression" => {
-                let block = bound
-                    .texts("command")
-                    .filter(|it| !it.is_empty())
-                    .and_then(|it| syntax::parse(&it.concat()));
-                match block {
+                let command = bound.texts("command").filter(|it| !it.is_empty());
+                match command.and_then(|it| syntax::parse(&it.concat())) {
                     Some(block) => format!("{{ {}; }}", self.script_block(&block)),
                     None => format!("{COMPUTED} {}", self.arguments(args).join(" ")),
                 }
@@ -302,39 +265,22 @@ impl Translator {
 
     fn select_string(&mut self, bound: &Bound) -> String {
         let paths = self.arguments(bound.get("path")).join(" ");
-        let Some(patterns) = bound
-            .texts("pattern")
-            .filter(|_| !bound.has("quiet") && !bound.has("list"))
-        else {
+        let shows_lines = !bound.has("quiet") && !bound.has("list");
+        let Some(patterns) = bound.texts("pattern").filter(|_| shows_lines) else {
             return format!("sed 1d {paths}");
         };
-        let mut text = String::from(if bound.has("simplematch") {
-            "grep -F"
-        } else {
-            "grep -E"
-        });
-        text += if bound.has("casesensitive") {
-            ""
-        } else {
-            " -i"
-        };
-        text += if bound.has("notmatch") { " -v" } else { "" };
-        for pattern in patterns {
-            text += &format!(" -e {}", shell_word(&pattern));
-        }
-        format!("{text} {paths}")
+        let syntax = if bound.has("simplematch") { "-F" } else { "-E" };
+        let mut words = vec!["grep".to_owned(), syntax.to_owned()];
+        words.extend((!bound.has("casesensitive")).then(|| "-i".into()));
+        words.extend(bound.has("notmatch").then(|| "-v".into()));
+        words.extend(patterns.iter().map(|it| format!("-e {}", shell_word(it))));
+        format!("{} {paths}", words.join(" "))
     }
 
     fn new_item(&mut self, bound: &Bound) -> String {
-        let kind = [bound.texts("itemtype"), bound.texts("type")]
-            .into_iter()
-            .flatten()
-            .flatten();
-        let is_dir = kind.collect::<String>().to_lowercase().starts_with('d');
-        let (paths, name) = (
-            self.arguments(bound.get("path")),
-            self.arguments(bound.get("name")),
-        );
+        let kind = ["itemtype", "type"].map(|it| bound.texts(it).unwrap_or_default().concat());
+        let is_dir = kind.concat().to_lowercase().starts_with('d');
+        let [paths, name] = ["path", "name"].map(|it| self.arguments(bound.get(it)));
         let joint = if name.is_empty() { " " } else { "/" };
         let program = if is_dir { "mkdir" } else { "tee" };
         format!("{program} {}", [paths, name].concat().join(joint))
@@ -354,15 +300,10 @@ impl Translator {
             Some(stage) => self.arguments(&stage.words[1..]),
             None => self.arguments(list),
         };
-        let dir = self
-            .arguments(bound.get("workingdirectory"))
-            .pop()
-            .unwrap_or(".".into());
+        let dir = self.arguments(bound.get("workingdirectory")).pop();
+        let (dir, arguments) = (dir.unwrap_or(".".into()), arguments.join(" "));
         let end = if bound.has("wait") { "; :" } else { " &" };
-        format!(
-            "( cd {dir}; {program} {} >/dev/null 2>&1{end} )",
-            arguments.join(" ")
-        )
+        format!("( cd {dir}; {program} {arguments} >/dev/null 2>&1{end} )")
     }
 
     fn for_each_object(&mut self, args: &[Word]) -> String {

@@ -27,16 +27,10 @@ fn joined(node: &Node) -> Option<Vec<&Node>> {
 
 /// Windows PowerShell has no `&&`.
 fn chain(commands: &[&Node], visits: &mut usize) -> Option<String> {
-    let mut texts = Vec::new();
-    for command in commands {
-        let text = command_text(command, visits)?;
-        texts.push(if texts.is_empty() {
-            text
-        } else {
-            format!("if ($?) {{ {text} }}")
-        });
-    }
-    Some(texts.join("; "))
+    let texts = commands.iter().map(|it| command_text(it, visits));
+    let texts = texts.collect::<Option<Vec<_>>>()?.into_iter();
+    let line = texts.reduce(|line, next| format!("{line}; if ($?) {{ {next} }}"));
+    Some(line.unwrap_or_default())
 }
 
 fn command_text(node: &Node, visits: &mut usize) -> Option<String> {
@@ -53,12 +47,10 @@ fn command_text(node: &Node, visits: &mut usize) -> Option<String> {
             }
             let words: Option<Vec<_>> = words.iter().map(|it| source(it).map(word)).collect();
             let words = words?.join(" ");
-            let call = if words.starts_with(['\'', '"']) {
-                "& "
-            } else {
-                ""
-            };
-            Some(format!("{text}{call}{words}"))
+            if words.starts_with(['\'', '"']) {
+                text += "& ";
+            }
+            Some(text + &words)
         }
         // The way back would hide the status, so that is printed first.
         NodeKind::Subshell { body, redirects } if redirects.is_empty() => {

@@ -1,19 +1,16 @@
 //! Statements and pipelines, with PowerShell's rules for `$?` and `$LASTEXITCODE`.
 
-use super::syntax::{Part, Stage, Statement, Word, bare, only_stage};
-use super::values::{is_expression, literal, variable_name};
+use super::syntax::{Joint, Part, Stage, Statement, Word, bare, only_stage};
+use super::values::{is_expression, literal, starts_expression, variable_name};
 use super::{HARMLESS, MAYBE, Translator, repeated};
 
 const SUCCEEDED: &str = "[ $? -eq 0 ]";
 
 impl Translator {
     pub(super) fn block(&mut self, block: &[Statement]) -> String {
-        let statements: Vec<_> = block.iter().map(|it| self.statement(it)).collect();
-        if statements.is_empty() {
-            ":".into()
-        } else {
-            statements.join("; ")
-        }
+        let statements = block.iter().map(|it| self.statement(it));
+        let joined = statements.reduce(|line, next| line + "; " + &next);
+        joined.unwrap_or(":".into())
     }
 
     fn statement(&mut self, statement: &Statement) -> String {
@@ -21,11 +18,8 @@ impl Translator {
             return self.chain(statement, None);
         };
         let name = variable_name(target);
-        let assign = if target.starts_with("env:") {
-            "export "
-        } else {
-            ""
-        };
+        let is_exported = target.starts_with("env:");
+        let assign = if is_exported { "export " } else { "" };
         let words = match &statement.pipelines[..] {
             [(stages, _)] if stages.len() == 1 && is_expression(&stages[0]) => &stages[0].words,
             _ => {
@@ -65,10 +59,11 @@ impl Translator {
                 let code = variable_name("lastexitcode");
                 bash = format!("{{ {bash}; {code}=$?; [ ${code} -eq 0 ]; }}");
             }
-            text += &match *joint {
-                "" => bash,
-                "&" => format!("{{ {bash} & }}"),
-                _ => format!("{bash} {joint} "),
+            text += &match joint {
+                None => bash,
+                Some(Joint::Background) => format!("{{ {bash} & }}"),
+                Some(Joint::And) => format!("{bash} && "),
+                Some(Joint::Or) => format!("{bash} || "),
             };
         }
         text
@@ -102,13 +97,8 @@ impl Translator {
             bash = format!("( set -o pipefail; {bash} )");
         }
         // Windows PowerShell takes any redirected line of standard error for a failure.
-        let redirects_errors = |stage: &Stage| {
-            stage
-                .redirections
-                .iter()
-                .any(|it| it.0.starts_with(['2', '*']))
-        };
-        if programs > 0 && stages.iter().any(redirects_errors) {
+        let mut redirections = stages.iter().flat_map(|stage| &stage.redirections);
+        if programs > 0 && redirections.any(|it| it.0.starts_with(['2', '*'])) {
             bash = format!("{{ {bash} && {MAYBE}; }}");
         }
         (bash, programs > 0)
@@ -150,54 +140,49 @@ impl Translator {
         let (first, rest) = words.split_first()?;
         let keyword = bare(first)?.to_lowercase();
         let parts: Vec<_> = rest.iter().map_while(|word| word.first()).collect();
-        let (text, used) = match (keyword.as_str(), &parts[..]) {
+        let (text, more) = match (keyword.as_str(), &parts[..]) {
             ("if", _) => self.branches(words)?,
             ("foreach", [Part::Group(head), Part::Script(body), ..]) => {
-                (self.for_each(head, body), 3)
+                (self.for_each(head, body), &rest[2..])
             }
             ("function" | "filter", [Part::Bare(name), ..]) => {
-                let (at, body) = first_script(rest)?;
+                let (body, more) = first_script(rest)?;
                 let name = name.to_lowercase();
-                name.chars()
-                    .all(|c| c.is_alphanumeric() || "-_".contains(c))
-                    .then_some(())?;
+                let is_plain = |c: char| c.is_alphanumeric() || "-_".contains(c);
+                name.chars().all(is_plain).then_some(())?;
                 self.functions.insert(name.clone());
-                (
-                    format!("{name}() {{ {}; }}", self.script_block(body)),
-                    at + 2,
-                )
+                (format!("{name}() {{ {}; }}", self.script_block(body)), more)
             }
-            ("try" | "finally", [Part::Script(body), ..]) => (self.block(body), 2),
+            ("try" | "finally", [Part::Script(body), ..]) => (self.block(body), &rest[1..]),
             ("catch" | "trap", _) => {
-                let (at, body) = first_script(rest)?;
-                (format!("if {MAYBE}; then {}; fi", self.block(body)), at + 2)
+                let (body, more) = first_script(rest)?;
+                (format!("if {MAYBE}; then {}; fi", self.block(body)), more)
             }
-            ("while" | "for" | "do" | "switch" | "param" | "default", _) => {
-                (self.harmless(rest), words.len())
-            }
-            ("throw", _) => (format!("{}; exit 1", self.harmless(rest)), words.len()),
-            ("exit", _) => {
-                let status = self.expression(rest).pop().unwrap_or("0".into());
-                (format!("exit {status}"), words.len())
-            }
-            ("return", []) => ("return 0".into(), 1),
-            ("return", _) => (
-                format!("{}; return 0", self.words_as_statement(rest)),
-                words.len(),
-            ),
-            ("break" | "continue", _) => (keyword, words.len()),
-            _ => return None,
+            ("return", []) => ("return 0".into(), rest),
+            _ => return self.keyword_with_operands(&keyword, rest),
         };
-        Some(match &words[used..] {
+        Some(match more {
             [] => text,
             more => format!("{text}; {}", self.words_as_statement(more)),
+        })
+    }
+
+    /// A keyword that takes all the words after it.
+    fn keyword_with_operands(&mut self, keyword: &str, rest: &[Word]) -> Option<String> {
+        Some(match keyword {
+            "while" | "for" | "do" | "switch" | "param" | "default" => self.harmless(rest),
+            "throw" => format!("{}; exit 1", self.harmless(rest)),
+            "exit" => format!("exit {}", self.expression(rest).pop().unwrap_or("0".into())),
+            "return" => format!("{}; return 0", self.words_as_statement(rest)),
+            "break" | "continue" => keyword.to_owned(),
+            _ => return None,
         })
     }
 
     pub(super) fn words_as_statement(&mut self, words: &[Word]) -> String {
         match self.keyword(words) {
             Some(text) => text,
-            None if super::values::starts_expression(words) => self.expression_statement(words),
+            None if starts_expression(words) => self.expression_statement(words),
             None => self.command(words, false).0,
         }
     }
@@ -207,47 +192,39 @@ impl Translator {
         format!("{}; :", self.block(body))
     }
 
-    /// An `if` with its other branches, and how many words they take.
-    fn branches(&mut self, words: &[Word]) -> Option<(String, usize)> {
-        let (mut arms, mut otherwise, mut used) = (Vec::new(), None, 0);
-        while let Some(keyword) = words.get(used).and_then(bare) {
-            let parts: Vec<_> = words[used + 1..]
+    /// An `if` with its other branches, and the words that follow them.
+    fn branches<'w>(&mut self, mut words: &'w [Word]) -> Option<(String, &'w [Word])> {
+        let (mut arms, mut otherwise) = (Vec::new(), String::new());
+        while let Some(keyword) = words.first().and_then(bare) {
+            let parts: Vec<_> = words[1..]
                 .iter()
                 .take(2)
                 .map_while(|it| it.first())
                 .collect();
-            match (keyword.to_lowercase().as_str(), used, &parts[..]) {
+            match (keyword.to_lowercase().as_str(), arms.len(), &parts[..]) {
                 ("if", 0, [Part::Group(test), Part::Script(body)])
                 | ("elseif", 1.., [Part::Group(test), Part::Script(body)]) => {
-                    arms.push((self.condition(test), self.block(body)));
-                    used += 3;
+                    arms.push([self.condition(test), self.block(body)]);
+                    words = &words[3..];
                 }
                 ("else", 1.., [Part::Script(body), ..]) => {
-                    otherwise = Some(self.block(body));
-                    used += 2;
+                    otherwise = format!("; else {}", self.block(body));
+                    words = &words[2..];
                     break;
                 }
                 _ => break,
             }
         }
-        let text = match (&arms[..], otherwise) {
+        let text = match (&arms[..], otherwise.as_str()) {
             ([], _) => return None,
             // A branch that is not taken leaves `$?` as it was.
-            ([(test, body)], None) if test == SUCCEEDED => format!("{test} && {{ {body}; }}"),
-            (_, otherwise) => {
-                let arms: Vec<_> = arms
-                    .iter()
-                    .map(|(test, body)| format!("{test}; then {body}"))
-                    .collect();
-                let otherwise = otherwise.map(|body| format!("; else {body}"));
-                format!(
-                    "if {}{}; fi",
-                    arms.join("; elif "),
-                    otherwise.unwrap_or_default()
-                )
+            ([[test, body]], "") if test == SUCCEEDED => format!("{test} && {{ {body}; }}"),
+            _ => {
+                let arms: Vec<_> = arms.iter().map(|arm| arm.join("; then ")).collect();
+                format!("if {}{otherwise}; fi", arms.join("; elif "))
             }
         };
-        Some((text, used))
+        Some((text, words))
     }
 
     fn condition(&mut self, test: &[Statement]) -> String {
@@ -264,10 +241,8 @@ impl Translator {
         };
         for (operator, other, joint) in [("-and", "-or", " && "), ("-or", "-and", " || ")] {
             if words.iter().any(operators(operator)) && !words.iter().any(operators(other)) {
-                let terms: Vec<_> = words
-                    .split(operators(operator))
-                    .map(|it| self.truth(it))
-                    .collect();
+                let terms = words.split(operators(operator));
+                let terms: Vec<_> = terms.map(|it| self.truth(it)).collect();
                 return format!("{{ {}; }}", terms.join(joint));
             }
         }
@@ -298,16 +273,11 @@ impl Translator {
             }
             _ => return format!("{{ : {}; {MAYBE}; }}", self.expression(words).join(" ")),
         };
-        let name = if name == "?" {
-            name.clone()
-        } else {
-            variable_name(name)
-        };
-        let quote = if name == "?" { "" } else { "\"" };
-        format!(
-            "[ {quote}${name}{quote} {} 0 ]",
-            if is_zero { "-eq" } else { "-ne" }
-        )
+        let op = if is_zero { "-eq" } else { "-ne" };
+        match name.as_str() {
+            "?" => format!("[ $? {op} 0 ]"),
+            _ => format!("[ \"${}\" {op} 0 ]", variable_name(name)),
+        }
     }
 
     fn is_success(&self, variable: &str) -> bool {
@@ -318,31 +288,23 @@ impl Translator {
         if let Some([variable, _, items @ ..]) = only_stage(head).map(|stage| &stage.words[..])
             && let [Part::Variable(name)] = &variable[..]
         {
-            let items = match super::values::starts_expression(items) {
+            let items = match starts_expression(items) {
                 true => self.expression(items).join(" "),
                 false => format!("\"$( {} )\"", self.words_as_statement(items)),
             };
             self.lists.remove(name);
-            return format!(
-                "for {} in {items}; do {}; done",
-                variable_name(name),
-                self.block(body)
-            );
+            let (name, body) = (variable_name(name), self.block(body));
+            return format!("for {name} in {items}; do {body}; done");
         }
-        format!(
-            "{HARMLESS} \"$( {} )\"; {}",
-            self.block(head),
-            repeated(&self.block(body))
-        )
+        let (head, body) = (self.block(head), self.block(body));
+        format!("{HARMLESS} \"$( {head} )\"; {}", repeated(&body))
     }
 }
 
-fn first_script(words: &[Word]) -> Option<(usize, &[Statement])> {
-    words
-        .iter()
-        .enumerate()
-        .find_map(|(at, word)| match &word[..] {
-            [Part::Script(body)] => Some((at, &body[..])),
-            _ => None,
-        })
+/// The first script block among the words, and the words after it.
+fn first_script(words: &[Word]) -> Option<(&[Statement], &[Word])> {
+    (0..words.len()).find_map(|at| match &words[at][..] {
+        [Part::Script(body)] => Some((&body[..], &words[at + 1..])),
+        _ => None,
+    })
 }

@@ -9,13 +9,26 @@ const CONTINUATIONS: &[&str] = &["else", "elseif", "catch", "finally", "until"];
 
 pub type Block = Vec<Statement>;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Statement {
     /// The variable that takes its output. A member, an element or a `+=` has an empty name.
     pub target: Option<String>,
-    /// Each with the `&&`, `||` or `&` that follows it, if any.
-    pub pipelines: Vec<(Vec<Stage>, &'static str)>,
+    /// Each with the operator that follows it.
+    pub pipelines: Vec<(Vec<Stage>, Option<Joint>)>,
 }
+
+#[derive(Clone, Copy, Debug)]
+pub enum Joint {
+    And,
+    Or,
+    Background,
+}
+
+const JOINTS: &[(&str, Joint)] = &[
+    ("&&", Joint::And),
+    ("||", Joint::Or),
+    ("&", Joint::Background),
+];
 
 #[derive(Debug, Default)]
 pub struct Stage {
@@ -51,16 +64,9 @@ pub fn bare(word: &Word) -> Option<&str> {
 
 /// The only stage of a block, if it has just one.
 pub fn only_stage(block: &[Statement]) -> Option<&Stage> {
-    match block {
-        [
-            Statement {
-                target: None,
-                pipelines,
-            },
-        ] => match &pipelines[..] {
-            [(stages, "")] if stages.len() == 1 => stages.first(),
-            _ => None,
-        },
+    let [statement] = block else { return None };
+    match (&statement.target, &statement.pipelines[..]) {
+        (None, [(stages, None)]) if stages.len() == 1 => stages.first(),
         _ => None,
     }
 }
@@ -128,25 +134,16 @@ impl<'a> Parser<'a> {
     }
 
     fn statement(&mut self, is_table: bool) -> Option<Statement> {
-        let mut statement = Statement {
-            target: self.target(is_table),
-            ..Statement::default()
-        };
+        let (target, mut pipelines) = (self.target(is_table), Vec::new());
         loop {
-            let mut stages = Vec::new();
-            loop {
-                self.skip_blanks(true);
+            let mut stages = vec![self.stage()?];
+            while !self.rest.starts_with("||") && self.eat("|") {
                 stages.push(self.stage()?);
-                if self.rest.starts_with("||") || !self.eat("|") {
-                    break;
-                }
             }
-            let joint = ["&&", "||", "&"].into_iter().find(|it| self.eat(it));
-            statement
-                .pipelines
-                .push((stages, joint.unwrap_or_default()));
-            if matches!(joint, None | Some("&")) {
-                return Some(statement);
+            let joint = JOINTS.iter().find(|it| self.eat(it.0)).map(|it| it.1);
+            pipelines.push((stages, joint));
+            if matches!(joint, None | Some(Joint::Background)) {
+                return Some(Statement { target, pipelines });
             }
         }
     }
@@ -166,9 +163,9 @@ impl<'a> Parser<'a> {
     }
 
     fn stage(&mut self) -> Option<Stage> {
-        let is_call = self.eat("&") || self.eat(". ");
+        self.skip_blanks(true);
         let mut stage = Stage {
-            is_call,
+            is_call: self.eat("&") || self.eat(". "),
             ..Stage::default()
         };
         loop {
@@ -240,11 +237,8 @@ impl<'a> Parser<'a> {
                 break;
             }
             let opens_group = c == '(' && bare(&word).is_some();
-            if c.is_whitespace()
-                || ";|&,){}".contains(c)
-                || opens_group
-                || self.rest.starts_with("`\n")
-            {
+            let is_break = c.is_whitespace() || self.rest.starts_with("`\n");
+            if is_break || ";|&,){}".contains(c) || opens_group {
                 break;
             }
             self.next();
@@ -334,11 +328,8 @@ impl<'a> Parser<'a> {
         } else {
             let start = self.rest;
             self.take_while(is_name);
-            if self
-                .rest
-                .strip_prefix(':')
-                .is_some_and(|it| it.starts_with(is_name))
-            {
+            let after_drive = self.rest.strip_prefix(':');
+            if after_drive.is_some_and(|it| it.starts_with(is_name)) {
                 self.next();
                 self.take_while(is_name);
             }

@@ -72,7 +72,7 @@ pub fn starts_expression(words: &[Word]) -> bool {
     }
 }
 
-fn is_comma(word: &Word) -> bool {
+pub fn is_comma(word: &Word) -> bool {
     matches!(word[..], [Part::Comma])
 }
 
@@ -98,11 +98,7 @@ impl Translator {
             }
             _ => (word, true),
         };
-        let mut text = if is_known {
-            String::new()
-        } else {
-            COMPUTED.to_owned()
-        };
+        let mut text = String::from(if is_known { "" } else { COMPUTED });
         for part in parts {
             match part {
                 Part::Quoted(quoted) if quoted.is_empty() => {}
@@ -176,13 +172,16 @@ impl Translator {
         if let Some(write) = self.file_method(words) {
             return vec![format!("\"$( {write} )\"")];
         }
-        let groups = words.iter().filter(|word| {
-            word.iter()
-                .any(|part| matches!(part, Part::Group(_) | Part::Script(_)))
-        });
-        let mut items = self.arguments(groups);
+        let is_group = |part: &Part| matches!(part, Part::Group(_) | Part::Script(_));
+        let groups = words.iter().filter(|word| word.iter().any(is_group));
+        vec![COMPUTED.to_owned() + &self.substitutions(groups).concat()]
+    }
+
+    /// Those of the arguments that run commands.
+    fn substitutions<'w>(&mut self, words: impl IntoIterator<Item = &'w Word>) -> Vec<String> {
+        let mut items = self.arguments(words);
         items.retain(|item| item.contains("$("));
-        vec![COMPUTED.to_owned() + &items.concat()]
+        items
     }
 
     /// An expression by itself prints its value.
@@ -192,9 +191,7 @@ impl Translator {
 
     /// A command that changes nothing, but for the commands in its arguments.
     pub(super) fn harmless(&mut self, words: &[Word]) -> String {
-        let mut items = self.arguments(words);
-        items.retain(|item| item.contains("$("));
-        format!("{HARMLESS} {}", items.join(" "))
+        format!("{HARMLESS} {}", self.substitutions(words).join(" "))
     }
 
     /// `[IO.File]::WriteAllText(path, text)` and its like.
@@ -216,8 +213,6 @@ impl Translator {
 
 /// Whether it has wildcards, and nothing else that bash would read.
 fn is_pattern(text: &str) -> bool {
-    text.contains(['*', '?'])
-        && text
-            .chars()
-            .all(|c| c.is_alphanumeric() || "*?_-./\\:".contains(c))
+    let is_plain = |c: char| c.is_alphanumeric() || "*?_-./\\:".contains(c);
+    text.contains(['*', '?']) && text.chars().all(is_plain)
 }
