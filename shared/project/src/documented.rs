@@ -6,10 +6,11 @@
 use std::path::Path;
 
 use sage_policy::text::shell_word;
-use sage_tools::{Action, CommandKind, Context, Files, Step, data, strings};
+use sage_tools::{Context, Files, Step, data, strings};
 use serde_json::Value;
 
-use crate::{Disk, TaskScript};
+use crate::script::is_unknown;
+use crate::{Disk, TaskScript, items};
 
 const INSTRUCTIONS: &[&str] = &[
     "AGENTS.md",
@@ -31,27 +32,19 @@ const MOST_COMMANDS: usize = 16;
 pub fn documented_tests(root: &Path) -> Vec<String> {
     let context = Context::new(&Disk, root);
     let mut lines = Vec::new();
-    for file in INSTRUCTIONS {
-        lines.extend(in_markdown(
-            &Disk.read(&root.join(file)).unwrap_or_default(),
-        ));
+    for text in INSTRUCTIONS.iter().flat_map(|it| Disk.read(&root.join(it))) {
+        lines.extend(in_markdown(&text));
     }
     let workflows = root.join(".github/workflows");
     for name in Disk.list(&workflows) {
         lines.extend(in_workflow(&data(&workflows.join(name), &context)));
     }
     let gitlab = data(&root.join(".gitlab-ci.yml"), &context);
-    let jobs = gitlab
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| says_tests(name));
-    lines.extend(jobs.map(|(_, job)| strings(&job["script"]).join("\n")));
-    let mut commands: Vec<_> = lines
-        .iter()
-        .take(4 * MOST_COMMANDS)
-        .filter_map(|it| unknown_run(it, root))
-        .collect();
+    for (name, job) in gitlab.as_object().into_iter().flatten() {
+        lines.extend(says_tests(name).then(|| strings(&job["script"]).join("\n")));
+    }
+    lines.truncate(4 * MOST_COMMANDS);
+    let mut commands: Vec<_> = lines.iter().flat_map(|it| unknown_run(it, root)).collect();
     commands.sort();
     commands.dedup();
     commands.truncate(MOST_COMMANDS);
@@ -82,24 +75,15 @@ fn in_markdown(text: &str) -> Vec<String> {
     let (mut commands, mut lines, mut lead) = (Vec::new(), text.lines().map(str::trim), "");
     while let Some(line) = lines.next() {
         if line.starts_with("```") {
-            let block: Vec<_> = lines
-                .by_ref()
-                .take_while(|it| !it.starts_with("```"))
-                .collect();
-            let block: Vec<_> = block.iter().map(|it| it.trim_start_matches("$ ")).collect();
+            let block = lines.by_ref().take_while(|it| !it.starts_with("```"));
+            let block: Vec<_> = block.map(|it| it.trim_start_matches("$ ")).collect();
+            let ends_group = |next: &&str| next.is_empty() || next.starts_with('#');
             for (at, line) in block.iter().enumerate() {
                 let above = block[..at].last().and_then(|it| it.strip_prefix('#'));
-                let is_alone = block
-                    .get(at + 1)
-                    .is_none_or(|it| it.is_empty() || it.starts_with('#'));
-                let remark = line
-                    .split_once(" #")
-                    .map(|it| it.1)
-                    .or(above.filter(|_| is_alone));
-                if remark
-                    .or((block.len() == 1).then_some(lead))
-                    .is_some_and(says_tests)
-                {
+                let above = above.filter(|_| block.get(at + 1).is_none_or(ends_group));
+                let beside = line.split_once(" #").map(|it| it.1);
+                let remark = beside.or(above).or((block.len() == 1).then_some(lead));
+                if remark.is_some_and(says_tests) {
                     commands.push((*line).to_owned());
                 }
             }
@@ -122,10 +106,8 @@ fn in_markdown(text: &str) -> Vec<String> {
 fn in_workflow(workflow: &Value) -> Vec<String> {
     let mut commands = Vec::new();
     for (id, job) in workflow["jobs"].as_object().into_iter().flatten() {
-        let steps = job["steps"].as_array().into_iter().flatten();
-        let runs: Vec<_> = steps
-            .filter_map(|step| Some((step, step["run"].as_str()?)))
-            .collect();
+        let runs = items(&job["steps"]).filter_map(|step| Some((step, step["run"].as_str()?)));
+        let runs: Vec<_> = runs.collect();
         for (at, (step, run)) in runs.iter().enumerate() {
             let is_last = at + 1 == runs.len()
                 && runs.iter().all(|it| !it.1.contains("test") || it.1 == *run);
@@ -142,34 +124,26 @@ fn in_workflow(workflow: &Value) -> Vec<String> {
 
 /// The last command of `text`, if no table knows it and its status would show a failure.
 fn unknown_run(text: &str, root: &Path) -> Option<String> {
-    let is_unknown = |step: &&Step| matches!(step.kind, CommandKind::Tool(Action::Unknown { .. }));
-    let script = TaskScript::read(text, root, root);
-    let step = script.line.steps.iter().rfind(is_unknown)?;
+    let TaskScript {
+        line, all_steps, ..
+    } = TaskScript::read(text, root, root);
+    let step = line.steps.iter().rfind(|it| is_unknown(it))?;
     // The steps behind a script come ahead of it.
-    let inner = script
-        .all_steps
-        .iter()
-        .filter(is_unknown)
-        .rfind(|it| !script.line.steps.iter().any(|own| own.typed == it.typed));
+    let is_inner = |step: &Step| line.steps.iter().all(|own| own.typed != step.typed);
+    let inner = all_steps.iter().rfind(|it| is_unknown(it) && is_inner(it));
     let is_plain =
         step.call.words.iter().all(|word| !word.is_computed()) && !step.call.words.is_empty();
     let counts = is_plain
         && step.decides_status
         && inner.is_none_or(|it| it.decides_status)
-        && !script
-            .all_steps
+        && !all_steps
             .iter()
             .any(|it| it.is_test() || it.shows_elsewhere())
         && !words(&step.typed).any(|word| is_among(OTHER_JOBS, word));
-    let dir = step
-        .dir()
-        .filter(|_| counts)?
-        .strip_prefix(root)
-        .ok()?
-        .to_str()?;
-    Some(match dir {
+    let dir = step.dir().filter(|_| counts)?.strip_prefix(root).ok()?;
+    Some(match dir.to_str()? {
         "" => step.typed.clone(),
-        _ => format!("cd {} && {}", shell_word(dir), step.typed),
+        dir => format!("cd {} && {}", shell_word(dir), step.typed),
     })
 }
 

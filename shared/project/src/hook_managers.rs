@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use sage_policy::RepoPath;
 use sage_policy::text::shell_word;
-use sage_tools::{Context, Invocation, strings};
+use sage_tools::{Context, Files, Invocation, data, strings};
 use serde_json::Value;
 
-use crate::Disk;
+use crate::{Disk, items};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HookManager {
@@ -34,6 +34,15 @@ const FILE_TYPES: &[(&str, &[&str])] = &[
 const HARMLESS_KEYS: &[&str] = &[
     "commands", "env", "fail_on_changes", "fail_text", "follow", "group", "interactive", "jobs", "name", "parallel",
     "piped", "priority", "run", "scripts", "stage_fixed", "tags",
+];
+
+const LEFTHOOK_CONFIGS: &[&str] = &[
+    "lefthook.yml",
+    "lefthook.yaml",
+    ".lefthook.yml",
+    ".lefthook.yaml",
+    "lefthook.toml",
+    "lefthook.json",
 ];
 
 impl HookManager {
@@ -59,7 +68,7 @@ impl HookManager {
 
     /// The manager that a hook's own command calls on the staged files.
     pub fn of_command(call: &Invocation) -> Option<Self> {
-        let args: Vec<_> = call.args().iter().map(|it| it.text.as_str()).collect();
+        let args: Vec<_> = call.arg_texts().collect();
         match (call.program(), &args[..]) {
             _ if !call.env.is_empty() => None,
             ("pre-commit" | "prek", ["run"]) => Some(Self::PreCommit),
@@ -72,73 +81,50 @@ impl HookManager {
     pub fn commands(self, root: &Path, files: &[&RepoPath]) -> Vec<(RepoPath, String)> {
         let config = |names: &[&str]| {
             let path = names.iter().map(|it| root.join(it)).find(|it| it.is_file());
-            path.map_or(Value::Null, |it| {
-                sage_tools::data(&it, &Context::new(&Disk, root))
-            })
+            path.map_or(Value::Null, |it| data(&it, &Context::new(&Disk, root)))
         };
         let is_set = |name: &&str| env::var_os(name).is_some_and(|it| !it.is_empty());
-        let mut commands = Vec::new();
         match self {
             Self::PreCommit if !["SKIP", "PREK_SKIP"].iter().any(is_set) => {
-                pre_commit(&config(&[".pre-commit-config.yaml"]), files, &mut commands);
+                let config = config(&[".pre-commit-config.yaml"]);
+                let local = items(&config["repos"]).filter(|repo| repo["repo"] == "local");
+                let hooks = local.flat_map(|repo| items(&repo["hooks"]));
+                let lines = hooks.filter_map(|hook| pre_commit(&config, hook, files));
+                lines.map(|line| (RepoPath::root(), line)).collect()
             }
             Self::Lefthook if !["LEFTHOOK", "LEFTHOOK_EXCLUDE"].iter().any(is_set) => {
-                let main = config(&[
-                    "lefthook.yml",
-                    "lefthook.yaml",
-                    ".lefthook.yml",
-                    ".lefthook.yaml",
-                    "lefthook.toml",
-                    "lefthook.json",
-                ]);
-                let is_amended = |name: &String| name.contains("lefthook-local");
-                let is_whole = ["extends", "remotes", "glob_matcher"]
-                    .iter()
-                    .all(|it| main.get(it).is_none())
-                    && !sage_tools::Files::list(&Disk, root).iter().any(is_amended);
-                if is_whole {
-                    lefthook(&main["pre-commit"], &RepoPath::root(), files, &mut commands);
+                let main = config(LEFTHOOK_CONFIGS);
+                let has = |key: &&str| main.get(key).is_some();
+                let is_amended = ["extends", "remotes", "glob_matcher"].iter().any(has)
+                    || Disk
+                        .list(root)
+                        .iter()
+                        .any(|it| it.contains("lefthook-local"));
+                match is_amended {
+                    true => Vec::new(),
+                    false => lefthook(&main["pre-commit"], &RepoPath::root(), files),
                 }
             }
-            _ => {}
+            _ => Vec::new(),
         }
-        commands
     }
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn pre_commit(config: &Value, files: &[&RepoPath], commands: &mut Vec<(RepoPath, String)>) {
-    let local = items(&config["repos"]).filter(|repo| repo["repo"] == "local");
-    for hook in local.flat_map(|repo| items(&repo["hooks"])) {
-        let stages = strings(hook.get("stages").unwrap_or(&config["default_stages"]));
-        let is_for_commits = stages.is_empty()
-            || stages
-                .iter()
-                .any(|it| matches!(*it, "commit" | "pre-commit"));
-        let is_a_program = !matches!(
-            hook["language"].as_str(),
-            Some("fail" | "pygrep" | "docker" | "docker_image")
-        );
-        let Some(entry) = hook["entry"]
-            .as_str()
-            .filter(|_| is_for_commits && is_a_program)
-        else {
-            continue;
-        };
-        // File names narrow a runner, perhaps to nothing, unless an inline script drops them.
-        let gets_no_files =
-            hook["pass_filenames"] == false || entry.contains("sh -c ") && !entry.contains('$');
-        let is_due =
-            || hook["always_run"] == true || selects_any([config, hook], files).unwrap_or(false);
-        if gets_no_files && is_due() {
-            let args = strings(&hook["args"]).into_iter().map(shell_word);
-            let words: Vec<_> = [entry.trim().to_owned()].into_iter().chain(args).collect();
-            commands.push((RepoPath::root(), words.join(" ")));
-        }
-    }
+/// The line that a hook of `config` runs, if it is due and nothing narrows it.
+fn pre_commit(config: &Value, hook: &Value, files: &[&RepoPath]) -> Option<String> {
+    let entry = hook["entry"].as_str()?;
+    let stages = strings(hook.get("stages").unwrap_or(&config["default_stages"]));
+    let is_for_commits =
+        stages.is_empty() || stages.contains(&"commit") || stages.contains(&"pre-commit");
+    let language = hook["language"].as_str().unwrap_or_default();
+    let is_a_program = !matches!(language, "fail" | "pygrep" | "docker" | "docker_image");
+    // File names narrow a runner, perhaps to nothing, unless an inline script drops them.
+    let gets_no_files =
+        hook["pass_filenames"] == false || entry.contains("sh -c ") && !entry.contains('$');
+    let is_due = || hook["always_run"] == true || selects_any([config, hook], files) == Some(true);
+    (is_for_commits && is_a_program && gets_no_files && is_due()).then_some(())?;
+    let args = strings(&hook["args"]).into_iter().map(shell_word);
+    Some(args.fold(entry.trim().to_owned(), |line, arg| line + " " + &arg))
 }
 
 /// Whether the filters of a config and of its hook leave a file. `None` if we cannot read a pattern.
@@ -165,40 +151,28 @@ fn selects_any(levels: [&Value; 2], files: &[&RepoPath]) -> Option<bool> {
 }
 
 /// `job` is a hook, a group or a command: the same keys narrow each.
-fn lefthook(
-    job: &Value,
-    dir: &RepoPath,
-    files: &[&RepoPath],
-    commands: &mut Vec<(RepoPath, String)>,
-) {
-    let is_known =
-        |key: &String| HARMLESS_KEYS.contains(&key.as_str()) || key == "glob" || key == "root";
-    if !job.as_object().is_some_and(|job| job.keys().all(is_known)) {
-        return;
-    }
-    let root = job["root"]
-        .as_str()
-        .map(|it| it.trim_start_matches("./").trim_end_matches('/'));
-    let dir = root.map_or(dir.clone(), RepoPath::new);
+fn lefthook(job: &Value, dir: &RepoPath, files: &[&RepoPath]) -> Vec<(RepoPath, String)> {
+    let dir = job["root"].as_str().map_or(dir.clone(), |root| {
+        RepoPath::new(root.trim_start_matches("./").trim_end_matches('/'))
+    });
     let globs = strings(&job["glob"]);
     let mut files = files.to_vec();
     files.retain(|file| {
         file.is_in(&dir) && (globs.is_empty() || globs.iter().any(|it| glob_matches(it, file)))
     });
+    let is_known = |key: &String| HARMLESS_KEYS.contains(&&**key) || key == "glob" || key == "root";
     // With no file left, the job is skipped.
-    if files.is_empty() {
-        return;
+    if files.is_empty() || !job.as_object().is_some_and(|job| job.keys().all(is_known)) {
+        return Vec::new();
     }
-    if let Some(line) = job["run"].as_str().filter(|it| !it.contains("files}")) {
-        commands.push((dir.clone(), line.to_owned()));
-    }
-    let named = job["commands"]
-        .as_object()
-        .into_iter()
-        .flat_map(|it| it.values());
+    let line = job["run"].as_str().filter(|it| !it.contains("files}"));
+    let mut commands = Vec::from_iter(line.map(|line| (dir.clone(), line.to_owned())));
+    let named = job["commands"].as_object().into_iter().flatten();
+    let named = named.map(|(_, command)| command);
     for inner in named.chain(items(&job["jobs"])).chain(job.get("group")) {
-        lefthook(inner, &dir, &files, commands);
+        commands.extend(lefthook(inner, &dir, &files));
     }
+    commands
 }
 
 /// In Lefthook's globs a `*` crosses directories, and the slashes around a `**` must both be there.

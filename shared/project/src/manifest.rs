@@ -20,38 +20,29 @@ pub fn manifest(root: &Path) -> Option<Vec<Recipe>> {
 }
 
 pub(crate) fn load(root: &Path, warnings: &mut Vec<String>) -> Option<Vec<Recipe>> {
-    let (name, read) = MANIFESTS
-        .iter()
-        .find_map(|name| Some((name, read(&root.join(name))?)))?;
-    match read {
+    let is_absent =
+        |it: io::Error| matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    let exists = |name: &&&str| !root.join(name).metadata().is_err_and(is_absent);
+    let name = MANIFESTS.iter().find(exists)?;
+    match read(&root.join(name)) {
         Ok(Parsed { recipes, remarks }) => {
-            warnings.extend(
-                remarks
-                    .iter()
-                    .map(|remark| one_line(&format!("{name}: {remark}"))),
-            );
+            warnings.extend(remarks.iter().map(|it| one_line(&format!("{name}: {it}"))));
             Some(recipes)
         }
         Err(cause) => {
-            warnings.push(one_line(&format!(
-                "{name} is not used, so the recipes are detected: {cause}"
-            )));
+            let warning = format!("{name} is not used, so the recipes are detected: {cause}");
+            warnings.push(one_line(&warning));
             None
         }
     }
 }
 
-/// `None` if there is no such file.
-fn read(path: &Path) -> Option<Result<Parsed, String>> {
-    let bytes = match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return None;
-        }
-        Ok(about) if !about.is_file() => return Some(Err("it is not a file".to_owned())),
-        _ => fs::read(path).map_err(|error| error.to_string()),
-    };
-    let text = bytes.and_then(|bytes| sage_text::decode(&bytes).map_err(|error| error.to_string()));
-    Some(text.and_then(|text| manifest_format::parse(&text)))
+fn read(path: &Path) -> Result<Parsed, Box<dyn std::error::Error>> {
+    if !path.metadata()?.is_file() {
+        return Err("it is not a file".into());
+    }
+    let text = sage_text::decode(&fs::read(path)?)?;
+    Ok(manifest_format::parse(&text)?)
 }
 
 #[derive(Debug, thiserror::Error)]

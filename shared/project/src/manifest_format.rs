@@ -23,12 +23,8 @@ pub struct Parsed {
 }
 
 pub fn parse(text: &str) -> Result<Parsed, String> {
-    let Object {
-        own,
-        inner,
-        mut remarks,
-    } = serde_json::from_str(text).map_err(|error| error.to_string())?;
-    let mut recipes = inner;
+    let file: Object = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let (own, mut recipes, mut remarks) = (file.own, file.inner, file.remarks);
     if recipes.is_empty() {
         recipes.push(own);
     } else if !own.is_empty() {
@@ -40,10 +36,8 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
     }
     for recipe in &mut recipes {
         if let (Some(start), None) = (&recipe.start, recipe.port) {
-            let last = start
-                .split_whitespace()
-                .last()
-                .and_then(|word| word.parse().ok());
+            let last = start.split_whitespace().last();
+            let last = last.and_then(|word| word.parse().ok());
             let port = port_in(start).or(last).unwrap_or(DEFAULT_PORT);
             remarks.push(format!("`{start}` has no `port`, so {port} is assumed"));
             recipe.port = Some(port);
@@ -127,10 +121,8 @@ fn set(recipe: &mut Recipe, key: &str, value: &Value) -> Result<bool, &'static s
         "port" | "startport" if value == "" => {}
         "port" | "startport" => {
             let port = number(value).and_then(|port| u16::try_from(port).ok());
-            recipe.port = Some(
-                port.filter(|port| *port > 0)
-                    .ok_or("a port from 1 to 65535")?,
-            );
+            let port = port.filter(|port| *port > 0);
+            recipe.port = Some(port.ok_or("a port from 1 to 65535")?);
         }
         "readinesspath" => {
             let path = string(value)?;
@@ -152,15 +144,11 @@ fn string(value: &Value) -> Result<&str, &'static str> {
 
 /// A list of strings, or one string. Blank ones are left out.
 fn list(value: &Value) -> Result<Vec<String>, &'static str> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let items: Result<Vec<_>, _> = items.iter().map(string).collect();
-    let items = items.or(Err("a string or a list of strings"))?.into_iter();
-    Ok(items
-        .filter(|item| !item.is_empty())
-        .map(str::to_owned)
-        .collect())
+    let one = std::slice::from_ref(value);
+    let items = value.as_array().map_or(one, Vec::as_slice).iter();
+    let items = items.map(|item| string(item).or(Err("a string or a list of strings")));
+    let kept = items.filter(|item| *item != Ok(""));
+    kept.map(|item| item.map(str::to_owned)).collect()
 }
 
 fn line(value: &Value) -> Result<Option<String>, &'static str> {
@@ -170,17 +158,16 @@ fn line(value: &Value) -> Result<Option<String>, &'static str> {
 
 /// A whole number, also as `8000.0` or `"8000"`.
 fn number(value: &Value) -> Option<u64> {
-    let text = value
-        .as_str()
-        .map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+    let text = match value {
+        Value::String(text) => text.trim().to_owned(),
+        other => other.to_string(),
+    };
     text.strip_suffix(".0").unwrap_or(&text).parse().ok()
 }
 
 fn dir(text: &str) -> Option<RepoPath> {
-    let parts: Vec<_> = text
-        .split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect();
+    let mut parts: Vec<_> = text.split(['/', '\\']).collect();
+    parts.retain(|part| !matches!(*part, "" | "."));
     let leaves =
         text.starts_with(['/', '\\']) || text.get(1..2) == Some(":") || parts.contains(&"..");
     (!leaves).then(|| RepoPath::new(parts.join("/")))

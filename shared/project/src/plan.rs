@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Language, RepoPath};
+use sage_policy::{Language, Reach, RepoPath};
 use sage_tools::Place;
 use serde::Serialize;
 
@@ -45,11 +45,8 @@ fn detected(root: &Path, warnings: &mut Vec<String>) -> Vec<Recipe> {
     let shares = |top: &&Path| {
         RepoPath::within(top, root).is_some_and(|way| way.parts().all(detect::may_hold_projects))
     };
-    detect::recipes(
-        work_tree(root).filter(shares).unwrap_or(root),
-        root,
-        warnings,
-    )
+    let top = work_tree(root).filter(shares).unwrap_or(root);
+    detect::recipes(top, root, warnings)
 }
 
 /// The root of the git work tree that `dir` lies in.
@@ -91,14 +88,12 @@ impl Plan {
         let mut plan = self.clone();
         let root = RepoPath::root();
         let mut declared = Recipe::new(&root, "Declared tests", "declared");
-        for command in commands
-            .iter()
-            .filter(|_| self.source == PlanSource::Detected)
-        {
-            let mut at_root = plan.recipes.iter().filter(|recipe| recipe.dir.is_root());
-            if at_root.any(|recipe| recipe.test.contains(command))
-                || declared.test.contains(command)
-            {
+        if self.source == PlanSource::Manifest {
+            return plan;
+        }
+        for command in commands {
+            let has_it = |recipe: &Recipe| recipe.dir.is_root() && recipe.test.contains(command);
+            if plan.recipes.iter().any(has_it) || has_it(&declared) {
                 continue;
             }
             let is_called = |recipe: &&mut Recipe| match &recipe.covers[..] {
@@ -124,11 +119,8 @@ impl Plan {
     /// Whether a command in `dir` runs that directory's own tests of this language.
     fn runs(&self, command: &str, dir: &RepoPath, language: Option<Language>) -> bool {
         let dir = dir.on_disk(&self.root);
-        let others: Vec<_> = self
-            .recipes
-            .iter()
-            .map(|it| it.dir.on_disk(&self.root))
-            .collect();
+        let others = self.recipes.iter().map(|it| it.dir.on_disk(&self.root));
+        let others: Vec<_> = others.collect();
         language
             .is_some_and(|it| TaskScript::read(command, &dir, &self.root).tests(&dir, it, &others))
     }
@@ -141,28 +133,19 @@ impl Plan {
             descends,
         };
         if !recipe.covers.is_empty() {
-            let covers = recipe.covers.iter();
-            return covers
-                .map(|reach| place(&reach.path, reach.language, reach.descends))
-                .collect();
+            let as_place = |it: &Reach| place(&it.path, it.language, it.descends);
+            return recipe.covers.iter().map(as_place).collect();
         }
 
         // Commands that a person wrote reach all beneath them that no other recipe tests.
-        let others = self
-            .recipes
-            .iter()
-            .filter(|other| *other != recipe && !other.test.is_empty());
-        let others: Vec<_> = others
-            .filter(|other| other.dir.is_in(&recipe.dir))
-            .collect();
+        let mut others: Vec<_> = self.recipes.iter().collect();
+        others.retain(|it| *it != recipe && !it.test.is_empty() && it.dir.is_in(&recipe.dir));
         if others.is_empty() {
             return vec![place(&recipe.dir, None, true)];
         }
         let calls = |recipe: &Recipe, language: Option<Language>| {
-            recipe
-                .test
-                .iter()
-                .any(|it| self.runs(it, &recipe.dir, language))
+            let mut commands = recipe.test.iter();
+            commands.any(|it| self.runs(it, &recipe.dir, language))
                 || language.is_some() && recipe.covers.iter().any(|it| it.language == language)
         };
         let is_taken = |dir: &RepoPath, language| {
@@ -171,16 +154,10 @@ impl Plan {
                 false => dir.is_in(&other.dir),
             })
         };
-        let suites = detect::projects_beneath(&self.root).into_iter();
-        let suites: Vec<_> = suites
-            .filter(|project| project.dir.is_in(&recipe.dir))
-            .collect();
-        let mine = suites
-            .iter()
-            .filter(|project| !is_taken(&project.dir, project.language));
-        let mut places: Vec<_> = mine
-            .map(|project| place(&project.dir, project.language, false))
-            .collect();
+        let mut suites = detect::projects_beneath(&self.root);
+        suites.retain(|project| project.dir.is_in(&recipe.dir));
+        let mine = suites.iter().filter(|it| !is_taken(&it.dir, it.language));
+        let mut places: Vec<_> = mine.map(|it| place(&it.dir, it.language, false)).collect();
         if !suites.iter().any(|project| project.dir == recipe.dir) {
             places.push(place(&recipe.dir, None, false));
         }

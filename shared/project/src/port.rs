@@ -15,18 +15,13 @@ pub fn port_in(text: &str) -> Option<u16> {
         " -p ",
     ];
     text.lines().find_map(|line| {
-        let line = line
-            .trim_start()
-            .to_ascii_lowercase()
-            .replace("import", "")
-            .replace("export", "");
+        let line = line.trim_start().to_ascii_lowercase();
+        let line = line.replace("import", "").replace("export", "");
         if line.starts_with("//") || line.starts_with('#') {
             return None;
         }
         let at = CUES.iter().filter_map(|cue| line.find(cue)).min()?;
         let words = line[at..].split(|c: char| !c.is_alphanumeric());
-        words
-            .filter_map(|word| word.parse().ok())
-            .find(|port| *port > 1024)
+        words.flat_map(str::parse).find(|port| *port > 1024)
     })
 }

@@ -71,8 +71,8 @@ impl Recipe {
         kind.clone_into(&mut self.kind);
     }
 
-    pub(crate) fn serve(&mut self, start: String, port: u16) {
-        self.start = Some(start);
+    pub(crate) fn serve(&mut self, start: impl Into<String>, port: u16) {
+        self.start = Some(start.into());
         self.port = Some(port);
     }
 

@@ -1,8 +1,9 @@
 //! What a shell line does, read as the hooks read it: through its make targets and scripts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sage_policy::Language;
+use sage_policy::text::one_line;
 use sage_tools::{Action, CommandKind, Context, Line, Place, Step};
 
 use crate::Disk;
@@ -44,11 +45,26 @@ const INTERPRETERS: &[&str] = &["bash", "bun", "deno", "node", "php", "python", 
 /// Their operand is a name of the project's choosing, and the steps behind it are judged instead.
 const TASK_RUNNERS: &[&str] = &["just", "make", "npm", "nx", "pnpm", "turbo", "yarn"];
 
+/// A warning if a declared test command is known to run none, as a linter or a type checker is.
+pub fn runs_no_tests(command: &str, root: &Path) -> Option<String> {
+    use Action::{Format, NoTest, Quiet};
+    let steps = TaskScript::read(command, root, root).line.steps;
+    let is_other = |it: &Step| matches!(it.kind, CommandKind::Tool(Quiet | Format | NoTest(_)));
+    (!steps.is_empty() && steps.iter().all(is_other)).then(|| {
+        format!(
+            "`{}` runs no tests, yet `test_commands` lets it count as a test run; \
+             a linter or a type checker belongs under `checks`",
+            one_line(command)
+        )
+    })
+}
+
 pub struct TaskScript {
     pub line: Line,
     /// Each step of the line and of all that it calls, inner ones first.
     pub all_steps: Vec<Step>,
-    rewriter: Option<usize>,
+    /// The first of them that reformats sources, as typed.
+    rewriter: Option<String>,
 }
 
 impl TaskScript {
@@ -56,13 +72,11 @@ impl TaskScript {
     pub fn read(text: &str, dir: &Path, root: &Path) -> Self {
         let context = Context::new(&Disk, root);
         let (line, all_steps) = sage_tools::steps_behind(text, dir, &context);
-        let rewriter = all_steps
-            .iter()
-            .position(|it| it.rewrites_sources(&context));
+        let rewriter = all_steps.iter().find(|it| it.rewrites_sources(&context));
         Self {
             line,
+            rewriter: rewriter.map(|it| it.typed.clone()),
             all_steps,
-            rewriter,
         }
     }
 
@@ -70,37 +84,34 @@ impl TaskScript {
         self.line.steps.iter().any(Step::is_test)
     }
 
+    pub fn runs_tests_safely(&self) -> bool {
+        self.runs_tests() && self.harm().is_none()
+    }
+
     /// Whether it runs a runner that reports in one of these formats.
     pub fn uses(&self, formats: &[&str]) -> bool {
-        let tests = self.line.steps.iter().filter_map(Step::test);
-        tests
-            .flat_map(|test| &test.formats)
-            .any(|it| formats.contains(&it.name))
+        let mut tests = self.line.steps.iter().filter_map(Step::test);
+        tests.any(|test| test.formats.iter().any(|it| formats.contains(&it.name)))
     }
 
     /// The places whose tests of this language it runs.
     pub fn places(&self, language: Language) -> impl Iterator<Item = &Place> {
         let tests = self.line.steps.iter().filter_map(Step::test);
-        tests
-            .flat_map(|test| &test.places)
-            .filter(move |it| it.language == Some(language))
+        let places = tests.flat_map(|test| &test.places);
+        places.filter(move |it| it.language == Some(language))
     }
 
     /// Whether it tests the project in `dir`. `projects` are those of its language that may be nearer.
-    pub fn tests(&self, dir: &Path, language: Language, projects: &[impl AsRef<Path>]) -> bool {
-        let nested = projects
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|it| !dir.starts_with(it));
-        self.places(language).any(|place| {
-            place.path.starts_with(dir) && !nested.clone().any(|it| place.path.starts_with(it))
+    pub fn tests(&self, dir: &Path, language: Language, projects: &[PathBuf]) -> bool {
+        self.places(language).any(|Place { path, .. }| {
+            let is_nearer = |other: &PathBuf| !dir.starts_with(other) && path.starts_with(other);
+            path.starts_with(dir) && !projects.iter().any(is_nearer)
         })
     }
 
     /// The first command that would reformat sources, or has a side effect.
     pub fn harm(&self) -> Option<&str> {
-        let rewriter = self.rewriter.map(|at| self.all_steps[at].typed.as_str());
-        rewriter.or_else(|| self.side_effect())
+        self.rewriter.as_deref().or_else(|| self.side_effect())
     }
 
     /// The first command that would install globally, migrate a database or the like.
@@ -114,12 +125,11 @@ impl TaskScript {
     /// The first command that would change a database or a service which is not just for tests.
     pub fn changes_a_service(&self) -> Option<&str> {
         self.first(|step| {
-            let args = || step.call.args().iter().map(|arg| arg.text.as_str());
             let mut settings = step.call.env.iter().map(|(_, value)| value.text.as_str());
             let is_for_tests = has_word(&step.typed, &["test", "testing"])
                 || settings.any(|value| has_word(value, &["test", "testing"]));
             !is_for_tests
-                && !args().any(|arg| ONLY_LOOKS.contains(&arg))
+                && !step.call.arg_texts().any(|arg| ONLY_LOOKS.contains(&arg))
                 && (has_row(SERVICE_CHANGES, step) || has_service_verb(step))
         })
     }
@@ -140,23 +150,22 @@ fn has_row(table: &[(&[&str], &[&str])], step: &Step) -> bool {
         })
 }
 
+/// Whether no table knows the step's program.
+pub fn is_unknown(step: &Step) -> bool {
+    matches!(step.kind, CommandKind::Tool(Action::Unknown { .. }))
+}
+
 fn has_service_verb(step: &Step) -> bool {
     let program = step.call.program();
-    let is_unknown = matches!(step.kind, CommandKind::Tool(Action::Unknown { .. }));
-    let args = step.call.args().iter().map(|arg| arg.text.as_str());
-    let operands = args.filter(|arg| !arg.starts_with('-')).take(3);
+    let is_interpreter = INTERPRETERS.contains(&program);
+    let operands = step.call.arg_texts().filter(|arg| !arg.starts_with('-'));
     // To a bundler, `src/migrate.ts` is only a file.
-    let is_run = |arg: &&str| {
-        INTERPRETERS.contains(&program) || !arg.contains(['/', '.']) || arg.starts_with("ecto.")
-    };
-    let names = operands
-        .filter(is_run)
-        .filter_map(|arg| arg.rsplit('/').next());
-    (is_unknown || INTERPRETERS.contains(&program))
+    let is_run = |it: &&str| is_interpreter || !it.contains(['/', '.']) || it.starts_with("ecto.");
+    let run = operands.take(3).filter(is_run);
+    let mut names = run.filter_map(|it| it.rsplit('/').next()).chain([program]);
+    (is_unknown(step) || is_interpreter)
         && !TASK_RUNNERS.contains(&program)
-        && names
-            .chain([program])
-            .any(|name| has_word(name, SERVICE_VERBS))
+        && names.any(|name| has_word(name, SERVICE_VERBS))
 }
 
 fn has_word(text: &str, wanted: &[&str]) -> bool {

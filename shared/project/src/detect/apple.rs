@@ -3,9 +3,8 @@
 use sage_policy::Language;
 use sage_policy::text::shell_word;
 
-use super::Found;
 use super::dir::Dir;
-use super::others::with_tests;
+use super::{Found, contains_any};
 use crate::Recipe;
 
 /// Each version of Xcode names its simulators differently, so the shell asks for one.
@@ -43,7 +42,7 @@ pub fn xcode(dir: &Dir) -> Option<Found> {
     let bundle = |end: &str| dir.dirs.iter().find(|name| name.ends_with(end));
     let project = bundle(".xcodeproj")?;
     // The native shell of a Flutter or React Native app comes with a template's tests.
-    let is_app_above = |above: Dir| above.first_of(&["pubspec.yaml", "package.json"]).is_some();
+    let is_app_above = |above: Dir| above.has_any(&["pubspec.yaml", "package.json"]);
     let is_shell = matches!(dir.path.name(), "ios" | "macos") && dir.parents().any(is_app_above);
     (!is_shell).then_some(())?;
     let tests = dir.find_file(&[PACKAGE], |beneath, name| {
@@ -53,12 +52,9 @@ pub fn xcode(dir: &Dir) -> Option<Found> {
 
     let name = project.trim_end_matches(".xcodeproj");
     let shared = dir.child(project).child("xcshareddata").child("xcschemes");
+    let signs = ["<TestableReference", "<TestPlanReference"];
     let testing = (shared.files_ending(".xcscheme"))
-        .filter(|file| {
-            ["<TestableReference", "<TestPlanReference"]
-                .iter()
-                .any(|it| shared.read(file).contains(it))
-        })
+        .filter(|file| contains_any(&shared.read(file), &signs))
         .map(|file| file.trim_end_matches(".xcscheme"));
     let scheme = testing.min_by_key(|it| (*it != name, it.len()));
     let container = match bundle(".xcworkspace") {
@@ -72,7 +68,7 @@ pub fn xcode(dir: &Dir) -> Option<Found> {
     let mut recipe = Recipe::new(&dir.path, "Xcode", "xcode");
     recipe.note(project);
     let test = command(&container, scheme.unwrap_or(name), destination);
-    Some(with_tests(Language::Swift, recipe, Some((tests, test))))
+    Some(Found::new(Language::Swift, recipe).with_tests(tests, test))
 }
 
 fn command(container: &str, scheme: &str, destination: &str) -> String {

@@ -8,6 +8,7 @@ use sage_policy::text::one_line;
 
 use serde_json::Value;
 
+use super::contains_any;
 use super::dir::Dir;
 
 #[rustfmt::skip]
@@ -42,12 +43,12 @@ pub fn broken_beneath(root: &Path) -> Vec<BrokenManifest> {
 pub fn broken_in(dir: &Dir) -> Vec<BrokenManifest> {
     let broken = MANIFESTS
         .iter()
-        .filter(|file| dir.has(file))
+        .filter(|it| dir.has(it))
         .filter_map(|file| {
             let text = dir.read(file);
             let error = syntax_error(file, &text)?;
             // Deeper down, one with placeholders is a generator's template, and parses once it is filled in.
-            let is_template = ["{{", "<%", "{%"].iter().any(|it| text.contains(it));
+            let is_template = contains_any(&text, &["{{", "<%", "{%"]);
             let path = dir.path.join(file);
             (dir.path.is_root() || !is_template).then_some(BrokenManifest { path, error })
         });

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::dir::Dir;
-use crate::Recipe;
+use crate::{Recipe, items};
 
 const FILES: &[&str] = &[
     "compose.yaml",
@@ -24,12 +24,9 @@ pub fn detect(dir: &Dir) -> Option<Recipe> {
     services.retain(|(_, service)| service.get("profiles").is_none());
     // The service that is built here is the app.
     services.sort_by_key(|(_, service)| service.get("build").is_none());
-    let (service, port) = services.into_iter().find_map(|(name, service)| {
-        Some((
-            name,
-            service["ports"].as_array()?.iter().find_map(published)?,
-        ))
-    })?;
+    let (service, port) = services
+        .into_iter()
+        .find_map(|(name, service)| Some((name, items(&service["ports"]).find_map(published)?)))?;
 
     // Under the default project name, `up` would replace a live stack and `down` would remove it.
     let compose = format!("docker compose -p sage-verify-{:08x}", fingerprint(dir));
@@ -45,25 +42,22 @@ pub fn detect(dir: &Dir) -> Option<Recipe> {
 
 /// The host's side of `8080:80`, `127.0.0.1:${PORT:-8080}:80/tcp` or the long form.
 fn published(port: &Value) -> Option<u16> {
-    let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
+    let short = match port {
+        Value::String(short) => short.clone(),
+        long => format!(
+            "{}:{}",
+            as_text(long.get("published")?),
+            as_text(&long["target"])
+        ),
     };
-    let (host, container) = match port.as_str() {
-        Some(short) => short
-            .rsplit_once(':')
-            .map(|(host, container)| (host.to_owned(), container.to_owned()))?,
-        None => (text(port.get("published")?), text(&port["target"])),
-    };
+    let (host, container) = short.rsplit_once(':')?;
     let container: u16 = container.trim_end_matches("/tcp").parse().ok()?;
-    let host = host
-        .trim_end_matches('}')
-        .rsplit([':', '-'])
-        .next()?
-        .parse()
-        .ok()?;
-    (!NOT_HTTP.contains(&container)).then_some(host)
+    let host = host.trim_end_matches('}').rsplit([':', '-']).next()?;
+    host.parse().ok().filter(|_| !NOT_HTTP.contains(&container))
+}
+
+fn as_text(value: &Value) -> String {
+    value.as_str().map_or(value.to_string(), str::to_owned)
 }
 
 /// FNV-1a of the directory's path, which is the same on every run and differs between checkouts.

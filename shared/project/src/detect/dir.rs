@@ -65,11 +65,9 @@ impl<'a> Dir<'a> {
 
     /// What `pick` first finds here or above. It is given each directory, and the way to it.
     pub fn upward<T>(&self, pick: impl Fn(&Path, &str) -> Option<T>) -> Option<T> {
-        let above = self.disk.ancestors();
-        let mut above = above
-            .take_while(|dir| dir.starts_with(self.top))
-            .enumerate();
-        above.find_map(|(up, dir)| pick(dir, &"../".repeat(up)))
+        let above = self.disk.ancestors().enumerate();
+        let mut inside = above.take_while(|(_, dir)| dir.starts_with(self.top));
+        inside.find_map(|(up, dir)| pick(dir, &"../".repeat(up)))
     }
 
     /// The way to the nearest file of this name, here or above.
@@ -95,6 +93,10 @@ impl<'a> Dir<'a> {
 
     pub fn first_of<'n>(&self, paths: &[&'n str]) -> Option<&'n str> {
         paths.iter().copied().find(|path| self.has_path(path))
+    }
+
+    pub fn has_any(&self, paths: &[&str]) -> bool {
+        self.first_of(paths).is_some()
     }
 
     pub fn files_ending(&self, end: &str) -> impl Iterator<Item = &str> {
@@ -123,7 +125,7 @@ impl<'a> Dir<'a> {
     }
 
     pub fn is_foreign(&self) -> bool {
-        self.has_dir(".git") || self.first_of(NOT_OURS).is_some()
+        self.has_dir(".git") || self.has_any(NOT_OURS)
     }
 
     /// Whether it is a test directory, or lies in one.
@@ -139,8 +141,12 @@ impl<'a> Dir<'a> {
         enter: impl Fn(&Self) -> bool,
         mut pick: impl FnMut(&Self) -> Option<T>,
     ) -> Option<T> {
-        let mut waiting = VecDeque::new();
-        let mut look = |dir: &Self, waiting: &mut VecDeque<_>| {
+        let (mut dir, mut waiting) = (self.clone(), VecDeque::new());
+        let mut budget = 0..SEARCH_LIMIT;
+        loop {
+            if let Some(found) = pick(&dir) {
+                return Some(found);
+            }
             for name in dir.dirs.iter().filter(|name| !names::is_set_aside(name)) {
                 let child = (dir.path.join(name), dir.disk.join(name));
                 match names::is_test_dir(name) || dir.is_for_tests() {
@@ -148,39 +154,42 @@ impl<'a> Dir<'a> {
                     false => waiting.push_back(child),
                 }
             }
-            pick(dir)
-        };
-        let mut found = look(self, &mut waiting);
-        for _ in 0..SEARCH_LIMIT {
-            if found.is_some() {
-                break;
-            }
-            let (path, disk) = waiting.pop_front()?;
-            let dir = Self::open(self.top, path, disk);
-            if !dir.is_foreign() && enter(&dir) {
-                found = look(&dir, &mut waiting);
-            }
+            let next = budget.by_ref().map_while(|_| waiting.pop_front());
+            dir = next
+                .map(|(path, disk)| Self::open(self.top, path, disk))
+                .find(|dir| !dir.is_foreign() && enter(dir))?;
         }
-        found
     }
 
-    /// What `pick` first finds here or in this directory's own test directories.
-    pub fn search_tests<T>(&self, pick: impl Fn(&Self) -> Option<T>) -> Option<T> {
-        let mut tests = self.dirs.iter().filter(|name| names::is_test_dir(name));
-        pick(self).or_else(|| tests.find_map(|name| self.child(name).search(|_| true, &pick)))
+    /// The way to the first file that `wanted` accepts, in the directories that `enter` accepts.
+    pub fn search_files(
+        &self,
+        enter: impl Fn(&Self) -> bool,
+        wanted: impl Fn(&Self, &str) -> bool,
+    ) -> Option<String> {
+        self.search(enter, |dir| {
+            let name = dir.files.iter().find(|name| wanted(dir, name))?;
+            Some(self.way_to(&dir.path.join(name)))
+        })
     }
 
-    /// The first file that `wanted` accepts, short of nested projects, which have a `marker`.
+    /// The same, short of nested projects, which have a `marker`.
     pub fn find_file(
         &self,
         markers: &[&str],
         wanted: impl Fn(&Self, &str) -> bool,
     ) -> Option<String> {
-        let enter = |dir: &Self| dir.is_for_tests() || dir.first_of(markers).is_none();
-        self.search(enter, |dir| {
-            let name = dir.files.iter().find(|name| wanted(dir, name))?;
-            Some(self.way_to(&dir.path.join(name)))
-        })
+        self.search_files(|dir| dir.is_for_tests() || !dir.has_any(markers), wanted)
+    }
+
+    /// The first test file of this language, short of nested projects.
+    pub fn test_file(&self, language: Language, markers: &[&str]) -> Option<String> {
+        self.find_file(markers, |dir, name| dir.is_test(name, language))
+    }
+
+    /// Whether a file here is a source of this language that is placed or named as tests are.
+    pub fn is_test(&self, name: &str, language: Language) -> bool {
+        (self.is_for_tests() || names::is_named_as_test(name)) && names::is_source(name, language)
     }
 
     /// A path beneath this directory, as seen from it.

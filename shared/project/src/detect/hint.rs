@@ -6,7 +6,7 @@ use sage_policy::{Language, Project, RepoPath};
 
 use super::dir::Dir;
 use super::python_env::Env;
-use super::{projects, python, rust, test_script, walk};
+use super::{Found, projects, python, rust, test_script, walk};
 
 /// The commands of the plan that may test `project`, best first. They run in its directory.
 ///
@@ -14,20 +14,17 @@ use super::{projects, python, rust, test_script, walk};
 pub fn hints(root: &Path, project: &Project) -> Vec<String> {
     let dir = Dir::at(root, &project.dir);
     let mut found = projects(&dir).into_iter();
-    let own = found.find(|it| it.language == project.language && !it.recipe.test.is_empty());
+    let own = found.find(|it| it.language == project.language && it.has_tests());
     let is_guess = own.as_ref().is_some_and(|it| it.is_guess);
-    let own = own.map(|mut found| {
-        let (recipe, nested) = (&mut found.recipe, || walk::python_projects(&dir));
+    let own = own.map(|Found { mut recipe, .. }| {
+        let nested = || walk::python_projects(&dir);
         match project.language {
-            Some(Language::Python) => python::leave_out_nested(&dir, recipe, nested),
-            Some(Language::Rust) => rust::add_features(&dir, recipe),
+            Some(Language::Python) => python::leave_out_nested(&dir, &mut recipe, nested),
+            Some(Language::Rust) => rust::add_features(&dir, &mut recipe),
             _ => {}
         }
-        found
-            .recipe
-            .test
-            .join(" && ")
-            .replacen("uv run --frozen", "uv run", 1)
+        let command = recipe.test.join(" && ");
+        command.replacen("uv run --frozen", "uv run", 1)
     });
     let entry = test_script::find(&dir).filter(|entry| {
         let says_more = |(own, language): (&String, _)| {
@@ -38,7 +35,7 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
         entry.script.harm().is_none() && own.as_ref().zip(project.language).is_none_or(says_more)
     });
     let commands = entry.map(|it| it.command).into_iter().chain(own);
-    let typed = |command: String| in_environment(root, &project.dir, &command);
+    let typed = |command: String| Env::of(&dir).by_hand(&command);
     commands.map(typed).map(with_slashes).collect()
 }
 
@@ -57,6 +54,5 @@ fn is_instructed(dir: &Dir, command: &str) -> bool {
 
 /// `command` with the Python environment that the runner, or an earlier `activate`, gave it.
 pub fn in_environment(root: &Path, dir: &RepoPath, command: &str) -> String {
-    let dir = Dir::at(root, dir);
-    Env::of(&dir).by_hand(command)
+    Env::of(&Dir::at(root, dir)).by_hand(command)
 }

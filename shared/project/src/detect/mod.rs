@@ -67,6 +67,15 @@ impl Found {
         }
     }
 
+    /// `file` is one that has tests, if any was found, and `command` runs them.
+    fn with_tests(mut self, file: impl Into<Option<String>>, command: impl Into<String>) -> Self {
+        if let Some(file) = file.into() {
+            self.recipe.note(format!("tests in {file}"));
+            self.recipe.test.push(command.into());
+        }
+        self
+    }
+
     /// Whether only this has tests, or only its program is installed.
     fn is_better_than(&self, rival: &Self) -> bool {
         let is_installed = |it: &Self| {
@@ -111,43 +120,47 @@ const LAST_RESORTS: &[Detector] = &[
 /// At most one for each language: of two ways to build a project, the first unless the other is better.
 fn projects(dir: &Dir) -> Vec<Found> {
     let mut all: Vec<Found> = Vec::new();
-    let add = |found: Found, all: &mut Vec<Found>| match all
-        .iter_mut()
-        .find(|it| it.language == found.language)
-    {
-        Some(rival) if found.is_better_than(rival) => *rival = found,
-        Some(_) => {}
-        None => all.push(found),
-    };
     let detected = DETECTORS.iter().filter_map(|detect| detect(dir));
-    detected
-        .chain(others::by_table(dir))
-        .for_each(|found| add(found, &mut all));
+    for found in detected.chain(others::by_table(dir)) {
+        add(found, &mut all);
+    }
     if !all.iter().any(Found::has_tests)
         && let Some(found) = LAST_RESORTS.iter().find_map(|detect| detect(dir))
-        && test_script::find(dir).is_none_or(|it| it.script.harm().is_some())
+        && !has_test_script(dir)
     {
         add(found, &mut all);
     }
     all
 }
 
-/// The projects with tests that are rooted in exactly this directory, one for each language.
-pub fn projects_at(root: &Path, dir: &RepoPath) -> Vec<Project> {
-    if !dir.parts().all(names::may_hold_projects) {
-        return Vec::new();
+fn add(found: Found, all: &mut Vec<Found>) {
+    match all.iter_mut().find(|it| it.language == found.language) {
+        Some(rival) if found.is_better_than(rival) => *rival = found,
+        Some(_) => {}
+        None => all.push(found),
     }
-    let listed = Dir::at(root, dir);
-    if !dir.is_root() && listed.is_foreign() {
-        return Vec::new();
-    }
-    with_tests(&listed)
 }
 
-fn with_tests(dir: &Dir) -> Vec<Project> {
+fn has_test_script(dir: &Dir) -> bool {
+    test_script::find(dir).is_some_and(|it| it.script.harm().is_none())
+}
+
+fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// The projects with tests that are rooted in exactly this directory, one for each language.
+pub fn projects_at(root: &Path, dir: &RepoPath) -> Vec<Project> {
+    let may_be_one = dir.parts().all(names::may_hold_projects);
+    let listed = may_be_one.then(|| Dir::at(root, dir));
+    let ours = listed.filter(|it| dir.is_root() || !it.is_foreign());
+    ours.iter().flat_map(tested_projects).collect()
+}
+
+fn tested_projects(dir: &Dir) -> Vec<Project> {
     let tested = projects(dir).into_iter().filter(Found::has_tests);
     let mut languages: Vec<_> = tested.map(|found| found.language).collect();
-    if languages.is_empty() && test_script::find(dir).is_some_and(|it| it.script.harm().is_none()) {
+    if languages.is_empty() && has_test_script(dir) {
         languages.push(None);
     }
     let project = |language| Project {

@@ -66,6 +66,10 @@ pub fn is_named_as_test(name: &str) -> bool {
         || suffixes.any(|suffix| stem.ends_with(suffix))
 }
 
+pub fn is_source(name: &str, language: Language) -> bool {
+    Language::of_source(&RepoPath::new(name)) == Some(language)
+}
+
 pub fn is_other_source(name: &str) -> bool {
     (name.rsplit_once('.')).is_some_and(|(_, extension)| is_among(extension, OTHER_SOURCES))
 }
@@ -78,14 +82,12 @@ fn is_support(name: &str) -> bool {
 /// Whether `path` is a source file, of any language, that is named or placed as tests are.
 pub fn is_test_file(path: &RepoPath) -> bool {
     let is_source = Language::of_source(path).is_some() || is_other_source(path.name());
-    let dirs = || path.parts().rev().skip(1);
+    let is_named = is_named_as_test(path.name());
+    let is_placed = path.parts().rev().skip(1).any(is_test_dir);
     // A JVM package path such as `com/example` says nothing of the file.
-    let packaged = path.as_str().split_once("src/test/");
-    let outer = packaged.map_or(path.as_str(), |(outer, _)| outer);
+    let outer = path.as_str().split("src/test/").next().unwrap_or_default();
     // Both signs together mark a test in any language at all.
-    let is_source = is_source || (is_named_as_test(path.name()) && dirs().any(is_test_dir));
-    is_source
+    (is_named && is_placed || is_source && (is_named || is_placed))
         && !is_support(path.name())
         && !outer.split('/').rev().skip(1).any(is_set_aside)
-        && (is_named_as_test(path.name()) || dirs().any(is_test_dir))
 }

@@ -2,9 +2,8 @@
 
 use sage_policy::Language;
 
-use super::Found;
 use super::dir::Dir;
-use super::others::with_tests;
+use super::{Found, contains_any};
 use crate::Recipe;
 
 /// The text of a build file in lower case, if it is the topmost and declares a project.
@@ -25,26 +24,20 @@ pub fn cmake(dir: &Dir) -> Option<Found> {
     let text = dir.read(LISTS);
     let switch = test_switch(&text).map_or(String::new(), |name| format!(" -D{name}=ON"));
     let build = format!("cmake -S . -B {out}{switch} && cmake --build {out}");
-    let enables = |lists: &str| {
-        ["enable_testing(", "include(ctest", "add_test("]
-            .iter()
-            .any(|call| lists.contains(call))
-    };
+    let enables =
+        |text: &str| contains_any(text, &["enable_testing(", "include(ctest", "add_test("]);
     // CTest sees tests only from the directory that switches them on.
     let beneath = ["test", "tests"].into_iter().find(|name| {
         lists.contains(&format!("add_subdirectory({name})"))
             && enables(&dir.read(&format!("{name}/{LISTS}")).to_lowercase())
     });
-    let from = if enables(&lists) {
-        Some(out.to_owned())
-    } else {
-        beneath.map(|name| format!("{out}/{name}"))
-    };
+    let from = beneath.filter(|_| !enables(&lists));
+    let from = from.map_or(out.to_owned(), |name| format!("{out}/{name}"));
     // `ctest` builds nothing, so by itself it would pass on stale programs.
-    let test = from.map(|from| format!("{build} && ctest --test-dir {from} --output-on-failure"));
+    let test = format!("{build} && ctest --test-dir {from} --output-on-failure");
     recipe.build.push(build);
-    let tests = test.map(|test| (LISTS.to_owned(), test));
-    Some(with_tests(Language::C, recipe, tests))
+    let tests = (enables(&lists) || beneath.is_some()).then(|| LISTS.to_owned());
+    Some(Found::new(Language::C, recipe).with_tests(tests, test))
 }
 
 /// The option that builds the tests, unless it is plainly on: `SHOP_BUILD_TESTS`.
@@ -61,12 +54,9 @@ fn test_switch(lists: &str) -> Option<&str> {
             _ => false,
         };
         let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        (matches!(
-            &*call.trim().to_lowercase(),
-            "option" | "cmake_dependent_option"
-        ) && is_for_tests
-            && is_word)
-            .then_some((name, rest))
+        let call = call.trim().to_lowercase();
+        let is_option = matches!(call.as_str(), "option" | "cmake_dependent_option");
+        (is_option && is_for_tests && is_word).then_some((name, rest))
     });
     let (name, rest) = options.min_by_key(|(name, _)| name.len())?;
     (!rest.trim_end().ends_with("ON)")).then_some(name)
@@ -87,7 +77,7 @@ pub fn meson(dir: &Dir) -> Option<Found> {
     };
     let mut recipe = Recipe::new(&dir.path, "Meson", "meson");
     recipe.note(FILE);
-    Some(with_tests(Language::C, recipe, Some((tests, test))))
+    Some(Found::new(Language::C, recipe).with_tests(tests, test))
 }
 
 pub fn bazel(dir: &Dir) -> Option<Found> {
@@ -98,6 +88,5 @@ pub fn bazel(dir: &Dir) -> Option<Found> {
     })?;
     let mut recipe = Recipe::new(&dir.path, "Bazel", "bazel");
     recipe.note(file);
-    let test = "bazel test //...".to_owned();
-    Some(with_tests(None, recipe, Some((tests, test))))
+    Some(Found::new(None, recipe).with_tests(tests, "bazel test //..."))
 }

@@ -1,12 +1,11 @@
 //! Suites that no script or manifest names: only the test files tell their runner.
 
+use sage_policy::Language;
 use sage_policy::text::shell_word;
-use sage_policy::{Language, RepoPath};
 
 use super::dir::Dir;
 use super::node::Package;
-use super::others::with_tests;
-use super::{Found, names};
+use super::{Found, contains_any, names};
 use crate::Recipe;
 
 /// Runners that are installed as packages, with the words that run them once.
@@ -48,15 +47,16 @@ fn other_script(package: &Package) -> Option<String> {
         "watch",
     ];
     let mut names: Vec<_> = package.json["scripts"].as_object()?.keys().collect();
-    names.retain(|name| name.starts_with("test:") && !PARTS.iter().any(|it| name.contains(it)));
+    names.retain(|name| name.starts_with("test:") && !contains_any(name, PARTS));
     let [name] = names[..] else { return None };
-    let script = package.behind(&shell_word(name));
-    (script.runs_tests() && script.harm().is_none()).then(|| package.run(&shell_word(name), ""))
+    let name = shell_word(name);
+    let script = package.behind(&name);
+    script.runs_tests_safely().then(|| package.run(&name, ""))
 }
 
 fn test_source(dir: &Dir, name: &str) -> Option<String> {
-    let is_script = Language::of_source(&RepoPath::new(name)) == Some(Language::JavaScript);
-    (is_script && (dir.is_for_tests() || names::is_named_as_test(name))).then(|| dir.read(name))
+    dir.is_test(name, Language::JavaScript)
+        .then(|| dir.read(name))
 }
 
 /// The command for a test file that imports the runner which comes with Bun or Node.
@@ -68,9 +68,7 @@ fn built_in(source: &str, file: &str) -> Option<String> {
     let (dir, name) = file.rsplit_once('/').unwrap_or((".", file));
     let is_found = dir.split('/').any(|it| it == "test")
         || name.starts_with("test")
-        || [".test.", "-test.", "_test."]
-            .iter()
-            .any(|it| name.contains(it));
+        || contains_any(name, &[".test.", "-test.", "_test."]);
     Some(match name.split_once('.').filter(|_| !is_found) {
         Some((_, end)) => format!("node --test {}/*.{}", shell_word(dir), shell_word(end)),
         None => "node --test".to_owned(),
@@ -83,29 +81,29 @@ fn packaged(package: &Package, name: &str) -> Option<String> {
     Some(format!("{} {words}", package.manager.exec))
 }
 
-/// The first thing that `pick` finds in `dir` or its test directories.
-fn near<T>(dir: &Dir, pick: impl Fn(&Dir, &str) -> Option<T>) -> Option<T> {
-    dir.search_tests(|beneath| beneath.files.iter().find_map(|name| pick(beneath, name)))
+/// What `pick` first finds in `dir` or its own test directories. It is given the way to each file too.
+fn near<T>(dir: &Dir, pick: impl Fn(&Dir, &str, String) -> Option<T>) -> Option<T> {
+    let among = |beneath: &Dir| {
+        let mut files = beneath.files.iter();
+        files.find_map(|name| pick(beneath, name, dir.way_to(&beneath.path.join(name))))
+    };
+    let mut tests = dir.dirs.iter().filter(|name| names::is_test_dir(name));
+    among(dir).or_else(|| tests.find_map(|name| dir.child(name).search(|_| true, among)))
 }
 
 /// Tests for Node or Bun at the root of a repo that has no `package.json`.
 pub fn loose_javascript(dir: &Dir) -> Option<Found> {
     (dir.path.is_root() && !dir.has("package.json")).then_some(())?;
-    let tests = near(dir, |beneath, name| {
-        let file = dir.way_to(&beneath.path.join(name));
-        let command = built_in(&test_source(beneath, name)?, &file)?;
-        Some((file, command))
+    let (command, file) = near(dir, |beneath, name, file| {
+        Some((built_in(&test_source(beneath, name)?, &file)?, file))
     })?;
     let recipe = Recipe::new(&dir.path, "Node", "node");
-    Some(with_tests(Language::JavaScript, recipe, Some(tests)))
+    Some(Found::new(Language::JavaScript, recipe).with_tests(file, command))
 }
 
 /// Bats tests a program from outside, so its project has no language.
 pub fn bats(dir: &Dir) -> Option<Found> {
-    let path = near(dir, |beneath, name| {
-        name.ends_with(".bats").then(|| beneath.path.join(name))
-    })?;
-    let file = dir.way_to(&path);
+    let file = near(dir, |_, name, file| name.ends_with(".bats").then_some(file))?;
     // Projects often keep Bats itself, with its own tests, as a submodule among theirs.
     let kept = [
         "test/bats/bin/bats",
@@ -113,39 +111,26 @@ pub fn bats(dir: &Dir) -> Option<Found> {
         "test/libs/bats/bin/bats",
     ];
     let program = dir.first_of(&kept).unwrap_or("bats");
-    let command = match file.split('/').collect::<Vec<_>>()[..] {
-        [top, _] => format!("{program} {}", shell_word(top)),
-        [top, _, ..] if program == "bats" => format!("bats -r {}", shell_word(top)),
-        _ => format!(
-            "{program} {}",
-            shell_word(file.rsplit_once('/').map_or(".", |it| it.0))
-        ),
+    let folder = file.rsplit_once('/').map_or(".", |it| it.0);
+    let command = match folder.split_once('/') {
+        Some((top, _)) if program == "bats" => format!("bats -r {}", shell_word(top)),
+        _ => format!("{program} {}", shell_word(folder)),
     };
     let recipe = Recipe::new(&dir.path, "Bats", "bats");
-    Some(with_tests(None, recipe, Some((file, command))))
+    Some(Found::new(None, recipe).with_tests(file, command))
 }
 
 pub fn perl(dir: &Dir) -> Option<Found> {
     (dir.has_dir("t") && dir.has_dir("lib")).then_some(())?;
-    let file = dir
-        .child("t")
-        .find_file(&[], |_, name| name.ends_with(".t"))?;
-    let tests = (format!("t/{file}"), "prove -lr t".to_owned());
-    Some(with_tests(
-        None,
-        Recipe::new(&dir.path, "Perl", "perl"),
-        Some(tests),
-    ))
+    let file = dir.child("t").find_file(&[], |_, it| it.ends_with(".t"))?;
+    let recipe = Recipe::new(&dir.path, "Perl", "perl");
+    Some(Found::new(None, recipe).with_tests(format!("t/{file}"), "prove -lr t"))
 }
 
 pub fn pester(dir: &Dir) -> Option<Found> {
     let has = |end: &&str| dir.files_ending(end).next().is_some();
     (dir.path.is_root() && [".ps1", ".psd1", ".psm1"].iter().any(has)).then_some(())?;
     let file = dir.find_file(&[], |_, name| name.to_lowercase().ends_with(".tests.ps1"))?;
-    let tests = (file, "pwsh -Command 'Invoke-Pester -CI'".to_owned());
-    Some(with_tests(
-        Language::Shell,
-        Recipe::new(&dir.path, "Pester", "pester"),
-        Some(tests),
-    ))
+    let recipe = Recipe::new(&dir.path, "Pester", "pester");
+    Some(Found::new(Language::Shell, recipe).with_tests(file, "pwsh -Command 'Invoke-Pester -CI'"))
 }

@@ -7,7 +7,7 @@ use sage_tools::Files;
 use serde_json::Value;
 
 use super::dir::Dir;
-use super::{Found, broken, deno, no_script, others, test_script};
+use super::{Found, broken, contains_any, deno, no_script, test_script};
 use crate::{Disk, Recipe, TaskScript};
 
 pub struct Manager {
@@ -60,18 +60,10 @@ impl<'a> Package<'a> {
     pub fn open(dir: &'a Dir) -> Self {
         let manager = dir.upward(|above, _| {
             let json = Disk.read(&above.join("package.json")).unwrap_or_default();
-            let declared = json
-                .split_once("\"packageManager\"")
-                .and_then(|(_, rest)| rest.split(['"', '@']).nth(1));
-            let locks = |manager: &&Manager| {
-                manager
-                    .lockfiles
-                    .iter()
-                    .any(|file| above.join(file).is_file())
-            };
-            let declared = MANAGERS
-                .iter()
-                .find(|manager| Some(manager.name) == declared);
+            let rest = json.split_once("\"packageManager\"").map(|it| it.1);
+            let name = rest.and_then(|rest| rest.split(['"', '@']).nth(1));
+            let locks = |it: &&Manager| it.lockfiles.iter().any(|it| above.join(it).is_file());
+            let declared = MANAGERS.iter().find(|it| Some(it.name) == name);
             declared.or_else(|| MANAGERS.iter().find(locks))
         });
         Self {
@@ -85,20 +77,22 @@ impl<'a> Package<'a> {
         self.json["scripts"][name].as_str()
     }
 
+    /// Each package that it depends on.
+    fn dependencies(&self) -> impl Iterator<Item = &String> {
+        let tables = ["dependencies", "devDependencies"].map(|it| self.json[it].as_object());
+        tables.into_iter().flatten().flat_map(|table| table.keys())
+    }
+
     pub fn needs(&self, package: &str) -> bool {
-        let mut tables = ["dependencies", "devDependencies"].iter();
-        tables.any(|table| self.json[table].get(package).is_some())
+        self.dependencies().any(|name| name == package)
     }
 
     /// The command that runs a script, with `arguments` handed on to it.
     pub fn run(&self, script: &str, arguments: &str) -> String {
         let manager = self.manager.name;
         // `bun test` is bun's own runner, not the script.
-        let run = if script == "test" && manager != "bun" {
-            ""
-        } else {
-            " run"
-        };
+        let is_short = script == "test" && manager != "bun";
+        let run = if is_short { "" } else { " run" };
         let gap = match (arguments, manager) {
             ("", _) => "",
             (_, "npm") => " -- ",
@@ -114,19 +108,11 @@ impl<'a> Package<'a> {
 
     fn install(&self, is_workspace: bool) -> Option<&'static str> {
         let (dir, manager) = (self.dir, self.manager);
-        let needs = |table: &&str| {
-            self.json[table]
-                .as_object()
-                .is_some_and(|table| !table.is_empty())
-        };
-        if !is_workspace && !["dependencies", "devDependencies"].iter().any(needs) {
+        if !is_workspace && self.dependencies().next().is_none() {
             return None;
         }
-        let mut locks = manager
-            .lockfiles
-            .iter()
-            .filter(|file| !file.contains("workspace"));
-        let is_locked = locks.any(|file| dir.has(file));
+        let mut locks = manager.lockfiles.iter();
+        let is_locked = locks.any(|file| !file.contains("workspace") && dir.has(file));
         Some(match manager.name {
             "yarn" if dir.has(".yarnrc.yml") => "yarn install --immutable",
             // `npm ci` begins by deleting what is installed.
@@ -140,20 +126,18 @@ impl<'a> Package<'a> {
     fn test(&self, is_workspace: bool) -> Option<(&'static str, String)> {
         let nested: &[&str] = if is_workspace { &[] } else { &["package.json"] };
         let mut fallback = None;
+        let finds_nothing = |script: &TaskScript| {
+            script.uses(FINDERS) && self.dir.test_file(Language::JavaScript, nested).is_none()
+                || test_script::is_stale(script, self.dir)
+        };
         for &name in TEST_SCRIPTS {
-            let Some(text) = self.script(name) else {
-                continue;
+            let arguments = match self.script(name).map(str::trim) {
+                Some("ng test") => "--watch=false",
+                Some(_) => "",
+                None => continue,
             };
             let script = self.behind(name);
-            let is_angular = text.trim() == "ng test";
-            let own = script
-                .runs_tests()
-                .then(|| self.run(name, if is_angular { "--watch=false" } else { "" }));
-            let finds_nothing = |script: &TaskScript| {
-                script.uses(FINDERS)
-                    && others::test_file(self.dir, Language::JavaScript, nested).is_none()
-                    || test_script::is_stale(script, self.dir)
-            };
+            let own = script.runs_tests().then(|| self.run(name, arguments));
             if own.is_some() && script.harm().is_none() && !finds_nothing(&script) {
                 return own.map(|command| (name, command));
             }
@@ -180,21 +164,12 @@ impl<'a> Package<'a> {
 
     /// Those of a workspace's members whose tests a command at its root runs.
     fn members_tested_by(&self, command: &str, mut members: Vec<PathBuf>) -> Vec<PathBuf> {
-        let is_config = |name: &&String| {
-            ["jest.config.", "vitest.", "vite.config."]
-                .iter()
-                .any(|start| name.starts_with(start))
-        };
-        let configs = self
-            .dir
-            .files
-            .iter()
-            .filter(is_config)
-            .map(|name| self.dir.read(name));
-        let config: String = configs
-            .chain(self.json.get("jest").map(Value::to_string))
-            .collect();
-        let says = |keys: &[&str]| keys.iter().any(|key| config.contains(key));
+        const CONFIGS: [&str; 3] = ["jest.config.", "vitest.", "vite.config."];
+        let is_config = |name: &&String| CONFIGS.iter().any(|start| name.starts_with(start));
+        let files = self.dir.files.iter().filter(is_config);
+        let mut config: String = files.map(|name| self.dir.read(name)).collect();
+        config.extend(self.json.get("jest").map(Value::to_string));
+        let says = |keys: &[&str]| contains_any(&config, keys);
         let is_narrowed = says(&["include", "roots", "rootDir", "testMatch", "testRegex"])
             && !says(&["projects", "packages/"]);
         let script = self.dir.script(command);
@@ -211,9 +186,8 @@ impl<'a> Package<'a> {
 }
 
 pub fn detect(dir: &Dir) -> Option<Found> {
-    let node = dir.has("package.json").then(|| node(dir));
-    match node {
-        Some(found) if !found.recipe.test.is_empty() => Some(found),
+    match dir.has("package.json").then(|| node(dir)) {
+        Some(found) if found.has_tests() => Some(found),
         node => deno::detect(dir).or(node),
     }
 }
@@ -224,34 +198,30 @@ fn node(dir: &Dir) -> Found {
     let is_workspace = !members.is_empty();
     let mut recipe = Recipe::new(&dir.path, "Node", "node");
     recipe.note(format!("package.json, managed by {}", package.manager.name));
-    recipe
-        .bootstrap
-        .extend(package.install(is_workspace).map(str::to_owned));
-    if package.script("build").is_none() {
-        let all = package.manager.build_members.filter(|_| is_workspace);
-        recipe.build.extend(all.map(str::to_owned));
-    } else {
-        recipe.build.push(package.run("build", ""));
+    let install = package.install(is_workspace);
+    recipe.bootstrap.extend(install.map(str::to_owned));
+    match (package.script("build"), package.manager.build_members) {
+        (Some(_), _) => recipe.build.push(package.run("build", "")),
+        (None, Some(all)) if is_workspace => recipe.build.push(all.to_owned()),
+        _ => {}
     }
-    let mut tested_members = Vec::new();
+    let mut found = Found::new(Language::JavaScript, recipe);
     if let Some((script, command)) = package.test(is_workspace) {
-        recipe.note(format!("the script `{script}` runs tests"));
+        found
+            .recipe
+            .note(format!("the script `{script}` runs tests"));
         if is_workspace {
-            tested_members = package.members_tested_by(&command, members);
+            found.tested_members = package.members_tested_by(&command, members);
         }
-        recipe.test.push(command);
+        found.recipe.test.push(command);
     } else if dir.read("package.json").contains("\"test\"")
         && package.json.is_null()
         && !broken::broken_in(dir).is_empty()
     {
         // It stays a project, so that no other project's tests stand in for its own.
-        recipe.test.push(package.run("test", ""));
+        found.recipe.test.push(package.run("test", ""));
     } else if let Some((file, command)) = no_script::javascript(dir, &package) {
-        recipe.note(format!("tests in {file}"));
-        recipe.test.push(command);
+        return found.with_tests(file, command);
     }
-    Found {
-        tested_members,
-        ..Found::new(Language::JavaScript, recipe)
-    }
+    found
 }

@@ -1,9 +1,10 @@
 //! The server of a Node package.
 
 use super::dir::Dir;
-use super::names;
 use super::node::Package;
+use super::{contains_any, names};
 use crate::Recipe;
+use crate::port::port_in;
 
 struct Framework {
     name: &'static str,
@@ -40,22 +41,16 @@ const SERVING_SCRIPTS: &[&str] = &["dev", "start", "serve"];
 pub fn find(dir: &Dir, recipe: &mut Recipe) {
     if dir.has("package.json") {
         let package = Package::open(dir);
-        if !FRAMEWORKS
-            .iter()
-            .any(|framework| serve(framework, dir, &package, recipe).is_some())
-        {
+        let mut frameworks = FRAMEWORKS.iter();
+        if !frameworks.any(|it| serve(it, dir, &package, recipe).is_some()) {
             serve_plain(dir, &package, recipe);
         }
     }
 }
 
 fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
-    let depends_on = |name| {
-        ["dependencies", "devDependencies"]
-            .iter()
-            .any(|table| package.json[table].get(name).is_some())
-    };
-    framework.dependency.is_none_or(depends_on).then_some(())?;
+    let is_needed = framework.dependency.is_none_or(|name| package.needs(name));
+    is_needed.then_some(())?;
     let (name, script) = SERVING_SCRIPTS.iter().find_map(|name| {
         let script = package.script(name)?;
         // Our flags go to the script's last command.
@@ -66,11 +61,9 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
         serves.then_some((name, script))
     })?;
     recipe.call(framework.name, framework.kind);
-    let entry = framework
-        .entries
-        .iter()
-        .find(|entry| dir.disk.join(entry).exists())?;
-    let port = crate::port::port_in(script).unwrap_or(framework.port);
+    let mut entries = framework.entries.iter();
+    let entry = entries.find(|entry| dir.disk.join(entry).exists())?;
+    let port = port_in(script).unwrap_or(framework.port);
     let flags = framework.flags.replace("{port}", &port.to_string());
     recipe.serve(package.run(name, &flags), port);
     recipe.note(format!("the script `{name}` serves {entry}"));
@@ -78,30 +71,20 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
 }
 
 /// A script that starts a file of the project, which listens for HTTP.
-fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
-    let mut scripts = ["start", "dev"];
-    scripts.sort_by_key(|name| package.behind(name).harm().is_some());
-    let (name, file, port) = scripts.iter().find_map(|name| {
-        let script = package.script(name)?;
-        let words = script
-            .split_whitespace()
-            .map(|word| word.trim_start_matches("./"));
-        let mut files = words.filter(|file| file.split('/').all(names::may_hold_projects));
-        files.find_map(|file| {
+fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) {
+    let mut names = ["start", "dev"];
+    names.sort_by_key(|name| package.behind(name).harm().is_some());
+    for name in names {
+        let script = package.script(name).unwrap_or_default();
+        let words = script.split_whitespace();
+        let files = words.map(|word| word.trim_start_matches("./"));
+        for file in files.filter(|file| file.split('/').all(names::may_hold_projects)) {
             let source = dir.read(file);
-            let listens = [".listen(", "Bun.serve("]
-                .iter()
-                .any(|call| source.contains(call));
-            listens.then(|| {
-                (
-                    name,
-                    file,
-                    crate::port::port_in(script).or_else(|| crate::port::port_in(&source)),
-                )
-            })
-        })
-    })?;
-    recipe.serve(package.run(name, ""), port.unwrap_or(3000));
-    recipe.note(format!("the script `{name}` starts {file}, which listens"));
-    Some(())
+            if contains_any(&source, &[".listen(", "Bun.serve("]) {
+                let port = port_in(script).or_else(|| port_in(&source));
+                recipe.serve(package.run(name, ""), port.unwrap_or(3000));
+                return recipe.note(format!("the script `{name}` starts {file}, which listens"));
+            }
+        }
+    }
 }

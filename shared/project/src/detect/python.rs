@@ -31,8 +31,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         // Tests with no marker beside them belong to the project above, if there is one.
         None => {
             let tests = unmarked_tests(dir)?;
-            let owns =
-                |above: Dir| above.first_of(MARKERS).is_some() || unmarked_tests(&above).is_some();
+            let owns = |above: Dir| above.has_any(MARKERS) || unmarked_tests(&above).is_some();
             (!dir.parents().any(owns)).then_some(())?;
             Some(tests)
         }
@@ -41,21 +40,15 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     let mut recipe = Recipe::new(&dir.path, "Python", "python");
     recipe.evidence.extend(marker.map(str::to_owned));
     let env = Env::of(dir);
-    let runner = tests.map(|file| {
-        recipe.note(format!("tests in {file}"));
-        runner(dir, &env, &file)
-    });
-    let needs_pytest = runner
-        .as_ref()
-        .is_some_and(|runner| runner.contains("pytest"));
+    let runner = tests.as_ref().map(|file| runner(dir, &env, file));
+    let needs_pytest = runner.as_ref().is_some_and(|it| it.contains("pytest"));
     recipe.bootstrap = env.bootstrap(needs_pytest);
-    recipe
-        .test
-        .extend(runner.as_ref().map(|runner| env.run(runner)));
-    Some(Found {
-        wrapper: env.run(""),
-        is_guess: needs_pytest && pytest_config(dir).is_none() && !env.mentions("pytest"),
-        ..Found::new(Language::Python, recipe)
+    let mut found = Found::new(Language::Python, recipe);
+    found.wrapper = env.run("");
+    found.is_guess = needs_pytest && pytest_config(dir).is_none() && !env.mentions("pytest");
+    Some(match runner {
+        Some(runner) => found.with_tests(tests, env.run(&runner)),
+        None => found,
     })
 }
 
@@ -74,25 +67,16 @@ fn is_test(dir: &Dir, name: &str) -> bool {
 
 /// A test file in `dir` or in its test directories. At the root, also one in a package.
 fn unmarked_tests(dir: &Dir) -> Option<String> {
-    let has_python = dir.files_ending(".py").next().is_some();
-    if !has_python && !dir.dirs.iter().any(|name| TestDir::may_hold_suite(name)) {
-        return None;
+    let has_suite = dir.dirs.iter().any(|name| TestDir::may_hold_suite(name));
+    (has_suite || dir.files_ending(".py").next().is_some()).then_some(())?;
+    if !has_suite && !dir.path.is_root() {
+        return dir.files.iter().find(|name| is_test(dir, name)).cloned();
     }
-    let pick = |beneath: &Dir| {
-        let name = beneath.files.iter().find(|name| is_test(beneath, name))?;
-        Some(dir.way_to(&beneath.path.join(name)))
+    let enter = |it: &Dir| {
+        let may_have_tests = it.path.parts().any(TestDir::may_hold_suite) || it.has("__init__.py");
+        it.is_for_tests() || may_have_tests && !it.has_any(MARKERS)
     };
-    if !dir.path.is_root() && !dir.dirs.iter().any(|name| TestDir::may_hold_suite(name)) {
-        return pick(dir);
-    }
-    dir.search(
-        |beneath| {
-            beneath.path.parts().any(TestDir::may_hold_suite)
-                && (beneath.is_for_tests() || beneath.first_of(MARKERS).is_none())
-                || (beneath.has("__init__.py") && beneath.first_of(MARKERS).is_none())
-        },
-        pick,
-    )
+    dir.search_files(enter, is_test)
 }
 
 fn pytest_config(dir: &Dir) -> Option<String> {

@@ -25,27 +25,23 @@ pub fn find(dir: &Dir, recipe: &mut Recipe) {
     if dir.has("manage.py") && dir.read("manage.py").contains("DJANGO_SETTINGS_MODULE") {
         recipe.call("Django", "django");
         recipe.note("manage.py is Django's");
-        recipe.serve(
-            env.run(&format!(
-                "{python} manage.py runserver 127.0.0.1:8000 --noreload"
-            )),
-            8000,
-        );
+        let command = format!("{python} manage.py runserver 127.0.0.1:8000 --noreload");
+        recipe.serve(env.run(&command), 8000);
         return;
     }
+    let mut serve = |name: &str, evidence: String, command: String, port: u16| {
+        recipe.call(name, &name.to_lowercase());
+        recipe.note(evidence);
+        let start = format!("{command} --host 127.0.0.1 --port {port}");
+        recipe.serve(env.run(&start), port);
+    };
     // Flask reads these by itself, but only where python-dotenv is installed.
-    let named = [".env", ".flaskenv"]
-        .into_iter()
-        .find_map(|file| Some((file, flask_app(&dir.read(file))?)));
-    if let Some((file, app)) = named {
-        recipe.call("Flask", "flask");
-        recipe.note(format!("{file} names the Flask app"));
-        let command = format!(
-            "flask --app {} run --host 127.0.0.1 --port 5000",
-            shell_word(&app)
-        );
-        recipe.serve(env.run(&command), 5000);
-        return;
+    for file in [".env", ".flaskenv"] {
+        if let Some(app) = flask_app(&dir.read(file)) {
+            let command = format!("flask --app {} run", shell_word(&app));
+            let evidence = format!("{file} names the Flask app");
+            return serve("Flask", evidence, command, 5000);
+        }
     }
     let is_near = |beneath: &Dir| {
         let way = dir.way_to(&beneath.path);
@@ -55,54 +51,33 @@ pub fn find(dir: &Dir, recipe: &mut Recipe) {
             && depth == 1
             && !way.starts_with("doc")
             && !beneath.is_for_tests()
-            && beneath.first_of(MARKERS).is_none()
+            && !beneath.has_any(MARKERS)
     };
     let app = dir.search(is_near, |beneath| {
         let mut files = ENTRIES.iter().filter(|name| beneath.has(name));
-        files.find_map(|name| {
-            Some((
-                dir.way_to(&beneath.path.join(name)),
-                app_in(&beneath.read(name))?,
-            ))
-        })
+        let (name, app) = files.find_map(|name| Some((name, app_in(&beneath.read(name))?)))?;
+        Some((dir.way_to(&beneath.path.join(name)), app))
     });
     let Some((file, (class, object))) = app else {
         return;
     };
+    let evidence = format!("{file} makes a {class} app");
+    if class == "Flask" {
+        let target = file.strip_suffix("/__init__.py").unwrap_or(&file);
+        return serve(class, evidence, format!("flask --app {target} run"), 5000);
+    }
+    // An app cannot be booted by a server that the project does not have.
+    let servers = ["uvicorn", "fastapi[", "fastapi-cli"];
+    if env.mentions("fastapi") && !servers.iter().any(|server| env.mentions(server)) {
+        return recipe.call("FastAPI", "fastapi");
+    }
     let module = file.trim_end_matches(".py").trim_end_matches("/__init__");
-    let (name, port, command) = if class == "Flask" {
-        let target = if module == file.trim_end_matches(".py") {
-            &file
-        } else {
-            module
-        };
-        ("Flask", 5000, format!("flask --app {target} run"))
-    } else {
-        // An app cannot be booted by a server that the project does not have.
-        if !["uvicorn", "fastapi[", "fastapi-cli"]
-            .iter()
-            .any(|server| env.mentions(server))
-            && env.mentions("fastapi")
-        {
-            recipe.call("FastAPI", "fastapi");
-            return;
-        }
-        let (from, module) = module
-            .strip_prefix("src/")
-            .filter(|_| !dir.has_path("src/__init__.py"))
-            .map_or(("", module), |module| (" --app-dir src", module));
-        (
-            "FastAPI",
-            8000,
-            format!("uvicorn {}:{object}{from}", module.replace('/', ".")),
-        )
+    let (module, from) = match module.strip_prefix("src/") {
+        Some(module) if !dir.has_path("src/__init__.py") => (module, " --app-dir src"),
+        _ => (module, ""),
     };
-    recipe.call(name, &name.to_lowercase());
-    recipe.note(format!("{file} makes a {name} app"));
-    recipe.serve(
-        env.run(&format!("{command} --host 127.0.0.1 --port {port}")),
-        port,
-    );
+    let command = format!("uvicorn {}:{object}{from}", module.replace('/', "."));
+    serve(class, evidence, command, 8000);
 }
 
 /// The last value of `FLASK_APP` in a dotenv file.
@@ -131,9 +106,7 @@ fn app_in(source: &str) -> Option<(&'static str, String)> {
         (is_name && (maker == class || maker.ends_with("_app") || maker.ends_with("_application")))
             .then(|| name.to_owned())
     });
-    let has_factory = source
-        .lines()
-        .any(|line| line.starts_with("def create_app("));
+    let has_factory = source.lines().any(|it| it.starts_with("def create_app("));
     let factory = has_factory.then(|| "create_app --factory".to_owned());
     Some((class, object.or(factory)?))
 }

@@ -21,6 +21,15 @@ const REQUIREMENTS: &[&str] = &[
     "tests/requirements.txt",
 ];
 
+/// The other files that list a project's needs.
+const DECLARATIONS: &[&str] = &[
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.ini",
+    "Pipfile",
+];
+
 /// What starts tests, and is a different program in each environment.
 const PROGRAMS: &[&str] = &["coverage", "py.test", "pytest", "python", "python3"];
 
@@ -63,9 +72,8 @@ impl<'a> Env<'a> {
     pub fn of(dir: &'a Dir) -> Self {
         let project = dir.data("pyproject.toml");
         let locked = dir.upward(|above, _| {
-            LOCKFILES
-                .iter()
-                .find(|(file, _)| above.join(file).is_file())
+            let mut lockfiles = LOCKFILES.iter();
+            lockfiles.find(|(file, _)| above.join(file).is_file())
         });
         let tool = match locked {
             Some(&(_, tool)) => tool,
@@ -77,10 +85,7 @@ impl<'a> Env<'a> {
         if files.is_empty() && project.is_null() {
             files.extend(dir.nearest("requirements.txt"));
         }
-        let requirements = files
-            .into_iter()
-            .map(|file| (file.clone(), dir.read(&file)))
-            .collect();
+        let requirements = files.iter().map(|it| (it.clone(), dir.read(it))).collect();
         let venv = dir.upward(|above, way| venv_in(above).map(|name| format!("{way}{name}")));
         Self {
             dir,
@@ -93,23 +98,9 @@ impl<'a> Env<'a> {
 
     /// Whether any file that lists the project's needs has this text.
     pub fn mentions(&self, package: &str) -> bool {
-        let files = [
-            "pyproject.toml",
-            "setup.py",
-            "setup.cfg",
-            "tox.ini",
-            "Pipfile",
-        ];
-        let mut files = files.iter().filter(|file| self.dir.has(file));
-        self.requirements
-            .iter()
-            .any(|(_, text)| text.contains(package))
+        let mut files = DECLARATIONS.iter().filter(|file| self.dir.has(file));
+        self.requirements.iter().any(|it| it.1.contains(package))
             || files.any(|file| self.dir.read(file).contains(package))
-    }
-
-    fn requires(&self, package: &str) -> bool {
-        self.required()
-            .any(|name| name.eq_ignore_ascii_case(package))
     }
 
     /// The packages in the requirements files.
@@ -123,36 +114,34 @@ impl<'a> Env<'a> {
         self.project["build-system"].is_object() || self.dir.has("setup.py")
     }
 
-    /// The extra or dependency group, in this table, that brings pytest. Test ones come first.
-    fn with_pytest<'v>(&self, table: &'v Value) -> Option<&'v str> {
-        let brings = |list: &Value| {
-            strings(list)
-                .iter()
-                .any(|it| package_name(it).starts_with("pytest"))
-        };
-        let lists = table.as_object()?.iter().filter(|(_, list)| brings(list));
-        let names = lists.map(|(name, _)| name.as_str());
-        let names = names.filter(|name| {
+    /// The extra or dependency group in this table that brings pytest, and all that it lists.
+    /// Test ones come first.
+    fn with_pytest(table: &Value) -> Option<(&str, Vec<&str>)> {
+        let lists = table.as_object()?.iter();
+        let lists = lists.map(|(name, list)| (name.as_str(), strings(list)));
+        let brings = |(name, list): &(&str, Vec<&str>)| {
             name.chars()
                 .all(|c| c.is_alphanumeric() || "-_".contains(c))
-        });
-        names.min_by_key(|name| (!name.starts_with("test"), name.len()))
+                && list.iter().any(|it| package_name(it).starts_with("pytest"))
+        };
+        let lists = lists.filter(brings);
+        lists.min_by_key(|(name, _)| (!name.starts_with("test"), name.len()))
     }
 
-    fn extra(&self) -> Option<&str> {
-        self.with_pytest(&self.project["project"]["optional-dependencies"])
+    fn extra(&self) -> Option<(&str, Vec<&str>)> {
+        Self::with_pytest(&self.project["project"]["optional-dependencies"])
     }
 
-    fn group(&self) -> Option<&str> {
-        self.with_pytest(&self.project["dependency-groups"])
+    fn group(&self) -> Option<(&str, Vec<&str>)> {
+        Self::with_pytest(&self.project["dependency-groups"])
     }
 
     /// What uv must be told, for its environment to have pytest.
     fn uv_flags(&self) -> String {
         match (self.group(), self.extra()) {
-            (Some("dev"), _) | (None, None) => String::new(),
-            (Some(group), _) => format!(" --group {group}"),
-            (None, Some(extra)) => format!(" --extra {extra}"),
+            (Some(("dev", _)), _) | (None, None) => String::new(),
+            (Some((group, _)), _) => format!(" --group {group}"),
+            (None, Some((extra, _))) => format!(" --extra {extra}"),
         }
     }
 
@@ -175,35 +164,20 @@ impl<'a> Env<'a> {
     }
 
     fn fill_venv(&self, needs_pytest: bool) -> Vec<String> {
-        let mut wanted: Vec<_> = self
-            .requirements
-            .iter()
-            .map(|(file, _)| format!("-r {file}"))
-            .collect();
-        let listed = strings(&self.project["project"]["dependencies"]);
-        let grouped = self
-            .group()
-            .into_iter()
-            .flat_map(|name| strings(&self.project["dependency-groups"][name]));
-        let mut packages: Vec<_> = grouped.collect();
-        if self.installs_project() {
-            wanted.push(
-                self.extra()
-                    .map_or_else(|| "-e .".to_owned(), |extra| format!("-e \".[{extra}]\"")),
-            );
-        } else {
-            packages.extend(listed);
-            let extra = self.extra().into_iter();
-            packages.extend(
-                extra.flat_map(|name| {
-                    strings(&self.project["project"]["optional-dependencies"][name])
-                }),
-            );
+        let files = self.requirements.iter();
+        let mut wanted: Vec<_> = files.map(|(file, _)| format!("-r {file}")).collect();
+        let mut packages = self.group().map_or(Vec::new(), |(_, list)| list);
+        match (self.installs_project(), self.extra()) {
+            (true, Some((extra, _))) => wanted.push(format!("-e \".[{extra}]\"")),
+            (true, None) => wanted.push("-e .".to_owned()),
+            (false, extra) => {
+                packages.extend(strings(&self.project["project"]["dependencies"]));
+                packages.extend(extra.into_iter().flat_map(|(_, list)| list));
+            }
         }
         // Tests that need only a runner which is already on PATH must work with no network.
-        let mut names = self
-            .required()
-            .chain(packages.iter().map(|it| package_name(it)));
+        let listed = packages.iter().copied().map(package_name);
+        let mut names = self.required().chain(listed);
         let needs_only_pytest = !self.installs_project() && names.all(|name| name == "pytest");
         if needs_only_pytest
             && (!needs_pytest || (self.venv.is_none() && on_path("pytest").is_some()))
@@ -211,35 +185,29 @@ impl<'a> Env<'a> {
             return Vec::new();
         }
         wanted.extend(packages.iter().map(|package| quoted(package)));
-        if needs_pytest && !self.requires("pytest") && self.extra().or(self.group()).is_none() {
+        let is_required = self.required().any(|it| it.eq_ignore_ascii_case("pytest"));
+        if needs_pytest && !is_required && self.extra().or(self.group()).is_none() {
             wanted.push("pytest".to_owned());
         }
 
         let venv = self.venv.as_deref().unwrap_or(".venv");
-        let python = program_in(venv, "python");
-        let install = match self
-            .dir
-            .read(&format!("{venv}/pyvenv.cfg"))
-            .contains("\nuv = ")
-        {
+        let (python, wanted) = (program_in(venv, "python"), wanted.join(" "));
+        let settings = self.dir.read(&format!("{venv}/pyvenv.cfg"));
+        let install = match settings.contains("\nuv = ") {
             // uv puts no pip in the environments that it makes.
-            true => format!("uv pip install --python {python}"),
-            false => format!("{python} -m pip install"),
+            true => format!("uv pip install --python {python} {wanted}"),
+            false => format!("{python} -m pip install {wanted}"),
         };
-        let make = self
-            .venv
-            .is_none()
-            .then(|| format!("{PYTHON} -m venv .venv"));
-        make.into_iter()
-            .chain([format!("{install} {}", wanted.join(" "))])
-            .collect()
+        match self.venv {
+            Some(_) => vec![install],
+            None => vec![format!("{PYTHON} -m venv .venv"), install],
+        }
     }
 
     pub fn python(&self) -> &'static str {
-        if self.tool == Tool::Venv && self.venv.is_none() {
-            PYTHON
-        } else {
-            "python"
+        match (self.tool, &self.venv) {
+            (Tool::Venv, None) => PYTHON,
+            _ => "python",
         }
     }
 
@@ -275,12 +243,10 @@ impl<'a> Env<'a> {
 
     /// `command` as it must be typed in a shell that does not have the environment on PATH.
     pub fn by_hand(&self, command: &str) -> String {
-        let program = |line: &str| {
-            line.split(' ')
-                .find(|it| !it.contains('='))
-                .map(str::to_owned)
+        let is_bare = |line: &str| {
+            let program = line.split(' ').find(|it| !it.contains('='));
+            program.is_some_and(|it| PROGRAMS.contains(&it))
         };
-        let is_bare = |line: &str| program(line).is_some_and(|it| PROGRAMS.contains(&it.as_str()));
         let first = command.split(' ').next().unwrap_or_default();
         let calls_one = || {
             let steps = self.dir.script(command).all_steps;
@@ -315,10 +281,12 @@ fn program_in(venv: &str, program: &str) -> String {
 
 /// `pytest` of `pytest>=8 ; python_version > "3.9"`. Empty for a comment.
 fn package_name(requirement: &str) -> &str {
-    let mut parts = requirement
+    let is_apart = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
+    requirement
         .trim()
-        .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-    parts.next().unwrap_or_default()
+        .split(is_apart)
+        .next()
+        .unwrap_or_default()
 }
 
 fn quoted(requirement: &str) -> String {

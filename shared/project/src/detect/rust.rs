@@ -1,14 +1,15 @@
 //! Cargo packages and workspaces.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use sage_policy::text::shell_word;
 use sage_policy::{Language, RepoPath};
 use sage_tools::strings;
 
-use super::Found;
 use super::dir::Dir;
-use crate::Recipe;
+use super::{Found, contains_any};
+use crate::{Recipe, items};
 
 /// What a source file with a test has in it. Doc tests count.
 const TEST_SIGNS: &[&str] = &[
@@ -23,7 +24,7 @@ const TEST_SIGNS: &[&str] = &[
 
 /// Whether a source file has tests inside it, which its name does not tell.
 pub fn has_inline_tests(source: &str) -> bool {
-    TEST_SIGNS.iter().any(|sign| source.contains(sign))
+    contains_any(source, TEST_SIGNS)
 }
 
 pub fn detect(dir: &Dir) -> Option<Found> {
@@ -41,13 +42,10 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     let has_tests = |dir: &Dir, name: &str| {
         name.ends_with(".rs") && (dir.is_for_tests() || has_inline_tests(&dir.read(name)))
     };
-    if let Some(file) = dir.find_file(nested, has_tests) {
-        recipe.test.push(format!("cargo test{all}"));
-        recipe.note(format!("tests in {file}"));
-    }
+    let tests = dir.find_file(nested, has_tests);
     Some(Found {
         tested_members: members,
-        ..Found::new(Language::Rust, recipe)
+        ..Found::new(Language::Rust, recipe).with_tests(tests, format!("cargo test{all}"))
     })
 }
 
@@ -55,74 +53,56 @@ pub fn detect(dir: &Dir) -> Option<Found> {
 ///
 /// `cargo test --workspace` builds it with them, and it may not build, or lose tests, without.
 pub fn add_features(dir: &Dir, recipe: &mut Recipe) {
-    let Some(test) = recipe
+    let test = recipe
         .test
         .iter_mut()
-        .find(|it| !it.contains("--workspace"))
-    else {
-        return;
-    };
+        .find(|it| !it.contains("--workspace"));
     let own = dir.data("Cargo.toml");
-    let (Some(name), Some(offered)) =
-        (own["package"]["name"].as_str(), own["features"].as_object())
-    else {
+    let (name, offered) = (own["package"]["name"].as_str(), own["features"].as_object());
+    let (Some(test), Some(name), Some(offered)) = (test, name, offered) else {
         return;
     };
-    let members = dir.upward(|above, way| {
-        let manifest = dir.data(&format!("{way}Cargo.toml"));
-        manifest["workspace"].is_object().then(|| {
-            Dir::at(above, &RepoPath::root())
-                .members(Language::Rust)
-                .into_iter()
-                .chain([above.to_owned()])
-                .collect::<Vec<_>>()
-        })
+    let members = dir.upward(|above, _| {
+        let root = Dir::at(above, &RepoPath::root());
+        let is_root = root.data("Cargo.toml")["workspace"].is_object();
+        is_root.then(|| [root.members(Language::Rust), vec![root.disk]].concat())
     });
-    let targets = own["test"].as_array().into_iter().flatten();
-    let required: Vec<_> = targets
-        .flat_map(|it| strings(&it["required-features"]))
-        .collect();
+    let read = |member: &PathBuf| dir.data(&member.join("Cargo.toml").to_string_lossy());
+    let manifests: Vec<_> = members.iter().flatten().map(read).collect();
+    let required = items(&own["test"]).flat_map(|it| strings(&it["required-features"]));
+    let required: Vec<_> = required.collect();
     let files = dir.child("tests").files_ending(".rs").count();
     let is_usual =
-        |feature: &&&str| 2 * required.iter().filter(|it| it == feature).count() > files.max(2);
-    let mut wanted: BTreeSet<_> = required
-        .iter()
-        .filter(is_usual)
-        .map(|it| (*it).to_owned())
-        .collect();
-    for member in members.unwrap_or_default() {
-        let manifest = dir.data(&member.join("Cargo.toml").to_string_lossy());
-        for table in [
-            "/dependencies",
-            "/dev-dependencies",
-            "/workspace/dependencies",
-        ] {
-            let features = manifest.pointer(&format!("{table}/{name}/features"));
-            wanted.extend(features.into_iter().flat_map(strings).map(str::to_owned));
-        }
+        |name: &&str| 2 * required.iter().filter(|it| *it == name).count() > files.max(2);
+    let mut wanted: BTreeSet<_> = required.iter().copied().filter(is_usual).collect();
+    for table in ["dependencies", "dev-dependencies", "workspace/dependencies"] {
+        let key = format!("/{table}/{name}/features");
+        wanted.extend(
+            manifests
+                .iter()
+                .flat_map(|it| it.pointer(&key))
+                .flat_map(strings),
+        );
     }
     // The usual name for what a package exports only to its own integration tests.
-    wanted.extend((files > 0).then(|| "test".to_owned()));
+    wanted.extend((files > 0).then_some("test"));
     let defaults = strings(&own["features"]["default"]);
-    wanted.retain(|it| {
-        offered.contains_key(it) && it != "default" && !defaults.contains(&it.as_str())
-    });
+    wanted.retain(|it| offered.contains_key(*it) && *it != "default" && !defaults.contains(it));
     if !wanted.is_empty() {
-        *test += &format!(
-            " --features {}",
-            shell_word(&Vec::from_iter(wanted).join(","))
-        );
+        let features = Vec::from_iter(wanted).join(",");
+        *test += &format!(" --features {}", shell_word(&features));
     }
 }
 
 pub fn find_app(dir: &Dir, recipe: &mut Recipe) {
     let source = dir.read("src/main.rs");
-    let serves = ["axum::serve(", "HttpServer::new(", "warp::serve("];
-    if serves.iter().any(|call| source.contains(call))
-        && !dir.disk.join("src/bin").exists()
+    if contains_any(
+        &source,
+        &["axum::serve(", "HttpServer::new(", "warp::serve("],
+    ) && !dir.disk.join("src/bin").exists()
         && let Some(port) = crate::port::port_in(&source)
     {
-        recipe.serve("cargo run".to_owned(), port);
+        recipe.serve("cargo run", port);
         recipe.note("src/main.rs serves HTTP");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sage_policy::{Language, Project, RepoPath, TestDir};
+use sage_policy::{Project, TestDir};
 
 use super::dir::Dir;
 use super::{names, projects};
@@ -20,7 +20,7 @@ pub fn has_only_tests(root: &Path, project: &Project) -> bool {
         return false;
     };
     let is_code = |name: &&String| {
-        Language::of_source(&RepoPath::new(*name)) == Some(language)
+        names::is_source(name, language)
             && !(names::is_named_as_test(name) || TOOLING_FILES.contains(&name.as_str()))
             && !(name.starts_with('.') || name.contains(".config."))
     };

@@ -72,11 +72,7 @@ impl TestScript {
         let is_known =
             |word: &str| IDLE_WORDS.contains(&word) || plain.split(' ').any(|it| it == word);
         let is_plain = |step: &Step| {
-            let mut args = step
-                .call
-                .args()
-                .iter()
-                .map(|it| it.text.trim_end_matches('/'));
+            let mut args = step.call.arg_texts().map(|it| it.trim_end_matches('/'));
             step.is_test()
                 && step.call.env.is_empty()
                 && is_known(step.call.program())
@@ -92,17 +88,13 @@ fn script(dir: &Dir) -> Option<TestScript> {
         return None;
     }
     let path = dir.first_of(SCRIPTS)?;
-    let command = match dir
-        .read(path)
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix("#!"))
-    {
+    let text = dir.read(path);
+    let command = match text.lines().next().and_then(|line| line.strip_prefix("#!")) {
         Some(_) if is_executable(dir, path) => format!("./{path}"),
-        Some(line) => format!(
-            "{} {path}",
-            line.trim().rsplit(['/']).next()?.trim_start_matches("env ")
-        ),
+        Some(line) => {
+            let program = line.trim().rsplit('/').next()?.trim_start_matches("env ");
+            format!("{program} {path}")
+        }
         None => format!("sh {path}"),
     };
     let script = dir.script(&command);
@@ -135,8 +127,7 @@ fn target(dir: &Dir) -> Option<TestScript> {
             let command = format!("{program} {target}");
             let script = dir.script(&command);
             // A target that cannot be read counts by its name, which does not show that it exists.
-            let is_gnu_check =
-                target == "check" && dir.first_of(&["Makefile.am", "Makefile.in"]).is_some();
+            let is_gnu_check = target == "check" && dir.has_any(&["Makefile.am", "Makefile.in"]);
             let exists = script.all_steps.len() > 1 || is_gnu_check;
             (script.runs_tests() && exists).then(|| TestScript {
                 dir: dir.path.clone(),

@@ -8,9 +8,7 @@ use sage_policy::{Language, Project, Reach, RepoPath};
 
 use super::dir::Dir;
 use super::test_script::{self, TestScript};
-use super::{
-    Found, broken, compose, go, names, node_app, projects, python, python_app, rust, with_tests,
-};
+use super::{Found, broken, compose, go, names, node_app, projects, python, python_app, rust};
 use crate::Recipe;
 
 /// The recipes for all that lies beneath `root`, outer ones first. `top` is the work tree's root.
@@ -31,9 +29,8 @@ pub fn recipes(top: &Path, root: &Path, warnings: &mut Vec<String>) -> Vec<Recip
     }
     recipes.splice(..0, found.into_iter().map(|found| found.recipe));
     recipes.extend(compose::detect(&root));
-    let needed: Vec<_> = recipes.iter().map(|it| is_needed(it, &recipes)).collect();
-    let mut needed = needed.into_iter();
-    recipes.retain(|_| needed.next() == Some(true));
+    let all = recipes.clone();
+    recipes.retain(|recipe| is_needed(recipe, &all));
     recipes.sort_by(|a, b| a.dir.cmp(&b.dir));
     recipes
 }
@@ -52,16 +49,15 @@ fn is_needed(recipe: &Recipe, all: &[Recipe]) -> bool {
 
 /// Every project with tests that lies beneath `root`.
 pub fn projects_beneath(root: &Path) -> Vec<Project> {
-    collect(&Dir::at(root, &RepoPath::root()), with_tests)
+    collect(&Dir::at(root, &RepoPath::root()), super::tested_projects)
 }
 
 /// The directories of the Python projects with tests, from `dir` downwards.
 pub fn python_projects(dir: &Dir) -> Vec<RepoPath> {
     collect(dir, |dir| {
-        let found = dir
-            .first_of(python::MARKERS)
-            .and_then(|_| python::detect(dir));
-        found.filter(Found::has_tests).map(|it| it.recipe.dir)
+        dir.has_any(python::MARKERS).then_some(())?;
+        let found = python::detect(dir).filter(Found::has_tests)?;
+        Some(found.recipe.dir)
     })
 }
 
@@ -79,19 +75,11 @@ fn walk(dir: &Dir, ignored: &mut Search, visit: &mut dyn FnMut(&Dir)) {
     visit(dir);
     if dir.has(".gitignore") {
         let (rules, source) = (dir.read(".gitignore"), dir.path.join(".gitignore"));
+        let (bytes, root) = (rules.as_bytes(), Some(Path::new("")));
         // Rules that cannot be read only make the walk longer.
-        let _ = ignored.add_patterns_buffer(
-            rules.as_bytes(),
-            source.as_str(),
-            Some(Path::new("")),
-            Default::default(),
-        );
+        let _ = ignored.add_patterns_buffer(bytes, source.as_str(), root, Default::default());
     }
-    for name in dir
-        .dirs
-        .iter()
-        .filter(|name| names::may_hold_projects(name))
-    {
+    for name in dir.dirs.iter().filter(|it| names::may_hold_projects(it)) {
         let path = dir.path.join(name);
         let rule = ignored.pattern_matching_relative_path(
             path.as_str().into(),
@@ -109,9 +97,7 @@ fn walk(dir: &Dir, ignored: &mut Search, visit: &mut dyn FnMut(&Dir)) {
 
 /// Adds what a plan needs and the gate does not: the members, the app, and what the tests cover.
 fn complete(dir: &Dir, mut found: Found) -> Found {
-    found
-        .members
-        .extend(found.language.into_iter().flat_map(|it| dir.members(it)));
+    found.members = found.language.map_or(Vec::new(), |it| dir.members(it));
     let recipe = &mut found.recipe;
     match found.language {
         Some(Language::Go) => go::find_app(dir, recipe),
@@ -142,27 +128,20 @@ fn reach(dir: &RepoPath, language: Option<Language>) -> Reach {
 
 /// Leaves to a workspace's root whatever it does for its members.
 fn join_workspaces(found: &mut [Found], top: &Path) {
-    for at in 0..found.len() {
-        let Some((root, rest)) = found[at..].split_first_mut() else {
-            break;
-        };
-        if root.members.is_empty() {
-            continue;
-        }
-        for member in rest
-            .iter_mut()
-            .filter(|other| other.language == root.language)
-        {
+    let mut rest = found;
+    while let Some((root, later)) = rest.split_first_mut() {
+        for member in later.iter_mut().filter(|_| !root.members.is_empty()) {
             let dir = member.recipe.dir.on_disk(top);
-            if root.members.contains(&dir) {
+            if member.language == root.language && root.members.contains(&dir) {
                 member.recipe.bootstrap.clear();
                 member.recipe.build.clear();
-                if root.tested_members.contains(&dir) && !root.recipe.test.is_empty() {
-                    member.is_tested_above = !member.recipe.test.is_empty();
+                if root.tested_members.contains(&dir) && root.has_tests() {
+                    member.is_tested_above = member.has_tests();
                     hand_over(&mut member.recipe, &mut root.recipe);
                 }
             }
         }
+        rest = later;
     }
 }
 
@@ -190,35 +169,24 @@ fn merge_script(
     found: &mut [Found],
     warnings: &mut Vec<String>,
 ) -> Option<Recipe> {
-    let has_tests = Found::has_tests;
     let is_here = |it: &Found| it.recipe.dir == own.dir;
     if found.iter().any(|it| is_here(it) && it.is_tested_above) {
         return None;
     }
-    let projects: Vec<_> = found
-        .iter()
-        .filter(|it| has_tests(it))
-        .map(|it| (it.recipe.dir.on_disk(top), it.language))
-        .collect();
-    let is_called = |it: &Found| {
-        let alike = projects.iter().filter(|other| other.1 == it.language);
-        let alike: Vec<_> = alike.map(|other| &other.0).collect();
-        let tests = |language| {
-            own.script
-                .tests(&it.recipe.dir.on_disk(top), language, &alike)
-        };
-        has_tests(it) && it.language.is_some_and(tests)
+    let tested = || (0..found.len()).filter(|at| found[*at].has_tests());
+    let on_disk = |at: usize| found[at].recipe.dir.on_disk(top);
+    let is_called = |at: &usize| {
+        let language = found[*at].language;
+        let alike = tested().filter(|other| found[*other].language == language);
+        let alike: Vec<_> = alike.map(on_disk).collect();
+        language.is_some_and(|language| own.script.tests(&on_disk(*at), language, &alike))
     };
-    let hosts = found
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| is_here(it) && has_tests(it));
-    let host = hosts.min_by_key(|(_, it)| !is_called(it)).map(|(at, _)| at);
+    let called: Vec<_> = tested().filter(is_called).collect();
+    let hosts = tested().filter(|at| is_here(&found[*at]));
+    let host = hosts.min_by_key(|at| !called.contains(at));
     if let Some(harm) = own.script.harm() {
-        let remark = format!(
-            "`{}` in {} is left out, since it runs `{harm}`",
-            own.command, own.dir
-        );
+        let (command, dir) = (&own.command, &own.dir);
+        let remark = format!("`{command}` in {dir} is left out, since it runs `{harm}`");
         match host {
             Some(at) => found[at].recipe.note(remark),
             None => warnings.push(remark),
@@ -227,8 +195,8 @@ fn merge_script(
     }
 
     let mut merged = Recipe::new(&own.dir, own.name, own.kind);
-    for called in found.iter_mut().filter(|it| is_called(it)) {
-        hand_over(&mut called.recipe, &mut merged);
+    for at in called {
+        hand_over(&mut found[at].recipe, &mut merged);
     }
     let Some(at) = host else {
         merged.covers.push(reach(&own.dir, None));
@@ -236,11 +204,9 @@ fn merge_script(
         merged.note(own.evidence);
         return Some(merged);
     };
-    let Found {
-        recipe, wrapper, ..
-    } = &mut found[at];
-    recipe.test.push(format!("{wrapper}{}", own.command));
-    recipe.covers.append(&mut merged.covers);
-    recipe.note(own.evidence);
+    let host = &mut found[at];
+    host.recipe.test.push(host.wrapper.clone() + &own.command);
+    host.recipe.covers.append(&mut merged.covers);
+    host.recipe.note(own.evidence);
     None
 }
