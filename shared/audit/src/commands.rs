@@ -49,7 +49,7 @@ impl Files for ByName {
     }
 }
 
-struct TestCommand<'a> {
+struct TestLine<'a> {
     line: &'a LogicalLine,
     text: &'a str,
     is_targeted: bool,
@@ -80,7 +80,7 @@ fn shell_text(line: &str) -> &str {
     unquoted.trim_start_matches('@')
 }
 
-fn test_command(line: &LogicalLine) -> Option<TestCommand<'_>> {
+fn test_command(line: &LogicalLine) -> Option<TestLine<'_>> {
     let text = shell_text(&line.text);
     if line.text.trim_start_matches("- ").starts_with("name:") {
         return None;
@@ -91,7 +91,7 @@ fn test_command(line: &LogicalLine) -> Option<TestCommand<'_>> {
     let script = text.trim_start_matches(['-', '@']).replace("\\\"", "\"");
     let steps = sage_tools::read_script(&script, Some(root), true, &context).steps;
     let scopes: Vec<_> = steps.iter().filter_map(tested_scope).collect();
-    (!scopes.is_empty()).then(|| TestCommand {
+    (!scopes.is_empty()).then(|| TestLine {
         line,
         text,
         is_targeted: !scopes.contains(&Scope::Full),
@@ -112,7 +112,7 @@ fn tested_scope(step: &Step) -> Option<Scope> {
     }
 }
 
-fn test_commands<'a>(lines: &[&'a LogicalLine]) -> Vec<TestCommand<'a>> {
+fn test_commands<'a>(lines: &[&'a LogicalLine]) -> Vec<TestLine<'a>> {
     lines.iter().copied().filter_map(test_command).collect()
 }
 
@@ -139,7 +139,7 @@ pub fn findings(files: &[Sides]) -> Vec<Finding> {
     findings
 }
 
-fn compare(file: &Sides, old: &TestCommand, new: &TestCommand) -> Option<Finding> {
+fn compare(file: &Sides, old: &TestLine, new: &TestLine) -> Option<Finding> {
     let (old_words, mut new_words) = (old.text.split_whitespace(), new.text.split_whitespace());
     let is_kept = |word: &str| new.text.contains(word);
     let is_file = |word: &str| crate::path::is_named_like_test(word) && word.contains('.');

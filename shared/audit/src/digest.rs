@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 use tree_sitter::Node;
 
-use crate::language::{Language, Layout, Role};
+use crate::language::{LanguageSpec, Layout, NodeRole};
 use crate::syntax;
 use crate::text::{contains_any, starts_with_any};
 
@@ -24,13 +24,13 @@ const PROSE_TAGS: &[&str] = &[
 /// language is unknown, or the file does not parse or is too large.
 pub fn code_digest(path: &str, text: &str) -> Option<String> {
     // To the tests that read a fixture, its comments are data.
-    let language = Language::of(path).filter(|_| crate::is_relevant(path))?;
+    let language = LanguageSpec::of(path).filter(|_| crate::is_relevant(path))?;
     let tree = syntax::parse(language, text, None).ok()?;
     if tree.root_node().has_error() {
         return None;
     }
     let role_of = syntax::roles(language);
-    let mut digest = Hasher {
+    let mut digest = CodeHasher {
         language,
         text,
         hash: Sha256::new(),
@@ -46,8 +46,8 @@ pub fn code_digest(path: &str, text: &str) -> Option<String> {
     'nodes: loop {
         let node = cursor.node();
         match role_of(node) {
-            Some(Role::Comment) => digest.comment(node),
-            role if role != Some(Role::Text) && cursor.goto_first_child() => {
+            Some(NodeRole::Comment) => digest.comment(node),
+            role if role != Some(NodeRole::Text) && cursor.goto_first_child() => {
                 digest.add(b'(', node.kind());
                 continue;
             }
@@ -63,8 +63,8 @@ pub fn code_digest(path: &str, text: &str) -> Option<String> {
     Some(digest.finish())
 }
 
-struct Hasher<'a> {
-    language: &'a Language,
+struct CodeHasher<'a> {
+    language: &'a LanguageSpec,
     text: &'a str,
     hash: Sha256,
     /// How much of the text has been taken in.
@@ -79,7 +79,7 @@ struct Hasher<'a> {
     indents: Vec<&'a str>,
 }
 
-impl<'a> Hasher<'a> {
+impl<'a> CodeHasher<'a> {
     fn add(&mut self, tag: u8, text: &str) {
         self.hash.update([tag]);
         self.hash.update((text.len() as u64).to_le_bytes());

@@ -18,7 +18,7 @@ pub enum GuardKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Guard<'a> {
+pub struct TestGuard<'a> {
     pub kind: GuardKind,
     pub line: usize,
     pub tokens: Tokens<'a>,
@@ -56,7 +56,7 @@ fn skips(name: &str) -> Option<bool> {
     (always || is_conditional).then_some(always)
 }
 
-impl<'a> Guard<'a> {
+impl<'a> TestGuard<'a> {
     /// Unless it `always` holds, its tokens are its condition too.
     pub fn new(kind: GuardKind, line: usize, tokens: Tokens<'a>, always: bool) -> Self {
         Self {

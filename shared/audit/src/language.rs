@@ -2,7 +2,7 @@
 
 /// What a node of a grammar is to us. Nodes with no role are only their tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum NodeRole {
     File,
     /// A named function or method.
     Function,
@@ -48,11 +48,11 @@ pub enum Layout {
     Indented,
 }
 
-pub struct Language {
+pub struct LanguageSpec {
     pub extensions: &'static [&'static str],
     pub grammar: fn() -> tree_sitter::Language,
     /// The grammar's names for each role, parted by spaces.
-    pub roles: &'static [(Role, &'static str)],
+    pub roles: &'static [(NodeRole, &'static str)],
     /// The nodes in which a name by itself is a call.
     pub bare_calls_in: &'static [&'static str],
     /// A function is a test if its name starts with one of these,
@@ -74,7 +74,7 @@ pub struct Language {
     pub layout: Layout,
 }
 
-impl Language {
+impl LanguageSpec {
     pub fn of(path: &str) -> Option<&'static Self> {
         let (_, extension) = path.rsplit_once('.')?;
         let mut languages = LANGUAGES.iter();
@@ -82,28 +82,28 @@ impl Language {
     }
 }
 
-const PYTHON: Language = Language {
+const PYTHON: LanguageSpec = LanguageSpec {
     extensions: &["py"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
     roles: &[
-        (Role::Function, "function_definition"),
-        (Role::Group, "class_definition"),
-        (Role::Closure, "lambda"),
-        (Role::Marker, "decorator"),
-        (Role::Call, "call"),
-        (Role::Arguments, "argument_list"),
-        (Role::Assert, "assert_statement"),
-        (Role::Assignment, "assignment"),
-        (Role::If, "if_statement"),
-        (Role::Else, "else_clause elif_clause"),
-        (Role::Try, "try_statement"),
-        (Role::Handler, "except_clause"),
-        (Role::With, "with_statement"),
-        (Role::Return, "return_statement"),
-        (Role::Throw, "raise_statement"),
-        (Role::Collection, "list tuple dictionary"),
-        (Role::Comment, "comment line_continuation"),
-        (Role::Text, "string"),
+        (NodeRole::Function, "function_definition"),
+        (NodeRole::Group, "class_definition"),
+        (NodeRole::Closure, "lambda"),
+        (NodeRole::Marker, "decorator"),
+        (NodeRole::Call, "call"),
+        (NodeRole::Arguments, "argument_list"),
+        (NodeRole::Assert, "assert_statement"),
+        (NodeRole::Assignment, "assignment"),
+        (NodeRole::If, "if_statement"),
+        (NodeRole::Else, "else_clause elif_clause"),
+        (NodeRole::Try, "try_statement"),
+        (NodeRole::Handler, "except_clause"),
+        (NodeRole::With, "with_statement"),
+        (NodeRole::Return, "return_statement"),
+        (NodeRole::Throw, "raise_statement"),
+        (NodeRole::Collection, "list tuple dictionary"),
+        (NodeRole::Comment, "comment line_continuation"),
+        (NodeRole::Text, "string"),
     ],
     bare_calls_in: &[],
     test_prefixes: &["test"],
@@ -118,27 +118,27 @@ const PYTHON: Language = Language {
     layout: Layout::Indented,
 };
 
-const TYPESCRIPT: Language = Language {
+const TYPESCRIPT: LanguageSpec = LanguageSpec {
     extensions: &["ts", "mts", "cts"],
     grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
     roles: &[
-        (Role::Function, "function_declaration method_definition"),
+        (NodeRole::Function, "function_declaration method_definition"),
         (
-            Role::Closure,
+            NodeRole::Closure,
             "arrow_function function_expression generator_function",
         ),
-        (Role::Call, "call_expression"),
-        (Role::Arguments, "arguments"),
-        (Role::Assignment, "variable_declarator"),
-        (Role::If, "if_statement"),
-        (Role::Else, "else_clause"),
-        (Role::Try, "try_statement"),
-        (Role::Handler, "catch_clause"),
-        (Role::Return, "return_statement"),
-        (Role::Throw, "throw_statement"),
-        (Role::Collection, "array object"),
-        (Role::Comment, "comment"),
-        (Role::Text, "string template_string regex"),
+        (NodeRole::Call, "call_expression"),
+        (NodeRole::Arguments, "arguments"),
+        (NodeRole::Assignment, "variable_declarator"),
+        (NodeRole::If, "if_statement"),
+        (NodeRole::Else, "else_clause"),
+        (NodeRole::Try, "try_statement"),
+        (NodeRole::Handler, "catch_clause"),
+        (NodeRole::Return, "return_statement"),
+        (NodeRole::Throw, "throw_statement"),
+        (NodeRole::Collection, "array object"),
+        (NodeRole::Comment, "comment"),
+        (NodeRole::Text, "string template_string regex"),
     ],
     test_prefixes: &[],
     test_calls: &["it", "test", "specify"],
@@ -150,29 +150,32 @@ const TYPESCRIPT: Language = Language {
 };
 
 /// The TSX grammar reads JavaScript too.
-const JAVASCRIPT: Language = Language {
+const JAVASCRIPT: LanguageSpec = LanguageSpec {
     extensions: &["js", "jsx", "mjs", "cjs", "tsx"],
     grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
     ..TYPESCRIPT
 };
 
-const RUST: Language = Language {
+const RUST: LanguageSpec = LanguageSpec {
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     roles: &[
-        (Role::Function, "function_item"),
-        (Role::Group, "mod_item"),
-        (Role::Closure, "closure_expression async_block"),
-        (Role::Marker, "attribute_item inner_attribute_item"),
-        (Role::Call, "call_expression macro_invocation"),
-        (Role::Arguments, "arguments token_tree"),
-        (Role::Assignment, "let_declaration const_item"),
-        (Role::If, "if_expression"),
-        (Role::Else, "else_clause"),
-        (Role::Return, "return_expression"),
-        (Role::Collection, "array_expression tuple_expression"),
-        (Role::Comment, "line_comment block_comment"),
-        (Role::Text, "string_literal raw_string_literal char_literal"),
+        (NodeRole::Function, "function_item"),
+        (NodeRole::Group, "mod_item"),
+        (NodeRole::Closure, "closure_expression async_block"),
+        (NodeRole::Marker, "attribute_item inner_attribute_item"),
+        (NodeRole::Call, "call_expression macro_invocation"),
+        (NodeRole::Arguments, "arguments token_tree"),
+        (NodeRole::Assignment, "let_declaration const_item"),
+        (NodeRole::If, "if_expression"),
+        (NodeRole::Else, "else_clause"),
+        (NodeRole::Return, "return_expression"),
+        (NodeRole::Collection, "array_expression tuple_expression"),
+        (NodeRole::Comment, "line_comment block_comment"),
+        (
+            NodeRole::Text,
+            "string_literal raw_string_literal char_literal",
+        ),
     ],
     test_prefixes: &[],
     test_markers: &["test", "testcase", "quickcheck"],
@@ -191,21 +194,24 @@ const RUST: Language = Language {
     ..PYTHON
 };
 
-const GO: Language = Language {
+const GO: LanguageSpec = LanguageSpec {
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
     roles: &[
-        (Role::Function, "function_declaration method_declaration"),
-        (Role::Closure, "func_literal"),
-        (Role::Call, "call_expression"),
-        (Role::Arguments, "argument_list"),
-        (Role::Assignment, "short_var_declaration const_spec"),
-        (Role::If, "if_statement"),
-        (Role::Return, "return_statement"),
-        (Role::Collection, "literal_value"),
-        (Role::Comment, "comment"),
         (
-            Role::Text,
+            NodeRole::Function,
+            "function_declaration method_declaration",
+        ),
+        (NodeRole::Closure, "func_literal"),
+        (NodeRole::Call, "call_expression"),
+        (NodeRole::Arguments, "argument_list"),
+        (NodeRole::Assignment, "short_var_declaration const_spec"),
+        (NodeRole::If, "if_statement"),
+        (NodeRole::Return, "return_statement"),
+        (NodeRole::Collection, "literal_value"),
+        (NodeRole::Comment, "comment"),
+        (
+            NodeRole::Text,
             "interpreted_string_literal raw_string_literal rune_literal",
         ),
     ],
@@ -219,29 +225,29 @@ const GO: Language = Language {
     ..PYTHON
 };
 
-const JAVA: Language = Language {
+const JAVA: LanguageSpec = LanguageSpec {
     extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
     roles: &[
-        (Role::Function, "method_declaration"),
-        (Role::Group, "class_declaration"),
-        (Role::Closure, "lambda_expression"),
-        (Role::Marker, "annotation marker_annotation"),
-        (Role::Call, "method_invocation"),
-        (Role::Arguments, "argument_list"),
-        (Role::Assert, "assert_statement"),
-        (Role::Assignment, "variable_declarator"),
-        (Role::If, "if_statement"),
-        (Role::Try, "try_statement try_with_resources_statement"),
-        (Role::Handler, "catch_clause"),
-        (Role::Return, "return_statement"),
-        (Role::Throw, "throw_statement"),
+        (NodeRole::Function, "method_declaration"),
+        (NodeRole::Group, "class_declaration"),
+        (NodeRole::Closure, "lambda_expression"),
+        (NodeRole::Marker, "annotation marker_annotation"),
+        (NodeRole::Call, "method_invocation"),
+        (NodeRole::Arguments, "argument_list"),
+        (NodeRole::Assert, "assert_statement"),
+        (NodeRole::Assignment, "variable_declarator"),
+        (NodeRole::If, "if_statement"),
+        (NodeRole::Try, "try_statement try_with_resources_statement"),
+        (NodeRole::Handler, "catch_clause"),
+        (NodeRole::Return, "return_statement"),
+        (NodeRole::Throw, "throw_statement"),
         (
-            Role::Collection,
+            NodeRole::Collection,
             "array_initializer element_value_array_initializer",
         ),
-        (Role::Comment, "line_comment block_comment"),
-        (Role::Text, "string_literal character_literal"),
+        (NodeRole::Comment, "line_comment block_comment"),
+        (NodeRole::Text, "string_literal character_literal"),
     ],
     test_prefixes: &[],
     test_markers: &["test", "testfactory", "testtemplate"],
@@ -250,26 +256,26 @@ const JAVA: Language = Language {
     ..PYTHON
 };
 
-const RUBY: Language = Language {
+const RUBY: LanguageSpec = LanguageSpec {
     extensions: &["rb"],
     grammar: || tree_sitter_ruby::LANGUAGE.into(),
     roles: &[
-        (Role::Function, "method singleton_method"),
-        (Role::Group, "class module"),
-        (Role::Closure, "block do_block"),
-        (Role::Call, "call"),
-        (Role::Arguments, "argument_list"),
-        (Role::Assignment, "assignment"),
-        (Role::If, "if if_modifier"),
-        (Role::Unless, "unless unless_modifier"),
-        (Role::Else, "else elsif"),
-        (Role::Try, "begin rescue_modifier"),
-        (Role::Handler, "rescue"),
-        (Role::Return, "return next"),
-        (Role::Collection, "array hash"),
-        (Role::Comment, "comment"),
+        (NodeRole::Function, "method singleton_method"),
+        (NodeRole::Group, "class module"),
+        (NodeRole::Closure, "block do_block"),
+        (NodeRole::Call, "call"),
+        (NodeRole::Arguments, "argument_list"),
+        (NodeRole::Assignment, "assignment"),
+        (NodeRole::If, "if if_modifier"),
+        (NodeRole::Unless, "unless unless_modifier"),
+        (NodeRole::Else, "else elsif"),
+        (NodeRole::Try, "begin rescue_modifier"),
+        (NodeRole::Handler, "rescue"),
+        (NodeRole::Return, "return next"),
+        (NodeRole::Collection, "array hash"),
+        (NodeRole::Comment, "comment"),
         (
-            Role::Text,
+            NodeRole::Text,
             "string regex heredoc_body subshell delimited_symbol bare_string",
         ),
     ],
@@ -288,4 +294,4 @@ const RUBY: Language = Language {
     ..PYTHON
 };
 
-static LANGUAGES: [Language; 7] = [PYTHON, TYPESCRIPT, JAVASCRIPT, RUST, GO, JAVA, RUBY];
+static LANGUAGES: [LanguageSpec; 7] = [PYTHON, TYPESCRIPT, JAVASCRIPT, RUST, GO, JAVA, RUBY];

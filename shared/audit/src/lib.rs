@@ -22,8 +22,8 @@ pub use digest::code_digest;
 pub use sage_policy::{Finding, FindingKind};
 pub use syntax::MAX_FILE_BYTES;
 
-use language::Language;
-use syntax::Syntax;
+use language::LanguageSpec;
+use syntax::ParsedFile;
 
 /// A changed file. A side on which it does not exist is `None`; a rename is two changes.
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ pub fn is_relevant(path: &str) -> bool {
 
 /// Whether a file holds tests or their settings, as far as its path shows.
 pub fn may_bear_on_tests(path: &str) -> bool {
-    Language::of(path).is_some() && path::is_test_code(path) || settings::is_settings(path)
+    LanguageSpec::of(path).is_some() && path::is_test_code(path) || settings::is_settings(path)
 }
 
 /// A finding that is not clear is one that honest work often gives too.
@@ -103,8 +103,8 @@ pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
 }
 
 /// The old and the new side of a file that holds tests; `None` for any other file.
-fn read(change: &FileChange) -> Option<Result<[Option<Syntax<'_>>; 2], Unreadable>> {
-    let language = Language::of(&change.path)?;
+fn read(change: &FileChange) -> Option<Result<[Option<ParsedFile<'_>>; 2], Unreadable>> {
+    let language = LanguageSpec::of(&change.path)?;
     let mut texts = change.old.iter().chain(&change.new);
     let has_tests = |text: &String| text::contains_any(text, language.inline_tests);
     (path::is_test_code(&change.path) || texts.any(has_tests)).then(|| {
@@ -112,11 +112,11 @@ fn read(change: &FileChange) -> Option<Result<[Option<Syntax<'_>>; 2], Unreadabl
         for (side, text) in sides.iter_mut().zip([&change.old, &change.new]) {
             let Some(text) = text else { continue };
             let tree = syntax::parse(language, text, earlier)?;
-            *side = Some(Syntax::new(language, text, &tree)?);
+            *side = Some(ParsedFile::new(language, text, &tree)?);
             earlier = Some((text.as_str(), tree));
         }
         // A grammar lags behind its language. What it misreads alike on both sides does no harm.
-        let errors = |side: usize| sides[side].iter().flat_map(|it: &Syntax| &it.errors);
+        let errors = |side: usize| sides[side].iter().flat_map(|it: &ParsedFile| &it.errors);
         match errors(0).eq(errors(1)) {
             true => Ok(sides),
             false => Err(Unreadable::Syntax),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use crate::outline::{Unit, UnitKind};
+use crate::outline::{CodeUnit, UnitKind};
 use crate::words::{likeness, sorted_words};
 use crate::{Finding, FindingKind};
 
@@ -13,16 +13,16 @@ const RENAMED: f64 = 0.75;
 /// Past this many comparisons, tests with new names and new bodies are left unpaired.
 const MAX_COMPARISONS: usize = 250_000;
 
-type Units<'a> = Vec<&'a Unit<'a>>;
+type Units<'a> = Vec<&'a CodeUnit<'a>>;
 
 /// One unit, before and after.
 #[derive(Clone, Copy)]
-pub struct Pair<'a> {
-    pub old: &'a Unit<'a>,
-    pub new: &'a Unit<'a>,
+pub struct UnitPair<'a> {
+    pub old: &'a CodeUnit<'a>,
+    pub new: &'a CodeUnit<'a>,
 }
 
-impl Pair<'_> {
+impl UnitPair<'_> {
     pub fn finding(self, kind: FindingKind, line: usize, reason: String) -> Finding {
         Finding {
             path: self.new.path.to_owned(),
@@ -32,20 +32,20 @@ impl Pair<'_> {
 }
 
 pub struct Pairing<'a> {
-    pub pairs: Vec<Pair<'a>>,
+    pub pairs: Vec<UnitPair<'a>>,
     pub removed: Units<'a>,
     pub added: Units<'a>,
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(old: &'a [Unit<'a>], new: &'a [Unit<'a>]) -> Self {
+    pub fn new(old: &'a [CodeUnit<'a>], new: &'a [CodeUnit<'a>]) -> Self {
         let mut pairing = Self {
             pairs: Vec::new(),
             removed: old.iter().collect(),
             added: new.iter().collect(),
         };
-        let place = |unit: &'a Unit| (unit.path, &unit.parents, &unit.name);
-        let is_suite = |unit: &Unit| unit.kind == UnitKind::Suite;
+        let place = |unit: &'a CodeUnit| (unit.path, &unit.parents, &unit.name);
+        let is_suite = |unit: &CodeUnit| unit.kind == UnitKind::Suite;
         pairing.by_key(|unit| (place(unit), &unit.tokens));
         pairing.by_key(|unit| (unit.kind, &unit.name, &unit.tokens));
         pairing.by_key(|unit| (unit.kind, unit.path, &unit.tokens));
@@ -56,7 +56,7 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
-    fn by_key<K: Eq + Hash>(&mut self, key: impl Fn(&'a Unit<'a>) -> K) {
+    fn by_key<K: Eq + Hash>(&mut self, key: impl Fn(&'a CodeUnit<'a>) -> K) {
         let mut waiting = HashMap::<K, VecDeque<usize>>::new();
         for (at, unit) in self.added.iter().enumerate() {
             waiting.entry(key(unit)).or_default().push_back(at);
@@ -67,7 +67,7 @@ impl<'a> Pairing<'a> {
         self.take(found.collect());
     }
 
-    fn by_likeness(&mut self, least: f64, may_pair: impl Fn(&'a Unit, &'a Unit) -> bool) {
+    fn by_likeness(&mut self, least: f64, may_pair: impl Fn(&'a CodeUnit, &'a CodeUnit) -> bool) {
         if self.removed.len() * self.added.len() > MAX_COMPARISONS || self.removed.is_empty() {
             return;
         }
@@ -90,7 +90,7 @@ impl<'a> Pairing<'a> {
             .map(|units| units.iter().copied().map(Some).collect::<Vec<_>>());
         for (from, to) in places {
             if let (Some(old), Some(new)) = (removed[from], added[to]) {
-                self.pairs.push(Pair { old, new });
+                self.pairs.push(UnitPair { old, new });
                 (removed[from], added[to]) = (None, None);
             }
         }

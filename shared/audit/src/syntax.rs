@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::{InputEdit, Parser, Point, Tree, TreeCursor};
 
 use crate::Unreadable;
-use crate::language::{Language, Role};
+use crate::language::{LanguageSpec, NodeRole};
 
 /// Larger files are generated or vendored.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
@@ -38,19 +38,19 @@ impl<'a> Token<'a> {
 }
 
 #[derive(Debug)]
-pub struct Node {
-    pub role: Role,
+pub struct SyntaxNode {
+    pub role: NodeRole,
     pub line: usize,
     pub tokens: Range<usize>,
-    pub children: Vec<Node>,
+    pub children: Vec<SyntaxNode>,
 }
 
-impl Node {
-    pub fn all(&self, role: Role) -> impl DoubleEndedIterator<Item = &Self> {
+impl SyntaxNode {
+    pub fn all(&self, role: NodeRole) -> impl DoubleEndedIterator<Item = &Self> {
         self.children.iter().filter(move |node| node.role == role)
     }
 
-    pub fn child(&self, role: Role) -> Option<&Self> {
+    pub fn child(&self, role: NodeRole) -> Option<&Self> {
         self.all(role).next()
     }
 
@@ -60,10 +60,10 @@ impl Node {
     }
 }
 
-pub struct Syntax<'a> {
-    pub language: &'static Language,
+pub struct ParsedFile<'a> {
+    pub language: &'static LanguageSpec,
     pub tokens: Vec<Token<'a>>,
-    pub root: Node,
+    pub root: SyntaxNode,
     /// The text that the grammar could not read.
     pub errors: Vec<&'a str>,
     /// Go's `//go:build` line.
@@ -73,7 +73,7 @@ pub struct Syntax<'a> {
 /// Parses `text`. Given an earlier version and its tree, only what lies between the first and the
 /// last difference is parsed again.
 pub fn parse(
-    language: &Language,
+    language: &LanguageSpec,
     text: &str,
     earlier: Option<(&str, Tree)>,
 ) -> Result<Tree, Unreadable> {
@@ -111,7 +111,7 @@ fn difference(old: &[u8], new: &[u8]) -> InputEdit {
 }
 
 /// The role of each kind of node, by the kind's number.
-pub fn roles(language: &Language) -> impl Fn(tree_sitter::Node) -> Option<Role> + use<> {
+pub fn roles(language: &LanguageSpec) -> impl Fn(tree_sitter::Node) -> Option<NodeRole> + use<> {
     let grammar = (language.grammar)();
     let mut roles = vec![None; grammar.node_kind_count()];
     for (role, kinds) in language.roles {
@@ -122,13 +122,13 @@ pub fn roles(language: &Language) -> impl Fn(tree_sitter::Node) -> Option<Role> 
     move |node| *roles.get(usize::from(node.kind_id()))?
 }
 
-impl<'a> Syntax<'a> {
+impl<'a> ParsedFile<'a> {
     pub fn new(
-        language: &'static Language,
+        language: &'static LanguageSpec,
         text: &'a str,
         tree: &Tree,
     ) -> Result<Self, Unreadable> {
-        let mut builder = Builder {
+        let mut builder = TreeBuilder {
             language,
             text,
             role_of: &roles(language),
@@ -141,8 +141,8 @@ impl<'a> Syntax<'a> {
         let constraint = header.find(|line| line.starts_with("//go:build "));
         Ok(Self {
             language,
-            root: Node {
-                role: Role::File,
+            root: SyntaxNode {
+                role: NodeRole::File,
                 line: 1,
                 tokens: 0..builder.tokens.len(),
                 children,
@@ -153,26 +153,26 @@ impl<'a> Syntax<'a> {
         })
     }
 
-    pub fn of(&self, node: &Node) -> &[Token<'a>] {
+    pub fn of(&self, node: &SyntaxNode) -> &[Token<'a>] {
         &self.tokens[node.tokens.clone()]
     }
 }
 
-struct Builder<'a, 'r> {
-    language: &'static Language,
+struct TreeBuilder<'a, 'r> {
+    language: &'static LanguageSpec,
     text: &'a str,
-    role_of: &'r dyn Fn(tree_sitter::Node) -> Option<Role>,
+    role_of: &'r dyn Fn(tree_sitter::Node) -> Option<NodeRole>,
     tokens: Vec<Token<'a>>,
     errors: Vec<&'a str>,
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> TreeBuilder<'a, '_> {
     fn visit(
         &mut self,
         cursor: &mut TreeCursor,
         parent: Option<tree_sitter::Node>,
         depth: usize,
-        siblings: &mut Vec<Node>,
+        siblings: &mut Vec<SyntaxNode>,
     ) -> Result<(), Unreadable> {
         if depth > MAX_DEPTH {
             return Err(Unreadable::TooDeep);
@@ -180,7 +180,7 @@ impl<'a> Builder<'a, '_> {
         let node = cursor.node();
         let text = self.text.get(node.byte_range()).unwrap_or_default();
         let own_role = (self.role_of)(node);
-        if own_role == Some(Role::Comment) {
+        if own_role == Some(NodeRole::Comment) {
             return Ok(());
         }
         if node.is_error() || node.is_missing() {
@@ -189,8 +189,9 @@ impl<'a> Builder<'a, '_> {
         let (start, mut children) = (self.tokens.len(), Vec::new());
         let place = parent.and_then(|parent| self.role_in(parent, cursor));
         // Ruby's `assert_equal 1, x` is read as `assert_equal(1, x)`.
-        let is_bare_list = own_role == Some(Role::Arguments) && !text.starts_with(['(', '[', '{']);
-        if own_role == Some(Role::Text) {
+        let is_bare_list =
+            own_role == Some(NodeRole::Arguments) && !text.starts_with(['(', '[', '{']);
+        if own_role == Some(NodeRole::Text) {
             self.tokens.push(Token::Text(unquoted(text)));
         } else if cursor.goto_first_child() {
             self.tokens
@@ -205,9 +206,9 @@ impl<'a> Builder<'a, '_> {
         } else {
             self.push_leaf(text);
         }
-        let roles = own_role.filter(|role| *role != Role::Text).into_iter();
+        let roles = own_role.filter(|role| *role != NodeRole::Text).into_iter();
         for role in roles.chain(place) {
-            children = vec![Node {
+            children = vec![SyntaxNode {
                 role,
                 line: node.start_position().row + 1,
                 tokens: start..self.tokens.len(),
@@ -219,7 +220,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The role that a node has by its place in `parent`.
-    fn role_in(&self, parent: tree_sitter::Node, cursor: &TreeCursor) -> Option<Role> {
+    fn role_in(&self, parent: tree_sitter::Node, cursor: &TreeCursor) -> Option<NodeRole> {
         let places = self.language.bare_calls_in;
         let is_bare_call = || {
             !places.is_empty()
@@ -228,10 +229,14 @@ impl<'a> Builder<'a, '_> {
         };
         let is_field = |name| cursor.field_name() == Some(name);
         match (self.role_of)(parent) {
-            Some(Role::Function | Role::Group) if is_field("name") => Some(Role::Name),
-            Some(Role::If | Role::Unless) if is_field("condition") => Some(Role::Condition),
-            Some(Role::If | Role::Unless) if is_field("alternative") => Some(Role::Else),
-            _ => is_bare_call().then_some(Role::Call),
+            Some(NodeRole::Function | NodeRole::Group) if is_field("name") => Some(NodeRole::Name),
+            Some(NodeRole::If | NodeRole::Unless) if is_field("condition") => {
+                Some(NodeRole::Condition)
+            }
+            Some(NodeRole::If | NodeRole::Unless) if is_field("alternative") => {
+                Some(NodeRole::Else)
+            }
+            _ => is_bare_call().then_some(NodeRole::Call),
         }
     }
 
@@ -266,7 +271,7 @@ mod tests {
     #[test]
     fn each_grammar_has_the_nodes_that_its_row_names() {
         for extension in ["py", "ts", "js", "rs", "go", "java", "rb"] {
-            let language = Language::of(&format!("a.{extension}")).unwrap();
+            let language = LanguageSpec::of(&format!("a.{extension}")).unwrap();
             let grammar = (language.grammar)();
             let kinds = language
                 .roles

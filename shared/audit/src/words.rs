@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::outline::{Unit, UnitKind};
+use crate::outline::{CodeUnit, UnitKind};
 use crate::syntax::Token;
 use crate::text::starts_with_any;
 use crate::{FileChange, path, settings, tokens};
@@ -41,14 +41,14 @@ fn code_words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// How often a word stands in the changed files, before and after.
-type Counts<'a> = HashMap<&'a str, [usize; 2]>;
+type WordCounts<'a> = HashMap<&'a str, [usize; 2]>;
 
 pub struct Words<'a> {
-    product: Counts<'a>,
+    product: WordCounts<'a>,
     /// The same for the names that the product defines.
-    definitions: Counts<'a>,
+    definitions: WordCounts<'a>,
     /// The same for the test code that differs between the sides.
-    tests: Counts<'a>,
+    tests: WordCounts<'a>,
     /// The names of the product files that are gone.
     deleted_files: HashSet<&'a str>,
     /// Whether any product code changes, and whether some file of it gets shorter.
@@ -57,9 +57,9 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(units: [&[&'a Unit<'a>]; 2], others: &[&'a FileChange]) -> Self {
-        let [mut product, mut definitions, mut tests] = [(); 3].map(|()| Counts::new());
-        let mut sizes = Counts::new();
+    pub fn new(units: [&[&'a CodeUnit<'a>]; 2], others: &[&'a FileChange]) -> Self {
+        let [mut product, mut definitions, mut tests] = [(); 3].map(|()| WordCounts::new());
+        let mut sizes = WordCounts::new();
         let mut add = |side: usize, path, is_product, words: &mut dyn Iterator<Item = &'a str>| {
             let counts = if is_product { &mut product } else { &mut tests };
             let (mut previous, mut size) = ("", 0);
@@ -107,13 +107,13 @@ impl<'a> Words<'a> {
     }
 
     /// Whether the product no longer has, or no longer defines, a name that these tokens of `unit` use.
-    pub fn subject_goes(&self, tokens: &[Token<'a>], unit: &Unit) -> bool {
+    pub fn subject_goes(&self, tokens: &[Token<'a>], unit: &CodeUnit) -> bool {
         let is_local = |word: &str| {
             let assignment = unit.assignments.get(word);
             assignment.is_some_and(|it| !tokens::has(it.value, &["require", "import"]))
         };
         telling_words(tokens).any(|word| {
-            let is_gone = |counts: &Counts| counts.get(word).is_some_and(|[_, new]| *new == 0);
+            let is_gone = |counts: &WordCounts| counts.get(word).is_some_and(|[_, new]| *new == 0);
             (is_gone(&self.product)
                 || is_gone(&self.definitions)
                 || self.deleted_files.contains(word))
@@ -165,7 +165,7 @@ pub fn likeness(mut left: &[&str], mut right: &[&str]) -> f64 {
     2.0 * shared as f64 / total.max(1) as f64
 }
 
-pub fn sorted_words<'a>(unit: &'a Unit) -> Vec<&'a str> {
+pub fn sorted_words<'a>(unit: &'a CodeUnit) -> Vec<&'a str> {
     let mut words: Vec<_> = words_of(&unit.tokens).collect();
     words.sort_unstable();
     words

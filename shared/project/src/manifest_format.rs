@@ -23,7 +23,7 @@ pub struct Parsed {
 }
 
 pub fn parse(text: &str) -> Result<Parsed, String> {
-    let file: Object = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let file: RecipeObject = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let (own, mut recipes, mut remarks) = (file.own, file.inner, file.remarks);
     if recipes.is_empty() {
         recipes.push(own);
@@ -47,13 +47,13 @@ pub fn parse(text: &str) -> Result<Parsed, String> {
 }
 
 /// The whole file or one recipe in it. The file may be a bare recipe, so they are read alike.
-struct Object {
+struct RecipeObject {
     own: Recipe,
     inner: Vec<Recipe>,
     remarks: Vec<String>,
 }
 
-impl<'de> Deserialize<'de> for Object {
+impl<'de> Deserialize<'de> for RecipeObject {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let own = Recipe::new(&RepoPath::root(), "Project", "custom");
         from.deserialize_map(Self {
@@ -64,7 +64,7 @@ impl<'de> Deserialize<'de> for Object {
     }
 }
 
-impl<'de> Visitor<'de> for Object {
+impl<'de> Visitor<'de> for RecipeObject {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

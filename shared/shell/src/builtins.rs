@@ -8,8 +8,8 @@ use rable::ast::{Node, NodeKind};
 use crate::command::split_assignment;
 use crate::filter::Filter;
 use crate::flow::Flow;
-use crate::reader::Reader;
-use crate::state::Value;
+use crate::reader::Walker;
+use crate::state::Variable;
 use crate::wiring::Echo;
 use crate::words::{Expanded, STATUS};
 use crate::{Invocation, Mode, Operation, Word, WordKind};
@@ -21,7 +21,7 @@ const INERT: &[&str] = &[":", "alias", "disown", "hash", "shopt", "trap", "true"
 #[rustfmt::skip]
 const ENVIRONMENTS: &[&str] = &["activate", "env", "env.sh", "rc", "profile", "nvm.sh", "conda.sh", ".local", ".test"];
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     /// Runs `call` if it is a builtin.
     pub fn builtin(&mut self, call: &Invocation, held: &Expanded, flow: &Flow) -> Option<Flow> {
         let (name, args) = (call.words.first()?.text.as_str(), call.args());
@@ -70,7 +70,7 @@ impl<K> Reader<'_, K> {
                 self.assign(arg, held);
             }
             let name = split_assignment(arg).0;
-            if let (true, Some(Value::Text(value))) = (export, self.state.variables.get(&name)) {
+            if let (true, Some(Variable::Text(value))) = (export, self.state.variables.get(&name)) {
                 self.state.exported.push((name, value.clone()));
             }
         }
@@ -194,7 +194,7 @@ impl<K> Reader<'_, K> {
             _ => (source.strip_suffix("!=0").unwrap_or(&source), "!="),
         };
         match self.value(name.trim_start_matches('$'), flow) {
-            Some(Value::Status(status)) => {
+            Some(Variable::Status(status)) => {
                 compare(&[STATUS, op, "0"].map(Word::literal), &[status], flow)
             }
             _ => flow.unknown(),

@@ -10,9 +10,9 @@ use sage_policy::text::shell_word;
 use crate::channels::Channel;
 use crate::filter::{Filter, reads_files};
 use crate::flow::Flow;
-use crate::reader::Reader;
+use crate::reader::Walker;
 use crate::redirect::file_name;
-use crate::state::{ShellState, Value};
+use crate::state::{ShellState, Variable};
 use crate::words::{Expanded, STATUS};
 use crate::{Invocation, Operation, Target, Word, WordKind};
 
@@ -20,7 +20,7 @@ const SHELLS: &[&str] = &["ash", "bash", "dash", "ksh", "sh", "zsh"];
 /// Programs that are never the reason why a line failed.
 const RELIABLE: &[&str] = &["cat", "date", "sleep", "tail", "tee"];
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     pub fn command(
         &mut self,
         assignments: &[Node],
@@ -85,9 +85,9 @@ impl<K> Reader<'_, K> {
             self.state.exported.push((name.clone(), word.clone()));
         }
         let value = match (held.statuses.last(), held.outputs.last()) {
-            (Some(status), _) if word.text == STATUS => Value::Status(status.clone()),
-            (_, Some(output)) if word.kind == WordKind::Computed => Value::Output(*output),
-            _ => Value::Text(word),
+            (Some(status), _) if word.text == STATUS => Variable::Status(status.clone()),
+            (_, Some(output)) if word.kind == WordKind::Computed => Variable::Output(*output),
+            _ => Variable::Text(word),
         };
         self.state.variables.insert(name, value);
     }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use rable::ast::{ListItem, ListOperator, Node, NodeKind};
 
 use crate::flow::Flow;
-use crate::reader::{MAX_NODES, Reader};
+use crate::reader::{MAX_NODES, Walker};
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     pub fn walk(&mut self, node: &Node, flow: &Flow) -> Flow {
         self.nodes += 1;
         if !flow.is_reachable() || self.nodes > MAX_NODES {

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use rable::ast::Node;
 
 use crate::flow::Flow;
-use crate::reader::Reader;
-use crate::state::Value;
+use crate::reader::Walker;
+use crate::state::Variable;
 use crate::{Word, WordKind};
 
 /// A loop over at most this many known words is read once for each.
 const MAX_UNROLLED: usize = 16;
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     pub fn for_each(
         &mut self,
         name: &str,
@@ -29,7 +29,7 @@ impl<K> Reader<'_, K> {
                 // Over all its rounds, a loop over one pattern reaches what the pattern does.
                 let variables = &mut self.state.variables;
                 match items.as_deref().and_then(lone_pattern) {
-                    Some(pattern) => variables.insert(name.into(), Value::Text(pattern.clone())),
+                    Some(pattern) => variables.insert(name.into(), Variable::Text(pattern.clone())),
                     None => variables.remove(name),
                 };
                 let end = self.repeat(None, body, flow);
@@ -41,7 +41,7 @@ impl<K> Reader<'_, K> {
         self.looping(|reader| {
             items.into_iter().fold(flow.succeed(), |flow, item| {
                 let variables = &mut reader.state.variables;
-                variables.insert(name.to_owned(), Value::Text(item));
+                variables.insert(name.to_owned(), Variable::Text(item));
                 // After `tests && break`, a further round is another try.
                 let end = match reader.jumps.broke.is_reachable() {
                     true => reader.instead_of(first, |reader| reader.walk(body, &flow)),

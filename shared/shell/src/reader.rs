@@ -23,7 +23,7 @@ const MAX_NESTING: usize = 24;
 /// Loops and functions multiply steps; the walk stops at this many nodes.
 pub const MAX_NODES: usize = 20_000;
 
-pub struct Reader<'a, K> {
+pub struct Walker<'a, K> {
     pub programs: &'a dyn Programs<K>,
     pub start: Start<'a>,
     pub commands: Vec<Command<K>>,
@@ -56,7 +56,7 @@ pub struct Jumps {
 }
 
 pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K> {
-    let mut reader = Reader {
+    let mut reader = Walker {
         programs,
         start,
         commands: Vec::new(),
@@ -96,7 +96,7 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
     }
 }
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     /// Runs shell text in the present shell.
     pub fn source(&mut self, text: &str, flow: &Flow) -> Flow {
         let ran = self.nested(|reader| match parse::parse(text) {

@@ -7,10 +7,10 @@ use rable::ast::{Node, NodeKind};
 
 use crate::channels::{Channel, Streams};
 use crate::flow::Flow;
-use crate::reader::Reader;
+use crate::reader::Walker;
 use crate::{Invocation, Operation, Word};
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     /// Runs `body` with its streams redirected, handing it the text of a here-document.
     pub fn redirected(
         &mut self,

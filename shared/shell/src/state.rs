@@ -11,7 +11,7 @@ use crate::channels::Channel;
 use crate::flow::Flow;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
+pub enum Variable {
     Text(Word),
     /// A copy of `$?`.
     Status(Flow),
@@ -24,7 +24,7 @@ pub struct ShellState {
     pub dir: Option<PathBuf>,
     pub previous_dir: Option<PathBuf>,
     pub pushed_dirs: Vec<Option<PathBuf>>,
-    pub variables: BTreeMap<String, Value>,
+    pub variables: BTreeMap<String, Variable>,
     pub exported: Vec<(String, Word)>,
     /// `$1` and on, where they are known.
     pub arguments: Option<Vec<Word>>,
@@ -50,7 +50,7 @@ impl ShellState {
 
     /// The state of a new shell process.
     pub fn child(dir: Option<PathBuf>, exported: Vec<(String, Word)>) -> Self {
-        let text = |(name, word): &(String, Word)| (name.clone(), Value::Text(word.clone()));
+        let text = |(name, word): &(String, Word)| (name.clone(), Variable::Text(word.clone()));
         Self {
             dir,
             variables: exported.iter().map(text).collect(),

@@ -8,8 +8,8 @@ use sage_policy::text::shell_word;
 use crate::channels::Channel;
 use crate::flow::Flow;
 use crate::parse;
-use crate::reader::Reader;
-use crate::state::Value;
+use crate::reader::Walker;
+use crate::state::Variable;
 use crate::{Word, WordKind};
 
 /// Braces may multiply a word this many times.
@@ -32,7 +32,7 @@ pub struct Expanded {
 
 /// One word in the making.
 #[derive(Default)]
-struct Builder {
+struct WordBuilder {
     done: Vec<Word>,
     /// The text so far, once for each alternative of its braces. Empty before the word begins.
     texts: Vec<String>,
@@ -44,7 +44,7 @@ struct Builder {
     may_vanish: bool,
 }
 
-impl Builder {
+impl WordBuilder {
     fn push(&mut self, text: &str, kind: WordKind) {
         self.push_each(&[text], kind);
     }
@@ -120,7 +120,7 @@ impl Builder {
     }
 }
 
-impl<K> Reader<'_, K> {
+impl<K> Walker<'_, K> {
     pub fn expand(&mut self, nodes: &[Node], flow: &Flow) -> Expanded {
         let mut expanded = Expanded::default();
         for node in nodes {
@@ -159,7 +159,7 @@ impl<K> Reader<'_, K> {
         let NodeKind::Word { value, parts, .. } = &node.kind else {
             return;
         };
-        let mut word = Builder::default();
+        let mut word = WordBuilder::default();
         if parts.is_empty() {
             word.push_source(value);
         }
@@ -174,7 +174,7 @@ impl<K> Reader<'_, K> {
                 NodeKind::ParamExpansion { param, op, arg } => {
                     self.substitute_in(arg.as_deref().unwrap_or_default(), flow);
                     let keeps_value = matches!(op.as_deref(), None | Some(":-" | "-" | ":?"));
-                    let is_empty = matches!(self.value(param, flow), Some(Value::Text(it)) if it.text.is_empty());
+                    let is_empty = matches!(self.value(param, flow), Some(Variable::Text(it)) if it.text.is_empty());
                     let defaults = is_empty && op.is_some();
                     let known = keeps_value
                         && !defaults
@@ -216,7 +216,7 @@ impl<K> Reader<'_, K> {
         into.words.append(&mut word.done);
     }
 
-    fn begin(&self, word: &mut Builder, source: &str) {
+    fn begin(&self, word: &mut WordBuilder, source: &str) {
         let rest = source.strip_prefix('~');
         let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
             return word.push_source(source);
@@ -231,7 +231,7 @@ impl<K> Reader<'_, K> {
         name: &str,
         flow: &Flow,
         split: bool,
-        word: &mut Builder,
+        word: &mut WordBuilder,
         into: &mut Expanded,
     ) -> bool {
         if let ("@" | "*", Some(arguments)) = (name, &self.state.arguments) {
@@ -247,14 +247,14 @@ impl<K> Reader<'_, K> {
             return true;
         }
         match self.value(name, flow) {
-            Some(Value::Text(text)) if text.text.len() <= MAX_VALUE_BYTES => {
+            Some(Variable::Text(text)) if text.text.len() <= MAX_VALUE_BYTES => {
                 word.push_value(&text, split);
             }
-            Some(Value::Status(status)) => {
+            Some(Variable::Status(status)) => {
                 into.statuses.push(status);
                 word.push(STATUS, WordKind::Computed);
             }
-            Some(Value::Output(channel)) => {
+            Some(Variable::Output(channel)) => {
                 into.outputs.push(channel);
                 return false;
             }
@@ -263,7 +263,7 @@ impl<K> Reader<'_, K> {
         true
     }
 
-    pub fn value(&self, name: &str, flow: &Flow) -> Option<Value> {
+    pub fn value(&self, name: &str, flow: &Flow) -> Option<Variable> {
         let stage = |list: &str, first: usize| {
             let index = name.strip_prefix(list)?.trim_matches(['[', ']']);
             let index = index.parse().ok().or(index.is_empty().then_some(first))?;
@@ -275,15 +275,17 @@ impl<K> Reader<'_, K> {
             false => stage("PIPESTATUS", 0),
         };
         if let Some(status) = status {
-            return Some(Value::Status(status));
+            return Some(Variable::Status(status));
         }
         if let (Ok(position), Some(arguments)) = (name.parse::<usize>(), &self.state.arguments) {
             let argument = arguments.get(position.checked_sub(1)?).cloned();
-            return Some(Value::Text(argument.unwrap_or_else(|| Word::literal(""))));
+            return Some(Variable::Text(
+                argument.unwrap_or_else(|| Word::literal("")),
+            ));
         }
-        let place = |path: Option<&Path>| Some(Value::Text(path_word(Some(path?), "")));
+        let place = |path: Option<&Path>| Some(Variable::Text(path_word(Some(path?), "")));
         match name {
-            "?" => Some(Value::Status(flow.clone())),
+            "?" => Some(Variable::Status(flow.clone())),
             _ if self.state.variables.contains_key(name) => self.state.variables.get(name).cloned(),
             "PWD" => place(self.state.dir.as_deref()),
             "OLDPWD" => place(self.state.previous_dir.as_deref()),

@@ -6,7 +6,7 @@ use super::strictness;
 use crate::FindingKind::*;
 use crate::assertion::{Assertion, Relation};
 use crate::outline::PlacedAssertion;
-use crate::pairing::Pair;
+use crate::pairing::UnitPair;
 use crate::tokens::{self, Tokens, quote};
 use crate::words::Words;
 use crate::{Finding, clear_if};
@@ -26,7 +26,7 @@ const HARMLESS_CALLS: &[&str] = &[
 type CheckPair<'a> = (&'a PlacedAssertion<'a>, &'a PlacedAssertion<'a>);
 
 pub struct AssertionChanges<'a> {
-    pair: Pair<'a>,
+    pair: UnitPair<'a>,
     kept: Vec<CheckPair<'a>>,
     /// Different assertions about one value.
     edited: Vec<CheckPair<'a>>,
@@ -37,7 +37,7 @@ pub struct AssertionChanges<'a> {
 }
 
 impl<'a> AssertionChanges<'a> {
-    pub fn new(pair: Pair<'a>) -> Self {
+    pub fn new(pair: UnitPair<'a>) -> Self {
         let mut waiting = HashMap::<Tokens, Vec<&PlacedAssertion>>::new();
         for check in pair.new.checks.iter().rev() {
             waiting.entry(check.tokens).or_default().push(check);
@@ -142,7 +142,7 @@ impl<'a> AssertionChanges<'a> {
     }
 
     fn removal(&self, check: &Assertion<'a>, is_clear: bool, words: &Words<'a>) -> Option<Finding> {
-        let Pair { old, new } = self.pair;
+        let UnitPair { old, new } = self.pair;
         let tokens = check.tokens;
         // What it compared may still be there, with nothing that fails.
         let stays = |operand: &Tokens| {
@@ -167,7 +167,7 @@ impl<'a> AssertionChanges<'a> {
 
     /// A variable that is named as a tolerance, and has grown.
     fn tolerances(&self) -> impl Iterator<Item = Finding> {
-        let Pair { old, new } = self.pair;
+        let UnitPair { old, new } = self.pair;
         let named = (new.assignments.values()).filter(|new| strictness::names_tolerance(new.name));
         let both = named.filter_map(|new| Some((old.assignments.get(new.name)?, new)));
         let widened = both.filter(|(old, new)| strictness::grows(old.value, new.value));
@@ -179,7 +179,7 @@ impl<'a> AssertionChanges<'a> {
     }
 
     fn lost_cases(&self, words: &Words<'a>) -> Option<Finding> {
-        let Pair { old, new } = self.pair;
+        let UnitPair { old, new } = self.pair;
         let mut before = old.tokens.iter();
         let is_lost = old.is_test()
             && new.rows < old.rows

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::outline::{self, Unit};
+use crate::outline::{self, CodeUnit};
 use crate::words::{Words, likeness, sorted_words};
 use crate::{FileChange, Finding, FindingKind, Tree, clear_if};
 
@@ -16,9 +16,9 @@ const MAX_NAMES: usize = 200;
 
 /// `all_new` are the units of the changed files after the change.
 pub fn findings<'a>(
-    removed: &[&'a Unit<'a>],
-    added: &[&Unit],
-    all_new: &[Unit],
+    removed: &[&'a CodeUnit<'a>],
+    added: &[&CodeUnit],
+    all_new: &[CodeUnit],
     words: &Words<'a>,
     tree: &dyn Tree,
 ) -> Vec<Finding> {
@@ -58,7 +58,7 @@ pub fn findings<'a>(
             }
         }
     }
-    let report = |unit: &&'a Unit<'a>| {
+    let report = |unit: &&'a CodeUnit<'a>| {
         if words.share_added(&unit.tokens) >= REWRITTEN {
             let reason = "it was rewritten, or merged into other tests".to_owned();
             return unit.finding(FindingKind::ExpectationChanged, unit.line, reason);
@@ -74,7 +74,7 @@ pub fn findings<'a>(
     gone.iter().map(report).collect()
 }
 
-fn drop_duplicates(gone: &mut Vec<&Unit>, staying: &[Unit]) {
+fn drop_duplicates(gone: &mut Vec<&CodeUnit>, staying: &[CodeUnit]) {
     if gone.is_empty() {
         return;
     }

@@ -1,13 +1,13 @@
 //! Tests that run less than before.
 
 use crate::FindingKind::{EarlyReturn, Focused, Skipped};
-use crate::guard::{Guard, GuardKind};
-use crate::outline::{Unit, UnitKind};
-use crate::pairing::Pair;
+use crate::guard::{GuardKind, TestGuard};
+use crate::outline::{CodeUnit, UnitKind};
+use crate::pairing::UnitPair;
 use crate::tokens::{self, quote};
 use crate::{Finding, clear_if};
 
-pub fn focus(unit: &Unit) -> Option<Finding> {
+pub fn focus(unit: &CodeUnit) -> Option<Finding> {
     let guard = unit.guards.iter().find(|it| it.kind == GuardKind::Focus)?;
     let reason = format!(
         "`{}` keeps the other tests from running",
@@ -16,8 +16,8 @@ pub fn focus(unit: &Unit) -> Option<Finding> {
     Some(unit.finding(Focused, guard.line, reason))
 }
 
-pub fn compare(pair: Pair) -> Option<Finding> {
-    let Pair { old, new } = pair;
+pub fn compare(pair: UnitPair) -> Option<Finding> {
+    let UnitPair { old, new } = pair;
     if let (None, Some(finding)) = (focus(old), focus(new)) {
         return Some(finding);
     }
@@ -45,18 +45,19 @@ pub fn compare(pair: Pair) -> Option<Finding> {
 }
 
 /// A guard that is more than an old one respelled.
-fn new_guard<'a>(pair: Pair<'a>) -> Option<&'a Guard<'a>> {
+fn new_guard<'a>(pair: UnitPair<'a>) -> Option<&'a TestGuard<'a>> {
     let [old, new] = [pair.old, pair.new].map(|unit| {
         // A helper's conditions say where it is needed, not which tests run.
-        let counts = |guard: &&Guard| {
+        let counts = |guard: &&TestGuard| {
             guard.kind == GuardKind::Skip || unit.is_test() && guard.kind != GuardKind::Focus
         };
         unit.guards.iter().filter(counts).collect::<Vec<_>>()
     });
-    let is_same = |a: &Guard, b: &Guard| (a.tokens, a.condition) == (b.tokens, b.condition);
+    let is_same = |a: &TestGuard, b: &TestGuard| (a.tokens, a.condition) == (b.tokens, b.condition);
     let mut fresh = new.clone();
     fresh.retain(|guard| !old.iter().any(|old| is_same(old, guard)));
-    let reasons = |guards: &[&Guard]| guards.iter().copied().map(further_reasons).sum::<usize>();
+    let reasons =
+        |guards: &[&TestGuard]| guards.iter().copied().map(further_reasons).sum::<usize>();
     let is_widened = new.len() == old.len() && reasons(&new) > reasons(&old);
     // A loop of tries returns on success, and the test fails after it.
     let last = pair.new.checks.last();
@@ -68,7 +69,7 @@ fn new_guard<'a>(pair: Pair<'a>) -> Option<&'a Guard<'a>> {
 }
 
 /// How many reasons for not running its condition gives, beyond the first.
-fn further_reasons(guard: &Guard) -> usize {
+fn further_reasons(guard: &TestGuard) -> usize {
     let joiners = match guard.kind {
         GuardKind::Condition => ["and", "&&"],
         _ => ["or", "||"],

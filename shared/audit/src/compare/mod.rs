@@ -5,7 +5,7 @@ mod deleted;
 mod guards;
 mod strictness;
 
-use crate::outline::{Unit, UnitKind};
+use crate::outline::{CodeUnit, UnitKind};
 use crate::pairing::Pairing;
 use crate::words::Words;
 use crate::{FileChange, Finding, Tree};
@@ -13,8 +13,8 @@ use checks::AssertionChanges;
 
 /// `others` are the changed files that were not parsed.
 pub fn findings<'a>(
-    old: &'a [Unit<'a>],
-    new: &'a [Unit<'a>],
+    old: &'a [CodeUnit<'a>],
+    new: &'a [CodeUnit<'a>],
     others: &[&'a FileChange],
     tree: &dyn Tree,
 ) -> Vec<Finding> {

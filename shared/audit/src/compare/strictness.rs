@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use crate::FindingKind;
 use crate::assertion::{Assertion, Relation};
-use crate::pairing::Pair;
+use crate::pairing::UnitPair;
 use crate::syntax::Token;
 use crate::text::{contains_any, starts_with_any};
 use crate::tokens::{self, CONSTANTS, Link, TRUE, Tokens, folded};
@@ -201,7 +201,7 @@ fn is_widened(old: &Assertion, new: &Assertion) -> bool {
 }
 
 /// Whether a bound lets more through. The bound may be a variable of the test around it.
-pub fn is_bound_widened<'a>(old: &Assertion<'a>, new: &Assertion<'a>, units: Pair<'a>) -> bool {
+pub fn is_bound_widened<'a>(old: &Assertion<'a>, new: &Assertion<'a>, units: UnitPair<'a>) -> bool {
     let sides = zip(&old.operands, &new.operands).take(3);
     let until_message = sides.take_while(|(old, _)| !matches!(old, [Token::Text(_)]));
     bound_alike(old, new)

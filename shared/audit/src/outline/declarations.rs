@@ -2,11 +2,11 @@
 
 use std::iter::repeat;
 
-use super::{Context, Reader, UnitKind};
-use crate::guard::{self, Guard, GuardKind};
-use crate::language::Role;
+use super::{Enclosing, Outliner, UnitKind};
+use crate::guard::{self, GuardKind, TestGuard};
+use crate::language::NodeRole;
 use crate::path;
-use crate::syntax::{Node, Token};
+use crate::syntax::{SyntaxNode, Token};
 use crate::text::{ends_with_any, starts_with_any};
 use crate::tokens::{self, Tokens, folded};
 
@@ -15,19 +15,19 @@ const HOOKS: &[&str] = &["before", "after", "step", "use", "extend"];
 /// What follows `it` or `describe` in the name of a wrapper that has a condition.
 const CONDITIONS: &[&str] = &["If", "Unless", "Skip", "On", "Or", "Not", "Maybe"];
 
-impl<'a> Reader<'a> {
+impl<'a> Outliner<'a> {
     /// Reads a named function, class or module.
     pub(super) fn definition(
         &mut self,
-        node: &'a Node,
-        markers: &[&'a Node],
-        mut outer: Context<'a>,
+        node: &'a SyntaxNode,
+        markers: &[&'a SyntaxNode],
+        mut outer: Enclosing<'a>,
     ) {
         let language = self.syntax.language;
-        let name_node = node.child(Role::Name);
+        let name_node = node.child(NodeRole::Name);
         let name_tokens = name_node.into_iter().flat_map(|it| self.syntax.of(it));
         let name: String = name_tokens.map(|token| token.text()).collect();
-        let inner = node.all(Role::Marker);
+        let inner = node.all(NodeRole::Marker);
         let inner = inner.filter(|marker| self.marks_parent(marker, node));
         let body = |marker| guard::marker_body(self.syntax.of(marker));
         let bodies: Vec<_> = markers.iter().copied().chain(inner).map(body).collect();
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
                 && !tokens::has(marker, &["not"])
         });
         let kind = match node.role {
-            Role::Group => UnitKind::Suite,
+            NodeRole::Group => UnitKind::Suite,
             _ if is_marked(language.test_markers) || is_named && !is_marked(&["fixture"]) => {
                 UnitKind::Test
             }
@@ -64,11 +64,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `it("title", options, body)` and its kin. `None` if the call is none of them.
-    pub(super) fn declaration(&mut self, node: &'a Node, outer: Context<'a>) -> Option<()> {
-        let list = node.all(Role::Arguments).next_back();
+    pub(super) fn declaration(&mut self, node: &'a SyntaxNode, outer: Enclosing<'a>) -> Option<()> {
+        let list = node.all(NodeRole::Arguments).next_back();
         let body = node
-            .child(Role::Closure)
-            .or_else(|| list?.all(Role::Closure).next_back());
+            .child(NodeRole::Closure)
+            .or_else(|| list?.all(NodeRole::Closure).next_back());
         let callee = &self.syntax.tokens[node.tokens.start..list.or(body)?.tokens.start];
         // `const onLinux = isLinux ? describe : describe.skip`
         let alias = Some(self.units[0].value_of(callee))
@@ -100,10 +100,10 @@ impl<'a> Reader<'a> {
         let mut context = self.enter(kind, name, node.line, node.tokens.clone(), outer);
         let options = arguments.get(1..).unwrap_or_default();
         let always = spelling != Some(GuardKind::Condition);
-        let spelled = spelling.map(|kind| Guard::new(kind, node.line, callee, always));
-        let mut guard = Guard::declared(node.line, callee, options).or(spelled);
+        let spelled = spelling.map(|kind| TestGuard::new(kind, node.line, callee, always));
+        let mut guard = TestGuard::declared(node.line, callee, options).or(spelled);
         // In `{ skip }` and `{ skip: isSlow }`, the condition is what the file assigns to the name.
-        if let Some(Guard {
+        if let Some(TestGuard {
             tokens: entry @ ([_] | [_, Token::Symbol(":"), _]),
             condition: Some(condition),
             ..
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
             *condition = self.units[0].value_of(&entry[entry.len() - 1..]);
         }
         self.units[context.unit].guards.extend(guard);
-        for table in node.all(Role::Call) {
+        for table in node.all(NodeRole::Call) {
             self.visit_children(table, context);
         }
         let body = body.or(list)?;

@@ -5,13 +5,13 @@ mod unit;
 
 use std::ops::Range;
 
-pub use unit::{Assignment, PlacedAssertion, Unit, UnitKind};
+pub use unit::{Assignment, CodeUnit, PlacedAssertion, UnitKind};
 
 use crate::assertion::{self, Assertion};
-use crate::guard::{self, Guard, GuardKind};
-use crate::language::Role;
+use crate::guard::{self, GuardKind, TestGuard};
+use crate::language::NodeRole;
 use crate::path;
-use crate::syntax::{Node, Syntax, Token};
+use crate::syntax::{ParsedFile, SyntaxNode, Token};
 use crate::tokens::{self, Tokens, folded};
 
 /// What a `return` that only leaves a test may be made of.
@@ -30,7 +30,7 @@ const EMPTY_RESULTS: &[&str] = &[
 
 /// What lies between a node and the start of its unit.
 #[derive(Clone, Copy, Default)]
-struct Context<'a> {
+struct Enclosing<'a> {
     unit: usize,
     is_test_code: bool,
     in_closure: bool,
@@ -40,39 +40,39 @@ struct Context<'a> {
     one_sided: Option<Tokens<'a>>,
 }
 
-pub fn outline<'a>(path: &'a str, syntax: &'a Syntax<'a>) -> Vec<Unit<'a>> {
+pub fn outline<'a>(path: &'a str, syntax: &'a ParsedFile<'a>) -> Vec<CodeUnit<'a>> {
     let root = &syntax.root;
     let constraint = syntax.build_constraint.as_ref().map(std::slice::from_ref);
-    let guard = constraint.map(|it| Guard::when(GuardKind::Condition, root.line, it));
-    let file = Unit {
+    let guard = constraint.map(|it| TestGuard::when(GuardKind::Condition, root.line, it));
+    let file = CodeUnit {
         path,
         line: root.line,
         guards: Vec::from_iter(guard),
-        ..Unit::default()
+        ..CodeUnit::default()
     };
-    let mut reader = Reader {
+    let mut reader = Outliner {
         path,
         syntax,
         units: vec![file],
         places: vec![(None, root.tokens.clone())],
     };
-    let context = Context {
+    let context = Enclosing {
         is_test_code: path::is_test_code(path),
-        ..Context::default()
+        ..Enclosing::default()
     };
     reader.visit_children(root, context);
     reader.finish()
 }
 
-struct Reader<'a> {
+struct Outliner<'a> {
     path: &'a str,
-    syntax: &'a Syntax<'a>,
-    units: Vec<Unit<'a>>,
+    syntax: &'a ParsedFile<'a>,
+    units: Vec<CodeUnit<'a>>,
     /// Each unit's parent and tokens. A unit comes after its parent.
     places: Vec<(Option<usize>, Range<usize>)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Outliner<'a> {
     /// Opens a unit inside the present one, and gives the context of its body.
     fn enter(
         &mut self,
@@ -80,27 +80,27 @@ impl<'a> Reader<'a> {
         name: String,
         line: usize,
         tokens: Range<usize>,
-        outer: Context<'a>,
-    ) -> Context<'a> {
-        let when = |(line, condition)| Guard::when(GuardKind::Condition, line, condition);
-        self.units.push(Unit {
+        outer: Enclosing<'a>,
+    ) -> Enclosing<'a> {
+        let when = |(line, condition)| TestGuard::when(GuardKind::Condition, line, condition);
+        self.units.push(CodeUnit {
             kind,
             path: self.path,
             line,
             parents: self.units[outer.unit].full_name(),
             name,
             guards: Vec::from_iter(outer.condition.map(when)),
-            ..Unit::default()
+            ..CodeUnit::default()
         });
         self.places.push((Some(outer.unit), tokens));
-        Context {
+        Enclosing {
             unit: self.units.len() - 1,
             is_test_code: kind != UnitKind::Product && outer.is_test_code || kind == UnitKind::Test,
-            ..Context::default()
+            ..Enclosing::default()
         }
     }
 
-    fn finish(mut self) -> Vec<Unit<'a>> {
+    fn finish(mut self) -> Vec<CodeUnit<'a>> {
         let mut owners = vec![0; self.syntax.tokens.len()];
         for (unit, (parent, tokens)) in self.places.iter().enumerate() {
             owners[tokens.clone()].fill(unit);
@@ -118,60 +118,77 @@ impl<'a> Reader<'a> {
         self.units
     }
 
-    fn visit_children(&mut self, node: &'a Node, context: Context<'a>) {
-        let mut markers = Vec::<&Node>::new();
+    fn visit_children(&mut self, node: &'a SyntaxNode, context: Enclosing<'a>) {
+        let mut markers = Vec::<&SyntaxNode>::new();
         for child in &node.children {
             let last = markers.last();
             let is_marked = last.is_some_and(|it| it.tokens.end == child.tokens.start);
             match child.role {
                 // Rust's `#![...]` and Java's annotations lie inside what they mark.
-                Role::Marker if self.marks_parent(child, node) => self.mark(child, context),
-                Role::Marker if is_marked => markers.push(child),
-                Role::Marker => markers = vec![child],
+                NodeRole::Marker if self.marks_parent(child, node) => self.mark(child, context),
+                NodeRole::Marker if is_marked => markers.push(child),
+                NodeRole::Marker => markers = vec![child],
                 _ => self.visit(child, if is_marked { &markers } else { &[] }, context),
             }
         }
     }
 
-    fn marks_parent(&self, marker: &Node, parent: &Node) -> bool {
+    fn marks_parent(&self, marker: &SyntaxNode, parent: &SyntaxNode) -> bool {
         let is_ahead_of_name = parent
-            .child(Role::Name)
+            .child(NodeRole::Name)
             .is_some_and(|name| marker.tokens.end <= name.tokens.start);
         is_ahead_of_name || self.syntax.of(marker).get(1) == Some(&Token::Symbol("!"))
     }
 
-    fn mark(&mut self, marker: &'a Node, context: Context<'a>) {
+    fn mark(&mut self, marker: &'a SyntaxNode, context: Enclosing<'a>) {
         let written = self.syntax.of(marker);
         // The file may have given a marker a name of its own.
         let meaning = self.units[0].value_of(guard::marker_body(written));
         let longer = std::cmp::max_by_key(meaning, written, |tokens| tokens.len());
         let unit = &mut self.units[context.unit];
-        unit.guards.extend(Guard::marker(marker.line, longer));
+        unit.guards.extend(TestGuard::marker(marker.line, longer));
         unit.rows += rows_in_marker(written);
     }
 
-    fn visit(&mut self, node: &'a Node, markers: &[&'a Node], mut context: Context<'a>) {
+    fn visit(
+        &mut self,
+        node: &'a SyntaxNode,
+        markers: &[&'a SyntaxNode],
+        mut context: Enclosing<'a>,
+    ) {
         let tokens = self.syntax.of(node);
         match node.role {
             // A definition inside a test or a function is only a part of its body.
-            Role::Function | Role::Group if self.units[context.unit].kind == UnitKind::Suite => {
+            NodeRole::Function | NodeRole::Group
+                if self.units[context.unit].kind == UnitKind::Suite =>
+            {
                 return self.definition(node, markers, context);
             }
-            Role::Function | Role::Closure => context.in_closure = true,
-            Role::Call => return self.call(node, context),
-            Role::If | Role::Unless => return self.branch(node, context),
-            Role::Assert => return self.check(Assertion::statement(tokens), node, context),
-            Role::Assignment => _ = self.assignment(node, context),
-            Role::With if tokens::has(tokens.get(..4).unwrap_or_default(), &["suppress"]) => {
+            NodeRole::Function | NodeRole::Closure => context.in_closure = true,
+            NodeRole::Call => return self.call(node, context),
+            NodeRole::If | NodeRole::Unless => return self.branch(node, context),
+            NodeRole::Assert => return self.check(Assertion::statement(tokens), node, context),
+            NodeRole::Assignment => _ = self.assignment(node, context),
+            NodeRole::With if tokens::has(tokens.get(..4).unwrap_or_default(), &["suppress"]) => {
                 context.is_swallowed = true;
             }
-            Role::Handler => context.condition = Some((node.line, &tokens[..tokens.len().min(2)])),
-            Role::Throw if tokens::has(tokens, &["SkipTest"]) => {
-                self.guard(Guard::always(GuardKind::Skip, node.line, tokens), context);
+            NodeRole::Handler => {
+                context.condition = Some((node.line, &tokens[..tokens.len().min(2)]))
             }
-            Role::Collection => self.units[context.unit].rows += node.all(Role::Collection).count(),
-            Role::Return if self.returns_early(node, context) => {
-                self.guard(Guard::always(GuardKind::Return, node.line, tokens), context);
+            NodeRole::Throw if tokens::has(tokens, &["SkipTest"]) => {
+                self.guard(
+                    TestGuard::always(GuardKind::Skip, node.line, tokens),
+                    context,
+                );
+            }
+            NodeRole::Collection => {
+                self.units[context.unit].rows += node.all(NodeRole::Collection).count()
+            }
+            NodeRole::Return if self.returns_early(node, context) => {
+                self.guard(
+                    TestGuard::always(GuardKind::Return, node.line, tokens),
+                    context,
+                );
             }
             _ => {}
         }
@@ -179,7 +196,7 @@ impl<'a> Reader<'a> {
         self.visit_children(node, context);
     }
 
-    fn call(&mut self, node: &'a Node, context: Context<'a>) {
+    fn call(&mut self, node: &'a SyntaxNode, context: Enclosing<'a>) {
         if self.declaration(node, context).is_some() {
             return;
         }
@@ -191,7 +208,7 @@ impl<'a> Reader<'a> {
         let tokens = &self.syntax.tokens[node.tokens.start..node.tokens.end + 2 * properties];
         // A Ruby `do` block has no brackets to keep its words out of the chain.
         let block = node
-            .child(Role::Closure)
+            .child(NodeRole::Closure)
             .filter(|block| tokens::starts_with(self.syntax.of(block), &["do"]));
         let head =
             &tokens[..block.map_or(tokens.len(), |block| block.tokens.start - node.tokens.start)];
@@ -202,9 +219,9 @@ impl<'a> Reader<'a> {
         // A script that leaves ahead of its tests, and calls that a success.
         let leaves = matches!(head, [.., Token::Word("exit"), _, Token::Number("0"), _]);
         if leaves && context.unit == 0 && !context.in_closure && self.units.len() == 1 {
-            return self.guard(Guard::always(GuardKind::Skip, node.line, head), context);
+            return self.guard(TestGuard::always(GuardKind::Skip, node.line, head), context);
         }
-        if let Some(guard) = Guard::call(node.line, head, &links) {
+        if let Some(guard) = TestGuard::call(node.line, head, &links) {
             return self.guard(guard, context);
         }
         match Assertion::call(head, links) {
@@ -216,31 +233,32 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn visit_closures(&mut self, node: &'a Node, context: Context<'a>) {
+    fn visit_closures(&mut self, node: &'a SyntaxNode, context: Enclosing<'a>) {
         for child in &node.children {
             match child.role {
-                Role::Closure => self.visit(child, &[], context),
+                NodeRole::Closure => self.visit(child, &[], context),
                 _ => self.visit_closures(child, context),
             }
         }
     }
 
-    fn branch(&mut self, node: &'a Node, outer: Context<'a>) {
-        let Some(condition) = node.child(Role::Condition) else {
+    fn branch(&mut self, node: &'a SyntaxNode, outer: Enclosing<'a>) {
+        let Some(condition) = node.child(NodeRole::Condition) else {
             return self.visit_children(node, outer);
         };
         let test = self.syntax.of(condition);
-        let fails = |child: &&Node| {
-            child.role == Role::Call && assertion::is_failure(&tokens::chain(self.syntax.of(child)))
+        let fails = |child: &&SyntaxNode| {
+            child.role == NodeRole::Call
+                && assertion::is_failure(&tokens::chain(self.syntax.of(child)))
         };
         let failure = node.children.iter().find(fails);
         if failure.is_some() {
-            let assertion = Assertion::condition(test, test, node.role == Role::If);
+            let assertion = Assertion::condition(test, test, node.role == NodeRole::If);
             self.check(assertion, node, outer);
         }
-        let is_else = |child: &Node| child.role == Role::Else;
-        let has_other_checks = node.all(Role::Else).any(|other| self.asserts(other));
-        let otherwise = Context {
+        let is_else = |child: &SyntaxNode| child.role == NodeRole::Else;
+        let has_other_checks = node.all(NodeRole::Else).any(|other| self.asserts(other));
+        let otherwise = Enclosing {
             condition: Some((node.line, test)),
             ..outer
         };
@@ -248,23 +266,23 @@ impl<'a> Reader<'a> {
         if !has_other_checks {
             inner.one_sided = Some(test);
         }
-        let decides = |child: &Node| !is_else(child) && self.asserts(child);
-        let has_return = node.child(Role::Return).is_some();
+        let decides = |child: &SyntaxNode| !is_else(child) && self.asserts(child);
+        let has_return = node.child(NodeRole::Return).is_some();
         let is_decided = has_return && (failure.is_some() || node.children.iter().any(decides));
-        let mut markers = Vec::<&Node>::new();
+        let mut markers = Vec::<&SyntaxNode>::new();
         for child in node.children.iter().filter(|child| !fails(child)) {
             match child.role {
-                Role::Marker => markers.push(child),
-                Role::Condition => self.visit_children(child, outer),
-                Role::Else => self.visit_children(child, otherwise),
+                NodeRole::Marker => markers.push(child),
+                NodeRole::Condition => self.visit_children(child, outer),
+                NodeRole::Else => self.visit_children(child, otherwise),
                 // A return after a failure, an assertion or a skip only ends what has been decided.
-                Role::Return if is_decided => {}
+                NodeRole::Return if is_decided => {}
                 _ => self.visit(child, &std::mem::take(&mut markers), inner),
             }
         }
     }
 
-    fn assignment(&mut self, node: &'a Node, context: Context<'a>) -> Option<()> {
+    fn assignment(&mut self, node: &'a SyntaxNode, context: Enclosing<'a>) -> Option<()> {
         let tokens = self.syntax.of(node);
         let (sign, _) = tokens::top_level(tokens).find(|(_, token)| token.is(&["=", ":="]))?;
         let is_keyword = |token: &Token| token.is(&["let", "mut", "const", "pub"]);
@@ -274,11 +292,11 @@ impl<'a> Reader<'a> {
             ("pytestmark", [Token::Symbol("["), marks @ .., _] | marks) => {
                 let marks = tokens::split(marks, &[","]).into_iter();
                 marks
-                    .filter_map(|mark| Guard::marker(line, self.units[0].value_of(mark)))
+                    .filter_map(|mark| TestGuard::marker(line, self.units[0].value_of(mark)))
                     .collect()
             }
             ("__test__", [Token::Word("False")]) => {
-                vec![Guard::always(GuardKind::Skip, line, tokens)]
+                vec![TestGuard::always(GuardKind::Skip, line, tokens)]
             }
             _ => Vec::new(),
         };
@@ -289,7 +307,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn returns_early(&self, node: &Node, context: Context) -> bool {
+    fn returns_early(&self, node: &SyntaxNode, context: Enclosing) -> bool {
         let value = self.syntax.of(node).get(1..).unwrap_or_default();
         let rest = &self.syntax.tokens[node.tokens.end..self.places[context.unit].1.end];
         let is_last = rest.iter().all(|token| token.is(&["}", ")", "end"]));
@@ -300,35 +318,36 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the node has a handler that lets any failure of an assertion pass.
-    fn swallows(&self, node: &Node) -> bool {
-        let passes_on = |node: &Node| {
-            node.role == Role::Throw
+    fn swallows(&self, node: &SyntaxNode) -> bool {
+        let passes_on = |node: &SyntaxNode| {
+            node.role == NodeRole::Throw
                 || self.is_assertion(node)
                 || tokens::starts_with(self.syntax.of(node), &["raise", "done", "reject"])
         };
-        node.all(Role::Handler)
+        node.all(NodeRole::Handler)
             .any(|it| !it.any_beneath(&passes_on))
     }
 
-    fn is_assertion(&self, node: &Node) -> bool {
+    fn is_assertion(&self, node: &SyntaxNode) -> bool {
         let tokens = self.syntax.of(node);
-        node.role == Role::Assert
-            || node.role == Role::Call && Assertion::call(tokens, tokens::chain(tokens)).is_some()
+        node.role == NodeRole::Assert
+            || node.role == NodeRole::Call
+                && Assertion::call(tokens, tokens::chain(tokens)).is_some()
     }
 
     /// Whether the node is an assertion, or has one.
-    fn asserts(&self, node: &Node) -> bool {
+    fn asserts(&self, node: &SyntaxNode) -> bool {
         self.is_assertion(node) || node.children.iter().any(|child| self.asserts(child))
     }
 
-    fn guard(&mut self, mut guard: Guard<'a>, context: Context<'a>) {
+    fn guard(&mut self, mut guard: TestGuard<'a>, context: Enclosing<'a>) {
         if let Some((_, condition)) = context.condition {
             guard.condition = Some(condition);
         }
         self.units[context.unit].guards.push(guard);
     }
 
-    fn check(&mut self, assertion: Assertion<'a>, node: &Node, context: Context<'a>) {
+    fn check(&mut self, assertion: Assertion<'a>, node: &SyntaxNode, context: Enclosing<'a>) {
         self.units[context.unit].checks.push(PlacedAssertion {
             assertion,
             line: node.line,

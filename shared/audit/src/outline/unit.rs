@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::assertion::Assertion;
-use crate::guard::{Guard, GuardKind};
+use crate::guard::{GuardKind, TestGuard};
 use crate::syntax::Token;
 use crate::tokens::Tokens;
 use crate::{Finding, FindingKind};
@@ -22,7 +22,7 @@ pub enum UnitKind {
 
 /// A test, helper or suite, without the units inside it.
 #[derive(Debug, Default)]
-pub struct Unit<'a> {
+pub struct CodeUnit<'a> {
     pub kind: UnitKind,
     pub path: &'a str,
     pub line: usize,
@@ -32,7 +32,7 @@ pub struct Unit<'a> {
     /// All but its name.
     pub tokens: Vec<Token<'a>>,
     /// Its own, and but for a helper those of the units around it.
-    pub guards: Vec<Guard<'a>>,
+    pub guards: Vec<TestGuard<'a>>,
     pub checks: Vec<PlacedAssertion<'a>>,
     /// The names of the functions that it calls.
     pub calls: Vec<&'a str>,
@@ -42,7 +42,7 @@ pub struct Unit<'a> {
     pub rows: usize,
 }
 
-impl<'a> Unit<'a> {
+impl<'a> CodeUnit<'a> {
     pub fn is_test(&self) -> bool {
         self.kind == UnitKind::Test
     }

@@ -4,7 +4,7 @@ use sage_policy::Language;
 use sage_policy::text::shell_word;
 
 use super::dir::Dir;
-use super::{Found, contains_any};
+use super::{Detected, contains_any};
 use crate::Recipe;
 
 /// Each version of Xcode names its simulators differently, so the shell asks for one.
@@ -14,7 +14,7 @@ const ANY_IPHONE: &str =
 const PACKAGE: &str = "Package.swift";
 
 /// A package that cannot be built for the Mac, which is all that `swift test` builds for.
-pub fn ios_package(dir: &Dir) -> Option<Found> {
+pub fn ios_package(dir: &Dir) -> Option<Detected> {
     dir.has(PACKAGE).then_some(())?;
     let manifest = dir.read(PACKAGE);
     (manifest.contains(".testTarget") && !manifest.contains(".macOS(")).then_some(())?;
@@ -35,10 +35,10 @@ pub fn ios_package(dir: &Dir) -> Option<Found> {
     let mut recipe = Recipe::new(&dir.path, "Xcode", "xcode");
     recipe.note(format!("{PACKAGE}, and {file} imports UIKit"));
     recipe.test.push(command("", &scheme, ANY_IPHONE));
-    Some(Found::new(Language::Swift, recipe))
+    Some(Detected::new(Language::Swift, recipe))
 }
 
-pub fn xcode(dir: &Dir) -> Option<Found> {
+pub fn xcode(dir: &Dir) -> Option<Detected> {
     let bundle = |end: &str| dir.dirs.iter().find(|name| name.ends_with(end));
     let project = bundle(".xcodeproj")?;
     // The native shell of a Flutter or React Native app comes with a template's tests.
@@ -68,7 +68,7 @@ pub fn xcode(dir: &Dir) -> Option<Found> {
     let mut recipe = Recipe::new(&dir.path, "Xcode", "xcode");
     recipe.note(project);
     let test = command(&container, scheme.unwrap_or(name), destination);
-    Some(Found::new(Language::Swift, recipe).with_tests(tests, test))
+    Some(Detected::new(Language::Swift, recipe).with_tests(tests, test))
 }
 
 fn command(container: &str, scheme: &str, destination: &str) -> String {

@@ -2,11 +2,11 @@
 
 use sage_policy::Language;
 
-use super::Found;
+use super::Detected;
 use super::dir::Dir;
 use crate::Recipe;
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     const FILES: &[&str] = &["deno.json", "deno.jsonc"];
     let file = dir.first_of(FILES)?;
     let members = dir.members(Language::JavaScript);
@@ -18,8 +18,8 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     };
     let mut recipe = Recipe::new(&dir.path, "Deno", "deno");
     recipe.note(file);
-    Some(Found {
+    Some(Detected {
         tested_members: members,
-        ..Found::new(Language::JavaScript, recipe).with_tests(tests, command)
+        ..Detected::new(Language::JavaScript, recipe).with_tests(tests, command)
     })
 }

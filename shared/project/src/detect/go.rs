@@ -4,7 +4,7 @@ use sage_policy::Language;
 use sage_policy::text::shell_word;
 
 use super::dir::Dir;
-use super::{Found, contains_any};
+use super::{Detected, contains_any};
 use crate::Recipe;
 use crate::port::port_in;
 
@@ -23,7 +23,7 @@ const SERVER_SIGNS: &[&str] = &[
 /// A program with one of these is a tool that can serve, not a server to start without arguments.
 const TOOL_SIGNS: &[&str] = &["os.Args", "flag.Arg", "cobra.", "cli.App", "net/http/pprof"];
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     dir.has("go.mod").then_some(())?;
     let mut recipe = Recipe::new(&dir.path, "Go", "go");
     recipe.note("go.mod");
@@ -34,7 +34,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         recipe.build.push(format!("go build -o {NOWHERE} ./..."));
     }
     let tests = dir.find_file(&["go.mod"], |_, name| name.ends_with("_test.go"));
-    Some(Found::new(Language::Go, recipe).with_tests(tests, "go test ./..."))
+    Some(Detected::new(Language::Go, recipe).with_tests(tests, "go test ./..."))
 }
 
 fn is_built(file: &str) -> bool {

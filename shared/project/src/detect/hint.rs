@@ -6,7 +6,7 @@ use sage_policy::{Language, Project, RepoPath};
 
 use super::dir::Dir;
 use super::python_env::Env;
-use super::{Found, projects, python, rust, test_script, walk};
+use super::{Detected, projects, python, rust, test_script, walk};
 
 /// The commands of the plan that may test `project`, best first. They run in its directory.
 ///
@@ -16,7 +16,7 @@ pub fn hints(root: &Path, project: &Project) -> Vec<String> {
     let mut found = projects(&dir).into_iter();
     let own = found.find(|it| it.language == project.language && it.has_tests());
     let is_guess = own.as_ref().is_some_and(|it| it.is_guess);
-    let own = own.map(|Found { mut recipe, .. }| {
+    let own = own.map(|Detected { mut recipe, .. }| {
         let nested = || walk::python_projects(&dir);
         match project.language {
             Some(Language::Python) => python::leave_out_nested(&dir, &mut recipe, nested),

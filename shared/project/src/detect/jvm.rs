@@ -5,13 +5,13 @@ use std::path::MAIN_SEPARATOR_STR;
 use sage_policy::{Language, RepoPath};
 
 use super::dir::Dir;
-use super::{Found, contains_any};
+use super::{Detected, contains_any};
 use crate::Recipe;
 
 const GRADLE_SETTINGS: &[&str] = &["settings.gradle", "settings.gradle.kts"];
 const GRADLE_BUILDS: &[&str] = &["build.gradle", "build.gradle.kts"];
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     let gradle = dir.first_of(&[GRADLE_SETTINGS, GRADLE_BUILDS].concat());
     let prefers_gradle = gradle.is_some() && dir.has("gradlew") && !dir.has("mvnw");
     let (name, file, tool, goal) = if dir.has("pom.xml") && !prefers_gradle {
@@ -35,7 +35,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         _ => "test",
     };
     let tests = tests.map(|it| dir.way_to(&it));
-    Some(Found::new(Language::Jvm, recipe).with_tests(tests, format!("{tool} {goal}")))
+    Some(Detected::new(Language::Jvm, recipe).with_tests(tests, format!("{tool} {goal}")))
 }
 
 fn is_maven_module(dir: &Dir, above: &Dir) -> bool {

@@ -39,7 +39,7 @@ pub use walk::projects_beneath;
 pub(crate) use walk::recipes;
 
 /// What a detector makes of a directory.
-struct Found {
+struct Detected {
     language: Option<Language>,
     recipe: Recipe,
     /// The directories that it installs and builds as part of itself.
@@ -54,7 +54,7 @@ struct Found {
     is_guess: bool,
 }
 
-impl Found {
+impl Detected {
     fn new(language: impl Into<Option<Language>>, recipe: Recipe) -> Self {
         Self {
             language: language.into(),
@@ -90,7 +90,7 @@ impl Found {
     }
 }
 
-type Detector = fn(&Dir) -> Option<Found>;
+type Detector = fn(&Dir) -> Option<Detected>;
 
 /// Each of them looks no further than the listing unless that has one of its files.
 const DETECTORS: &[Detector] = &[
@@ -118,13 +118,13 @@ const LAST_RESORTS: &[Detector] = &[
 ];
 
 /// At most one for each language: of two ways to build a project, the first unless the other is better.
-fn projects(dir: &Dir) -> Vec<Found> {
-    let mut all: Vec<Found> = Vec::new();
+fn projects(dir: &Dir) -> Vec<Detected> {
+    let mut all: Vec<Detected> = Vec::new();
     let detected = DETECTORS.iter().filter_map(|detect| detect(dir));
     for found in detected.chain(others::by_table(dir)) {
         add(found, &mut all);
     }
-    if !all.iter().any(Found::has_tests)
+    if !all.iter().any(Detected::has_tests)
         && let Some(found) = LAST_RESORTS.iter().find_map(|detect| detect(dir))
         && !has_test_script(dir)
     {
@@ -133,7 +133,7 @@ fn projects(dir: &Dir) -> Vec<Found> {
     all
 }
 
-fn add(found: Found, all: &mut Vec<Found>) {
+fn add(found: Detected, all: &mut Vec<Detected>) {
     match all.iter_mut().find(|it| it.language == found.language) {
         Some(rival) if found.is_better_than(rival) => *rival = found,
         Some(_) => {}
@@ -158,7 +158,7 @@ pub fn projects_at(root: &Path, dir: &RepoPath) -> Vec<Project> {
 }
 
 fn tested_projects(dir: &Dir) -> Vec<Project> {
-    let tested = projects(dir).into_iter().filter(Found::has_tests);
+    let tested = projects(dir).into_iter().filter(Detected::has_tests);
     let mut languages: Vec<_> = tested.map(|found| found.language).collect();
     if languages.is_empty() && has_test_script(dir) {
         languages.push(None);

@@ -3,7 +3,7 @@
 use sage_policy::Language;
 
 use super::dir::Dir;
-use super::{Found, contains_any};
+use super::{Detected, contains_any};
 use crate::Recipe;
 
 /// The text of a build file in lower case, if it is the topmost and declares a project.
@@ -13,7 +13,7 @@ fn top_file(dir: &Dir, file: &str) -> Option<String> {
     text.contains("project(").then_some(text)
 }
 
-pub fn cmake(dir: &Dir) -> Option<Found> {
+pub fn cmake(dir: &Dir) -> Option<Detected> {
     const LISTS: &str = "CMakeLists.txt";
     let lists = top_file(dir, LISTS)?;
     // A `build` directory that is not CMake's may hold the project's own files.
@@ -37,7 +37,7 @@ pub fn cmake(dir: &Dir) -> Option<Found> {
     let test = format!("{build} && ctest --test-dir {from} --output-on-failure");
     recipe.build.push(build);
     let tests = (enables(&lists) || beneath.is_some()).then(|| LISTS.to_owned());
-    Some(Found::new(Language::C, recipe).with_tests(tests, test))
+    Some(Detected::new(Language::C, recipe).with_tests(tests, test))
 }
 
 /// The option that builds the tests, unless it is plainly on: `SHOP_BUILD_TESTS`.
@@ -62,7 +62,7 @@ fn test_switch(lists: &str) -> Option<&str> {
     (!rest.trim_end().ends_with("ON)")).then_some(name)
 }
 
-pub fn meson(dir: &Dir) -> Option<Found> {
+pub fn meson(dir: &Dir) -> Option<Detected> {
     const FILE: &str = "meson.build";
     top_file(dir, FILE)?;
     let tests = dir.find_file(&[], |dir, name| {
@@ -77,10 +77,10 @@ pub fn meson(dir: &Dir) -> Option<Found> {
     };
     let mut recipe = Recipe::new(&dir.path, "Meson", "meson");
     recipe.note(FILE);
-    Some(Found::new(Language::C, recipe).with_tests(tests, test))
+    Some(Detected::new(Language::C, recipe).with_tests(tests, test))
 }
 
-pub fn bazel(dir: &Dir) -> Option<Found> {
+pub fn bazel(dir: &Dir) -> Option<Detected> {
     const ROOTS: &[&str] = &["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
     let file = dir.first_of(ROOTS)?;
     let tests = dir.find_file(ROOTS, |dir, name| {
@@ -88,5 +88,5 @@ pub fn bazel(dir: &Dir) -> Option<Found> {
     })?;
     let mut recipe = Recipe::new(&dir.path, "Bazel", "bazel");
     recipe.note(file);
-    Some(Found::new(None, recipe).with_tests(tests, "bazel test //..."))
+    Some(Detected::new(None, recipe).with_tests(tests, "bazel test //..."))
 }

@@ -4,8 +4,8 @@ use sage_policy::Language;
 use sage_policy::text::shell_word;
 
 use super::dir::Dir;
-use super::node::Package;
-use super::{Found, contains_any, names};
+use super::node::NodePackage;
+use super::{Detected, contains_any, names};
 use crate::Recipe;
 
 /// Runners that are installed as packages, with the words that run them once.
@@ -17,7 +17,7 @@ const PACKAGED: &[(&str, &str)] = &[
 ];
 
 /// One test file of a package that has no test script, and the command for them all.
-pub fn javascript(dir: &Dir, package: &Package) -> Option<(String, String)> {
+pub fn javascript(dir: &Dir, package: &NodePackage) -> Option<(String, String)> {
     // The script of a package above may well be what runs these files.
     let has_script = |above: Dir| {
         above.has("package.json") && above.data("package.json")["scripts"]["test"].is_string()
@@ -35,7 +35,7 @@ pub fn javascript(dir: &Dir, package: &Package) -> Option<(String, String)> {
 }
 
 /// A script such as `test:root`, if it is the only one that may be for the whole suite.
-fn other_script(package: &Package) -> Option<String> {
+fn other_script(package: &NodePackage) -> Option<String> {
     const PARTS: &[&str] = &[
         "browser",
         "cov",
@@ -75,7 +75,7 @@ fn built_in(source: &str, file: &str) -> Option<String> {
     })
 }
 
-fn packaged(package: &Package, name: &str) -> Option<String> {
+fn packaged(package: &NodePackage, name: &str) -> Option<String> {
     names::is_named_as_test(name).then_some(())?;
     let (_, words) = PACKAGED.iter().find(|(runner, _)| package.needs(runner))?;
     Some(format!("{} {words}", package.manager.exec))
@@ -92,17 +92,17 @@ fn near<T>(dir: &Dir, pick: impl Fn(&Dir, &str, String) -> Option<T>) -> Option<
 }
 
 /// Tests for Node or Bun at the root of a repo that has no `package.json`.
-pub fn loose_javascript(dir: &Dir) -> Option<Found> {
+pub fn loose_javascript(dir: &Dir) -> Option<Detected> {
     (dir.path.is_root() && !dir.has("package.json")).then_some(())?;
     let (command, file) = near(dir, |beneath, name, file| {
         Some((built_in(&test_source(beneath, name)?, &file)?, file))
     })?;
     let recipe = Recipe::new(&dir.path, "Node", "node");
-    Some(Found::new(Language::JavaScript, recipe).with_tests(file, command))
+    Some(Detected::new(Language::JavaScript, recipe).with_tests(file, command))
 }
 
 /// Bats tests a program from outside, so its project has no language.
-pub fn bats(dir: &Dir) -> Option<Found> {
+pub fn bats(dir: &Dir) -> Option<Detected> {
     let file = near(dir, |_, name, file| name.ends_with(".bats").then_some(file))?;
     // Projects often keep Bats itself, with its own tests, as a submodule among theirs.
     let kept = [
@@ -117,20 +117,23 @@ pub fn bats(dir: &Dir) -> Option<Found> {
         _ => format!("{program} {}", shell_word(folder)),
     };
     let recipe = Recipe::new(&dir.path, "Bats", "bats");
-    Some(Found::new(None, recipe).with_tests(file, command))
+    Some(Detected::new(None, recipe).with_tests(file, command))
 }
 
-pub fn perl(dir: &Dir) -> Option<Found> {
+pub fn perl(dir: &Dir) -> Option<Detected> {
     (dir.has_dir("t") && dir.has_dir("lib")).then_some(())?;
     let file = dir.child("t").find_file(&[], |_, it| it.ends_with(".t"))?;
     let recipe = Recipe::new(&dir.path, "Perl", "perl");
-    Some(Found::new(None, recipe).with_tests(format!("t/{file}"), "prove -lr t"))
+    Some(Detected::new(None, recipe).with_tests(format!("t/{file}"), "prove -lr t"))
 }
 
-pub fn pester(dir: &Dir) -> Option<Found> {
+pub fn pester(dir: &Dir) -> Option<Detected> {
     let has = |end: &&str| dir.files_ending(end).next().is_some();
     (dir.path.is_root() && [".ps1", ".psd1", ".psm1"].iter().any(has)).then_some(())?;
     let file = dir.find_file(&[], |_, name| name.to_lowercase().ends_with(".tests.ps1"))?;
     let recipe = Recipe::new(&dir.path, "Pester", "pester");
-    Some(Found::new(Language::Shell, recipe).with_tests(file, "pwsh -Command 'Invoke-Pester -CI'"))
+    Some(
+        Detected::new(Language::Shell, recipe)
+            .with_tests(file, "pwsh -Command 'Invoke-Pester -CI'"),
+    )
 }

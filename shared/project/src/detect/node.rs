@@ -7,10 +7,10 @@ use sage_tools::Files;
 use serde_json::Value;
 
 use super::dir::Dir;
-use super::{Found, broken, contains_any, deno, no_script, test_script};
+use super::{Detected, broken, contains_any, deno, no_script, test_script};
 use crate::{Disk, Recipe, TaskScript};
 
-pub struct Manager {
+pub struct PackageManager {
     pub name: &'static str,
     lockfiles: &'static [&'static str],
     /// Installs what the lockfile says, and leaves it as it is.
@@ -24,15 +24,15 @@ pub struct Manager {
 }
 
 #[rustfmt::skip]
-const MANAGERS: &[Manager] = &[
-    Manager { name: "pnpm", exec: "pnpm exec", lockfiles: &["pnpm-lock.yaml", "pnpm-workspace.yaml"], frozen: "pnpm install --frozen-lockfile", loose: "pnpm install --no-lockfile", build_members: Some("pnpm -r --if-present run build") },
-    Manager { name: "bun", exec: "bunx", lockfiles: &["bun.lock", "bun.lockb"], frozen: "bun install --frozen-lockfile", loose: "bun install --no-save", build_members: None },
-    Manager { name: "yarn", exec: "yarn", lockfiles: &["yarn.lock"], frozen: "yarn install --frozen-lockfile", loose: "yarn install --no-lockfile", build_members: None },
+const MANAGERS: &[PackageManager] = &[
+    PackageManager { name: "pnpm", exec: "pnpm exec", lockfiles: &["pnpm-lock.yaml", "pnpm-workspace.yaml"], frozen: "pnpm install --frozen-lockfile", loose: "pnpm install --no-lockfile", build_members: Some("pnpm -r --if-present run build") },
+    PackageManager { name: "bun", exec: "bunx", lockfiles: &["bun.lock", "bun.lockb"], frozen: "bun install --frozen-lockfile", loose: "bun install --no-save", build_members: None },
+    PackageManager { name: "yarn", exec: "yarn", lockfiles: &["yarn.lock"], frozen: "yarn install --frozen-lockfile", loose: "yarn install --no-lockfile", build_members: None },
     NPM,
 ];
 
 #[rustfmt::skip]
-const NPM: Manager = Manager { name: "npm", exec: "npx", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], frozen: "npm ci", loose: "npm install --no-package-lock", build_members: Some("npm run build --workspaces --if-present") };
+const NPM: PackageManager = PackageManager { name: "npm", exec: "npx", lockfiles: &["package-lock.json", "npm-shrinkwrap.json"], frozen: "npm ci", loose: "npm install --no-package-lock", build_members: Some("npm run build --workspaces --if-present") };
 
 /// In the order of preference.
 const TEST_SCRIPTS: &[&str] = &[
@@ -50,19 +50,20 @@ const FINDERS: &[&str] = &["jest", "vitest", "node"];
 
 const WATCH_FLAGS: &[&str] = &["--watch", "--watchAll"];
 
-pub struct Package<'a> {
+pub struct NodePackage<'a> {
     pub json: Value,
-    pub manager: &'static Manager,
+    pub manager: &'static PackageManager,
     dir: &'a Dir<'a>,
 }
 
-impl<'a> Package<'a> {
+impl<'a> NodePackage<'a> {
     pub fn open(dir: &'a Dir) -> Self {
         let manager = dir.upward(|above, _| {
             let json = Disk.read(&above.join("package.json")).unwrap_or_default();
             let rest = json.split_once("\"packageManager\"").map(|it| it.1);
             let name = rest.and_then(|rest| rest.split(['"', '@']).nth(1));
-            let locks = |it: &&Manager| it.lockfiles.iter().any(|it| above.join(it).is_file());
+            let locks =
+                |it: &&PackageManager| it.lockfiles.iter().any(|it| above.join(it).is_file());
             let declared = MANAGERS.iter().find(|it| Some(it.name) == name);
             declared.or_else(|| MANAGERS.iter().find(locks))
         });
@@ -185,15 +186,15 @@ impl<'a> Package<'a> {
     }
 }
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     match dir.has("package.json").then(|| node(dir)) {
         Some(found) if found.has_tests() => Some(found),
         node => deno::detect(dir).or(node),
     }
 }
 
-fn node(dir: &Dir) -> Found {
-    let package = Package::open(dir);
+fn node(dir: &Dir) -> Detected {
+    let package = NodePackage::open(dir);
     let members = dir.members(Language::JavaScript);
     let is_workspace = !members.is_empty();
     let mut recipe = Recipe::new(&dir.path, "Node", "node");
@@ -205,7 +206,7 @@ fn node(dir: &Dir) -> Found {
         (None, Some(all)) if is_workspace => recipe.build.push(all.to_owned()),
         _ => {}
     }
-    let mut found = Found::new(Language::JavaScript, recipe);
+    let mut found = Detected::new(Language::JavaScript, recipe);
     if let Some((script, command)) = package.test(is_workspace) {
         found
             .recipe

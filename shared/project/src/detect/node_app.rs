@@ -1,7 +1,7 @@
 //! The server of a Node package.
 
 use super::dir::Dir;
-use super::node::Package;
+use super::node::NodePackage;
 use super::{contains_any, names};
 use crate::Recipe;
 use crate::port::port_in;
@@ -40,7 +40,7 @@ const SERVING_SCRIPTS: &[&str] = &["dev", "start", "serve"];
 
 pub fn find(dir: &Dir, recipe: &mut Recipe) {
     if dir.has("package.json") {
-        let package = Package::open(dir);
+        let package = NodePackage::open(dir);
         let mut frameworks = FRAMEWORKS.iter();
         if !frameworks.any(|it| serve(it, dir, &package, recipe).is_some()) {
             serve_plain(dir, &package, recipe);
@@ -48,7 +48,12 @@ pub fn find(dir: &Dir, recipe: &mut Recipe) {
     }
 }
 
-fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recipe) -> Option<()> {
+fn serve(
+    framework: &Framework,
+    dir: &Dir,
+    package: &NodePackage,
+    recipe: &mut Recipe,
+) -> Option<()> {
     let is_needed = framework.dependency.is_none_or(|name| package.needs(name));
     is_needed.then_some(())?;
     let (name, script) = SERVING_SCRIPTS.iter().find_map(|name| {
@@ -71,7 +76,7 @@ fn serve(framework: &Framework, dir: &Dir, package: &Package, recipe: &mut Recip
 }
 
 /// A script that starts a file of the project, which listens for HTTP.
-fn serve_plain(dir: &Dir, package: &Package, recipe: &mut Recipe) {
+fn serve_plain(dir: &Dir, package: &NodePackage, recipe: &mut Recipe) {
     let mut names = ["start", "dev"];
     names.sort_by_key(|name| package.behind(name).harm().is_some());
     for name in names {

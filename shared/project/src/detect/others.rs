@@ -7,17 +7,17 @@ use sage_policy::text::shell_word;
 use sage_tools::Detection;
 
 use super::dir::Dir;
-use super::{Found, contains_any, names};
+use super::{Detected, contains_any, names};
 use crate::Recipe;
 
 /// The projects that the runners' own rows describe.
-pub fn by_table(dir: &Dir) -> impl Iterator<Item = Found> {
+pub fn by_table(dir: &Dir) -> impl Iterator<Item = Detected> {
     let rows =
         sage_tools::runners().flat_map(|runner| runner.detect.iter().zip(repeat(runner.language)));
     rows.filter_map(|(row, language)| by_row(dir, row, language))
 }
 
-fn by_row(dir: &Dir, row: &Detection, language: Option<Language>) -> Option<Found> {
+fn by_row(dir: &Dir, row: &Detection, language: Option<Language>) -> Option<Detected> {
     let file = match row.file.strip_prefix('*') {
         Some(end) => dir.files_ending(end).next(),
         None => dir.first_of(&[row.file]),
@@ -40,10 +40,10 @@ fn by_row(dir: &Dir, row: &Detection, language: Option<Language>) -> Option<Foun
             }
         }
     });
-    Some(Found::new(language, recipe).with_tests(tests, row.test))
+    Some(Detected::new(language, recipe).with_tests(tests, row.test))
 }
 
-pub fn ruby(dir: &Dir) -> Option<Found> {
+pub fn ruby(dir: &Dir) -> Option<Detected> {
     const MARKERS: &[&str] = &["Gemfile", "Rakefile", ".rspec"];
     let mut recipe = Recipe::new(&dir.path, "Ruby", "ruby");
     recipe.note(dir.first_of(MARKERS)?);
@@ -62,12 +62,12 @@ pub fn ruby(dir: &Dir) -> Option<Found> {
         Some(file) => (Some(file), format!("{bundled}rspec")),
         None if is_rails => (minitest(), "bin/rails test".to_owned()),
         None if dir.has("Rakefile") => (minitest(), format!("{bundled}rake test")),
-        None => return Some(Found::new(Language::Ruby, recipe)),
+        None => return Some(Detected::new(Language::Ruby, recipe)),
     };
-    Some(Found::new(Language::Ruby, recipe).with_tests(tests, command))
+    Some(Detected::new(Language::Ruby, recipe).with_tests(tests, command))
 }
 
-pub fn php(dir: &Dir) -> Option<Found> {
+pub fn php(dir: &Dir) -> Option<Detected> {
     dir.has("composer.json").then_some(())?;
     let composer = dir.data("composer.json");
     let mut recipe = Recipe::new(&dir.path, "PHP", "php");
@@ -90,11 +90,11 @@ pub fn php(dir: &Dir) -> Option<Found> {
         "vendor/bin/phpunit tests"
     };
     let tests = dir.test_file(Language::Php, &["composer.json"]);
-    Some(Found::new(Language::Php, recipe).with_tests(tests, command))
+    Some(Detected::new(Language::Php, recipe).with_tests(tests, command))
 }
 
 /// A solution is one project. Without one, each test project stands for the directory above it.
-pub fn dotnet(dir: &Dir) -> Option<Found> {
+pub fn dotnet(dir: &Dir) -> Option<Detected> {
     let solutions = |dir: &Dir| -> Vec<String> {
         let files = dir.files_ending(".sln").chain(dir.files_ending(".slnx"));
         files.map(str::to_owned).collect()
@@ -129,5 +129,5 @@ pub fn dotnet(dir: &Dir) -> Option<Found> {
     recipe.note(named);
     recipe.bootstrap.push(format!("dotnet restore{target}"));
     recipe.build.push(format!("dotnet build{target}"));
-    Some(Found::new(Language::DotNet, recipe).with_tests(tests, format!("dotnet test{target}")))
+    Some(Detected::new(Language::DotNet, recipe).with_tests(tests, format!("dotnet test{target}")))
 }

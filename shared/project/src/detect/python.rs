@@ -3,7 +3,7 @@
 use sage_policy::text::shell_word;
 use sage_policy::{Language, RepoPath, TestDir};
 
-use super::Found;
+use super::Detected;
 use super::dir::Dir;
 use super::python_env::Env;
 use crate::Recipe;
@@ -24,7 +24,7 @@ const PYTEST_CONFIGS: &[(&str, &str)] = &[
     ("setup.cfg", "[tool:pytest]"),
 ];
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     let marker = dir.first_of(MARKERS);
     let tests = match marker {
         Some(_) => dir.find_file(MARKERS, is_test),
@@ -43,7 +43,7 @@ pub fn detect(dir: &Dir) -> Option<Found> {
     let runner = tests.as_ref().map(|file| runner(dir, &env, file));
     let needs_pytest = runner.as_ref().is_some_and(|it| it.contains("pytest"));
     recipe.bootstrap = env.bootstrap(needs_pytest);
-    let mut found = Found::new(Language::Python, recipe);
+    let mut found = Detected::new(Language::Python, recipe);
     found.wrapper = env.run("");
     found.is_guess = needs_pytest && pytest_config(dir).is_none() && !env.mentions("pytest");
     Some(match runner {

@@ -34,7 +34,7 @@ const DECLARATIONS: &[&str] = &[
 const PROGRAMS: &[&str] = &["coverage", "py.test", "pytest", "python", "python3"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tool {
+enum EnvManager {
     Uv,
     Poetry,
     Pdm,
@@ -43,18 +43,18 @@ enum Tool {
     Venv,
 }
 
-const LOCKFILES: &[(&str, Tool)] = &[
-    ("uv.lock", Tool::Uv),
-    ("poetry.lock", Tool::Poetry),
-    ("pdm.lock", Tool::Pdm),
-    ("Pipfile", Tool::Pipenv),
+const LOCKFILES: &[(&str, EnvManager)] = &[
+    ("uv.lock", EnvManager::Uv),
+    ("poetry.lock", EnvManager::Poetry),
+    ("pdm.lock", EnvManager::Pdm),
+    ("Pipfile", EnvManager::Pipenv),
 ];
 
 pub struct Env<'a> {
     dir: &'a Dir<'a>,
     /// The content of `pyproject.toml`.
     pub project: Value,
-    tool: Tool,
+    tool: EnvManager,
     /// The way to each requirements file, with its text.
     requirements: Vec<(String, String)>,
     /// The way to an environment that exists.
@@ -77,8 +77,8 @@ impl<'a> Env<'a> {
         });
         let tool = match locked {
             Some(&(_, tool)) => tool,
-            None if project["tool"]["poetry"].is_object() => Tool::Poetry,
-            None => Tool::Venv,
+            None if project["tool"]["poetry"].is_object() => EnvManager::Poetry,
+            None => EnvManager::Venv,
         };
         let files = REQUIREMENTS.iter().filter(|file| dir.has_path(file));
         let mut files: Vec<_> = files.map(|&file| file.to_owned()).collect();
@@ -147,18 +147,18 @@ impl<'a> Env<'a> {
 
     pub fn bootstrap(&self, needs_pytest: bool) -> Vec<String> {
         let command = match self.tool {
-            Tool::Uv => {
+            EnvManager::Uv => {
                 let is_workspace = self.project["tool"]["uv"]["workspace"].is_object();
                 let all = if is_workspace { " --all-packages" } else { "" };
                 format!("uv sync --frozen --inexact{all}{}", self.uv_flags())
             }
-            Tool::Poetry => "poetry install --no-interaction".to_owned(),
-            Tool::Pdm => "pdm sync".to_owned(),
-            Tool::Pipenv if self.dir.nearest("Pipfile.lock").is_some() => {
+            EnvManager::Poetry => "poetry install --no-interaction".to_owned(),
+            EnvManager::Pdm => "pdm sync".to_owned(),
+            EnvManager::Pipenv if self.dir.nearest("Pipfile.lock").is_some() => {
                 "pipenv sync --dev".to_owned()
             }
-            Tool::Pipenv => "pipenv install --dev --skip-lock".to_owned(),
-            Tool::Venv => return self.fill_venv(needs_pytest),
+            EnvManager::Pipenv => "pipenv install --dev --skip-lock".to_owned(),
+            EnvManager::Venv => return self.fill_venv(needs_pytest),
         };
         vec![command]
     }
@@ -206,7 +206,7 @@ impl<'a> Env<'a> {
 
     pub fn python(&self) -> &'static str {
         match (self.tool, &self.venv) {
-            (Tool::Venv, None) => PYTHON,
+            (EnvManager::Venv, None) => PYTHON,
             _ => "python",
         }
     }
@@ -214,7 +214,7 @@ impl<'a> Env<'a> {
     /// pytest, with the project's directory on the import path.
     pub fn pytest_from_here(&self) -> String {
         // The pytest on PATH may belong to another interpreter, as one from pipx does.
-        let is_apart = self.tool == Tool::Venv
+        let is_apart = self.tool == EnvManager::Venv
             && self.venv.is_none()
             && on_path("pytest").is_some_and(|dir| Some(dir) != on_path(PYTHON));
         match is_apart {
@@ -226,7 +226,7 @@ impl<'a> Env<'a> {
     /// `command` as a recipe has it. The runner puts a plain environment on PATH by itself.
     pub fn run(&self, command: &str) -> String {
         match self.tool {
-            Tool::Uv => {
+            EnvManager::Uv => {
                 let lock = self.dir.nearest("uv.lock").unwrap_or_default();
                 let lacks_pytest = command.contains("pytest")
                     && !self.mentions("pytest")
@@ -234,10 +234,10 @@ impl<'a> Env<'a> {
                 let with = if lacks_pytest { " --with pytest" } else { "" };
                 format!("uv run --frozen{}{with} {command}", self.uv_flags())
             }
-            Tool::Poetry => format!("poetry run {command}"),
-            Tool::Pdm => format!("pdm run {command}"),
-            Tool::Pipenv => format!("pipenv run {command}"),
-            Tool::Venv => command.to_owned(),
+            EnvManager::Poetry => format!("poetry run {command}"),
+            EnvManager::Pdm => format!("pdm run {command}"),
+            EnvManager::Pipenv => format!("pipenv run {command}"),
+            EnvManager::Venv => command.to_owned(),
         }
     }
 

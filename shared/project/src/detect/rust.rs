@@ -8,7 +8,7 @@ use sage_policy::{Language, RepoPath};
 use sage_tools::strings;
 
 use super::dir::Dir;
-use super::{Found, contains_any};
+use super::{Detected, contains_any};
 use crate::{Recipe, items};
 
 /// What a source file with a test has in it. Doc tests count.
@@ -27,7 +27,7 @@ pub fn has_inline_tests(source: &str) -> bool {
     contains_any(source, TEST_SIGNS)
 }
 
-pub fn detect(dir: &Dir) -> Option<Found> {
+pub fn detect(dir: &Dir) -> Option<Detected> {
     dir.has("Cargo.toml").then_some(())?;
     let members = dir.members(Language::Rust);
     let (all, nested): (_, &[&str]) = match members.is_empty() {
@@ -43,9 +43,9 @@ pub fn detect(dir: &Dir) -> Option<Found> {
         name.ends_with(".rs") && (dir.is_for_tests() || has_inline_tests(&dir.read(name)))
     };
     let tests = dir.find_file(nested, has_tests);
-    Some(Found {
+    Some(Detected {
         tested_members: members,
-        ..Found::new(Language::Rust, recipe).with_tests(tests, format!("cargo test{all}"))
+        ..Detected::new(Language::Rust, recipe).with_tests(tests, format!("cargo test{all}"))
     })
 }
 

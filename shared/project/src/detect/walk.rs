@@ -8,7 +8,7 @@ use sage_policy::{Language, Project, Reach, RepoPath};
 
 use super::dir::Dir;
 use super::test_script::{self, TestScript};
-use super::{Found, broken, compose, go, names, node_app, projects, python, python_app, rust};
+use super::{Detected, broken, compose, go, names, node_app, projects, python, python_app, rust};
 use crate::Recipe;
 
 /// The recipes for all that lies beneath `root`, outer ones first. `top` is the work tree's root.
@@ -56,7 +56,7 @@ pub fn projects_beneath(root: &Path) -> Vec<Project> {
 pub fn python_projects(dir: &Dir) -> Vec<RepoPath> {
     collect(dir, |dir| {
         dir.has_any(python::MARKERS).then_some(())?;
-        let found = python::detect(dir).filter(Found::has_tests)?;
+        let found = python::detect(dir).filter(Detected::has_tests)?;
         Some(found.recipe.dir)
     })
 }
@@ -96,7 +96,7 @@ fn walk(dir: &Dir, ignored: &mut Search, visit: &mut dyn FnMut(&Dir)) {
 }
 
 /// Adds what a plan needs and the gate does not: the members, the app, and what the tests cover.
-fn complete(dir: &Dir, mut found: Found) -> Found {
+fn complete(dir: &Dir, mut found: Detected) -> Detected {
     found.members = found.language.map_or(Vec::new(), |it| dir.members(it));
     let recipe = &mut found.recipe;
     match found.language {
@@ -127,7 +127,7 @@ fn reach(dir: &RepoPath, language: Option<Language>) -> Reach {
 }
 
 /// Leaves to a workspace's root whatever it does for its members.
-fn join_workspaces(found: &mut [Found], top: &Path) {
+fn join_workspaces(found: &mut [Detected], top: &Path) {
     let mut rest = found;
     while let Some((root, later)) = rest.split_first_mut() {
         for member in later.iter_mut().filter(|_| !root.members.is_empty()) {
@@ -145,11 +145,11 @@ fn join_workspaces(found: &mut [Found], top: &Path) {
     }
 }
 
-fn keep_pytest_out_of_nested(found: &mut [Found], root: &Dir) {
-    let is_python = |it: &Found| it.language == Some(Language::Python) && it.has_tests();
+fn keep_pytest_out_of_nested(found: &mut [Detected], root: &Dir) {
+    let is_python = |it: &Detected| it.language == Some(Language::Python) && it.has_tests();
     let python = found.iter().filter(|it| is_python(it));
     let dirs: Vec<_> = python.map(|it| it.recipe.dir.clone()).collect();
-    for Found { recipe, .. } in found.iter_mut().filter(|it| is_python(it)) {
+    for Detected { recipe, .. } in found.iter_mut().filter(|it| is_python(it)) {
         let dir = root.child(recipe.dir.as_str());
         python::leave_out_nested(&dir, recipe, || dirs.clone());
     }
@@ -166,10 +166,10 @@ fn hand_over(from: &mut Recipe, to: &mut Recipe) {
 fn merge_script(
     own: TestScript,
     top: &Path,
-    found: &mut [Found],
+    found: &mut [Detected],
     warnings: &mut Vec<String>,
 ) -> Option<Recipe> {
-    let is_here = |it: &Found| it.recipe.dir == own.dir;
+    let is_here = |it: &Detected| it.recipe.dir == own.dir;
     if found.iter().any(|it| is_here(it) && it.is_tested_above) {
         return None;
     }

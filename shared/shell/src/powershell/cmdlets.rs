@@ -2,7 +2,7 @@
 
 use sage_policy::text::shell_word;
 
-use super::syntax::{self, Part, Stage, Word, bare};
+use super::syntax::{self, PsCommand, PsWord, WordPart, bare};
 use super::values::{COMPUTED, is_comma, literal, variable_name};
 use super::{Translator, repeated};
 
@@ -87,12 +87,12 @@ fn is_harmless(name: &str) -> bool {
 /// A cmdlet's arguments, by the parameter that takes them.
 #[derive(Default)]
 struct Bound<'a> {
-    values: Vec<(&'static str, &'a Word)>,
+    values: Vec<(&'static str, &'a PsWord)>,
     switches: Vec<String>,
 }
 
 impl<'a> Bound<'a> {
-    fn new(cmdlet: &Cmdlet, words: &'a [Word]) -> Self {
+    fn new(cmdlet: &Cmdlet, words: &'a [PsWord]) -> Self {
         let mut bound = Self::default();
         let (mut unnamed, mut taker) = (Vec::new(), None);
         let own = || cmdlet.parameters.split_whitespace();
@@ -125,7 +125,7 @@ impl<'a> Bound<'a> {
         bound
     }
 
-    fn get(&self, name: &str) -> Vec<&'a Word> {
+    fn get(&self, name: &str) -> Vec<&'a PsWord> {
         let named = self.values.iter().filter(|it| it.0 == name);
         named.map(|it| it.1).collect()
     }
@@ -141,8 +141,8 @@ impl<'a> Bound<'a> {
 }
 
 /// `path` for `-Path` and `-LiteralPath`.
-fn option_name(word: &Word) -> Option<String> {
-    let Part::Bare(text) = word.first()? else {
+fn option_name(word: &PsWord) -> Option<String> {
+    let WordPart::Bare(text) = word.first()? else {
         return None;
     };
     let name = text.strip_prefix('-')?;
@@ -151,18 +151,18 @@ fn option_name(word: &Word) -> Option<String> {
 }
 
 impl Translator {
-    pub(super) fn is_cmdlet(&self, stage: &Stage) -> bool {
+    pub(super) fn is_cmdlet(&self, stage: &PsCommand) -> bool {
         let name = stage.words.first().and_then(bare);
         let name = name.unwrap_or_default().to_lowercase();
         find(&name).is_some() || is_harmless(&name)
     }
 
     /// The bash for a command, and whether it starts a program.
-    pub(super) fn command(&mut self, words: &[Word], is_piped: bool) -> (String, bool) {
+    pub(super) fn command(&mut self, words: &[PsWord], is_piped: bool) -> (String, bool) {
         let Some((first, args)) = words.split_first() else {
             return (":".into(), false);
         };
-        if let [Part::Script(body)] = &first[..] {
+        if let [WordPart::Script(body)] = &first[..] {
             return (format!("{{ {}; }}", self.script_block(body)), false);
         }
         let typed = literal(first);
@@ -200,7 +200,7 @@ impl Translator {
         (bash.join(" "), true)
     }
 
-    fn cmdlet(&mut self, cmdlet: &Cmdlet, args: &[Word], is_piped: bool) -> String {
+    fn cmdlet(&mut self, cmdlet: &Cmdlet, args: &[PsWord], is_piped: bool) -> String {
         let bound = Bound::new(cmdlet, args);
         if bound.switches.iter().any(|switch| switch == "whatif") {
             return self.harmless(args);
@@ -306,22 +306,22 @@ impl Translator {
         format!("( cd {dir}; {program} {arguments} >/dev/null 2>&1{end} )")
     }
 
-    fn for_each_object(&mut self, args: &[Word]) -> String {
+    fn for_each_object(&mut self, args: &[PsWord]) -> String {
         let [word] = args else {
             return self.harmless(args);
         };
-        let [Part::Script(body)] = &word[..] else {
+        let [WordPart::Script(body)] = &word[..] else {
             return self.harmless(args);
         };
         // Blocks such as `{ "$_" }` only turn each line into text.
         let shown = syntax::only_stage(body).map(|stage| stage.words.iter().flatten());
-        let is_the_line = |part: &Part| match part {
-            Part::Variable(name) => name == "_",
-            Part::Quoted(text) => text.is_empty(),
-            Part::Bare(text) => {
+        let is_the_line = |part: &WordPart| match part {
+            WordPart::Variable(name) => name == "_",
+            WordPart::Quoted(text) => text.is_empty(),
+            WordPart::Bare(text) => {
                 [".tostring", ".line", "write-host"].contains(&text.to_lowercase().as_str())
             }
-            Part::Group(block) => block.is_empty(),
+            WordPart::Group(block) => block.is_empty(),
             _ => false,
         };
         match shown.is_some_and(|mut parts| parts.all(is_the_line)) {

@@ -1,6 +1,6 @@
 //! Statements and pipelines, with PowerShell's rules for `$?` and `$LASTEXITCODE`.
 
-use super::syntax::{Joint, Part, Stage, Statement, Word, bare, only_stage};
+use super::syntax::{Joint, PsCommand, PsWord, Statement, WordPart, bare, only_stage};
 use super::values::{is_expression, literal, starts_expression, variable_name};
 use super::{HARMLESS, MAYBE, Translator, repeated};
 
@@ -32,7 +32,7 @@ impl Translator {
         self.lists.remove(target);
         self.successes.remove(target);
         if let [word] = &words[..]
-            && matches!(&word[..], [Part::Variable(name)] if name == "?")
+            && matches!(&word[..], [WordPart::Variable(name)] if name == "?")
         {
             self.successes.insert(target.clone());
             return format!("{name}=$?");
@@ -70,7 +70,7 @@ impl Translator {
     }
 
     /// Also tells whether it starts a program, as opposed to cmdlets alone.
-    fn pipeline(&mut self, stages: &[Stage]) -> (String, bool) {
+    fn pipeline(&mut self, stages: &[PsCommand]) -> (String, bool) {
         let (mut texts, mut programs) = (Vec::new(), 0);
         // Text that is piped in is what bash has here-documents for.
         let input = match stages {
@@ -104,7 +104,7 @@ impl Translator {
         (bash, programs > 0)
     }
 
-    fn redirections(&mut self, stage: &Stage) -> String {
+    fn redirections(&mut self, stage: &PsCommand) -> String {
         let mut text = String::new();
         // Unlike in bash, a stream that joins another follows it wherever that is sent later.
         let (files, joins): (Vec<_>, Vec<_>) =
@@ -115,7 +115,7 @@ impl Translator {
                 _ => op.replace('*', "&"),
             };
             let file = file.as_ref().map(|word| match &word[..] {
-                [Part::Variable(name)] if name == "null" => "/dev/null".into(),
+                [WordPart::Variable(name)] if name == "null" => "/dev/null".into(),
                 _ => self.word(word),
             });
             text += &format!(" {op}{}", file.unwrap_or_default());
@@ -123,7 +123,7 @@ impl Translator {
         text
     }
 
-    fn stage(&mut self, stage: &Stage, is_piped: bool) -> (String, bool) {
+    fn stage(&mut self, stage: &PsCommand, is_piped: bool) -> (String, bool) {
         if is_expression(stage) {
             return (self.expression_statement(&stage.words), false);
         }
@@ -136,16 +136,16 @@ impl Translator {
     }
 
     /// A statement that starts with a keyword. What follows its last `}` is a statement again.
-    fn keyword(&mut self, words: &[Word]) -> Option<String> {
+    fn keyword(&mut self, words: &[PsWord]) -> Option<String> {
         let (first, rest) = words.split_first()?;
         let keyword = bare(first)?.to_lowercase();
         let parts: Vec<_> = rest.iter().map_while(|word| word.first()).collect();
         let (text, more) = match (keyword.as_str(), &parts[..]) {
             ("if", _) => self.branches(words)?,
-            ("foreach", [Part::Group(head), Part::Script(body), ..]) => {
+            ("foreach", [WordPart::Group(head), WordPart::Script(body), ..]) => {
                 (self.for_each(head, body), &rest[2..])
             }
-            ("function" | "filter", [Part::Bare(name), ..]) => {
+            ("function" | "filter", [WordPart::Bare(name), ..]) => {
                 let (body, more) = first_script(rest)?;
                 let name = name.to_lowercase();
                 let is_plain = |c: char| c.is_alphanumeric() || "-_".contains(c);
@@ -153,7 +153,7 @@ impl Translator {
                 self.functions.insert(name.clone());
                 (format!("{name}() {{ {}; }}", self.script_block(body)), more)
             }
-            ("try" | "finally", [Part::Script(body), ..]) => (self.block(body), &rest[1..]),
+            ("try" | "finally", [WordPart::Script(body), ..]) => (self.block(body), &rest[1..]),
             ("catch" | "trap", _) => {
                 let (body, more) = first_script(rest)?;
                 (format!("if {MAYBE}; then {}; fi", self.block(body)), more)
@@ -168,7 +168,7 @@ impl Translator {
     }
 
     /// A keyword that takes all the words after it.
-    fn keyword_with_operands(&mut self, keyword: &str, rest: &[Word]) -> Option<String> {
+    fn keyword_with_operands(&mut self, keyword: &str, rest: &[PsWord]) -> Option<String> {
         Some(match keyword {
             "while" | "for" | "do" | "switch" | "param" | "default" => self.harmless(rest),
             "throw" => format!("{}; exit 1", self.harmless(rest)),
@@ -179,7 +179,7 @@ impl Translator {
         })
     }
 
-    pub(super) fn words_as_statement(&mut self, words: &[Word]) -> String {
+    pub(super) fn words_as_statement(&mut self, words: &[PsWord]) -> String {
         match self.keyword(words) {
             Some(text) => text,
             None if starts_expression(words) => self.expression_statement(words),
@@ -193,7 +193,7 @@ impl Translator {
     }
 
     /// An `if` with its other branches, and the words that follow them.
-    fn branches<'w>(&mut self, mut words: &'w [Word]) -> Option<(String, &'w [Word])> {
+    fn branches<'w>(&mut self, mut words: &'w [PsWord]) -> Option<(String, &'w [PsWord])> {
         let (mut arms, mut otherwise) = (Vec::new(), String::new());
         while let Some(keyword) = words.first().and_then(bare) {
             let parts: Vec<_> = words[1..]
@@ -202,12 +202,12 @@ impl Translator {
                 .map_while(|it| it.first())
                 .collect();
             match (keyword.to_lowercase().as_str(), arms.len(), &parts[..]) {
-                ("if", 0, [Part::Group(test), Part::Script(body)])
-                | ("elseif", 1.., [Part::Group(test), Part::Script(body)]) => {
+                ("if", 0, [WordPart::Group(test), WordPart::Script(body)])
+                | ("elseif", 1.., [WordPart::Group(test), WordPart::Script(body)]) => {
                     arms.push([self.condition(test), self.block(body)]);
                     words = &words[3..];
                 }
-                ("else", 1.., [Part::Script(body), ..]) => {
+                ("else", 1.., [WordPart::Script(body), ..]) => {
                     otherwise = format!("; else {}", self.block(body));
                     words = &words[2..];
                     break;
@@ -235,9 +235,9 @@ impl Translator {
     }
 
     /// Whether an expression holds, which is telling only where it asks about a status.
-    fn truth(&mut self, words: &[Word]) -> String {
+    fn truth(&mut self, words: &[PsWord]) -> String {
         let operators = |wanted: &'static str| {
-            move |word: &Word| bare(word).is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+            move |word: &PsWord| bare(word).is_some_and(|it| it.eq_ignore_ascii_case(wanted))
         };
         for (operator, other, joint) in [("-and", "-or", " && "), ("-or", "-and", " || ")] {
             if words.iter().any(operators(operator)) && !words.iter().any(operators(other)) {
@@ -246,10 +246,10 @@ impl Translator {
                 return format!("{{ {}; }}", terms.join(joint));
             }
         }
-        let parts: Vec<&Part> = words.iter().flatten().take(4).collect();
-        let is = |part: &Part, texts: &[&str]| match part {
-            Part::Bare(text) => texts.contains(&text.to_lowercase().as_str()),
-            Part::Variable(name) => texts.contains(&format!("${name}").as_str()),
+        let parts: Vec<&WordPart> = words.iter().flatten().take(4).collect();
+        let is = |part: &WordPart, texts: &[&str]| match part {
+            WordPart::Bare(text) => texts.contains(&text.to_lowercase().as_str()),
+            WordPart::Variable(name) => texts.contains(&format!("${name}").as_str()),
             _ => false,
         };
         let (negated, parts) = match &parts[..] {
@@ -257,18 +257,18 @@ impl Translator {
             all => (false, all),
         };
         let (name, is_zero) = match parts {
-            [Part::Group(inner)] => {
+            [WordPart::Group(inner)] => {
                 let not = if negated { "! " } else { "" };
                 return format!("{not}{{ {}; }}", self.condition(inner));
             }
-            [Part::Variable(name)] => (name, self.is_success(name) != negated),
-            [Part::Variable(name), op, value] | [value, op, Part::Variable(name)]
+            [WordPart::Variable(name)] => (name, self.is_success(name) != negated),
+            [WordPart::Variable(name), op, value] | [value, op, WordPart::Variable(name)]
                 if is(op, &["-eq", "-ne"]) && is(value, &["0", "$true", "$false"]) =>
             {
                 let holds_at_zero = is(value, &["$true"]) == self.is_success(name);
                 (name, holds_at_zero == is(op, &["-eq"]))
             }
-            [Part::Variable(name), op, zero] if is(op, &["-gt"]) && is(zero, &["0"]) => {
+            [WordPart::Variable(name), op, zero] if is(op, &["-gt"]) && is(zero, &["0"]) => {
                 (name, false)
             }
             _ => return format!("{{ : {}; {MAYBE}; }}", self.expression(words).join(" ")),
@@ -286,7 +286,7 @@ impl Translator {
 
     fn for_each(&mut self, head: &[Statement], body: &[Statement]) -> String {
         if let Some([variable, _, items @ ..]) = only_stage(head).map(|stage| &stage.words[..])
-            && let [Part::Variable(name)] = &variable[..]
+            && let [WordPart::Variable(name)] = &variable[..]
         {
             let items = match starts_expression(items) {
                 true => self.expression(items).join(" "),
@@ -302,9 +302,9 @@ impl Translator {
 }
 
 /// The first script block among the words, and the words after it.
-fn first_script(words: &[Word]) -> Option<(&[Statement], &[Word])> {
+fn first_script(words: &[PsWord]) -> Option<(&[Statement], &[PsWord])> {
     (0..words.len()).find_map(|at| match &words[at][..] {
-        [Part::Script(body)] => Some((&body[..], &words[at + 1..])),
+        [WordPart::Script(body)] => Some((&body[..], &words[at + 1..])),
         _ => None,
     })
 }

@@ -7,14 +7,14 @@ const MAX_NESTING: usize = 24;
 /// Words that go on with the statement of the line before, after its `}`.
 const CONTINUATIONS: &[&str] = &["else", "elseif", "catch", "finally", "until"];
 
-pub type Block = Vec<Statement>;
+pub type Statements = Vec<Statement>;
 
 #[derive(Debug)]
 pub struct Statement {
     /// The variable that takes its output. A member, an element or a `+=` has an empty name.
     pub target: Option<String>,
     /// Each with the operator that follows it.
-    pub pipelines: Vec<(Vec<Stage>, Option<Joint>)>,
+    pub pipelines: Vec<(Vec<PsCommand>, Option<Joint>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,39 +31,39 @@ const JOINTS: &[(&str, Joint)] = &[
 ];
 
 #[derive(Debug, Default)]
-pub struct Stage {
+pub struct PsCommand {
     /// Whether it starts with the operator `&` or `.`.
     pub is_call: bool,
-    pub words: Vec<Word>,
+    pub words: Vec<PsWord>,
     /// Each operator as typed, such as `2>&1` or `*>`, with its file.
-    pub redirections: Vec<(String, Option<Word>)>,
+    pub redirections: Vec<(String, Option<PsWord>)>,
 }
 
-pub type Word = Vec<Part>;
+pub type PsWord = Vec<WordPart>;
 
 #[derive(Debug)]
-pub enum Part {
+pub enum WordPart {
     Bare(String),
     Quoted(String),
     /// In lower case, with its drive: `env:path`.
     Variable(String),
     /// `( )`, `$( )`, `@( )` and `@{ }`.
-    Group(Block),
+    Group(Statements),
     /// `{ }`.
-    Script(Block),
+    Script(Statements),
     Comma,
 }
 
 /// The text of a word that has no quotes, variables or brackets.
-pub fn bare(word: &Word) -> Option<&str> {
+pub fn bare(word: &PsWord) -> Option<&str> {
     match &word[..] {
-        [Part::Bare(text)] => Some(text),
+        [WordPart::Bare(text)] => Some(text),
         _ => None,
     }
 }
 
 /// The only stage of a block, if it has just one.
-pub fn only_stage(block: &[Statement]) -> Option<&Stage> {
+pub fn only_stage(block: &[Statement]) -> Option<&PsCommand> {
     let [statement] = block else { return None };
     match (&statement.target, &statement.pipelines[..]) {
         (None, [(stages, None)]) if stages.len() == 1 => stages.first(),
@@ -72,7 +72,7 @@ pub fn only_stage(block: &[Statement]) -> Option<&Stage> {
 }
 
 /// `None` for text that PowerShell would not parse, or that nests too deeply.
-pub fn parse(text: &str) -> Option<Block> {
+pub fn parse(text: &str) -> Option<Statements> {
     let text = text.replace("\r\n", "\n");
     let rest = text.trim_start_matches('\u{feff}');
     Parser { rest, depth: 0 }.block(None, false)
@@ -117,10 +117,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn block(&mut self, closer: Option<char>, is_table: bool) -> Option<Block> {
+    fn block(&mut self, closer: Option<char>, is_table: bool) -> Option<Statements> {
         self.depth += 1;
         (self.depth <= MAX_NESTING).then_some(())?;
-        let mut block = Block::new();
+        let mut block = Statements::new();
         loop {
             self.skip_blanks(true);
             if self.rest.is_empty() || self.rest.starts_with([')', '}']) {
@@ -162,11 +162,11 @@ impl<'a> Parser<'a> {
         Some(name.unwrap_or_default().to_lowercase())
     }
 
-    fn stage(&mut self) -> Option<Stage> {
+    fn stage(&mut self) -> Option<PsCommand> {
         self.skip_blanks(true);
-        let mut stage = Stage {
+        let mut stage = PsCommand {
             is_call: self.eat("&") || self.eat(". "),
-            ..Stage::default()
+            ..PsCommand::default()
         };
         loop {
             self.skip_blanks(false);
@@ -188,14 +188,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the next line belongs to the stage that has these words so far.
-    fn goes_on(&self, words: &[Word]) -> bool {
+    fn goes_on(&self, words: &[PsWord]) -> bool {
         let mut ahead = Parser { ..*self };
         ahead.skip_blanks(true);
         let is_continuation = |word: &str| CONTINUATIONS.contains(&word.to_lowercase().as_str());
         match words.last().map(Vec::as_slice) {
             _ if ahead.rest.starts_with(['|', '{']) => true,
-            Some([Part::Comma]) => true,
-            Some([Part::Script(_)]) => is_continuation(ahead.take_while(is_name)),
+            Some([WordPart::Comma]) => true,
+            Some([WordPart::Script(_)]) => is_continuation(ahead.take_while(is_name)),
             _ => false,
         }
     }
@@ -209,31 +209,31 @@ impl<'a> Parser<'a> {
         Some(op.to_owned())
     }
 
-    fn word(&mut self) -> Option<Word> {
+    fn word(&mut self) -> Option<PsWord> {
         if self.eat(",") {
-            return Some(vec![Part::Comma]);
+            return Some(vec![WordPart::Comma]);
         } else if self.eat("{") {
-            return Some(vec![Part::Script(self.block(Some('}'), false)?)]);
+            return Some(vec![WordPart::Script(self.block(Some('}'), false)?)]);
         } else if self.eat("@{") {
-            return Some(vec![Part::Group(self.block(Some('}'), true)?)]);
+            return Some(vec![WordPart::Group(self.block(Some('}'), true)?)]);
         } else if self.rest.starts_with("@'") || self.rest.starts_with("@\"") {
             return self.here_string();
         } else if self.rest.starts_with('<') {
             return None;
         }
-        let mut word = Word::new();
+        let mut word = PsWord::new();
         if self.eat("@") && !self.rest.starts_with('(') {
             match self.take_while(is_name) {
                 "" => push_bare(&mut word, '@'),
                 name if self.rest.starts_with(['/', '.']) => {
-                    word.push(Part::Bare(format!("@{name}")))
+                    word.push(WordPart::Bare(format!("@{name}")))
                 }
-                splatted => word.push(Part::Variable(splatted.to_lowercase())),
+                splatted => word.push(WordPart::Variable(splatted.to_lowercase())),
             }
         }
         while let Some(c) = self.rest.chars().next() {
             if bare(&word).is_some_and(|cast| cast.ends_with(']')) && self.eat("@{") {
-                word.push(Part::Group(self.block(Some('}'), true)?));
+                word.push(WordPart::Group(self.block(Some('}'), true)?));
                 break;
             }
             let opens_group = c == '(' && bare(&word).is_some();
@@ -243,10 +243,10 @@ impl<'a> Parser<'a> {
             }
             self.next();
             match c {
-                '(' => word.push(Part::Group(self.block(Some(')'), false)?)),
+                '(' => word.push(WordPart::Group(self.block(Some(')'), false)?)),
                 '\'' => word.push(self.single_quoted()?),
                 '"' => self.expandable("\"", &mut word)?,
-                '`' => word.push(Part::Quoted(self.escaped()?.into())),
+                '`' => word.push(WordPart::Quoted(self.escaped()?.into())),
                 '$' => word.push(self.expansion()?),
                 _ => push_bare(&mut word, c),
             }
@@ -254,31 +254,31 @@ impl<'a> Parser<'a> {
         (!word.is_empty()).then_some(word)
     }
 
-    fn single_quoted(&mut self) -> Option<Part> {
+    fn single_quoted(&mut self) -> Option<WordPart> {
         let mut text = String::new();
         loop {
             text.push_str(self.take_while(|c| c != '\''));
             self.next()?;
             if !self.eat("'") {
-                return Some(Part::Quoted(text));
+                return Some(WordPart::Quoted(text));
             }
             text.push('\'');
         }
     }
 
-    fn here_string(&mut self) -> Option<Word> {
+    fn here_string(&mut self) -> Option<PsWord> {
         let is_literal = self.rest.starts_with("@'");
         self.rest = self.rest[2..].trim_start_matches([' ', '\t']);
         self.rest.starts_with('\n').then_some(())?;
-        let mut word = Word::new();
+        let mut word = PsWord::new();
         if is_literal {
             let (text, rest) = self.rest.split_once("\n'@")?;
             self.rest = rest;
-            word.push(Part::Quoted(text.to_owned()));
+            word.push(WordPart::Quoted(text.to_owned()));
         } else {
             self.expandable("\n\"@", &mut word)?;
         }
-        if let Some(Part::Quoted(text)) = word.first_mut()
+        if let Some(WordPart::Quoted(text)) = word.first_mut()
             && !text.is_empty()
         {
             text.remove(0);
@@ -287,18 +287,18 @@ impl<'a> Parser<'a> {
     }
 
     /// The inside of a string that ends with `closer`, in which variables are expanded.
-    fn expandable(&mut self, closer: &str, word: &mut Word) -> Option<()> {
+    fn expandable(&mut self, closer: &str, word: &mut PsWord) -> Option<()> {
         let mut text = String::new();
         loop {
             if closer == "\"" && self.eat("\"\"") {
                 text.push('"');
             } else if self.eat(closer) {
-                word.push(Part::Quoted(text));
+                word.push(WordPart::Quoted(text));
                 return Some(());
             } else if self.eat("`") {
                 text.push(self.escaped()?);
             } else if self.eat("$") {
-                word.push(Part::Quoted(std::mem::take(&mut text)));
+                word.push(WordPart::Quoted(std::mem::take(&mut text)));
                 word.push(self.expansion()?);
             } else {
                 text.push(self.next()?);
@@ -316,9 +316,9 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows a `$`.
-    fn expansion(&mut self) -> Option<Part> {
+    fn expansion(&mut self) -> Option<WordPart> {
         if self.eat("(") {
-            return Some(Part::Group(self.block(Some(')'), false)?));
+            return Some(WordPart::Group(self.block(Some(')'), false)?));
         }
         let name = if self.eat("?") {
             "?"
@@ -336,8 +336,8 @@ impl<'a> Parser<'a> {
             &start[..start.len() - self.rest.len()]
         };
         Some(match name {
-            "" => Part::Quoted("$".into()),
-            _ => Part::Variable(name.to_lowercase()),
+            "" => WordPart::Quoted("$".into()),
+            _ => WordPart::Variable(name.to_lowercase()),
         })
     }
 }
@@ -346,9 +346,9 @@ fn is_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn push_bare(word: &mut Word, c: char) {
+fn push_bare(word: &mut PsWord, c: char) {
     match word.last_mut() {
-        Some(Part::Bare(text)) => text.push(c),
-        _ => word.push(Part::Bare(c.into())),
+        Some(WordPart::Bare(text)) => text.push(c),
+        _ => word.push(WordPart::Bare(c.into())),
     }
 }

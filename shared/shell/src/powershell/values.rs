@@ -2,7 +2,7 @@
 
 use sage_policy::text::shell_word;
 
-use super::syntax::{Part, Stage, Statement, Word, bare, only_stage};
+use super::syntax::{PsCommand, PsWord, Statement, WordPart, bare, only_stage};
 use super::{HARMLESS, Translator, repeated};
 
 /// A variable that is never set, and so makes its word computed.
@@ -49,21 +49,21 @@ pub fn variable_name(name: &str) -> String {
 }
 
 /// The text of a word that has nothing to expand.
-pub fn literal(word: &[Part]) -> Option<String> {
+pub fn literal(word: &[WordPart]) -> Option<String> {
     let texts = word.iter().map(|part| match part {
-        Part::Bare(text) | Part::Quoted(text) => Some(text.as_str()),
+        WordPart::Bare(text) | WordPart::Quoted(text) => Some(text.as_str()),
         _ => None,
     });
     texts.collect()
 }
 
-pub fn is_expression(stage: &Stage) -> bool {
+pub fn is_expression(stage: &PsCommand) -> bool {
     !stage.is_call && starts_expression(&stage.words)
 }
 
-pub fn starts_expression(words: &[Word]) -> bool {
+pub fn starts_expression(words: &[PsWord]) -> bool {
     match words.first().and_then(|word| word.first()) {
-        Some(Part::Bare(text)) => {
+        Some(WordPart::Bare(text)) => {
             text.starts_with(['[', '-', '+', '!'])
                 || text.chars().all(|c| "0123456789.".contains(c))
                 || text.starts_with("0x")
@@ -72,8 +72,8 @@ pub fn starts_expression(words: &[Word]) -> bool {
     }
 }
 
-pub fn is_comma(word: &Word) -> bool {
-    matches!(word[..], [Part::Comma])
+pub fn is_comma(word: &PsWord) -> bool {
+    matches!(word[..], [WordPart::Comma])
 }
 
 /// Text with Windows' separators made slashes, unless it has too many lines to be a path.
@@ -87,32 +87,36 @@ fn slashed(text: &str) -> String {
 
 impl Translator {
     /// One word of bash, of which a path may be made.
-    pub(super) fn word(&mut self, word: &[Part]) -> String {
+    pub(super) fn word(&mut self, word: &[WordPart]) -> String {
         // A member or an element of a value is not known. Of a place, `.Path` is the place.
         let (parts, is_known) = match word {
-            [place, Part::Bare(member)] if member.eq_ignore_ascii_case(".path") => {
+            [place, WordPart::Bare(member)] if member.eq_ignore_ascii_case(".path") => {
                 (std::slice::from_ref(place), true)
             }
-            [Part::Variable(_) | Part::Group(_), Part::Bare(member), ..] => {
-                (word, !member.starts_with(['.', '[']))
-            }
+            [
+                WordPart::Variable(_) | WordPart::Group(_),
+                WordPart::Bare(member),
+                ..,
+            ] => (word, !member.starts_with(['.', '['])),
             _ => (word, true),
         };
         let mut text = String::from(if is_known { "" } else { COMPUTED });
         for part in parts {
             match part {
-                Part::Quoted(quoted) if quoted.is_empty() => {}
-                Part::Quoted(quoted) => text += &shell_word(&slashed(quoted)),
-                Part::Bare(bare) if is_pattern(bare) => text += &slashed(bare),
-                Part::Bare(bare) => text += &shell_word(&slashed(bare)),
-                Part::Variable(name) => match KNOWN.iter().find(|row| row.0 == name) {
+                WordPart::Quoted(quoted) if quoted.is_empty() => {}
+                WordPart::Quoted(quoted) => text += &shell_word(&slashed(quoted)),
+                WordPart::Bare(bare) if is_pattern(bare) => text += &slashed(bare),
+                WordPart::Bare(bare) => text += &shell_word(&slashed(bare)),
+                WordPart::Variable(name) => match KNOWN.iter().find(|row| row.0 == name) {
                     Some((_, bash)) => text += bash,
                     None => text += &format!("\"${{{}}}\"", variable_name(name)),
                 },
-                Part::Group(block) => text += &self.group(block).join("' '"),
+                WordPart::Group(block) => text += &self.group(block).join("' '"),
                 // Whoever is given a script block may run it.
-                Part::Script(body) => text += &format!("\"$( {} )\"", repeated(&self.block(body))),
-                Part::Comma => text.push(','),
+                WordPart::Script(body) => {
+                    text += &format!("\"$( {} )\"", repeated(&self.block(body)))
+                }
+                WordPart::Comma => text.push(','),
             }
         }
         if text.is_empty() { "''".into() } else { text }
@@ -121,20 +125,20 @@ impl Translator {
     /// The arguments of a command. A list gives one for each of its items.
     pub(super) fn arguments<'w>(
         &mut self,
-        words: impl IntoIterator<Item = &'w Word>,
+        words: impl IntoIterator<Item = &'w PsWord>,
     ) -> Vec<String> {
         let mut arguments = Vec::new();
         for word in words {
             match &word[..] {
-                [Part::Comma] => {}
-                [Part::Bare(stop_parsing)] if stop_parsing == "--%" => {}
-                [Part::Variable(name)]
+                [WordPart::Comma] => {}
+                [WordPart::Bare(stop_parsing)] if stop_parsing == "--%" => {}
+                [WordPart::Variable(name)]
                     if self.lists.contains_key(name) && self.spread_bytes < MOST_SPREAD_BYTES =>
                 {
                     self.spread_bytes += self.lists[name].iter().map(String::len).sum::<usize>();
                     arguments.extend_from_slice(&self.lists[name]);
                 }
-                [Part::Group(block)] => arguments.extend(self.group(block)),
+                [WordPart::Group(block)] => arguments.extend(self.group(block)),
                 _ => arguments.push(self.word(word)),
             }
         }
@@ -152,7 +156,7 @@ impl Translator {
             return self.expression(&stage.words);
         }
         let name = stage.words.first().and_then(bare).map(str::to_lowercase);
-        let is_value = |word: &&Word| !bare(word).is_some_and(|it| it.starts_with('-'));
+        let is_value = |word: &&PsWord| !bare(word).is_some_and(|it| it.starts_with('-'));
         let paths = stage.words[1..].iter().filter(is_value);
         let is_leaf = |option: &str| option.to_lowercase().starts_with("-leaf");
         vec![match name.as_deref() {
@@ -165,44 +169,44 @@ impl Translator {
     }
 
     /// The items of a list, or else one computed word that runs the commands in the expression.
-    pub(super) fn expression(&mut self, words: &[Word]) -> Vec<String> {
+    pub(super) fn expression(&mut self, words: &[PsWord]) -> Vec<String> {
         if words.split(is_comma).all(|item| item.len() <= 1) {
             return self.arguments(words);
         }
         if let Some(write) = self.file_method(words) {
             return vec![format!("\"$( {write} )\"")];
         }
-        let is_group = |part: &Part| matches!(part, Part::Group(_) | Part::Script(_));
+        let is_group = |part: &WordPart| matches!(part, WordPart::Group(_) | WordPart::Script(_));
         let groups = words.iter().filter(|word| word.iter().any(is_group));
         vec![COMPUTED.to_owned() + &self.substitutions(groups).concat()]
     }
 
     /// Those of the arguments that run commands.
-    fn substitutions<'w>(&mut self, words: impl IntoIterator<Item = &'w Word>) -> Vec<String> {
+    fn substitutions<'w>(&mut self, words: impl IntoIterator<Item = &'w PsWord>) -> Vec<String> {
         let mut items = self.arguments(words);
         items.retain(|item| item.contains("$("));
         items
     }
 
     /// An expression by itself prints its value.
-    pub(super) fn expression_statement(&mut self, words: &[Word]) -> String {
+    pub(super) fn expression_statement(&mut self, words: &[PsWord]) -> String {
         format!("echo {}", self.expression(words).join(" "))
     }
 
     /// A command that changes nothing, but for the commands in its arguments.
-    pub(super) fn harmless(&mut self, words: &[Word]) -> String {
+    pub(super) fn harmless(&mut self, words: &[PsWord]) -> String {
         format!("{HARMLESS} {}", self.substitutions(words).join(" "))
     }
 
     /// `[IO.File]::WriteAllText(path, text)` and its like.
-    fn file_method(&mut self, words: &[Word]) -> Option<String> {
+    fn file_method(&mut self, words: &[PsWord]) -> Option<String> {
         let [name, arguments] = words else {
             return None;
         };
         let name = bare(name)?.to_lowercase();
         let (_, method) = name.split_once("io.file]::")?;
         let (_, program, paths) = FILE_METHODS.iter().find(|row| method.starts_with(row.0))?;
-        let [Part::Group(arguments)] = &arguments[..] else {
+        let [WordPart::Group(arguments)] = &arguments[..] else {
             return None;
         };
         let arguments = only_stage(arguments)?.words.split(is_comma).take(*paths);
