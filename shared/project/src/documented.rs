@@ -72,6 +72,8 @@ fn says_tests(text: &str) -> bool {
 }
 
 fn in_markdown(text: &str) -> Vec<String> {
+    // In Markdown a CR by itself ends a line too.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut commands, mut lines, mut lead) = (Vec::new(), text.lines().map(str::trim), "");
     while let Some(line) = lines.next() {
         if line.starts_with("```") {
@@ -155,6 +157,7 @@ mod tests {
     fn check(file: &str, text: &str, expected: &[&str]) {
         for text in [
             text.to_owned(),
+            text.replace('\n', "\r"),
             format!("\u{feff}{}", text.replace('\n', "\r\n")),
         ] {
             let root = tempfile::tempdir().unwrap();
