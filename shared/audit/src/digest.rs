@@ -21,10 +21,14 @@ const PROSE_TAGS: &[&str] = &[
 ];
 
 /// Two versions of a file with one digest differ in comments and layout alone. `None` if the
-/// language is unknown, or the file does not parse or is too large.
+/// language is unknown, or the file does not parse, is too large or has a CR with no LF after it.
 pub fn code_digest(path: &str, text: &str) -> Option<String> {
     // To the tests that read a fixture, its comments are data.
     let language = LanguageSpec::of(path).filter(|_| crate::is_relevant(path))?;
+    // Python and JavaScript end a comment at a lone CR, and a grammar may read on into the code.
+    if text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) {
+        return None;
+    }
     let tree = syntax::parse(language, text, None).ok()?;
     if tree.root_node().has_error() {
         return None;

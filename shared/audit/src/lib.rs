@@ -33,6 +33,18 @@ pub struct FileChange {
     pub new: Option<String>,
 }
 
+impl FileChange {
+    /// The grammars and `str::lines` know no file whose lines all end in CR alone.
+    fn with_line_feeds(mut self) -> Self {
+        for text in self.old.iter_mut().chain(&mut self.new) {
+            if !text.contains('\n') {
+                *text = text.replace('\r', "\n");
+            }
+        }
+        self
+    }
+}
+
 /// The files that the change leaves alone. It is asked only about tests that seem deleted.
 pub trait Tree {
     /// The path and text of the files that hold one of these strings.
@@ -76,6 +88,7 @@ fn clear_if(is_clear: bool, mut finding: Finding) -> Finding {
 }
 
 pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
+    let changes: &[_] = &Vec::from_iter(changes.iter().cloned().map(FileChange::with_line_feeds));
     let mut audit = Audit::default();
     let (mut sources, mut others) = (Vec::new(), Vec::new());
     for change in changes.iter().filter(|change| is_relevant(&change.path)) {

@@ -83,3 +83,9 @@ fn what_cannot_be_parsed_has_no_digest() {
     assert_eq!(code_digest("tests/fixtures/a.py", "x = 1\n"), None);
     assert_eq!(code_digest("a.zig", "const a = 1;\n"), None);
 }
+
+#[test]
+fn code_after_a_comment_and_a_lone_cr_is_not_taken_for_the_comment() {
+    assert_eq!(code_digest("a.py", "# The rate.\rrate = 1\r"), None);
+    assert!(code_digest("a.py", "# The rate.\r\nrate = 1\r\n").is_some());
+}

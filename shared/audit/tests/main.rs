@@ -36,7 +36,7 @@ fn check(cases: &str) {
     for case in format!("\n{cases}").split("\n== ").skip(1) {
         let (name, body) = case.split_once('\n').unwrap();
         let expected: Vec<_> = body.lines().filter(|line| line.starts_with('>')).collect();
-        for line_end in ["\n", "\r\n"] {
+        for line_end in ["\n", "\r\n", "\r"] {
             let findings = run(files(body, line_end)).findings;
             let found = findings.iter().map(|finding| {
                 let doubt = if finding.is_clear { "" } else { "?" };

@@ -53,6 +53,7 @@ pub fn findings<'a>(
                 old: None,
                 new: Some(text),
             };
+            let file = file.with_line_feeds();
             if let Some(Ok([_, Some(syntax)])) = crate::read(&file) {
                 drop_duplicates(&mut gone, &outline::outline(&file.path, &syntax));
             }
