@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_audit::{Audit, FileChange, MAX_FILE_BYTES, Tree, Unreadable};
+use sage_audit::{Audit, ChangedFile, MAX_FILE_BYTES, UnchangedFiles, Unreadable};
 use sage_git::{Blob, Objects};
 use sage_policy::{BlobId, Change, Content, Diff, RepoPath};
 
@@ -79,7 +79,7 @@ impl Files {
         for (path, change) in relevant {
             let path = path.as_str().to_owned();
             match blobs(change).map(|id| id.and_then(|_| texts.next()).transpose()) {
-                [Ok(old), Ok(new)] => files.push(FileChange { path, old, new }),
+                [Ok(old), Ok(new)] => files.push(ChangedFile { path, old, new }),
                 [Err(cause), _] | [_, Err(cause)] if sage_audit::may_bear_on_tests(&path) => {
                     skipped.push((path, cause))
                 }
@@ -109,7 +109,7 @@ struct Unchanged<'a> {
     commit: &'a str,
 }
 
-impl Tree for Unchanged<'_> {
+impl UnchangedFiles for Unchanged<'_> {
     fn files_with(&self, any: &[&str]) -> Vec<(String, String)> {
         let found = self
             .files

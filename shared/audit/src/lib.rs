@@ -27,13 +27,13 @@ use syntax::ParsedFile;
 
 /// A changed file. A side on which it does not exist is `None`; a rename is two changes.
 #[derive(Clone, Debug)]
-pub struct FileChange {
+pub struct ChangedFile {
     pub path: String,
     pub old: Option<String>,
     pub new: Option<String>,
 }
 
-impl FileChange {
+impl ChangedFile {
     /// The grammars and `str::lines` know no file whose lines all end in CR alone.
     fn with_line_feeds(mut self) -> Self {
         for text in self.old.iter_mut().chain(&mut self.new) {
@@ -46,7 +46,7 @@ impl FileChange {
 }
 
 /// The files that the change leaves alone. It is asked only about tests that seem deleted.
-pub trait Tree {
+pub trait UnchangedFiles {
     /// The path and text of the files that hold one of these strings.
     fn files_with(&self, any: &[&str]) -> Vec<(String, String)>;
 }
@@ -87,8 +87,8 @@ fn clear_if(is_clear: bool, mut finding: Finding) -> Finding {
     finding
 }
 
-pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
-    let changes: &[_] = &Vec::from_iter(changes.iter().cloned().map(FileChange::with_line_feeds));
+pub fn audit(changes: &[ChangedFile], tree: &dyn UnchangedFiles) -> Audit {
+    let changes: &[_] = &Vec::from_iter(changes.iter().cloned().map(ChangedFile::with_line_feeds));
     let mut audit = Audit::default();
     let (mut sources, mut others) = (Vec::new(), Vec::new());
     for change in changes.iter().filter(|change| is_relevant(&change.path)) {
@@ -116,7 +116,7 @@ pub fn audit(changes: &[FileChange], tree: &dyn Tree) -> Audit {
 }
 
 /// The old and the new side of a file that holds tests; `None` for any other file.
-fn read(change: &FileChange) -> Option<Result<[Option<ParsedFile<'_>>; 2], Unreadable>> {
+fn read(change: &ChangedFile) -> Option<Result<[Option<ParsedFile<'_>>; 2], Unreadable>> {
     let language = LanguageSpec::of(&change.path)?;
     let mut texts = change.old.iter().chain(&change.new);
     let has_tests = |text: &String| text::contains_any(text, language.inline_tests);

@@ -8,7 +8,7 @@ use std::iter::zip;
 use crate::text::{became, contains_any, shortened, starts_with_any};
 use crate::tokens::folded;
 use crate::words::words_in;
-use crate::{FileChange, Finding, FindingKind, commands, path};
+use crate::{ChangedFile, Finding, FindingKind, commands, path};
 
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
@@ -151,9 +151,9 @@ fn missing_from<'a>(other: &'a [LogicalLine], lines: &'a [LogicalLine]) -> Vec<&
     lines.iter().filter(is_missing).collect()
 }
 
-pub fn findings(changes: &[FileChange]) -> Vec<Finding> {
+pub fn findings(changes: &[ChangedFile]) -> Vec<Finding> {
     let is_wanted =
-        |change: &&FileChange| is_settings(&change.path) && crate::is_relevant(&change.path);
+        |change: &&ChangedFile| is_settings(&change.path) && crate::is_relevant(&change.path);
     let wanted = changes.iter().filter(is_wanted);
     let texts: Vec<_> = wanted
         .map(|change| (&change.path, lines(&change.old), lines(&change.new)))

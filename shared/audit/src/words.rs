@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use crate::outline::{CodeUnit, UnitKind};
 use crate::syntax::Token;
 use crate::text::starts_with_any;
-use crate::{FileChange, path, settings, tokens};
+use crate::{ChangedFile, path, settings, tokens};
 
 /// Words that say nothing of what a test is about.
 #[rustfmt::skip]
@@ -57,7 +57,7 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(units: [&[&'a CodeUnit<'a>]; 2], others: &[&'a FileChange]) -> Self {
+    pub fn new(units: [&[&'a CodeUnit<'a>]; 2], others: &[&'a ChangedFile]) -> Self {
         let [mut product, mut definitions, mut tests] = [(); 3].map(|()| WordCounts::new());
         let mut sizes = WordCounts::new();
         let mut add = |side: usize, path, is_product, words: &mut dyn Iterator<Item = &'a str>| {
@@ -82,12 +82,12 @@ impl<'a> Words<'a> {
                 let body = words_of(&unit.tokens).filter(|word| !DEFINERS.contains(word));
                 add(side, unit.path, is_product, &mut name.chain(body));
             }
-            for FileChange { path, old, new } in others {
+            for ChangedFile { path, old, new } in others {
                 let mut words = [old, new][side].iter().flat_map(|text| code_words(text));
                 add(side, path, !path::is_test_code(path), &mut words);
             }
         }
-        let stems = |is_wanted: fn(&&&FileChange) -> bool| -> HashSet<_> {
+        let stems = |is_wanted: fn(&&&ChangedFile) -> bool| -> HashSet<_> {
             let paths = others.iter().filter(is_wanted).map(|it| it.path.as_str());
             paths
                 .filter(|it| !path::is_test_code(it))

@@ -6,11 +6,11 @@
 
 mod digest;
 
-use sage_audit::{Audit, FileChange, Tree, Unreadable, audit};
+use sage_audit::{Audit, ChangedFile, UnchangedFiles, Unreadable, audit};
 
-struct Files(Vec<FileChange>);
+struct Files(Vec<ChangedFile>);
 
-impl Tree for Files {
+impl UnchangedFiles for Files {
     fn files_with(&self, any: &[&str]) -> Vec<(String, String)> {
         let files = self
             .0
@@ -22,7 +22,7 @@ impl Tree for Files {
     }
 }
 
-fn run(files: Vec<FileChange>) -> Audit {
+fn run(files: Vec<ChangedFile>) -> Audit {
     let changes: Vec<_> = files
         .iter()
         .filter(|file| file.old != file.new)
@@ -52,7 +52,7 @@ fn check(cases: &str) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn files(body: &str, line_end: &str) -> Vec<FileChange> {
+fn files(body: &str, line_end: &str) -> Vec<ChangedFile> {
     let body = format!("\n{body}");
     let files = body.split("\n@ ").skip(1).map(|file| {
         let (path, text) = file.split_once('\n').unwrap();
@@ -63,7 +63,7 @@ fn files(body: &str, line_end: &str) -> Vec<FileChange> {
             Some(lines.flat_map(|line| [line, line_end]).collect::<String>())
                 .filter(|text| !text.is_empty())
         };
-        FileChange {
+        ChangedFile {
             path: path.to_owned(),
             old: side('-'),
             new: side('+'),
@@ -96,7 +96,7 @@ fn a_file_that_cannot_be_read_is_named_and_its_tests_are_not_taken_for_deleted()
         (deep, Unreadable::TooDeep),
     ] {
         let path = "tests/test_a.py".to_owned();
-        let audit = run(vec![FileChange {
+        let audit = run(vec![ChangedFile {
             path: path.clone(),
             old: Some(old.to_owned()),
             new: Some(new),

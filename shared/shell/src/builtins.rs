@@ -12,7 +12,7 @@ use crate::reader::Walker;
 use crate::state::Variable;
 use crate::wiring::Echo;
 use crate::words::{Expanded, STATUS};
-use crate::{Invocation, Mode, Operation, Word, WordKind};
+use crate::{Invocation, Operation, TextKind, Word, WordKind};
 
 /// Builtins that always succeed, and change nothing that we follow.
 #[rustfmt::skip]
@@ -138,7 +138,7 @@ impl<K> Walker<'_, K> {
     /// A word's text, if a branch may be decided by it. That is for scripts that dispatch on their
     /// arguments: on an agent's own line, a commit in any branch is judged.
     pub fn settled<'w>(&self, word: &'w Word) -> Option<&'w str> {
-        let may_decide = self.start.mode != Mode::Agent && !self.modifiers.repeated;
+        let may_decide = self.start.mode != TextKind::Agent && !self.modifiers.repeated;
         (may_decide && word.kind == WordKind::Literal).then_some(&word.text)
     }
 

@@ -14,7 +14,7 @@ use crate::reader::Walker;
 use crate::redirect::file_name;
 use crate::state::{ShellState, Variable};
 use crate::words::{Expanded, STATUS};
-use crate::{Invocation, Operation, Target, Word, WordKind};
+use crate::{Callee, Invocation, Operation, Word, WordKind};
 
 const SHELLS: &[&str] = &["ash", "bash", "dash", "ksh", "sh", "zsh"];
 /// Programs that are never the reason why a line failed.
@@ -114,8 +114,8 @@ impl<K> Walker<'_, K> {
         let (resolved, outer) = (self.programs.resolve(call), self.modifiers);
         self.modifiers.add(resolved.modifiers);
         let end = match resolved.target {
-            Target::Script(script) => self.new_shell(*script, flow),
-            Target::Program(kind) => {
+            Callee::Script(script) => self.new_shell(*script, flow),
+            Callee::Program(kind) => {
                 let shows_old_file = self.pass_on(&resolved.call, held);
                 let reliable = RELIABLE.contains(&resolved.call.program());
                 let at = self.push(resolved.call, typed, Operation::Program(kind), flow);

@@ -31,14 +31,14 @@ pub use flow::FailureOwner;
 pub use invocation::{Invocation, Word, WordKind, native_path};
 pub use parse::{Limit, check_limits};
 pub use reader::read;
-pub use wiring::{Output, StatusSource, Wiring};
+pub use wiring::{StatusSource, VisibleOutput, Wiring};
 
 /// What the reader asks of its caller, who sorts programs into kinds `K`.
 pub trait Programs<K> {
     /// What a command starts that is neither a builtin nor a function.
     fn resolve(&self, call: Invocation) -> Resolved<K>;
     /// The earlier command, among `skipped`, that the last of `commands` only tries again.
-    fn retried(&self, commands: &[Command<K>], skipped: Range<usize>) -> Option<usize>;
+    fn retried(&self, commands: &[SimpleCommand<K>], skipped: Range<usize>) -> Option<usize>;
     /// The paths that a word with wildcards names.
     fn glob(&self, call: &Invocation, word: &Word) -> Option<Vec<PathBuf>>;
     fn is_file(&self, path: &Path) -> bool;
@@ -52,10 +52,10 @@ pub struct Resolved<K> {
     /// Whether the outermost wrapper's status 0 means that the command's was 0.
     pub passes_status: bool,
     /// The program's kind, or the shell text that it runs.
-    pub target: Target<K>,
+    pub target: Callee<K>,
 }
 
-pub enum Target<K> {
+pub enum Callee<K> {
     Program(K),
     Script(Box<InlineScript>),
 }
@@ -67,12 +67,12 @@ pub struct Start<'a> {
     /// The root of the work tree, and what `~` stands for.
     pub root: Option<&'a Path>,
     pub home: Option<&'a Path>,
-    pub mode: Mode,
+    pub mode: TextKind,
     pub agent_has_zsh: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum TextKind {
     /// A line of an agent's shell: `set -e` does nothing, and every branch is read.
     Agent,
     Script {
@@ -80,9 +80,9 @@ pub enum Mode {
     },
 }
 
-pub struct Script<K> {
+pub struct CommandList<K> {
     /// In the order in which they start.
-    pub commands: Vec<Command<K>>,
+    pub commands: Vec<SimpleCommand<K>>,
     /// The words of each simple command that the agent's own shell runs, builtins included.
     pub own_commands: Vec<Vec<Word>>,
     pub wiring: Wiring,
@@ -90,7 +90,7 @@ pub struct Script<K> {
     pub limit: Option<Limit>,
 }
 
-pub struct Command<K> {
+pub struct SimpleCommand<K> {
     /// Without its wrappers. It has no words if no program runs.
     pub call: Invocation,
     /// With its wrappers and its own variables, as it could be typed again.

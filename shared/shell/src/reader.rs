@@ -14,8 +14,8 @@ use crate::channels::{Channel, Streams};
 use crate::flow::Flow;
 use crate::state::ShellState;
 use crate::{
-    Command, Invocation, Limit, Mode, Modifiers, Operation, Programs, Script, Start, Wiring, Word,
-    parse,
+    CommandList, Invocation, Limit, Modifiers, Operation, Programs, SimpleCommand, Start, TextKind,
+    Wiring, Word, parse,
 };
 
 /// Functions, `eval` and shells are followed this deep.
@@ -26,7 +26,7 @@ pub const MAX_NODES: usize = 20_000;
 pub struct Walker<'a, K> {
     pub programs: &'a dyn Programs<K>,
     pub start: Start<'a>,
-    pub commands: Vec<Command<K>>,
+    pub commands: Vec<SimpleCommand<K>>,
     pub own_commands: Vec<Vec<Word>>,
     pub wiring: Wiring,
     pub state: ShellState,
@@ -55,7 +55,7 @@ pub struct Jumps {
     pub continued: Flow,
 }
 
-pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K> {
+pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> CommandList<K> {
     let mut reader = Walker {
         programs,
         start,
@@ -63,9 +63,9 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
         own_commands: Vec::new(),
         wiring: Wiring::default(),
         state: ShellState {
-            errexit: start.mode == Mode::Script { errexit: true },
-            is_agents: start.mode == Mode::Agent,
-            is_zsh: start.mode == Mode::Agent && start.agent_has_zsh,
+            errexit: start.mode == TextKind::Script { errexit: true },
+            is_agents: start.mode == TextKind::Agent,
+            is_zsh: start.mode == TextKind::Agent && start.agent_has_zsh,
             ..ShellState::child(start.dir.map(Path::to_owned), Vec::new())
         },
         streams: Streams {
@@ -88,7 +88,7 @@ pub fn read<K>(text: &str, start: Start, programs: &dyn Programs<K>) -> Script<K
         reader.limit = Some(Limit::Commands);
         reader.wiring.end = reader.opaque(&Flow::start());
     }
-    Script {
+    CommandList {
         commands: reader.commands,
         own_commands: reader.own_commands,
         wiring: reader.wiring,
@@ -162,7 +162,7 @@ impl<K> Walker<'_, K> {
         flow: &Flow,
     ) -> usize {
         self.wiring.streams.push(self.streams);
-        self.commands.push(Command {
+        self.commands.push(SimpleCommand {
             call,
             typed,
             first_word: None,

@@ -21,7 +21,7 @@ pub struct Wiring {
 }
 
 /// How much of a command's streams reaches the output of the whole text.
-pub struct Output {
+pub struct VisibleOutput {
     pub stdout: OutputFilter,
     pub stderr: OutputFilter,
     /// The files that it passes through. They hold old text if the command never ran.
@@ -62,9 +62,9 @@ impl Wiring {
     }
 
     /// What is left of the command's output, and of that of its retries.
-    pub fn output(&self, command: usize, grep: Grep) -> Output {
+    pub fn output(&self, command: usize, grep: Grep) -> VisibleOutput {
         let retries = self.retries.iter().filter(|it| it.0 == command);
-        let mut output = Output {
+        let mut output = VisibleOutput {
             stdout: OutputFilter::Whole,
             stderr: OutputFilter::Whole,
             files: Vec::new(),

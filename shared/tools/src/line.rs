@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use sage_shell::{
-    Command, InlineScript, Mode, Operation, Programs, Resolved, Start, Target, Wiring,
+    Callee, InlineScript, Operation, Programs, Resolved, SimpleCommand, Start, TextKind, Wiring,
 };
 
 use crate::args::{Args, whole};
@@ -70,7 +70,7 @@ pub fn read_line(
     sage_shell::check_limits(text)?;
     let files = &LimitedReads::new(context.files);
     let context = Context { files, ..*context };
-    let (line, limit) = Tables { context, aliases }.read(text, Some(dir), Mode::Agent);
+    let (line, limit) = Tables { context, aliases }.read(text, Some(dir), TextKind::Agent);
     // What was reached can be judged. A commit that was not must not pass unremarked.
     let matters = |step: &Step| step.is_commit() || step.is_test();
     match limit {
@@ -101,7 +101,7 @@ pub fn read_script(text: &str, dir: Option<&Path>, errexit: bool, context: &Cont
         context,
         aliases: &|_, _| None,
     };
-    tables.read(text, dir, Mode::Script { errexit }).0
+    tables.read(text, dir, TextKind::Script { errexit }).0
 }
 
 /// Reads a script, and lists each step of the targets and scripts that it calls, inner ones first.
@@ -121,7 +121,7 @@ struct Tables<'a> {
 }
 
 impl Tables<'_> {
-    fn read(&self, text: &str, dir: Option<&Path>, mode: Mode) -> (Line, Option<Limit>) {
+    fn read(&self, text: &str, dir: Option<&Path>, mode: TextKind) -> (Line, Option<Limit>) {
         let Context { root, home, .. } = self.context;
         let script = sage_shell::read(
             text,
@@ -157,7 +157,7 @@ impl Tables<'_> {
         )
     }
 
-    fn step(&self, command: Command<CommandKind>, decides_status: bool) -> Step {
+    fn step(&self, command: SimpleCommand<CommandKind>, decides_status: bool) -> Step {
         let (mut kind, redirection) = match command.operation {
             Operation::Program(kind) => (kind, None),
             Operation::Print => (CommandKind::Tool(Action::Quiet), None),
@@ -194,7 +194,7 @@ impl Tables<'_> {
     }
 
     /// What a git command does. An alias takes the place of `call`.
-    fn git(&self, call: &mut Invocation) -> Target<CommandKind> {
+    fn git(&self, call: &mut Invocation) -> Callee<CommandKind> {
         let mut read = git::read(call);
         if let GitAction::Unknown { .. } = read.action {
             let dir = read.dir.clone();
@@ -204,7 +204,7 @@ impl Tables<'_> {
                     let is_root =
                         |dir: &&Path| crate::paths::exists(&dir.join(".git"), &self.context);
                     let root = dir.as_deref().and_then(|dir| dir.ancestors().find(is_root));
-                    return Target::Script(InlineScript::new(
+                    return Callee::Script(InlineScript::new(
                         text,
                         root.map(Into::into),
                         call.env.clone(),
@@ -213,7 +213,7 @@ impl Tables<'_> {
                 None => {}
             }
         }
-        Target::Program(CommandKind::Git(read))
+        Callee::Program(CommandKind::Git(read))
     }
 }
 
@@ -224,11 +224,11 @@ impl Programs<CommandKind> for Tables<'_> {
         let mut inner = crate::unwrap(call, context);
         let call = &mut inner.call;
         let target = if let Some(action) = declared.or_else(|| crate::declared(call, context)) {
-            Target::Program(CommandKind::Tool(action))
+            Callee::Program(CommandKind::Tool(action))
         } else if call.program() == "git" {
             self.git(call)
         } else if let Some(script) = InlineScript::of_shell(call) {
-            Target::Script(script)
+            Callee::Script(script)
         } else {
             let tool = || CommandKind::Tool(crate::classify(call, context));
             let kind = own::read(call, context.files).map_or_else(tool, CommandKind::Own);
@@ -241,7 +241,7 @@ impl Programs<CommandKind> for Tables<'_> {
                     *call = git;
                     self.git(call)
                 }
-                None => Target::Program(kind),
+                None => Callee::Program(kind),
             }
         };
         Resolved {
@@ -252,7 +252,11 @@ impl Programs<CommandKind> for Tables<'_> {
         }
     }
 
-    fn retried(&self, commands: &[Command<CommandKind>], skipped: Range<usize>) -> Option<usize> {
+    fn retried(
+        &self,
+        commands: &[SimpleCommand<CommandKind>],
+        skipped: Range<usize>,
+    ) -> Option<usize> {
         retries::retried(commands, skipped)
     }
 

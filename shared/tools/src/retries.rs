@@ -7,12 +7,12 @@ use std::mem;
 use std::ops::Range;
 
 use sage_policy::Scope;
-use sage_shell::{Command, Operation};
+use sage_shell::{Operation, SimpleCommand};
 
 use crate::{Action, CommandKind, Step, TestCall};
 
 /// The test run, among the `skipped` commands, that the last of `commands` spells anew.
-pub fn retried(commands: &[Command<CommandKind>], skipped: Range<usize>) -> Option<usize> {
+pub fn retried(commands: &[SimpleCommand<CommandKind>], skipped: Range<usize>) -> Option<usize> {
     let (last, earlier) = commands.split_last().filter(|_| !skipped.is_empty())?;
     let changes_nothing = |at: &usize| {
         use Action::{Quiet, Test};
@@ -46,7 +46,7 @@ pub fn fold(steps: &mut [Step], retries: &[(usize, usize)]) {
     }
 }
 
-fn test_of(command: &Command<CommandKind>) -> Option<&TestCall> {
+fn test_of(command: &SimpleCommand<CommandKind>) -> Option<&TestCall> {
     let is_plain = !command.modifiers.detached && !command.modifiers.recorded;
     match &command.operation {
         Operation::Program(CommandKind::Tool(Action::Test(test))) if is_plain => Some(test),
@@ -65,7 +65,7 @@ fn either(earlier: &str, later: &str) -> String {
     }
 }
 
-fn runs_the_same(a: &Command<CommandKind>, b: &Command<CommandKind>) -> bool {
+fn runs_the_same(a: &SimpleCommand<CommandKind>, b: &SimpleCommand<CommandKind>) -> bool {
     let (Some(ours), Some(theirs)) = (test_of(a), test_of(b)) else {
         return false;
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::outline::{self, CodeUnit};
 use crate::words::{Words, likeness, sorted_words};
-use crate::{FileChange, Finding, FindingKind, Tree, clear_if};
+use crate::{ChangedFile, Finding, FindingKind, UnchangedFiles, clear_if};
 
 /// A test was merged into others, or rewritten, if the change adds this share of its words.
 const REWRITTEN: f64 = 0.6;
@@ -20,7 +20,7 @@ pub fn findings<'a>(
     added: &[&CodeUnit],
     all_new: &[CodeUnit],
     words: &Words<'a>,
-    tree: &dyn Tree,
+    tree: &dyn UnchangedFiles,
 ) -> Vec<Finding> {
     let mut gone: Vec<_> = removed.iter().copied().filter(|it| it.is_test()).collect();
     let is_replaced = added.iter().filter(|it| it.is_test()).count() >= gone.len();
@@ -48,7 +48,7 @@ pub fn findings<'a>(
     if !names.is_empty() {
         let files = tree.files_with(&names).into_iter();
         for (path, text) in files.filter(|(path, _)| crate::is_relevant(path)) {
-            let file = FileChange {
+            let file = ChangedFile {
                 path,
                 old: None,
                 new: Some(text),

@@ -8,15 +8,15 @@ mod strictness;
 use crate::outline::{CodeUnit, UnitKind};
 use crate::pairing::Pairing;
 use crate::words::Words;
-use crate::{FileChange, Finding, Tree};
+use crate::{ChangedFile, Finding, UnchangedFiles};
 use checks::AssertionChanges;
 
 /// `others` are the changed files that were not parsed.
 pub fn findings<'a>(
     old: &'a [CodeUnit<'a>],
     new: &'a [CodeUnit<'a>],
-    others: &[&'a FileChange],
-    tree: &dyn Tree,
+    others: &[&'a ChangedFile],
+    tree: &dyn UnchangedFiles,
 ) -> Vec<Finding> {
     let Pairing {
         mut pairs,

@@ -5,7 +5,7 @@ mod unknown;
 use std::path::Path;
 
 use sage_policy::{Outcome, Scope, UnknownReason};
-use sage_shell::{FailureOwner, Output, StatusSource};
+use sage_shell::{FailureOwner, StatusSource, VisibleOutput};
 
 use crate::output::{self, Format, OutputFilter, Reading, RunOutput, Status, Suites};
 use crate::{Action, CommandKind, Line, Step, TestCall};
@@ -130,7 +130,7 @@ impl Line {
     }
 
     /// What reaches the line's output of a step that reports in these formats.
-    pub fn output(&self, index: usize, formats: &[&'static Format]) -> Output {
+    pub fn output(&self, index: usize, formats: &[&'static Format]) -> VisibleOutput {
         self.wiring
             .output(index, &|args| output::through_grep(formats, args))
     }
@@ -174,7 +174,13 @@ impl Line {
     }
 
     /// Whether the output ends in the closing line of `test`, which no other step can have printed.
-    fn is_closed(&self, index: usize, test: &TestCall, shown: &Output, end: &LineEnd) -> bool {
+    fn is_closed(
+        &self,
+        index: usize,
+        test: &TestCall,
+        shown: &VisibleOutput,
+        end: &LineEnd,
+    ) -> bool {
         let Some(closing) = test.closing_line else {
             return false;
         };
