@@ -6,6 +6,7 @@ mod just;
 mod listed;
 mod make;
 mod makefile;
+mod mise;
 mod monorepo;
 mod packages;
 mod sessions;
@@ -18,7 +19,8 @@ use sage_policy::text::shell_word;
 use sage_policy::{Language, Scope};
 
 pub(super) use files::{conventional, shell_file};
-pub(super) use tasks::{MISE, is_task};
+pub(super) use mise::MISE;
+pub(super) use tasks::is_task;
 
 use super::names::{promises_all_tests, promises_tests};
 use super::paths::place;
@@ -28,7 +30,7 @@ use summary::ScriptStep;
 
 /// The formats of those that sum up their scripts' results.
 #[rustfmt::skip]
-pub const FORMATS: [&Format; 5] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX, &tasks::MISE];
+pub const FORMATS: [&Format; 5] = [&sessions::TOX, &sessions::NOX, &monorepo::TURBO, &monorepo::NX, &MISE];
 
 const READERS: &[fn(&Invocation, &Context) -> Option<Action>] = &[
     packages::classify,

@@ -1,16 +1,15 @@
 //! Task runners that keep their scripts in a table of a JSON, TOML or YAML file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sage_policy::Language;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::make::shell_command;
+use super::mise::{self, MISE};
 use super::{COMPUTED, Script, fill, in_dir, line_of, with_arguments};
 use crate::args::{Args, getopt, split};
 use crate::names::{promises_tests, tool};
-use crate::output::LineKind::{End, Red};
-use crate::output::format::{FORMAT, Format, Shape};
 use crate::paths::{data, strings, upwards};
 use crate::{Action, Context, Invocation, Word};
 use crate::{no_test, unknown};
@@ -44,19 +43,6 @@ const TASK_RUNNERS: &[TaskRunner] = &[
     TaskRunner { commands: "invoke, inv, mage, cargo make, cargo xtask, grunt, gulp, spin, bake", tables: &[], language: None },
 ];
 
-/// mise, when it runs several tasks.
-#[rustfmt::skip]
-pub const MISE: Format = Format {
-    name: "mise",
-    shape: Shape::Wrapper,
-    line_prefix: Some(r"^\[[\w:./@-]+\](?: +(?<own>[Ff]inished in |ERROR task failed)| |$)"),
-    rules: &[
-        (End, r"^[Ff]inished in [\d.]+m?s$"),
-        (Red, r"^\[\S+\] +ERROR task failed"),
-    ],
-    ..FORMAT
-};
-
 /// The keys under which a task lists the tasks that run first, its commands, and another task.
 const DEPENDENCIES: &str = "deps depends depends-on depends_on dependencies";
 const COMMANDS: &str = "cmd cmds command shell run composite sequence chain";
@@ -66,7 +52,7 @@ const REFERENCES: &str = "task ref";
 struct Table {
     dir: PathBuf,
     file: Value,
-    tasks: Value,
+    tasks: Map<String, Value>,
     /// The tasks that have been followed so far.
     followed: Vec<String>,
 }
@@ -133,28 +119,36 @@ fn find(
     let start = call
         .moved(args.values("-d --dir --working-dir --cwd"))
         .dir?;
-    upwards(&start, context).find_map(|dir| {
-        row.tables.iter().find_map(|(file, key)| {
-            let file = data(&dir.join(file), context);
+    let table_in = |dir: &Path| {
+        let read = |(file, _): &(&str, &str)| data(&dir.join(file), context);
+        let files: Vec<_> = row.tables.iter().map(read).collect();
+        let mut tasks = match tool(call) {
+            "mise" => mise::included(dir, &files, context),
+            _ => Map::new(),
+        };
+        let mut file = Value::Null;
+        for (content, (_, key)) in files.into_iter().zip(row.tables) {
             // A hatch environment inherits the default one's scripts.
-            let tables = [environment, "default"].map(|it| file.pointer(&key.replace("{env}", it)));
-            let tasks = tables
-                .into_iter()
-                .flatten()
-                .find(|tasks| tasks.get(name).is_some())?
-                .clone();
-            let dir = dir.to_owned();
-            Some((
-                Table {
-                    dir,
-                    file,
-                    tasks,
-                    followed: Vec::new(),
-                },
-                name.to_owned(),
-            ))
+            let keys = [environment, "default"].map(|it| key.replace("{env}", it));
+            let mut tables = keys
+                .iter()
+                .filter_map(|key| content.pointer(key)?.as_object());
+            if let Some(table) = tables.find(|it| it.contains_key(name) || tasks.contains_key(name))
+            {
+                tasks.extend(table.clone());
+                file = content;
+                break;
+            }
+        }
+        tasks.contains_key(name).then(|| Table {
+            dir: dir.to_owned(),
+            file,
+            tasks,
+            followed: Vec::new(),
         })
-    })
+    };
+    let table = upwards(&start, context).find_map(table_in)?;
+    Some((table, name.to_owned()))
 }
 
 impl Table {
@@ -188,7 +182,7 @@ impl Table {
     fn of_text(&mut self, text: &str, arguments: &[Word]) -> Vec<String> {
         let text = text.trim_start_matches("@php ").trim_start_matches('@');
         let first = text.split_whitespace().next().unwrap_or_default();
-        if self.tasks.get(first).is_some() && !self.has_followed(first) && !self.is_taskfile() {
+        if self.tasks.contains_key(first) && !self.has_followed(first) && !self.is_taskfile() {
             self.follow(first, &split(&self.filled(&text[first.len()..], arguments)))
         } else if text.starts_with("Composer\\") || first == "putenv" {
             Vec::new()

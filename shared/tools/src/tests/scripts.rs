@@ -327,3 +327,42 @@ fn what_is_asked_of_a_runner_holds_through_scripts() {
         );
     }
 }
+
+#[test]
+fn mise_finds_tasks_in_what_it_includes() {
+    let scripts = [
+        ("api/pytest.ini", ""),
+        ("mise-tasks/test/_default", "#!/bin/sh\ncargo test"),
+        (
+            "mise-tasks/test/api.sh",
+            "#!/bin/sh\n#MISE dir=\"api\"\npytest",
+        ),
+        ("mise-tasks/test/loose", "#!/bin/sh\ncargo test || true"),
+        ("mise-tasks/test/none", "#!/bin/sh\necho later"),
+        ("mise-tasks/ci", "#!/bin/sh\n#MISE depends=[\"test:api\"]\n"),
+        ("mise-tasks/more.toml", "unit = 'cargo test --lib'"),
+    ];
+    check(
+        &scripts,
+        "mise run test => full .
+         mise run test:api => full api/**
+         mise run test:loose => full . ?
+         mise run test:none => no test
+         mise run ci => full api/**
+         mise unit => targeted .
+         mise install => unknown",
+    );
+    let config =
+        "[task_config]\nincludes = ['tasks.toml']\n[tasks]\nall.depends = ['check']\nown = 'ls'";
+    let tables = [
+        ("mise.toml", config),
+        ("tasks.toml", "check.run = 'cargo test'\nown = 'cargo test'"),
+    ];
+    check(
+        &[&scripts[..], &tables].concat(),
+        "mise run check => full .
+         mise run all => full .
+         mise run own => quiet
+         mise run test => unknown tests",
+    );
+}
