@@ -153,6 +153,8 @@ pub enum LineKind {
     Success,
     /// The run's last line, unless red ones follow.
     End,
+    /// A package's last test has passed. Its single results are its summary, if a filter dropped that.
+    UnitEnd,
     /// Tests ran, though they are not counted.
     Ran,
     /// A test passed. It is counted elsewhere.

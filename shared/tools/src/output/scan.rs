@@ -73,8 +73,17 @@ impl Scan {
                 // Results follow a TAP plan or ctest's summary, and come before a package's in go.
                 LineKind::Test => match last.filter(|_| once) {
                     Some(summary) => summary.add(&found),
-                    None => tally.get_or_insert_default().add(&found),
+                    None => {
+                        let tally = tally.get_or_insert_default();
+                        tally.add(&found);
+                        tally.has_verdict = false;
+                    }
                 },
+                LineKind::UnitEnd => {
+                    if let Some(tally) = &mut tally {
+                        (tally.has_verdict, tally.last_line) = (true, number);
+                    }
+                }
                 LineKind::ShortVerdict if !continues => {}
                 LineKind::Listed if last.is_some() => {}
                 LineKind::Replayed
@@ -97,8 +106,10 @@ impl Scan {
                 self.marks.extend(found.name(group).map(|_| (number, kind)));
             }
         }
-        if tally.is_some_and(|tally| tally.is_red()) {
-            self.marks.push((body.lines().count(), LineKind::Red));
+        match tally {
+            Some(tally) if tally.is_red() => self.marks.push((body.lines().count(), LineKind::Red)),
+            Some(tally) if tally.has_verdict => self.summaries.push(tally),
+            _ => {}
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
+
 use super::row::*;
 use crate::args::{Args, split};
-use crate::paths::{join, nearest, walk};
+use crate::paths::{glob, join, nearest, walk};
 use crate::{Action, Context, Word, names, no_test};
 
 #[rustfmt::skip]
@@ -42,6 +44,7 @@ const GO: Format = Format {
         (NEVER_STARTED, r"^FAIL\t\./\S* \[setup failed\]$"),
         (Verdict, r"^(?<red>FAIL)\t\S+(?:\t[\d.]+s| \[\w+ failed\])"),
         (Red, r"^FAIL$"),
+        (UnitEnd, r"^PASS$"),
         // As rtk condenses it.
         (Verdict, r"^(?:✓ )?Go test: (?<list>\d+ passed.*) in \d+ packages?"),
         (Red, r"^Go test: \d+ passed, [1-9]"),
@@ -76,12 +79,9 @@ fn go(run: &mut RunnerCall) -> Option<Action> {
     if let Some(option) = passed_on.find(run.row.dry) {
         return Some(no_test(format!("with `{}`, no test runs", option.name)));
     }
-    if hides_empty_run(&run.args) || hides_empty_run(&passed_on) {
-        return Some(no_test(
-            "with `-bench`, go reports `ok` even if `-run` matches no test",
-        ));
-    }
     run.targeted |= passed_on.has(run.row.narrowing);
+    let filter = filter_beside_benchmarks(&run.args).or(filter_beside_benchmarks(&passed_on));
+    let mut may_be_empty = filter.is_some();
     let mut patterns = [run.args.operands.clone(), passed_on.operands].concat();
     patterns.extend(
         run.args
@@ -93,7 +93,7 @@ fn go(run: &mut RunnerCall) -> Option<Action> {
         patterns.push(Word::literal(if all { "./..." } else { "." }));
     }
     let context = run.context;
-    let here = run.call.dir.clone()?;
+    let here = run.call.dir.clone();
     let mut places = Vec::new();
     let mut whole = false;
     for pattern in &patterns {
@@ -105,24 +105,58 @@ fn go(run: &mut RunnerCall) -> Option<Action> {
         let (package, recursive) = text
             .strip_suffix("...")
             .map_or((text, false), |it| (it, true));
-        let dir = package_dir(package, &here, context);
-        let module = nearest(dir.as_ref().unwrap_or(&here), "go.mod", context);
+        let Some(here) = &here else { break };
+        let dir = package_dir(package, here, context);
+        let module = nearest(dir.as_ref().unwrap_or(here), "go.mod", context);
         whole |= dir.as_ref().is_some_and(|dir| {
             module.as_ref().is_none_or(|module| module == dir)
                 && (recursive || is_only_suite(dir, context))
         });
+        if let (Some(filter), Some(dir)) = (&filter, &dir) {
+            may_be_empty &= !matches_a_test(filter, dir, recursive, context);
+        }
         places.push(run.place(dir.unwrap_or_else(|| here.clone()), false));
     }
+    if may_be_empty {
+        return Some(no_test(
+            "`-run` matches no test, though beside `-bench` go reports `ok`",
+        ));
+    }
+    here?;
     run.targeted |= !whole;
     run.places = Some(places);
     None
 }
 
-/// Whether benchmarks run beside a filter on tests, which is usually meant to match none.
-fn hides_empty_run(args: &Args) -> bool {
-    let filter = args.value("-run --run -test.run");
-    args.has("-bench --bench -test.bench")
-        && filter.is_some_and(|it| !matches!(it.text.as_str(), "" | "." | ".*"))
+/// The filter on tests, if benchmarks run too. It is then usually meant to match none.
+fn filter_beside_benchmarks(args: &Args) -> Option<String> {
+    let filter = &args.value("-run --run -test.run")?.text;
+    let takes_all = matches!(filter.as_str(), "" | "." | ".*");
+    (args.has("-bench --bench -test.bench") && !takes_all).then(|| filter.clone())
+}
+
+/// Whether `-run FILTER` matches a test that is built whatever the tags, in `dir` or beneath it.
+fn matches_a_test(filter: &str, dir: &Path, recursive: bool, context: &Context) -> bool {
+    // What follows a slash picks subtests, which only a run can list.
+    let Some(filter) = Regex::new(filter).ok().filter(|_| !filter.contains('/')) else {
+        return false;
+    };
+    let has_match = |text: String| {
+        let functions = text.lines().filter_map(|line| line.strip_prefix("func "));
+        let mut tests = functions.filter(|it| it.starts_with("Test") && it.contains("testing.T)"));
+        !text.contains("//go:build")
+            && tests.any(|it| filter.is_match(it.split('(').next().unwrap_or(it)))
+    };
+    let files = if recursive {
+        "**/*_test.go"
+    } else {
+        "*_test.go"
+    };
+    let module = |path: &Path| nearest(path, "go.mod", context);
+    let mut files = glob(&dir.join(files), context).into_iter();
+    files.any(|file| {
+        context.files.read(&file).is_some_and(has_match) && module(&file) == module(dir)
+    })
 }
 
 /// The directory of a package that is named by a relative path or by its import path.

@@ -132,6 +132,32 @@ fn cargo() {
 }
 
 #[test]
+fn beside_benchmarks_a_filter_must_match_a_test() {
+    let test = |name: &str| format!("package a\n\nfunc Test{name}(t *testing.T) {{}}\n");
+    check(
+        &[
+            ("go.mod", "module a.example/m\n"),
+            ("pkg/a_test.go", &test("Add")),
+            (
+                "pkg/b_test.go",
+                &format!("//go:build slow\n{}", test("Slow")),
+            ),
+            ("pkg/c_test.go", "func TestMain(m *testing.M) {}\n"),
+            ("tool/go.mod", ""),
+            ("tool/a_test.go", &test("Tool")),
+        ],
+        "go test -run Add -bench . ./pkg => targeted pkg
+         go test -run '^TestAdd$' -bench . ./... => targeted .
+         gotestsum -- -run=Add -bench . ./... => targeted .
+         go test -run Add -bench . => no test
+         go test -run Add/none -bench . ./pkg => no test
+         go test -run testing -bench . ./pkg => no test
+         go test -run 'Slow|Main|Tool' -bench . ./... => no test
+         cd $DIR && go test -run Add -bench . ./pkg => no test",
+    );
+}
+
+#[test]
 fn go() {
     check(
         &[

@@ -266,6 +266,37 @@ fn a_cut_after_grep_matters_only_if_it_may_have_dropped_a_failure() {
 }
 
 #[test]
+fn gos_single_results_count_once_their_package_has_passed() {
+    use OutputFilter::{Grep, GrepTail, Head, Lossy, Whole};
+    let one = "--- PASS: TestAdd (0.00s)\nPASS\n";
+    #[rustfmt::skip]
+    let cases = [
+        (one.into(), Grep, Passed),
+        (one.repeat(2) + "PASS", GrepTail(Some(5)), Passed),
+        (one.into(), Lossy, Unknown(Hidden)),
+        (one.into(), Head(2), Unknown(Hidden)),
+        ("PASS".into(), Grep, Unknown(Hidden)),
+        (one.replace("- PASS", "- SKIP"), Grep, Unknown(Hidden)),
+        (format!("{one}--- PASS: TestSub (0.00s)"), Grep, Unknown(Hidden)),
+        (format!("{one}--- FAIL: TestSub (0.00s)\nPASS"), Grep, Failed),
+        (format!("{one}FAIL\ta.example/b [build failed]"), Grep, Failed),
+        (format!("{one}leaked a goroutine\nFAIL\ta.example/a\t0.1s"), Whole, Failed),
+    ];
+    for (text, view, expected) in cases {
+        let targeted = RunOutput {
+            scope: Scope::Targeted,
+            ..seen(&text, Status::Hidden, view)
+        };
+        check("go", targeted, expected);
+    }
+    let killed = RunOutput {
+        may_be_killed: true,
+        ..seen(one, Status::Hidden, Grep)
+    };
+    check("go", killed, Unknown(Hidden));
+}
+
+#[test]
 fn swift_testing_with_no_tests_says_nothing_of_xctest() {
     let text = "[2/2] Testing A.B/testC\n✔ Test run with 0 tests passed after 0.001 seconds.";
     check("swift", seen(text, Known(0), OutputFilter::Whole), Passed);
