@@ -111,6 +111,8 @@ pub struct TestCall {
     pub fails_fast: bool,
     /// How a line begins that ends its output only if it exits 0: that of a checker after the tests.
     pub closing_line: Option<&'static str>,
+    /// The directory and text of the package script that ends it, where that line may be found.
+    pub last_script: Option<(PathBuf, String)>,
 }
 
 impl TestCall {
@@ -126,6 +128,7 @@ impl TestCall {
             may_be_killed: false,
             fails_fast: false,
             closing_line: None,
+            last_script: None,
         }
     }
 
@@ -137,7 +140,7 @@ impl TestCall {
         self.coverage |= other.coverage;
         self.may_be_killed |= other.may_be_killed;
         self.fails_fast |= other.fails_fast;
-        self.closing_line = None;
+        (self.closing_line, self.last_script) = (None, None);
     }
 }
 

@@ -178,6 +178,11 @@ impl Tables<'_> {
             test.coverage |= command.modifiers.coverage;
             test.may_be_killed |= command.modifiers.may_be_killed;
             test.fails_fast |= Args::parse(command.call.args(), whole("")).has(FAIL_FAST);
+            // Finding it takes several more readings of the script, and only a hidden status needs it.
+            if !decides_status {
+                test.closing_line =
+                    crate::scripts::closing_line(&command.call, test, &self.context);
+            }
         }
         Step {
             call: command.call,

@@ -1,10 +1,8 @@
 //! Scripts such as `jest && prettier --check .`, whose last line shows that every step passed.
 
-use std::path::Path;
-
 use super::line_of;
 use crate::args::{Args, whole};
-use crate::{Context, Invocation, Step, read_script, steps_behind};
+use crate::{Context, Invocation, Step, TestCall, read_script, steps_behind};
 
 /// Checkers, and how the line begins with which each ends a clean run and no other.
 ///
@@ -21,13 +19,9 @@ fn printed_by(step: &Step) -> Option<&'static str> {
     Some(row.1)
 }
 
-/// The line that `call` prints last only if all of its script `text`, which runs in `dir`, passed.
-pub fn closing_line(
-    call: &Invocation,
-    text: &str,
-    dir: &Path,
-    context: &Context,
-) -> Option<&'static str> {
+/// The line that `call` prints last only if all of its script passed.
+pub fn closing_line(call: &Invocation, test: &TestCall, context: &Context) -> Option<&'static str> {
+    let (dir, text) = test.last_script.as_ref()?;
     // Spares most scripts a second reading.
     if !text.contains("&&") {
         return None;

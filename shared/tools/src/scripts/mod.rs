@@ -18,6 +18,7 @@ use std::path::Path;
 use sage_policy::text::shell_word;
 use sage_policy::{Language, Scope};
 
+pub(super) use closing::closing_line;
 pub(super) use files::{conventional, shell_file};
 pub(super) use mise::MISE;
 pub(super) use tasks::is_task;

@@ -1,11 +1,10 @@
 //! The scripts of `package.json`, as npm, pnpm, yarn and bun run them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 use sage_policy::{Language, Scope};
 
-use super::closing::closing_line;
 use super::{Script, all_of, line_of, missing, with_arguments};
 use crate::args::{Args, Syntax, whole};
 use crate::names::{listed, tool, wildcard};
@@ -124,7 +123,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let mut action = run(&package);
     // Only for the line's own commands, since a script around this one may print more.
     if let (Some(Action::Test(test)), 0, false) = (&mut action, context.depth, program_only) {
-        test.closing_line = request.closing_line(&package, context);
+        test.last_script = request.last_script(&package);
     }
     Some(action.unwrap_or_else(|| {
         // Only npm and node insist on a script; the others go on to look for a program.
@@ -222,12 +221,12 @@ impl<'a> Request<'a> {
         Some(all_of(Some(self.name), actions.into_iter().flatten()))
     }
 
-    /// The line with which the package's script ends if it passes, where nothing runs after it.
-    fn closing_line(&self, package: &Package, context: &Context) -> Option<&'static str> {
+    /// The package's script with its directory, if it runs as written and nothing runs after it.
+    fn last_script(&self, package: &Package) -> Option<(PathBuf, String)> {
         let scripts = &package.manifest["scripts"];
         let is_all = self.arguments.is_empty() && scripts[format!("post{}", self.name)].is_null();
         let text = scripts[self.name].as_str().filter(|_| is_all)?;
-        closing_line(self.call, text, &package.dir, context)
+        Some((package.dir.clone(), text.into()))
     }
 
     /// The scripts of `package` whose names match, where `*` stands for one part of `test:unit`.

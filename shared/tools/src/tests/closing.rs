@@ -77,3 +77,14 @@ fn it_proves_nothing_unless_it_is_the_end_of_the_one_run() {
         assert!(!passes(json!({"test": CHAIN}), TAIL, &output), "{output}");
     }
 }
+
+#[test]
+fn a_script_is_read_again_only_if_its_status_is_hidden() {
+    let manifest = json!({"scripts": {"test": CHAIN}}).to_string();
+    let reads = |command| {
+        let files = Tree::of(&[("package.json", &manifest)]);
+        describe(command, &Context::new(&files, Path::new(ROOT)));
+        files.touched.get()
+    };
+    assert!(reads("npm test") < reads("npm test; true"));
+}
