@@ -75,10 +75,6 @@ impl Format {
         all
     }
 
-    pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().into_iter().find(|format| format.name == name)
-    }
-
     pub fn has(&self, kind: LineKind) -> bool {
         self.rules.iter().any(|rule| rule.0 == kind)
     }

@@ -1,6 +1,7 @@
 //! The tables, read through whole lines against made-up projects.
 
 mod closing;
+mod docs;
 #[cfg(unix)]
 mod lines;
 mod others;

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::{env, fs};
 
+use super::docs::runner_table;
 use super::{ROOT, Tree, check, check_in};
 use crate::args::split;
 use crate::{Action, Context, Invocation, Word};
-use crate::{classify, runner_table, unwrap};
+use crate::{classify, unwrap};
 
 const FILES: &[(&str, &str)] = &[
     ("a.py", ""),

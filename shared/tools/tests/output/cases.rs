@@ -4,7 +4,9 @@ use sage_policy::Outcome::{self, Failed, Passed, Unknown};
 use sage_policy::Scope;
 use sage_policy::UnknownReason::{Hidden, Interrupted, NeverStarted, NoTests};
 use sage_tools::output::Status::{Known, Perhaps};
-use sage_tools::output::{OutputFilter, RunOutput, Status, Suites, plain, read, through_grep};
+use sage_tools::output::{
+    OutputFilter, RunOutput, Status, Suites, missing_dependency, plain, read, through_grep,
+};
 
 use crate::{formats, seen};
 
@@ -405,5 +407,20 @@ fn a_run_is_a_replay_only_if_every_task_came_from_the_cache() {
         (&format!("{nx} 1 out of 12 tasks."), false),
     ] {
         assert_eq!(read(&[], &tail(text, 5)).replayed, expected, "{text}");
+    }
+}
+
+#[test]
+fn a_module_or_a_service_is_named_and_a_mistake_in_the_code_is_not() {
+    #[rustfmt::skip]
+    let cases = [
+        ("E   ModuleNotFoundError: No module named 'psycopg'", Some("psycopg")),
+        ("Error: Cannot find module '@acme/db'\nRequire stack:", Some("@acme/db")),
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", Some("ECONNREFUSED")),
+        ("Error: Cannot find module './calc'", None),
+        ("E   SyntaxError: invalid syntax", None),
+    ];
+    for (output, expected) in cases {
+        assert_eq!(missing_dependency(output).as_deref(), expected, "{output}");
     }
 }

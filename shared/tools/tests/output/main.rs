@@ -7,7 +7,8 @@ use sage_tools::output::{Format, OutputFilter, RunOutput, Status};
 
 /// The formats with these names.
 fn formats(names: &str) -> Vec<&'static Format> {
-    let named = |name| Format::named(name).expect(name);
+    let all = Format::all();
+    let named = |name| *all.iter().find(|it| it.name == name).expect(name);
     names.split_whitespace().map(named).collect()
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Write as _;
 
-use super::formatters::FORMATTERS;
-use super::runners::runners;
-use super::wrappers::WRAPPERS;
+use crate::formatters::FORMATTERS;
+use crate::runners::runners;
+use crate::wrappers::WRAPPERS;
 
 /// The runners, wrappers and formatters, in Markdown.
 pub fn runner_table() -> String {
