@@ -8,8 +8,15 @@ use crate::{
 };
 
 impl Step {
+    pub(crate) fn git_action(&self) -> Option<&GitAction> {
+        match &self.kind {
+            CommandKind::Git(git) => Some(&git.action),
+            _ => None,
+        }
+    }
+
     pub fn is_commit(&self) -> bool {
-        matches!(&self.kind, CommandKind::Git(git) if matches!(git.action, GitAction::Commit { .. }))
+        matches!(self.git_action(), Some(GitAction::Commit { .. }))
     }
 
     pub fn is_formatter(&self) -> bool {
@@ -71,16 +78,7 @@ impl Step {
 
     /// Whether it is a commit that switches the repo's pre-commit hook off.
     pub fn skips_hooks(&self) -> bool {
-        let skips = |action: &GitAction| {
-            matches!(
-                action,
-                GitAction::Commit {
-                    skips_hooks: true,
-                    ..
-                }
-            )
-        };
-        matches!(&self.kind, CommandKind::Git(git) if skips(&git.action))
+        matches!(self.git_action(), Some(GitAction::Commit { skips_hooks, .. }) if *skips_hooks)
     }
 
     /// Whether it may keep git from running the repo's pre-commit hook as that now stands.

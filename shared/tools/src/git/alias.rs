@@ -47,7 +47,7 @@ fn definition<'a>(
     configured: &dyn Fn(&str) -> Option<String>,
 ) -> Option<(String, &'a [Word], String)> {
     let (name, args) = git.command.split_first()?;
-    if builtins::find(&name.text).is_some() {
+    if builtins::read(git, &name.text, args).is_some() {
         return None;
     }
     let on_the_line = git.setting(&format!("alias.{}", name.text));

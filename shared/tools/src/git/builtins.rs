@@ -1,19 +1,11 @@
 //! Git's own commands, which no alias can replace, and how each is read.
 
 use super::globals::Globals;
-use super::options::{Options, Table};
+use super::options::Options;
 use super::work_tree::{self, REWRITES, SWITCHES};
 use super::{GitAction, stage, tables};
 use crate::Word;
 use crate::names::listed;
-
-pub enum Builtin {
-    /// What it does depends on its options.
-    Options(Table, fn(&Globals, &Options) -> GitAction),
-    Stash,
-    /// It does this, unless its first argument is one of those listed.
-    Unless(GitAction, &'static str),
-}
 
 const QUIET: &str = "
     annotate archive backfill blame branch bugreport bundle cat-file check-attr check-ignore
@@ -27,49 +19,41 @@ const QUIET: &str = "
     update-server-info var verify-commit verify-pack verify-tag version whatchanged
     worktree write-tree";
 
-pub fn find(name: &str) -> Option<Builtin> {
-    use Builtin::{Options, Stash, Unless};
+/// What git's command does, if it is one of git's own.
+pub fn read(git: &Globals, name: &str, args: &[Word]) -> Option<GitAction> {
+    let by_options = |table, read: fn(&Globals, &Options) -> GitAction| {
+        Options::read(table, args).map_or(GitAction::Quiet, |options| read(git, &options))
+    };
+    // It does this, unless its first argument is one of those listed.
+    let unless = |action, quiet| match args.first().map_or("", |word| &word.text) {
+        first if listed(quiet, first) || listed("-h --help", first) => GitAction::Quiet,
+        _ => action,
+    };
     Some(match name {
-        "add" | "stage" => Options(tables::ADD, stage::add),
-        "am" => Unless(REWRITES, "--quit --show-current-patch"),
-        "apply" => Options(tables::APPLY, work_tree::apply),
-        "bisect" => Unless(SWITCHES, "help log terms view visualize"),
-        "checkout" => Options(tables::CHECKOUT, work_tree::checkout),
-        "checkout-index" | "filter-branch" | "merge-file" | "mergetool" => Unless(REWRITES, ""),
-        "cherry-pick" | "revert" => Options(tables::PICK, work_tree::pick),
-        "clean" => Options(tables::CLEAN, work_tree::clean),
-        "commit" => Options(tables::COMMIT, stage::commit),
-        "history" => Options(tables::HISTORY, stage::history),
-        "merge" => Options(tables::MERGE, work_tree::merge),
-        "mv" => Options(tables::MV, stage::mv),
-        "pull" => Unless(SWITCHES, "--dry-run"),
-        "read-tree" => Options(tables::READ_TREE, stage::read_tree),
-        "rebase" => Unless(SWITCHES, "--edit-todo --quit --show-current-patch"),
-        "reset" => Options(tables::RESET, stage::reset),
-        "restore" => Options(tables::RESTORE, stage::restore),
-        "rm" => Options(tables::RM, stage::rm),
-        "sparse-checkout" => Unless(SWITCHES, "check-rules list"),
-        "stash" => Stash,
-        "submodule" => Unless(SWITCHES, "init set-branch set-url status summary sync"),
-        "switch" => Options(tables::SWITCH, work_tree::switch),
-        "update-index" => Options(tables::UPDATE_INDEX, stage::update_index),
-        _ if listed(QUIET, name) => Unless(GitAction::Quiet, ""),
+        "add" | "stage" => by_options(tables::ADD, stage::add),
+        "am" => unless(REWRITES, "--quit --show-current-patch"),
+        "apply" => by_options(tables::APPLY, work_tree::apply),
+        "bisect" => unless(SWITCHES, "help log terms view visualize"),
+        "checkout" => by_options(tables::CHECKOUT, work_tree::checkout),
+        "checkout-index" | "filter-branch" | "merge-file" | "mergetool" => unless(REWRITES, ""),
+        "cherry-pick" | "revert" => by_options(tables::PICK, work_tree::pick),
+        "clean" => by_options(tables::CLEAN, work_tree::clean),
+        "commit" => by_options(tables::COMMIT, stage::commit),
+        "history" => by_options(tables::HISTORY, stage::history),
+        "merge" => by_options(tables::MERGE, work_tree::merge),
+        "mv" => by_options(tables::MV, stage::mv),
+        "pull" => unless(SWITCHES, "--dry-run"),
+        "read-tree" => by_options(tables::READ_TREE, stage::read_tree),
+        "rebase" => unless(SWITCHES, "--edit-todo --quit --show-current-patch"),
+        "reset" => by_options(tables::RESET, stage::reset),
+        "restore" => by_options(tables::RESTORE, stage::restore),
+        "rm" => by_options(tables::RM, stage::rm),
+        "sparse-checkout" => unless(SWITCHES, "check-rules list"),
+        "stash" => work_tree::stash(git, args),
+        "submodule" => unless(SWITCHES, "init set-branch set-url status summary sync"),
+        "switch" => by_options(tables::SWITCH, work_tree::switch),
+        "update-index" => by_options(tables::UPDATE_INDEX, stage::update_index),
+        _ if listed(QUIET, name) => GitAction::Quiet,
         _ => return None,
     })
-}
-
-impl Builtin {
-    pub fn read(self, git: &Globals, args: &[Word]) -> GitAction {
-        let first = args.first().map_or("", |word| &word.text);
-        match self {
-            Self::Options(table, read) => {
-                Options::read(table, args).map_or(GitAction::Quiet, |options| read(git, &options))
-            }
-            Self::Stash => work_tree::stash(git, args),
-            Self::Unless(_, quiet) if listed(quiet, first) || listed("-h --help", first) => {
-                GitAction::Quiet
-            }
-            Self::Unless(action, _) => action,
-        }
-    }
 }

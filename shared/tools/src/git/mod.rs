@@ -19,7 +19,7 @@ use sage_staging::Staging;
 pub use alias::{Alias, expand_alias};
 pub use push::{Body, HeadMove, Push, Tip};
 
-use crate::{Invocation, Written};
+use crate::{Invocation, Word, Written};
 use globals::Globals;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,12 +64,8 @@ pub fn read(call: &Invocation) -> GitCall {
     let git = Globals::read(call);
     let action = match git.command.split_first() {
         None => GitAction::Quiet,
-        Some((name, args)) => match builtins::find(&name.text) {
-            Some(builtin) => builtin.read(&git, args),
-            None => GitAction::Unknown {
-                name: name.text.clone(),
-            },
-        },
+        Some((Word { text: name, .. }, args)) => builtins::read(&git, name, args)
+            .unwrap_or_else(|| GitAction::Unknown { name: name.clone() }),
     };
     GitCall {
         dir: git.repo_dir,

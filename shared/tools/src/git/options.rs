@@ -1,5 +1,6 @@
 //! A command's options, read by the rules of `gitcli(7)`.
 
+use crate::names::listed;
 use crate::{Word, WordKind};
 
 /// A command's options, parted by white space: `m,message=` takes a value, `S,gpg-sign?` may have
@@ -136,28 +137,27 @@ impl<'a> Options<'a> {
         Some(options)
     }
 
-    fn last(&self, names: &[&str]) -> Option<&Given<'a>> {
-        self.given.iter().rfind(|given| names.contains(&given.name))
+    /// The last given of these options. As everywhere, spaces part the names.
+    fn last(&self, names: &str) -> Option<&Given<'a>> {
+        self.given.iter().rfind(|given| listed(names, given.name))
     }
 
     /// Which of these rival options was given last, and whether it was turned on.
-    pub fn choice(&self, names: &[&str]) -> Option<(&'static str, bool)> {
+    pub fn choice(&self, names: &str) -> Option<(&'static str, bool)> {
         self.last(names).map(|given| (given.name, given.on))
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.last(&[name]).is_some_and(|given| given.on)
-    }
-
-    pub fn has_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.has(name))
+    /// Whether any of these options is on.
+    pub fn has(&self, names: &str) -> bool {
+        let is_on = |name| self.last(name).is_some_and(|given| given.on);
+        names.split(' ').any(is_on)
     }
 
     pub fn turns_off(&self, name: &str) -> bool {
-        self.last(&[name]).is_some_and(|given| !given.on)
+        self.last(name).is_some_and(|given| !given.on)
     }
 
     pub fn value(&self, name: &str) -> Option<(&'a str, WordKind)> {
-        self.last(&[name])?.value
+        self.last(name)?.value
     }
 }

@@ -19,7 +19,7 @@ pub struct Named {
 impl Named {
     pub fn read(git: &Globals, options: &Options, words: &[&Word]) -> Self {
         let mut specs = Vec::new();
-        let mut exact = !options.has_any(&["patch", "interactive"]);
+        let mut exact = !options.has("patch interactive");
         if options.has("pathspec-from-file") {
             exact = false;
             specs.push(Pathspec::everything());

@@ -3,7 +3,7 @@
 use super::globals::Globals;
 use super::options::Options;
 use crate::args::{Args, getopt};
-use crate::{CommandKind, Step, Word, WordKind};
+use crate::{Step, Word, WordKind};
 
 const PUSH: &str = "
     all branches mirror d,delete tags n,dry-run porcelain f,force force-with-lease? force-if-includes
@@ -59,16 +59,14 @@ impl Step {
     }
 
     fn git_command(&self) -> Option<(&str, &[Word])> {
-        let CommandKind::Git(_) = self.kind else {
-            return None;
-        };
+        self.git_action()?;
         let (name, args) = Globals::read(&self.call).command.split_first()?;
         Some((&name.text, args))
     }
 
     fn git_push(&self) -> Option<Push> {
         let (_, args) = self.git_command().filter(|it| it.0 == "push")?;
-        let options = Options::read(PUSH, args).filter(|it| !it.has_any(&["delete", "dry-run"]))?;
+        let options = Options::read(PUSH, args).filter(|it| !it.has("delete dry-run"))?;
         let refspecs = options.operands.get(1..).unwrap_or_default();
         let source = |word: &&Word| match word.text.trim_start_matches('+').split(':').next()? {
             _ if word.kind == WordKind::Computed => Some(Tip::Head),
@@ -80,7 +78,7 @@ impl Step {
             name => Some(Tip::Revision(name.to_owned())),
         };
         let tips = match refspecs {
-            _ if options.has_any(&["all", "branches", "mirror"]) => vec![Tip::AllBranches],
+            _ if options.has("all branches mirror") => vec![Tip::AllBranches],
             // `git push origin tag v1`.
             [tag, names @ ..] if tag.text == "tag" => names.iter().filter_map(source).collect(),
             // A new tag is nearly always on HEAD.
@@ -94,16 +92,14 @@ impl Step {
         let syntax = getopt(
             "-b --body -d --description -F --body-file -H --head -B --base -t --title -R --repo",
         );
-        let syntax = if self.call.program() == "gh" {
-            syntax.or_bare("-d")
+        // To gh, `-d` is `--draft`.
+        let syntax = syntax.or_bare(if self.call.program() == "gh" {
+            "-d"
         } else {
-            syntax
-        };
-        let created = Args::of(
-            &self.call,
-            "gh pr create, gh pr new, glab mr create",
-            syntax,
-        );
+            ""
+        });
+        let creating = "gh pr create, gh pr new, glab mr create";
+        let created = Args::of(&self.call, creating, syntax);
         let sends = created.is_some();
         let args = created.or_else(|| Args::of(&self.call, "gh pr edit", syntax))?;
         let body = match (
@@ -140,42 +136,17 @@ impl Step {
     /// How it moves HEAD, if it leaves nothing of other commits to be committed.
     pub fn head_move(&self) -> Option<HeadMove> {
         let (name, args) = self.git_command()?;
-        let moves = [
-            "checkout",
-            "cherry-pick",
-            "merge",
-            "pull",
-            "rebase",
-            "reset",
-            "revert",
-            "switch",
-        ];
-        let options = Options::read(MOVES, args).filter(|_| moves.contains(&name))?;
-        let stays_dirty = [
-            "squash",
-            "patch",
-            "merge",
-            "abort",
-            "skip",
-            "quit",
-            "orphan",
-            "autostash",
-        ];
-        if options.dashes.is_some() || options.has_any(&stays_dirty) || options.turns_off("commit")
-        {
+        let options = Options::read(MOVES, args)?;
+        let stays_dirty = options.has("squash patch merge abort skip quit orphan autostash");
+        if stays_dirty || options.dashes.is_some() || options.turns_off("commit") {
             return None;
         }
         let revision = match options.operands[..] {
-            [word] if word.kind == WordKind::Literal => Some(word.text.clone()),
+            [word] if word.kind != WordKind::Literal => None,
+            [word] if word.text == "-" => Some("@{-1}".to_owned()),
+            [word] => Some(word.text.clone()),
             _ => None,
         };
-        let revision = revision.map(|name| {
-            if name == "-" {
-                "@{-1}".to_owned()
-            } else {
-                name
-            }
-        });
         match name {
             "rebase" if options.has("continue") => Some(HeadMove::Continue),
             "pull" | "rebase" => Some(HeadMove::Update),

@@ -6,10 +6,11 @@ use super::GitAction;
 use super::globals::Globals;
 use super::options::Options;
 use super::pathspec::{Named, cannot_be_revision};
-use crate::{WordKind, Written};
+use super::work_tree::SWITCHES;
+use crate::WordKind;
 
 pub fn commit(git: &Globals, options: &Options) -> GitAction {
-    if options.has_any(&["dry-run", "short", "porcelain", "long", "null"]) {
+    if options.has("dry-run short porcelain long null") {
         return GitAction::Quiet;
     }
     let named = Named::read(git, options, &options.operands);
@@ -24,21 +25,14 @@ pub fn commit(git: &Globals, options: &Options) -> GitAction {
     } else {
         Takes::Index
     };
-    let amend = options.has("amend");
-    GitAction::Commit {
-        staging: Staging::Commit { takes, amend },
-        skips_hooks: options.turns_off("verify") || git.skips_hooks(),
-    }
+    let skips_hooks = options.turns_off("verify") || git.skips_hooks();
+    commits(takes, options.has("amend"), skips_hooks)
 }
 
-/// The commit that ends a merge, cherry-pick or revert.
-pub fn concluding_commit(git: &Globals) -> GitAction {
+pub fn commits(takes: Takes, amend: bool, skips_hooks: bool) -> GitAction {
     GitAction::Commit {
-        staging: Staging::Commit {
-            takes: Takes::Index,
-            amend: false,
-        },
-        skips_hooks: git.skips_hooks(),
+        staging: Staging::Commit { takes, amend },
+        skips_hooks,
     }
 }
 
@@ -46,14 +40,8 @@ pub fn concluding_commit(git: &Globals) -> GitAction {
 pub fn history(_: &Globals, options: &Options) -> GitAction {
     match options.operands.first().map(|word| word.text.as_str()) {
         _ if options.has("dry-run") => GitAction::Quiet,
-        Some("fixup") => GitAction::Commit {
-            staging: Staging::Commit {
-                takes: Takes::Index,
-                amend: true,
-            },
-            skips_hooks: true,
-        },
-        _ => GitAction::Switches(Written::Anything),
+        Some("fixup") => commits(Takes::Index, true, true),
+        _ => SWITCHES,
     }
 }
 
@@ -74,11 +62,11 @@ pub fn add_all(git: &Globals, adds: Adds) -> GitAction {
 
 pub fn add(git: &Globals, options: &Options) -> GitAction {
     let named = Named::read(git, options, &options.operands);
-    let all = options.choice(&["all", "ignore-removal"]);
+    let all = options.choice("all ignore-removal");
     let all = all.map(|(name, on)| (name == "all") == on);
-    let tracked_only = options.has_any(&["update", "resolved", "renormalize", "patch", "edit"]);
+    let tracked_only = options.has("update resolved renormalize patch edit");
     let needs_no_paths = all == Some(true) || tracked_only || options.has("interactive");
-    if options.has_any(&["dry-run", "refresh"]) || named.is_empty() && !needs_no_paths {
+    if options.has("dry-run refresh") || named.is_empty() && !needs_no_paths {
         return GitAction::Quiet;
     }
     let adds = Adds {
@@ -111,12 +99,10 @@ pub fn rm(git: &Globals, options: &Options) -> GitAction {
 }
 
 pub fn mv(git: &Globals, options: &Options) -> GitAction {
-    let Some((target, sources)) = options.operands.split_last() else {
+    let operands = options.operands.split_last();
+    let Some((target, sources)) = operands.filter(|_| !options.has("dry-run")) else {
         return GitAction::Quiet;
     };
-    if options.has("dry-run") {
-        return GitAction::Quiet;
-    }
     let sources = Named::read(git, options, sources);
     let names_dir = target.text.ends_with('/');
     match git.resolve((&target.text, target.kind)) {
@@ -158,7 +144,7 @@ pub fn restore(git: &Globals, options: &Options) -> GitAction {
     } else if options.has("staged") && !options.has("worktree") {
         unstage(git, named, options.value("source"))
     } else {
-        let from_index = !options.has_any(&["staged", "source"]);
+        let from_index = !options.has("staged source");
         overwrite(git, options, named, from_index.then_some(false))
     }
 }
@@ -171,24 +157,19 @@ pub fn overwrite(
     named: Named,
     from_head: Option<bool>,
 ) -> GitAction {
-    let is_plain = named.exact && !options.has_any(&["ours", "theirs", "merge", "conflict"]);
-    match from_head.filter(|_| is_plain) {
-        Some(from_head) => stage(
-            git,
-            Staging::Restore {
-                paths: named.paths,
-                from_head,
-            },
-        ),
-        None => GitAction::Rewrites(named.written(git)),
-    }
+    let is_plain = named.exact && !options.has("ours theirs merge conflict");
+    let Some(from_head) = from_head.filter(|_| is_plain) else {
+        return GitAction::Rewrites(named.written(git));
+    };
+    let paths = named.paths;
+    stage(git, Staging::Restore { paths, from_head })
 }
 
 pub fn reset(git: &Globals, options: &Options) -> GitAction {
-    let mode = options.choice(&["soft", "mixed", "hard", "merge", "keep"]);
+    let mode = options.choice("soft mixed hard merge keep");
     let mode = mode.map(|(name, _)| name);
     if matches!(mode, Some("hard" | "merge" | "keep")) {
-        return GitAction::Switches(Written::Anything);
+        return SWITCHES;
     }
     let (revision, paths) = match options.operands.split_first() {
         Some((first, rest)) if options.dashes != Some(0) && !cannot_be_revision(first) => {
@@ -213,8 +194,8 @@ pub fn reset(git: &Globals, options: &Options) -> GitAction {
 
 pub fn read_tree(git: &Globals, options: &Options) -> GitAction {
     match options.operands[..] {
-        _ if options.has_any(&["dry-run", "index-output"]) => GitAction::Quiet,
-        _ if options.has("u") => GitAction::Switches(Written::Anything),
+        _ if options.has("dry-run index-output") => GitAction::Quiet,
+        _ if options.has("u") => SWITCHES,
         [tree] if !options.has("prefix") => {
             let everything = Named::read(git, options, &[]);
             unstage(git, everything, Some((&tree.text, tree.kind)))
@@ -224,18 +205,18 @@ pub fn read_tree(git: &Globals, options: &Options) -> GitAction {
 }
 
 pub fn update_index(git: &Globals, options: &Options) -> GitAction {
-    let marks = ["assume-unchanged", "skip-worktree", "fsmonitor-valid"];
-    if options.choice(&marks).is_some() || options.has("unresolve") {
+    let marks = "assume-unchanged skip-worktree fsmonitor-valid";
+    if options.choice(marks).is_some() || options.has("unresolve") {
         return GitAction::Quiet;
     }
     let adds = Adds {
         new: options.has("add"),
         ignored: options.has("add"),
-        removals: options.has_any(&["remove", "force-remove"]),
+        removals: options.has("remove force-remove"),
         intent_only: false,
     };
     let named = Named::read(git, options, &options.operands);
-    if !named.exact || options.has_any(&["stdin", "index-info", "cacheinfo", "again"]) {
+    if !named.exact || options.has("stdin index-info cacheinfo again") {
         let ignored = false;
         return add_all(git, Adds { ignored, ..adds });
     }

@@ -1,6 +1,6 @@
 //! The commands that write the work tree.
 
-use sage_staging::Adds;
+use sage_staging::{Adds, Takes};
 
 use super::globals::Globals;
 use super::options::Options;
@@ -17,7 +17,7 @@ fn is_head(word: &Word) -> bool {
 
 /// A switch to the commit that is checked out already writes nothing, unless it is forced.
 fn switch_to(options: &Options, start: Option<&Word>) -> GitAction {
-    if start.is_none_or(is_head) && !options.has_any(&["force", "discard-changes"]) {
+    if start.is_none_or(is_head) && !options.has("force discard-changes") {
         GitAction::Quiet
     } else {
         SWITCHES
@@ -26,7 +26,7 @@ fn switch_to(options: &Options, start: Option<&Word>) -> GitAction {
 
 pub fn checkout(git: &Globals, options: &Options) -> GitAction {
     let operands = &options.operands[..];
-    let picks_files = options.has_any(&["ours", "theirs", "patch", "pathspec-from-file"]);
+    let picks_files = options.has("ours theirs patch pathspec-from-file");
     let paths = match (options.dashes, operands) {
         (Some(at), _) => &operands[at..],
         (None, [first, ..]) if cannot_be_revision(first) => operands,
@@ -67,8 +67,8 @@ pub fn pick(git: &Globals, options: &Options) -> GitAction {
 
 /// The options that go on with, or give up, an operation that stopped at a conflict.
 fn sequence(git: &Globals, options: &Options) -> Option<GitAction> {
-    match options.choice(&["continue", "quit", "abort"])? {
-        ("continue", true) => Some(stage::concluding_commit(git)),
+    match options.choice("continue quit abort")? {
+        ("continue", true) => Some(stage::commits(Takes::Index, false, git.skips_hooks())),
         ("quit", true) => Some(GitAction::Quiet),
         ("abort", true) => Some(SWITCHES),
         _ => None,
@@ -76,7 +76,7 @@ fn sequence(git: &Globals, options: &Options) -> Option<GitAction> {
 }
 
 pub fn apply(git: &Globals, options: &Options) -> GitAction {
-    if options.has_any(&["check", "stat", "numstat", "summary"]) && !options.has("apply") {
+    if options.has("check stat numstat summary") && !options.has("apply") {
         GitAction::Quiet
     } else if options.has("cached") {
         // The usual way to stage some hunks with no terminal, so it is read like `add -p`.
@@ -88,7 +88,7 @@ pub fn apply(git: &Globals, options: &Options) -> GitAction {
 
 pub fn clean(git: &Globals, options: &Options) -> GitAction {
     // `-X` deletes only ignored files.
-    if options.has_any(&["dry-run", "X"]) {
+    if options.has("dry-run X") {
         return GitAction::Quiet;
     }
     let here = Word::literal(".");
