@@ -3,7 +3,7 @@
 mod table;
 
 pub(super) use table::WRAPPERS;
-use table::{Wrapper, WrapperEffect};
+use table::Wrapper;
 
 use super::args::{Args, split, take_assignments};
 use super::names::{listed, tool};
@@ -32,12 +32,16 @@ pub fn unwrap(call: Invocation, context: &Context) -> Unwrapped {
     };
     // No honest command has this many, and each round copies the words.
     for _ in 0..32 {
-        match unwrapped.peel(context) {
-            Some(inner) => unwrapped.call = inner,
-            None => break,
+        if unwrapped.peel(context).is_none() {
+            break;
         }
     }
     unwrapped
+}
+
+fn contain(inner: &mut Unwrapped) {
+    let mark = (CONTAINER.into(), Word::literal("oci"));
+    inner.call.env.push(mark);
 }
 
 pub(super) fn in_container(call: &Invocation) -> bool {
@@ -45,15 +49,16 @@ pub(super) fn in_container(call: &Invocation) -> bool {
 }
 
 impl Unwrapped {
-    /// The command inside the outermost wrapper, whose effects are noted.
-    fn peel(&mut self, context: &Context) -> Option<Invocation> {
+    /// Removes the outermost wrapper, if there is one, and notes its effects.
+    fn peel(&mut self, context: &Context) -> Option<()> {
         let module = interpreters::python_module(&self.call);
         let call = module.as_ref().unwrap_or(&self.call);
         if tool(call) == "find" {
             let (inner, passes_status) = found_by_find(call)?;
             self.modifiers.repeated = true;
             self.status_is_true &= passes_status;
-            return Some(inner);
+            self.call = inner;
+            return Some(());
         }
         let (row, args) = WRAPPERS.iter().find_map(|row| {
             let args = Args::leading_of(call, row.commands, row.syntax)?;
@@ -64,24 +69,11 @@ impl Unwrapped {
             return None;
         }
         let detached = args.has(row.detaching);
-        let mut inner = inner_call(call, row, args)?;
-        match row.effect {
-            WrapperEffect::None => {}
-            WrapperEffect::Kills => self.modifiers.may_be_killed = true,
-            WrapperEffect::Repeats => self.modifiers.repeated = true,
-            WrapperEffect::Watches => {
-                (self.modifiers.repeated, self.status_is_true) = (true, false)
-            }
-            WrapperEffect::HidesStatus => self.status_is_true = false,
-            WrapperEffect::Covers => self.modifiers.coverage = true,
-            WrapperEffect::Records => self.modifiers.recorded = true,
-            WrapperEffect::Contains => {
-                inner.env.push((CONTAINER.into(), Word::literal("oci")));
-            }
-        }
+        self.call = inner_call(call, row, args)?;
+        (row.effect)(self);
         self.modifiers.detached |= detached;
         self.status_is_true &= !detached;
-        Some(inner)
+        Some(())
     }
 }
 

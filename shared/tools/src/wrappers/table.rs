@@ -1,24 +1,13 @@
 //! The wrappers, one row each. Lists of options are as `args` describes them.
 
+use super::{Unwrapped, contain};
 use crate::args::{Syntax, getopt, whole};
-
-#[derive(Clone, Copy)]
-pub enum WrapperEffect {
-    None,
-    Kills,
-    Repeats,
-    /// Repeats for ever.
-    Watches,
-    HidesStatus,
-    Covers,
-    Contains,
-    Records,
-}
 
 pub struct Wrapper {
     pub commands: &'static str,
     pub syntax: Syntax,
-    pub effect: WrapperEffect,
+    /// What it does to the command.
+    pub effect: fn(&mut Unwrapped),
     /// How many operands of its own come first: a duration, an image.
     pub operands: usize,
     /// The words after which the command starts, if it does not simply follow the options.
@@ -50,7 +39,7 @@ const fn row(commands: &'static str, valued: &'static str) -> Wrapper {
     Wrapper {
         commands,
         syntax: getopt(valued),
-        effect: WrapperEffect::None,
+        effect: |_| {},
         operands: 0,
         separator: "",
         unless: "",
@@ -88,22 +77,22 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { unless: "-l -e -v -k", dir: "-D --chdir", detaching: "-b", assigns: true,
         ..row("sudo, doas", "-u --user -g --group -D --chdir -p -C") },
     Wrapper { assigns: true, ..row("time, gtime", "-f --format -o --output") },
-    Wrapper { effect: WrapperEffect::Kills, operands: 1, ..row("timeout, gtimeout", "-s --signal -k --kill-after") },
+    Wrapper { effect: |it| it.modifiers.may_be_killed = true, operands: 1, ..row("timeout, gtimeout", "-s --signal -k --kill-after") },
     row("nice, ionice", "-n --adjustment -c --class"),
     Wrapper { operands: 1, unless: "-p", ..row("taskset, chrt", "") },
     row("stdbuf", "-i -o -e"),
     Wrapper { detaching: "-f --fork", ..row("setsid", "") },
     Wrapper { operands: 1, shell: "-c --command", ..row("flock", "-w --timeout -E -c --command") },
-    Wrapper { effect: WrapperEffect::HidesStatus, unless: "-e --return", operands: 1, shell: "-c --command", ..row("script", "-c --command") },
+    Wrapper { effect: |it| it.status_is_true = false, unless: "-e --return", operands: 1, shell: "-c --command", ..row("script", "-c --command") },
     row("xvfb-run", "-s --server-args -n --server-num -e --error-file -f --auth-file -w --wait -p"),
     row("valgrind", ""),
     // rtk condenses a command's output. Early releases end these two forms with 0 whatever happened.
-    Wrapper { effect: WrapperEffect::HidesStatus, takes_line: true, ..row("rtk test, rtk err, rtk summary", "") },
+    Wrapper { effect: |it| it.status_is_true = false, takes_line: true, ..row("rtk test, rtk err, rtk summary", "") },
     row("rtk proxy, rtk", ""),
     row("xcrun", "--sdk --toolchain"),
-    Wrapper { effect: WrapperEffect::Repeats,
+    Wrapper { effect: |it| it.modifiers.repeated = true,
         ..row("xargs", "-I -n --max-args -P --max-procs -L -d --delimiter -a --arg-file -s -E") },
-    Wrapper { effect: WrapperEffect::Watches, takes_line: true, ..row("watch", "-n --interval") },
+    Wrapper { effect: |it| (it.modifiers.repeated, it.status_is_true) = (true, false), takes_line: true, ..row("watch", "-n --interval") },
     // Environments and version managers.
     Wrapper { assigns: true, ..row("cross-env", "") },
     Wrapper { assigns: true, takes_line: true, ..row("cross-env-shell", "") },
@@ -120,7 +109,7 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { runs_scripts: true, runs_python: true, ..row("pipenv run, pdm run, rye run", "-p --project --venv") },
     Wrapper { runs_scripts: true, ..row("hatch run, pixi run", "-e --env --environment --manifest-path") },
     Wrapper { dir: "--cwd", ..row("conda run, mamba run, micromamba run", "-n --name -p --prefix --cwd -r --root-prefix") },
-    Wrapper { effect: WrapperEffect::Covers, module: "-m --module", runs_python: true,
+    Wrapper { effect: |it| it.modifiers.coverage = true, module: "-m --module", runs_python: true,
         ..row("coverage run", "--source --include --omit --rcfile --data-file --context --concurrency") },
     // JavaScript. With a workspace option these run in several places, which `scripts` follows.
     Wrapper { unless: "-w --workspace --workspaces -ws", shell: "-c --call",
@@ -128,15 +117,15 @@ pub const WRAPPERS: &[Wrapper] = &[
     Wrapper { unless: "-r --recursive -F --filter", dir: "-C --dir --cwd",
         ..row("pnpm exec, pnpm dlx, yarn exec, yarn dlx", "-C --dir --cwd -F --filter -p --package") },
     row("corepack", ""),
-    Wrapper { effect: WrapperEffect::Covers, ..row("c8, nyc", "-r --reporter -x --exclude -n --include -o --reports-dir --report-dir \
+    Wrapper { effect: |it| it.modifiers.coverage = true, ..row("c8, nyc", "-r --reporter -x --exclude -n --include -o --reports-dir --report-dir \
         --temp-directory --temp-dir --lines --branches --functions --statements -i --require -e --extension -c --config --src") },
     // Other languages.
     row("bundle exec, bundler exec, composer exec, carton exec, fvm, spring", "--gemfile"),
     row("go tool", ""),
     // Containers. Their paths are not the host's, so `-w` moves nothing.
-    Wrapper { effect: WrapperEffect::Contains, operands: 1, env: "-e --env", detaching: "-d --detach",
+    Wrapper { effect: contain, operands: 1, env: "-e --env", detaching: "-d --detach",
         ..row("docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, \
             podman run, podman exec, podman compose run, podman compose exec, podman-compose run, podman-compose exec", CONTAINER) },
-    Wrapper { effect: WrapperEffect::Contains, ..row("devcontainer exec, ddev exec", "--workspace-folder") },
-    Wrapper { effect: WrapperEffect::Records, ..row("sage-verify run", "") },
+    Wrapper { effect: contain, ..row("devcontainer exec, ddev exec", "--workspace-folder") },
+    Wrapper { effect: |it| it.modifiers.recorded = true, ..row("sage-verify run", "") },
 ];
