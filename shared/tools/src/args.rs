@@ -236,6 +236,11 @@ fn subcommands<'a>(call: &'a Invocation, commands: &'a str) -> impl Iterator<Ite
     })
 }
 
+/// Whether one of `words` is among the space-separated `patterns`, whatever its part in the command.
+pub fn mentions(words: &[Word], patterns: &str) -> bool {
+    words.iter().any(|word| listed(patterns, &word.text))
+}
+
 /// Removes the `NAME=value` words at the start of `words`, and returns them.
 pub fn take_assignments(words: &mut Vec<Word>) -> Vec<(String, Word)> {
     let assignments: Vec<_> = words.iter().map_while(Word::assignment).collect();

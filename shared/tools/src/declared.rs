@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sage_policy::Scope;
 
-use crate::args::split;
+use crate::args::{mentions, split};
 use crate::classify::{classify_wrapped, no_test};
 use crate::names::listed;
 use crate::paths::{join, place};
@@ -13,16 +13,16 @@ use crate::{Action, Context, Invocation, TestCall, Word};
 /// What `call` does, if it is one of `verify.test_commands` or `verify.formatters`.
 pub fn declared(call: &Invocation, context: &Context) -> Option<Action> {
     let find = |commands: &[String]| commands.iter().find_map(|it| matched(it, call, context));
-    let asks = |extra: &[Word], options| extra.iter().any(|it| listed(options, &it.text));
     let Some((dir, extra)) = find(context.test_commands) else {
         let (_, extra) = find(context.formatters)?;
-        return Some(if asks(&extra, "--help -h --version --check") {
+        let only_looks = mentions(&extra, "--help -h --version --check");
+        return Some(if only_looks {
             Action::Quiet
         } else {
             Action::Format
         });
     };
-    if asks(&extra, "--help -h --version") {
+    if mentions(&extra, "--help -h --version") {
         return Some(no_test("asked for its help or version, it runs no tests"));
     }
     // A declared command that is also a known runner keeps its dry forms and its way of reporting.

@@ -26,6 +26,7 @@ mod scripts;
 mod step;
 #[cfg(test)]
 mod tests;
+mod text;
 mod workspaces;
 mod wrappers;
 mod writers;

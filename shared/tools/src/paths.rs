@@ -6,6 +6,7 @@ use sage_policy::{Language, RepoPath};
 use serde_json::Value;
 
 use super::names::{is_test_dir, listed, mentions_tests, wildcard};
+use crate::text::fill;
 use crate::{Context, Invocation, Place, Word, WordKind};
 
 /// How many directories one `**` may visit.
@@ -143,7 +144,7 @@ pub fn glob(pattern: &Path, context: &Context) -> Vec<PathBuf> {
             found = found.iter().flat_map(|dir| walk(dir, context)).collect();
             found.truncate(WALK_LIMIT);
         } else {
-            let pattern = without_classes(&text);
+            let pattern = fill(&text, "[", "]", |_| "?".into());
             let matching = |dir: &PathBuf| {
                 let mut names = context.files.list(dir);
                 names.retain(|name| {
@@ -157,17 +158,6 @@ pub fn glob(pattern: &Path, context: &Context) -> Vec<PathBuf> {
     }
     found.retain(|path| exists(path, context));
     found
-}
-
-fn without_classes(mut pattern: &str) -> String {
-    let mut plain = String::new();
-    while let Some((before, class)) = pattern.split_once('[')
-        && let Some((_, after)) = class.split_once(']')
-    {
-        plain = plain + before + "?";
-        pattern = after;
-    }
-    plain + pattern
 }
 
 pub fn exists(path: &Path, context: &Context) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! What a build or an install leaves behind is output, not a change to the code that was tested.
 
-use super::args::{Args, whole};
+use super::args::{Args, mentions, whole};
 use super::names::{listed, tool};
 use crate::{Action, Context, Invocation};
 
@@ -96,7 +96,6 @@ pub fn classify(call: &Invocation, _: &Context) -> Option<Action> {
                 _ => goals.next().is_none_or(|goal| listed(quiet, &goal.text)),
             }
         });
-    let acts =
-        row(UNLESS).is_some_and(|words| call.args().iter().any(|word| listed(words, &word.text)));
+    let acts = row(UNLESS).is_some_and(|words| mentions(call.args(), words));
     (is_quiet && !acts).then_some(Action::Quiet)
 }

@@ -4,6 +4,7 @@ use super::row::*;
 use crate::Action;
 use crate::names::listed;
 use crate::paths::{file_name, glob, join, upwards};
+use crate::text::before;
 
 #[rustfmt::skip]
 pub static RUNNERS: &[Runner] = &[
@@ -215,11 +216,7 @@ fn dotnet(run: &mut RunnerCall) -> Option<Action> {
         run.targeted |= is_in_solution && file_name(&file).ends_with("proj");
         let text = run.context.files.read(&file).unwrap_or_default();
         for reference in text.split("<ProjectReference Include=\"").skip(1) {
-            let relative = reference
-                .split('"')
-                .next()
-                .unwrap_or_default()
-                .replace('\\', "/");
+            let relative = before(reference, &['"']).replace('\\', "/");
             places.push(run.place(join(&file, &format!("../{relative}/..")), false));
         }
     }

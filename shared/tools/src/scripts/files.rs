@@ -6,6 +6,7 @@ use sage_policy::text::shell_word;
 use sage_policy::{Language, RepoPath, Scope};
 
 use super::{Script, line_of};
+use crate::args::mentions;
 use crate::names::{is_test_dir, listed, promises_all_tests, promises_tests};
 use crate::paths::{file_name, place};
 use crate::{Action, Context, Invocation, Word};
@@ -61,12 +62,10 @@ pub fn conventional(path: &Path, call: &Invocation, arguments: &[Word]) -> Optio
     let name = script_name(path);
     let language =
         Language::of_source(&RepoPath::new(file_name(path))).filter(|it| *it != Language::Shell);
-    let only_lists = arguments.iter().any(|it| {
-        listed(
-            "--help -h --version --list* --dry-run --collect-only",
-            &it.text,
-        )
-    });
+    let only_lists = mentions(
+        arguments,
+        "--help -h --version --list* --dry-run --collect-only",
+    );
     if !is_runner || !promises_all_tests(&name) || only_lists {
         return None;
     }

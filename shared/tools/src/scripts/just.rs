@@ -1,12 +1,13 @@
 //! The recipes of just.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::make::shell_command;
-use super::{COMPUTED, Script, all_of, fill, in_dir, line_of, missing};
+use super::{COMPUTED, Script, all_of, in_dir, line_of, missing};
 use crate::args::{Args, getopt, split, take_assignments};
 use crate::names::promises_tests;
 use crate::paths::{file_in, nearest};
+use crate::text::{before, fill};
 use crate::{Action, Context, Invocation, Word, no_test};
 
 const FILES: &str = "justfile Justfile .justfile";
@@ -78,7 +79,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
         };
         let arguments;
         (arguments, words) = rest.split_at(count);
-        let commands = justfile.commands(recipe, arguments, &mut Vec::new());
+        let commands = justfile.commands(recipe, arguments, &mut BTreeSet::new());
         let script = Script::new(&recipe.name, call, dir, None).given(arguments);
         actions.push(script.run(&commands, context));
     }
@@ -114,8 +115,7 @@ impl Justfile {
                 line.rsplit_once(':').filter(|_| !line.starts_with('['))
                 && let Some((name, parameters)) = split(head.trim_start_matches('@')).split_first()
             {
-                let dependencies = dependencies.split('#').next().unwrap_or_default();
-                let dependencies = dependencies
+                let dependencies = before(dependencies, &['#'])
                     .split_whitespace()
                     .map(|it| it.trim_matches(['(', ')']).into());
                 justfile.recipes.push(Recipe {
@@ -145,13 +145,17 @@ impl Justfile {
     }
 
     /// The commands of a recipe, after those of its dependencies. None, if it has `run` already.
-    fn commands(&self, recipe: &Recipe, arguments: &[Word], run: &mut Vec<String>) -> Vec<String> {
-        if run.contains(&recipe.name) {
+    fn commands(
+        &self,
+        recipe: &Recipe,
+        arguments: &[Word],
+        run: &mut BTreeSet<String>,
+    ) -> Vec<String> {
+        if !run.insert(recipe.name.clone()) {
             return Vec::new();
         }
-        run.push(recipe.name.clone());
-        let before = recipe.dependencies.iter().filter_map(|it| self.recipe(it));
-        let mut commands = Vec::from_iter(before.flat_map(|it| self.commands(it, &[], run)));
+        let earlier = recipe.dependencies.iter().filter_map(|it| self.recipe(it));
+        let mut commands = Vec::from_iter(earlier.flat_map(|it| self.commands(it, &[], run)));
         let mut values = self.variables.clone();
         for (at, Word { text, .. }) in recipe.parameters.iter().enumerate() {
             let (name, default) = text.split_once('=').unwrap_or((text, ""));

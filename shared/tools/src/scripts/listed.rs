@@ -4,6 +4,7 @@ use regex_lite::Regex;
 use sage_policy::Language;
 
 use super::{COMPUTED, Script, with_arguments};
+use crate::args::mentions;
 use crate::names::tool;
 use crate::paths::{file_name, nearest};
 use crate::{Action, Context, Invocation};
@@ -40,17 +41,13 @@ pub fn mix_alias(call: &Invocation, context: &Context) -> Option<Action> {
 
 /// `bin/ci`, which runs each `step "Title", "command"` of `config/ci.rb` and fails if any does.
 pub fn rails_ci(call: &Invocation, context: &Context) -> Option<Action> {
-    let path = call.path(
-        call.words
-            .first()
-            .filter(|it| it.text.ends_with("bin/ci"))?,
-    )?;
+    let program = call.words.first()?;
+    let path = call
+        .path(program)
+        .filter(|_| program.text.ends_with("bin/ci"))?;
     let dir = path.parent()?.parent()?;
     let source = without_comments(&context.files.read(&dir.join("config/ci.rb"))?);
-    let is_dry = call
-        .args()
-        .iter()
-        .any(|arg| matches!(arg.text.as_str(), "-h" | "--help"));
+    let is_dry = mentions(call.args(), "-h --help");
     let steps = source
         .lines()
         .filter(|line| line.trim_start().starts_with("step ") && !is_dry);
@@ -60,10 +57,8 @@ pub fn rails_ci(call: &Invocation, context: &Context) -> Option<Action> {
         Some(words.join(" "))
     };
     let commands: Vec<_> = steps.filter_map(command).collect();
-    Some(
-        Script::new(file_name(&path), call, Some(dir), Some(Language::Ruby))
-            .run(&commands, context),
-    )
+    let script = Script::new(file_name(&path), call, Some(dir), Some(Language::Ruby));
+    Some(script.run(&commands, context))
 }
 
 fn without_comments(source: &str) -> String {

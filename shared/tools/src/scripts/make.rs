@@ -5,10 +5,9 @@ use std::path::Path;
 use super::makefile::Makefile;
 use super::{COMPUTED, Script, all_of, missing};
 use crate::args::{Args, getopt};
-use crate::names::{promises_tests, wildcard};
+use crate::names::promises_tests;
 use crate::paths::{exists, file_in, nearest, place};
-use crate::{Action, Context, Invocation, Word};
-use crate::{no_test, unknown, wrappers};
+use crate::{Action, Context, Invocation, Word, no_test, unknown, wrappers};
 
 /// More rules than this are not followed for one goal.
 const MAX_RULES: usize = 200;
@@ -114,7 +113,7 @@ fn run(
         script.assumed = sources.map(|dir| place(dir, None, true)).or(script.assumed);
         return not_found(script, may_exist);
     };
-    if rule_for(makefile, goal).is_none() {
+    if makefile.rule_for(goal).is_none() {
         return not_found(script, makefile.incomplete);
     }
     let mut walk = Walk::default();
@@ -154,16 +153,6 @@ fn runs_what_it_builds(commands: &[String], makefile: &Makefile) -> bool {
         .any(is_built)
 }
 
-/// The name of the rule that makes `target`: its own, or a pattern such as `test-%`.
-fn rule_for(makefile: &Makefile, target: &str) -> Option<String> {
-    let by_pattern = |name: &&String| {
-        name.len() > 1 && name.contains('%') && wildcard(&name.replace('%', "*"), target)
-    };
-    let own = makefile.rules.get_key_value(target).map(|(name, _)| name);
-    own.or_else(|| makefile.rules.keys().find(by_pattern))
-        .cloned()
-}
-
 /// What making one goal has come to so far.
 #[derive(Default)]
 struct Walk {
@@ -179,9 +168,10 @@ impl Walk {
         if self.targets.iter().any(|it| it == target) {
             return;
         }
-        let name = rule_for(makefile, target)
-            .filter(|name| self.targets.len() < MAX_RULES && !self.chain.contains(name));
-        let Some((name, rule)) = name.and_then(|name| makefile.rules.get_key_value(&name)) else {
+        let rule = makefile.rule_for(target);
+        let Some((name, rule)) =
+            rule.filter(|it| self.targets.len() < MAX_RULES && !self.chain.contains(it.0))
+        else {
             let hidden = self.targets.len() >= MAX_RULES
                 || target.contains('$')
                 || makefile.incomplete && !is_file(target);
@@ -189,10 +179,8 @@ impl Walk {
             return;
         };
         self.targets.push(target.into());
-        let phony = makefile
-            .rules
-            .get(".PHONY")
-            .is_some_and(|it| it.prerequisites.iter().any(|it| it == target));
+        let phony = makefile.rules.get(".PHONY");
+        let phony = phony.is_some_and(|it| it.prerequisites.contains(&target.into()));
         if !phony && rule.prerequisites.is_empty() && !makefile.incomplete && is_file(target) {
             return;
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::COMPUTED;
 use crate::Context;
+use crate::names::wildcard;
 use crate::paths::join;
 
 /// Variables that refer to variables, and files that include files, are followed this deep.
@@ -40,11 +41,7 @@ impl Makefile {
             let active = branches.iter().all(|branch| branch.0);
             if let Some(command) = raw.strip_prefix('\t').filter(|_| !current.is_empty()) {
                 for target in current.iter().filter(|_| active) {
-                    self.rules
-                        .entry(target.clone())
-                        .or_default()
-                        .recipe
-                        .push(command.into());
+                    self.rule(target).recipe.push(command.into());
                 }
                 continue;
             }
@@ -61,27 +58,18 @@ impl Makefile {
                 }
                 "endif" => drop(branches.pop()),
                 "define" => {
-                    let body: Vec<_> = lines
-                        .by_ref()
-                        .take_while(|it| it.trim() != "endef")
-                        .collect();
-                    self.variables.insert(
-                        rest.trim_end_matches([' ', '=', ':']).into(),
-                        body.join("\n"),
-                    );
+                    let name = rest.trim_end_matches([' ', '=', ':']).into();
+                    let body = lines.by_ref().take_while(|it| it.trim() != "endef");
+                    self.variables.insert(name, Vec::from_iter(body).join("\n"));
                 }
                 _ if !active => {}
                 "include" | "-include" | "sinclude" => {
-                    for name in self.expand(rest).split_whitespace() {
-                        match context
-                            .files
-                            .read(&join(dir, name))
-                            .filter(|_| depth < MAX_DEPTH / 2)
-                        {
+                    for name in self.words(rest) {
+                        let text = context.files.read(&join(dir, &name));
+                        match text.filter(|_| depth < MAX_DEPTH / 2) {
                             Some(text) => self.read(&text, dir, depth + 1, context),
-                            None => {
-                                self.incomplete |= keyword == "include" || name.contains(['$', '*'])
-                            }
+                            None if keyword == "include" => self.incomplete = true,
+                            None => self.incomplete |= name.contains(['$', '*']),
                         }
                     }
                 }
@@ -89,6 +77,19 @@ impl Makefile {
                 _ => current = self.statement(line),
             }
         }
+    }
+
+    fn rule(&mut self, target: &str) -> &mut Rule {
+        self.rules.entry(target.into()).or_default()
+    }
+
+    /// The rule that makes `target`, with its name: its own, or a pattern such as `test-%`.
+    pub fn rule_for(&self, target: &str) -> Option<(&String, &Rule)> {
+        let by_pattern = |(name, _): &(&String, _)| {
+            name.len() > 1 && name.contains('%') && wildcard(&name.replace('%', "*"), target)
+        };
+        let own = self.rules.get_key_value(target);
+        own.or_else(|| self.rules.iter().find(by_pattern))
     }
 
     /// What make makes when it is asked for nothing.
@@ -116,24 +117,19 @@ impl Makefile {
         let (prerequisites, command) = after
             .split_once(';')
             .map_or((after, None), |(a, b)| (a, Some(b)));
-        let targets: Vec<_> = self
-            .expand(left)
-            .split_whitespace()
-            .map(String::from)
-            .collect();
+        let targets = self.words(left);
         // `test: FLAGS = -v` sets a variable for that target.
         if prerequisites.contains('=') && !prerequisites.contains("$(") {
             return Vec::new();
         }
-        let prerequisites = self.expand(prerequisites);
+        let prerequisites = self.words(prerequisites);
         for target in &targets {
             self.incomplete |= target == "%" || target.contains(COMPUTED);
             if !target.starts_with('.') && !target.contains('%') {
                 self.first_target.get_or_insert_with(|| target.clone());
             }
-            let rule = self.rules.entry(target.clone()).or_default();
-            rule.prerequisites
-                .extend(prerequisites.split_whitespace().map(String::from));
+            let rule = self.rule(target);
+            rule.prerequisites.extend_from_slice(&prerequisites);
             rule.recipe.extend(command.map(String::from));
         }
         targets
@@ -171,6 +167,10 @@ impl Makefile {
     /// `text` with make's variables filled in, ready for a shell.
     pub fn expand(&self, text: &str) -> String {
         self.expand_within(text, &mut Vec::new())
+    }
+
+    fn words(&self, text: &str) -> Vec<String> {
+        Vec::from_iter(self.expand(text).split_whitespace().map(String::from))
     }
 
     fn expand_within(&self, text: &str, open: &mut Vec<String>) -> String {

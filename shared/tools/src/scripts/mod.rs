@@ -182,18 +182,6 @@ fn with_arguments(command: &str, arguments: &[Word]) -> String {
     format!("{} {}", command.trim_end(), line_of(arguments))
 }
 
-/// `text` with each `open … close` replaced by what `value` makes of its inside.
-fn fill(text: &str, open: &str, close: &str, value: impl Fn(&str) -> String) -> String {
-    let (mut filled, mut rest) = (String::new(), text);
-    while let Some((before, inside)) = rest.split_once(open)
-        && let Some((inside, after)) = inside.split_once(close)
-    {
-        filled = filled + before + &value(inside.trim());
-        rest = after;
-    }
-    filled + rest
-}
-
 /// Shell text for a value that is known only when the script runs.
 pub const COMPUTED: &str = "${_}";
 

@@ -11,8 +11,7 @@ use crate::args::{Args, split, whole};
 use crate::names::{listed, tool};
 use crate::paths::{data, file_name, nearest, walk};
 use crate::workspaces::Package;
-use crate::{Action, Context, Invocation};
-use crate::{no_test, unknown};
+use crate::{Action, Context, Invocation, no_test, unknown};
 
 #[rustfmt::skip]
 pub const TURBO: Format = Format {

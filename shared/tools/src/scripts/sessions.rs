@@ -8,12 +8,12 @@ use sage_policy::Language;
 use sage_policy::text::shell_word;
 use serde_json::Value;
 
-use super::{COMPUTED, Script, all_of, fill, line_of, make, reported, with_arguments};
+use super::{COMPUTED, Script, all_of, line_of, make, reported, with_arguments};
 use crate::args::{Args, getopt};
 use crate::names::{listed, promises_tests, tool};
-use crate::no_test;
 use crate::paths::{data, ini_value, nearest, strings};
-use crate::{Action, Context, Invocation};
+use crate::text::{before, fill};
+use crate::{Action, Context, Invocation, no_test};
 
 #[rustfmt::skip]
 pub const TOX: Format = Format {
@@ -113,14 +113,7 @@ type Session = (String, Option<Vec<String>>);
 
 /// The names in a list such as `py3{11,12},lint`. One choice of each brace stands for the others.
 fn expand_names(list: &str) -> Vec<String> {
-    let first = |choices: &str| {
-        choices
-            .split(',')
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .to_owned()
-    };
+    let first = |choices: &str| before(choices, &[',']).trim().to_owned();
     let list = fill(list, "{", "}", first);
     list.split([',', '\n'])
         .map(str::trim)
@@ -241,18 +234,15 @@ fn nox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Contex
             let named = decorator
                 .split_once("name=")
                 .and_then(|(_, name)| quoted_words(name).next());
-            Some((
-                named.or(function.split('(').next())?,
-                function.split("\ndef ").next()?,
-            ))
+            let name = named.unwrap_or(before(function, &['(']));
+            Some((name, function.split("\ndef ").next()?))
         })
         .collect();
     if names.is_empty() {
-        let chosen = text
-            .split_once("options.sessions")
-            .and_then(|(_, list)| list.split([']', ')']).next());
-        names = match chosen {
-            Some(list) => quoted_words(list).map(String::from).collect(),
+        names = match text.split_once("options.sessions") {
+            Some((_, list)) => {
+                Vec::from_iter(quoted_words(before(list, &[']', ')'])).map(String::from))
+            }
             None if sessions.is_empty() => vec!["test".into()],
             None => sessions
                 .iter()
@@ -262,7 +252,7 @@ fn nox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Contex
     }
     let commands = |body: &str| {
         let calls = body.split(".run(").skip(1).map(|call| {
-            let call = call.split([')', '{']).next().unwrap_or_default();
+            let call = before(call, &[')', '{']);
             let words: Vec<_> = quoted_words(call).map(shell_word).collect();
             match words.join(" ") {
                 _ if words.is_empty() => COMPUTED.into(),

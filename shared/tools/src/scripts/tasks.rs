@@ -1,5 +1,6 @@
 //! Task runners that keep their scripts in a table of a JSON, TOML or YAML file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use sage_policy::Language;
@@ -7,12 +8,12 @@ use serde_json::{Map, Value};
 
 use super::make::shell_command;
 use super::mise::{self, MISE};
-use super::{COMPUTED, Script, fill, in_dir, line_of, with_arguments};
+use super::{COMPUTED, Script, in_dir, line_of, reported, with_arguments};
 use crate::args::{Args, getopt, split};
 use crate::names::{promises_tests, tool};
 use crate::paths::{data, strings, upwards};
-use crate::{Action, Context, Invocation, Word};
-use crate::{no_test, unknown};
+use crate::text::fill;
+use crate::{Action, Context, Invocation, Word, no_test, unknown};
 
 struct TaskRunner {
     commands: &'static str,
@@ -54,7 +55,7 @@ struct Table {
     file: Value,
     tasks: Map<String, Value>,
     /// The tasks that have been followed so far.
-    followed: Vec<String>,
+    followed: BTreeSet<String>,
 }
 
 /// Whether `pdm run x` and the like name a task of the project, and not a program.
@@ -74,24 +75,18 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     let mut arguments = arguments.to_vec();
     arguments.retain(|word| word.text != "--");
     let Some((mut table, task)) = find(row, &args, call, context) else {
-        let script =
-            Script::new(&name.text, call, call.dir.as_deref(), row.language).given(&arguments);
-        let by_name = row.tables.is_empty() && promises_tests(&name.text);
-        return Some(if by_name {
-            script.by_name()
-        } else {
-            unknown(call)
-        });
+        if !row.tables.is_empty() || !promises_tests(&name.text) {
+            return Some(unknown(call));
+        }
+        let script = Script::new(&name.text, call, call.dir.as_deref(), row.language);
+        return Some(script.given(&arguments).by_name());
     };
     let commands = table.follow(&task, &arguments);
     let script = Script::new(&name.text, call, Some(&table.dir), row.language);
-    let mut action = script.given(&arguments).run(&commands, context);
-    if let (Action::Test(test), "mise", 2..) = (&mut action, tool(call), table.followed.len())
-        && !args.has("-q --quiet -S --silent")
-    {
-        test.formats.insert(0, &MISE);
-    }
-    Some(action)
+    let action = script.given(&arguments).run(&commands, context);
+    let sums_up =
+        tool(call) == "mise" && table.followed.len() > 1 && !args.has("-q --quiet -S --silent");
+    Some(reported(action, sums_up.then_some(&MISE), false))
 }
 
 fn asked(call: &Invocation) -> Option<(&'static TaskRunner, Args)> {
@@ -144,7 +139,7 @@ fn find(
             dir: dir.to_owned(),
             file,
             tasks,
-            followed: Vec::new(),
+            followed: BTreeSet::new(),
         })
     };
     let table = upwards(&start, context).find_map(table_in)?;
@@ -154,18 +149,13 @@ fn find(
 impl Table {
     /// The commands of the task `name`, unless it has been followed already.
     fn follow(&mut self, name: &str, arguments: &[Word]) -> Vec<String> {
-        if self.has_followed(name) {
+        if !self.followed.insert(name.into()) {
             return Vec::new();
         }
-        self.followed.push(name.into());
         match self.tasks.get(name).cloned() {
             Some(task) => self.commands(&task, arguments),
             None => vec![COMPUTED.into()],
         }
-    }
-
-    fn has_followed(&self, name: &str) -> bool {
-        self.followed.iter().any(|it| it == name)
     }
 
     fn commands(&mut self, task: &Value, arguments: &[Word]) -> Vec<String> {
@@ -182,7 +172,7 @@ impl Table {
     fn of_text(&mut self, text: &str, arguments: &[Word]) -> Vec<String> {
         let text = text.trim_start_matches("@php ").trim_start_matches('@');
         let first = text.split_whitespace().next().unwrap_or_default();
-        if self.tasks.contains_key(first) && !self.has_followed(first) && !self.is_taskfile() {
+        if self.tasks.contains_key(first) && !self.followed.contains(first) && !self.is_taskfile() {
             self.follow(first, &split(&self.filled(&text[first.len()..], arguments)))
         } else if text.starts_with("Composer\\") || first == "putenv" {
             Vec::new()

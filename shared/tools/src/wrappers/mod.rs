@@ -5,7 +5,7 @@ mod table;
 pub(super) use table::WRAPPERS;
 use table::Wrapper;
 
-use super::args::{Args, split, take_assignments};
+use super::args::{Args, mentions, split, take_assignments};
 use super::names::{listed, tool};
 use super::{interpreters, scripts};
 use crate::git::{self, GitAction};
@@ -132,12 +132,9 @@ fn substitute(words: &mut [Word], placeholder: &str) {
 
 /// The command of a `find` with one `-exec`, and whether its failure fails the `find`.
 fn found_by_find(call: &Invocation) -> Option<(Invocation, bool)> {
-    let acts = |word: &Word| listed("-exec -execdir -ok -okdir -delete", &word.text);
-    let at = call.words.iter().position(acts)?;
-    let after = &call.words[at + 1..];
-    if after.iter().any(acts) {
-        return None;
-    }
+    const ACTS: &str = "-exec -execdir -ok -okdir -delete";
+    let at = call.words.iter().position(|it| listed(ACTS, &it.text))?;
+    let after = Some(&call.words[at + 1..]).filter(|after| !mentions(after, ACTS))?;
     let end = after.iter().position(|word| listed("; +", &word.text))?;
     let mut inner = call.with_words(after[..end].to_vec());
     inner.words.first()?;
@@ -153,7 +150,6 @@ fn found_by_find(call: &Invocation) -> Option<(Invocation, bool)> {
 
 /// `{}`, with the start and the ending that all of a `find`'s paths share, as in `docs/{}.md`.
 fn shape_of_found(args: &[Word]) -> String {
-    let texts: Vec<_> = args.iter().map(|word| word.text.as_str()).collect();
     let starts = args.iter().take_while(|word| !listed("-* ( !", &word.text));
     let start = match Vec::from_iter(starts)[..] {
         [dir] if dir.kind == WordKind::Literal && dir.text != "." => {
@@ -161,11 +157,11 @@ fn shape_of_found(args: &[Word]) -> String {
         }
         _ => String::new(),
     };
-    let has_choice = texts.iter().any(|text| listed("-o -or ! -not ,", text));
-    let name = texts
+    let has_choice = mentions(args, "-o -or ! -not ,");
+    let name = args
         .windows(2)
-        .find(|pair| pair[0] == "-name" && !has_choice);
-    let ending = name.and_then(|pair| pair[1].strip_prefix('*'));
+        .find(|pair| pair[0].text == "-name" && !has_choice);
+    let ending = name.and_then(|pair| pair[1].text.strip_prefix('*'));
     let is_plain = |ending: &&str| ending.chars().all(|c| c.is_alphanumeric() || c == '.');
     format!("{start}{{}}{}", ending.filter(is_plain).unwrap_or_default())
 }
@@ -175,14 +171,9 @@ pub fn git_behind_unknown(call: &Invocation) -> Option<Invocation> {
     let inner = call
         .inner_commands()
         .find(|inner| inner.program() == "git")?;
-    let is_message = |word: &Word| {
-        listed(
-            "--message* --file* --no-edit --fixup* -F* -C* -m* -*m",
-            &word.text,
-        )
-    };
+    const MESSAGE: &str = "--message* --file* --no-edit --fixup* -F* -C* -m* -*m";
     let is_whole = match git::read(&inner).action {
-        GitAction::Commit { .. } => inner.args().iter().any(is_message),
+        GitAction::Commit { .. } => mentions(inner.args(), MESSAGE),
         action => matches!(action, GitAction::Stage(_)),
     };
     // These run it on another machine.
