@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use crate::Step;
 use crate::output::Format;
+use crate::{Modifiers, Step};
 use sage_policy::{Language, Scope};
 
 /// The files of the machine, by absolute path.
@@ -130,6 +130,12 @@ impl TestCall {
             closing_line: None,
             last_script: None,
         }
+    }
+
+    /// Takes on what the wrappers around it do.
+    pub(crate) fn run_under(&mut self, modifiers: Modifiers) {
+        self.coverage |= modifiers.coverage;
+        self.may_be_killed |= modifiers.may_be_killed;
     }
 
     /// Takes on the formats and the caveats of a run that the same command may make.

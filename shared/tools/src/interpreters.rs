@@ -8,10 +8,9 @@ use sage_policy::{Language, Scope};
 
 use super::args::{Args, Syntax, getopt, whole};
 use super::names::{listed, tool};
-use super::paths::{file_name, is_only_test_file, place};
+use super::paths::{file_name, is_only_test_file, language_of_file, place};
 use super::writers::written_by_code;
-use super::{no_test, scripts, unknown};
-use crate::{Action, Context, Invocation, TestCall, Word};
+use crate::{Action, Context, Invocation, TestCall, Word, no_test, scripts};
 
 struct Interpreter {
     commands: &'static str,
@@ -111,11 +110,7 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
             "test install patch env tree file id sync help python",
             tool(&module),
         );
-        return Some(if is_foreign {
-            unknown(call)
-        } else {
-            super::classify(&module, context)
-        });
+        return (!is_foreign).then(|| super::classify(&module, context));
     }
     let Some((row, args)) = interpreter(call) else {
         return own_program(call, context);
@@ -178,7 +173,7 @@ fn own_program(call: &Invocation, context: &Context) -> Option<Action> {
 /// A file of tests counts only if it starts a runner: most define their tests and exit with 0.
 fn test_file(path: &Path, arguments: &[Word], context: &Context) -> Option<Action> {
     let name = file_name(path);
-    let language = Language::of_source(&sage_policy::RepoPath::new(name));
+    let language = language_of_file(name);
     let row = TEST_FILES
         .iter()
         .find(|row| Some(row.language) == language && listed(row.names, name))?;

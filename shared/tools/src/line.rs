@@ -13,6 +13,7 @@ use crate::args::{Args, whole};
 use crate::git::{self, Alias, GitAction, GitCall};
 use crate::limited_reads::LimitedReads;
 use crate::runners::FAIL_FAST;
+use crate::wrappers::git_behind_unknown;
 use crate::{
     Action, Context, Invocation, Limit, Modifiers, Own, Word, WordKind, Written, own, retries,
 };
@@ -123,17 +124,14 @@ struct Tables<'a> {
 impl Tables<'_> {
     fn read(&self, text: &str, dir: Option<&Path>, mode: TextKind) -> (Line, Option<Limit>) {
         let Context { root, home, .. } = self.context;
-        let script = sage_shell::read(
-            text,
-            Start {
-                dir,
-                root,
-                home,
-                mode,
-                agent_has_zsh: self.context.agent_has_zsh,
-            },
-            self,
-        );
+        let start = Start {
+            dir,
+            root,
+            home,
+            mode,
+            agent_has_zsh: self.context.agent_has_zsh,
+        };
+        let script = sage_shell::read(text, start, self);
         let wiring = script.wiring;
         let step = |(at, command)| self.step(command, wiring.decides_status(at));
         let mut steps: Vec<_> = script.commands.into_iter().enumerate().map(step).collect();
@@ -146,15 +144,12 @@ impl Tables<'_> {
         if let Some(all) = self.context.all_steps {
             all.borrow_mut().extend(steps.iter().cloned());
         }
-        let own_commands = script.own_commands;
-        (
-            Line {
-                steps,
-                own_commands,
-                wiring,
-            },
-            script.limit,
-        )
+        let line = Line {
+            steps,
+            own_commands: script.own_commands,
+            wiring,
+        };
+        (line, script.limit)
     }
 
     fn step(&self, command: SimpleCommand<CommandKind>, decides_status: bool) -> Step {
@@ -163,20 +158,17 @@ impl Tables<'_> {
             Operation::Print => (CommandKind::Tool(Action::Quiet), None),
             Operation::Unreadable => (CommandKind::Tool(crate::unknown(&command.call)), None),
             Operation::Redirect(file) => {
-                let action =
-                    match crate::written(&command.call, slice::from_ref(&file), &self.context) {
-                        // A pattern that matches nothing names a new file.
-                        Action::Quiet if file.kind == WordKind::Glob => {
-                            Action::Write(Written::Anything)
-                        }
-                        action => action,
-                    };
+                let mut action =
+                    crate::written(&command.call, slice::from_ref(&file), &self.context);
+                // A pattern that matches nothing names a new file.
+                if action == Action::Quiet && file.kind == WordKind::Glob {
+                    action = Action::Write(Written::Anything);
+                }
                 (CommandKind::Tool(action), Some(file))
             }
         };
         if let CommandKind::Tool(Action::Test(test)) = &mut kind {
-            test.coverage |= command.modifiers.coverage;
-            test.may_be_killed |= command.modifiers.may_be_killed;
+            test.run_under(command.modifiers);
             test.fails_fast |= Args::parse(command.call.args(), whole("")).has(FAIL_FAST);
             // Finding it takes several more readings of the script, and only a hidden status needs it.
             if !decides_status {
@@ -234,19 +226,17 @@ impl Programs<CommandKind> for Tables<'_> {
             self.git(call)
         } else if let Some(script) = InlineScript::of_shell(call) {
             Callee::Script(script)
+        } else if let Some(own) = own::read(call, context.files) {
+            Callee::Program(CommandKind::Own(own))
         } else {
-            let tool = || CommandKind::Tool(crate::classify(call, context));
-            let kind = own::read(call, context.files).map_or_else(tool, CommandKind::Own);
-            let is_unknown = matches!(kind, CommandKind::Tool(Action::Unknown { .. }));
-            match is_unknown
-                .then(|| crate::wrappers::git_behind_unknown(call))
-                .flatten()
+            let action = crate::classify(call, context);
+            if let Action::Unknown { .. } = action
+                && let Some(git) = git_behind_unknown(call)
             {
-                Some(git) => {
-                    *call = git;
-                    self.git(call)
-                }
-                None => Callee::Program(kind),
+                *call = git;
+                self.git(call)
+            } else {
+                Callee::Program(CommandKind::Tool(action))
             }
         };
         Resolved {

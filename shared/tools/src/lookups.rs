@@ -1,17 +1,15 @@
 //! Whether a line could tell a shell function from the program of the same name.
 
+use crate::names::listed;
 use crate::{Line, Word, WordKind};
 
 /// Commands that look a name up, or with no name list all that the shell has.
-#[rustfmt::skip]
-const LOOKUPS: &[&str] = &[
-    "alias", "compgen", "declare", "functions", "hash", "set", "type", "typeset", "unset", "whence",
-    "where", "which",
-];
+const LOOKUPS: &str =
+    "alias compgen declare functions hash set type typeset unset whence where which";
 /// Commands that show each step that the shell takes, or put limits on all of them.
-const WATCHERS: &[&str] = &["trap", "ulimit"];
+const WATCHERS: &str = "trap ulimit";
 /// Commands that name or signal a job's process, which for a function is a subshell.
-const JOB_CONTROL: &[&str] = &["bg", "fg", "jobs", "kill"];
+const JOB_CONTROL: &str = "bg fg jobs kill";
 
 impl Line {
     /// What the agent's shell looks up for the step at `index`, and for each that tries it again.
@@ -55,10 +53,10 @@ impl Line {
                         && operands.any(may_be_name)
                 }
                 "source" | "." => !operands.next().is_some_and(only_sets_variables),
-                _ if LOOKUPS.contains(&command) => {
+                _ if listed(LOOKUPS, command) => {
                     operands.clone().next().is_none() || operands.any(may_be_name)
                 }
-                _ => WATCHERS.contains(&command) || (is_job && JOB_CONTROL.contains(&command)),
+                _ => listed(WATCHERS, command) || (is_job && listed(JOB_CONTROL, command)),
             }
         };
         (is_job && (text.contains("$!") || text.contains("${!}")))

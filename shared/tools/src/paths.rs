@@ -63,6 +63,11 @@ pub fn file_name(path: &Path) -> &str {
         .unwrap_or_default()
 }
 
+/// The language of a source file with this name.
+pub fn language_of_file(name: &str) -> Option<Language> {
+    Language::of_source(&RepoPath::new(name))
+}
+
 pub fn place(path: impl Into<PathBuf>, language: Option<Language>, descends: bool) -> Place {
     Place {
         path: path.into(),
@@ -99,8 +104,7 @@ pub fn is_whole_suite(path: &Path, language: Option<Language>, context: &Context
 /// Whether there is a test file next to `dir`, or another test directory with sources in it.
 fn has_tests_beside(dir: &Path, language: Option<Language>, context: &Context) -> bool {
     let (files, top) = (context.files, dir.parent().unwrap_or(dir));
-    let is_source =
-        |name: &String| language.is_some() && Language::of_source(&RepoPath::new(name)) == language;
+    let is_source = |name: &String| language.is_some() && language_of_file(name) == language;
     let mut others = files
         .list(top)
         .into_iter()
@@ -226,9 +230,7 @@ pub fn is_only_test_file(file: &Path, language: Language, context: &Context) -> 
         context.files.list(dir).iter().any(|name| {
             let is_test = mentions_tests(name)
                 || is_test_dir(file_name(dir)) && !listed("__init__.py conftest.py", name);
-            is_test
-                && Language::of_source(&RepoPath::new(name)) == Some(language)
-                && dir.join(name) != file
+            is_test && language_of_file(name) == Some(language) && dir.join(name) != file
         })
     };
     dirs.len() < WALK_LIMIT && !dirs.iter().any(has_other)

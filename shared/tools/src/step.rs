@@ -3,11 +3,23 @@
 use std::path::Path;
 
 use crate::git::GitAction;
+use crate::names::listed;
 use crate::{
     Action, CommandKind, Context, Own, Step, TestCall, Word, WordKind, formatters, interpreters,
 };
 
 impl Step {
+    pub(crate) fn action(&self) -> Option<&Action> {
+        match &self.kind {
+            CommandKind::Tool(action) => Some(action),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self.action(), Some(Action::Unknown { .. }))
+    }
+
     pub(crate) fn git_action(&self) -> Option<&GitAction> {
         match &self.kind {
             CommandKind::Git(git) => Some(&git.action),
@@ -83,17 +95,10 @@ impl Step {
 
     /// Whether it may keep git from running the repo's pre-commit hook as that now stands.
     pub fn disturbs_hooks(&self) -> bool {
-        const PLACES: &[&str] = &["pre-commit", ".git/hooks", ".githooks", ".husky"];
-        let is_hook = |arg: &Word| {
-            PLACES
-                .iter()
-                .any(|place| arg.text.trim_end_matches(['/', '*']).ends_with(place))
-        };
+        const PLACES: &str = "*pre-commit *.git/hooks *.githooks *.husky";
+        let is_hook = |arg: &Word| listed(PLACES, arg.text.trim_end_matches(['/', '*']));
         let changes_files = self.call.program() == "chmod"
-            || matches!(
-                self.kind,
-                CommandKind::Tool(Action::Write(_) | Action::Remove(_))
-            );
+            || matches!(self.action(), Some(Action::Write(_) | Action::Remove(_)));
         self.sets_hooks_path() || (changes_files && self.operands().iter().any(is_hook))
     }
 

@@ -8,7 +8,7 @@ use sage_policy::{Outcome, Scope, UnknownReason};
 use sage_shell::{FailureOwner, StatusSource, VisibleOutput};
 
 use crate::output::{self, Format, OutputFilter, Reading, RunOutput, Status, Suites};
-use crate::{Action, CommandKind, Line, Step, TestCall};
+use crate::{Line, Step, TestCall};
 
 /// What is known of a line that has ended.
 #[derive(Clone, Copy)]
@@ -77,28 +77,22 @@ impl TestCall {
 impl Line {
     /// The outcome of `test`, which the step at `index` ran.
     pub fn read_run(&self, index: usize, test: &TestCall, end: &LineEnd) -> Reading {
-        let output = self.output(index, &test.formats);
+        let mut output = self.output(index, &test.formats);
         let is_stale = output.files.iter().any(|file| (end.is_stale)(file));
-        let shown = |view| {
-            if is_stale {
-                OutputFilter::Nothing
-            } else {
-                view
-            }
-        };
+        if is_stale {
+            (output.stdout, output.stderr) = (OutputFilter::Nothing, OutputFilter::Nothing);
+        }
         let text = self.without_own_lines(end.output);
         let status = match self.status_of(index, end) {
-            Status::Hidden if !is_stale && self.is_closed(index, test, &output, end) => {
-                Status::Known(0)
-            }
+            Status::Hidden if self.is_closed(index, test, &output, end) => Status::Known(0),
             status => status,
         };
         let seen = test.seen(&text, status);
         let mut reading = test.judge(&RunOutput {
             start_cut: end.start_cut,
             end_cut: end.end_cut,
-            stdout: shown(output.stdout),
-            stderr: shown(output.stderr),
+            stdout: output.stdout,
+            stderr: output.stderr,
             suites: self.suites(index, test, seen.status),
             may_be_killed: test.may_be_killed || self.steps[index].modifiers.detached || end.killed,
             ..seen
@@ -227,14 +221,14 @@ impl Line {
                 return false;
             };
             let output = self.output(*at, formats);
-            let shows =
-                output.stdout != OutputFilter::Nothing || output.stderr != OutputFilter::Nothing;
+            let shows = [output.stdout, output.stderr] != [OutputFilter::Nothing; 2];
             let reads_alike = formats.is_empty()
                 || test.formats.is_empty()
                 || formats.iter().any(|format| test.formats.contains(format));
             shows && reads_alike
         });
         // The last summary in the output need not be this step's.
+        let prints_anything = |step: &Step| step.shows_old_file || step.is_unknown();
         let crowded = !matches!(status, Status::Known(_)) && later.iter().any(prints_anything);
         match alike.count() {
             0 | 1 if crowded => Suites::Repeated,
@@ -242,9 +236,4 @@ impl Line {
             count => Suites::Exactly(count),
         }
     }
-}
-
-/// Whether a step may print what could pass for a summary.
-fn prints_anything(step: &Step) -> bool {
-    step.shows_old_file || matches!(step.kind, CommandKind::Tool(Action::Unknown { .. }))
 }

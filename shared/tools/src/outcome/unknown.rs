@@ -6,17 +6,15 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use sage_policy::{Language, RepoPath, Scope};
+use sage_policy::{Language, Scope};
 
 use super::LineEnd;
 use crate::names::{is_test_dir, listed, promises_tests, tool};
 use crate::output::LineKind::{Red, Verdict};
 use crate::output::format::{FORMAT, Format, Shape};
 use crate::output::{self, RunOutput, Status, shown_in};
-use crate::paths::{expand, file_name, is_only_test_file, place};
-use crate::{
-    Action, CommandKind, Context, Invocation, Line, Step, TestCall, interpreters, runners,
-};
+use crate::paths::{expand, file_name, is_only_test_file, language_of_file, place};
+use crate::{Action, Context, Invocation, Line, Step, TestCall, interpreters, runners};
 
 /// Programs that show what happened elsewhere or earlier: on another machine, in a log or a pane, in
 /// another agent's session.
@@ -46,31 +44,19 @@ pub const HOME_MADE: Format = Format {
 
 impl Line {
     pub fn has_unknown_step(&self) -> bool {
-        let mut kinds = self.steps.iter().map(|step| &step.kind);
-        kinds.any(|kind| matches!(kind, CommandKind::Tool(Action::Unknown { .. })))
+        self.steps.iter().any(Step::is_unknown)
     }
 
     /// The step that no table knows but whose output shows a test run, and that run.
     pub fn shown_run(&self, end: &LineEnd, context: &Context) -> Option<(usize, TestCall)> {
         // A summary on a line with a known run is that run's.
-        if self
-            .steps
-            .iter()
-            .any(|step| step.is_test() || step.proves_tests())
-        {
+        let is_run = |step: &Step| step.is_test() || step.proves_tests();
+        if self.steps.iter().any(is_run) {
             return None;
         }
-        let unknown = self
-            .steps
-            .iter()
-            .enumerate()
-            .filter_map(|(at, step)| match step.kind {
-                CommandKind::Tool(Action::Unknown { looks_like_tests }) => {
-                    Some((looks_like_tests, at))
-                }
-                _ => None,
-            });
-        let at = unknown.max()?.1;
+        // The last that looks like tests, or else the last.
+        let unknown = (0..self.steps.len()).filter(|at| self.steps[*at].is_unknown());
+        let at = unknown.max_by_key(|at| self.steps[*at].action() != Some(&Action::UNKNOWN))?;
         let (step, text) = (&self.steps[at], self.without_own_lines(end.output));
         let behind = LazyCell::new(|| {
             step.dir()
@@ -97,8 +83,7 @@ impl Line {
         {
             return None;
         }
-        test.may_be_killed |= step.modifiers.may_be_killed;
-        test.coverage |= step.modifiers.coverage;
+        test.run_under(step.modifiers);
         Some((at, test))
     }
 }
@@ -136,28 +121,26 @@ fn run_in(text: &str, call: &Invocation, context: &Context) -> Option<TestCall> 
 
 /// The known run in the words of `call`, as in `withsecrets -- pytest -q`, if its summary is shown.
 fn wrapped_run(call: &Invocation, shown: &[&Format], context: &Context) -> Option<TestCall> {
-    let inner = call.inner_commands().filter(|_| !shown.is_empty());
-    inner
-        .map(|inner| crate::unwrap(inner, context))
-        .find_map(|inner| match crate::classify(&inner.call, context) {
-            Action::Test(mut test) => {
-                test.may_be_killed |= inner.modifiers.may_be_killed;
-                test.coverage |= inner.modifiers.coverage;
-                let is_own = |format: &&Format| {
-                    shown
-                        .iter()
-                        .any(|it| it == format || it.includes.contains(format))
-                };
-                (test.formats.is_empty() || test.formats.iter().any(is_own)).then_some(test)
-            }
-            _ => None,
-        })
+    let is_shown = |own: &&Format| {
+        shown
+            .iter()
+            .any(|it| it == own || it.includes.contains(own))
+    };
+    let mut inner = call.inner_commands().filter(|_| !shown.is_empty());
+    inner.find_map(|inner| {
+        let inner = crate::unwrap(inner, context);
+        let Action::Test(mut test) = crate::classify(&inner.call, context) else {
+            return None;
+        };
+        test.run_under(inner.modifiers);
+        (test.formats.is_empty() || test.formats.iter().any(is_shown)).then_some(test)
+    })
 }
 
 /// The test file that `call` runs as a program, with its language.
 fn test_file(call: &Invocation, context: &Context) -> Option<(PathBuf, Language)> {
     let file = interpreters::script_of(call).filter(|file| context.files.is_file(file))?;
-    let language = Language::of_source(&RepoPath::new(file_name(&file)))?;
+    let language = language_of_file(file_name(&file))?;
     let is_test = promises_tests(file_name(&file)) || is_test_dir(file_name(file.parent()?));
     // A script that starts a runner of another language is no test of its own.
     (is_test && language != Language::Shell).then_some((file, language))
@@ -166,17 +149,10 @@ fn test_file(call: &Invocation, context: &Context) -> Option<(PathBuf, Language)
 impl Step {
     /// Whether it runs, or shows, something on another machine or from an earlier time.
     pub fn shows_elsewhere(&self) -> bool {
-        let mut operands = self
-            .call
-            .args()
-            .iter()
-            .filter(|arg| !arg.text.starts_with('-'));
+        let first = self.call.args().iter().find(|it| !it.text.starts_with('-'));
         let is_program = !matches!(tool(&self.call), "echo" | "printf");
         listed(SHOW_OTHER_RUNS, self.call.program())
-            || is_program
-                && operands
-                    .next()
-                    .is_some_and(|arg| listed(SHOW_HISTORY, &arg.text))
+            || is_program && first.is_some_and(|arg| listed(SHOW_HISTORY, &arg.text))
     }
 
     fn may_show_another_run(&self, end: &LineEnd, context: &Context) -> bool {
@@ -190,16 +166,10 @@ impl Step {
                 && text.map_or(listed("*.log *.out *.txt", file_name(file)), has_summary)
         };
         let value = |arg: &crate::Word| arg.part(arg.text.rsplit('=').next().unwrap_or_default());
-        let files = self
-            .call
-            .args()
-            .iter()
-            .filter_map(|arg| expand(&self.call, &value(arg), context));
+        let named = |arg| expand(&self.call, &value(arg), context);
+        let files = self.call.args().iter().filter_map(named).flatten();
         self.shows_elsewhere()
             || interpreters::has_inline_code(&self.call)
-            || files
-                .flatten()
-                .take(MOST_FILES)
-                .any(|file| is_old_log(&file))
+            || files.take(MOST_FILES).any(|file| is_old_log(&file))
     }
 }

@@ -19,11 +19,7 @@ pub fn read(formats: &[&'static Format], output: &RunOutput) -> Reading {
             .map_or(Outcome::Failed, Outcome::Unknown),
         Status::Perhaps(_) | Status::Hidden => run.by_output(),
     };
-    let failing = if outcome == Outcome::Failed {
-        run.failing()
-    } else {
-        Vec::new()
-    };
+    let failing = run.failing(outcome);
     let counts = run.counts();
     Reading {
         outcome,
@@ -36,12 +32,9 @@ pub fn read(formats: &[&'static Format], output: &RunOutput) -> Reading {
 
 /// The prefix of a task runner that is among `formats`, or of mise behind an unknown script.
 fn line_prefix(formats: &[&'static Format], text: &str) -> Option<&'static str> {
-    let is_mise = formats.is_empty() && text.contains("] Finished in ");
-    let formats = if is_mise {
-        &[&crate::scripts::MISE]
-    } else {
-        formats
-    };
+    if formats.is_empty() && text.contains("] Finished in ") {
+        return crate::scripts::MISE.line_prefix;
+    }
     formats.iter().find_map(|format| format.line_prefix)
 }
 
@@ -324,7 +317,7 @@ impl<'a> Run<'a> {
     }
 
     /// The failing tests' names, if they are all that went wrong.
-    fn failing(&self) -> Vec<String> {
+    fn failing(&self, outcome: Outcome) -> Vec<String> {
         let all_in_view = match self.suites {
             Suites::One => true,
             Suites::Exactly(steps) => finishes(&self.runners) >= steps && self.wrappers.is_empty(),
@@ -333,7 +326,8 @@ impl<'a> Run<'a> {
         };
         let was_stopped = matches!(self.output.status, Status::Known(status) if reason_of_status(status).is_some());
         let incomplete = [LineKind::Fatal, LineKind::Bail, INTERRUPTED];
-        if !all_in_view
+        if outcome != Outcome::Failed
+            || !all_in_view
             || was_stopped
             || self.text.damaged
             || incomplete.iter().any(|&kind| self.has(kind))

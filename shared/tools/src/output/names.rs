@@ -35,12 +35,7 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
     };
     let mut names = BTreeSet::new();
     let mut files = BTreeSet::new();
-    for (at, name) in scan
-        .format
-        .names
-        .iter()
-        .flat_map(|source| find(source, &text.body))
-    {
+    for (at, name) in scan.format.names.iter().flat_map(|it| find(it, &text.body)) {
         let next = units.partition_point(|unit| unit.0 < at);
         let name = match scan.format.unit {
             Unit::None => name,
@@ -51,11 +46,7 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
         names.insert(name);
     }
     // A file can fail with no failing test in it, as when it does not load.
-    let red_files: usize = scan
-        .summaries
-        .iter()
-        .map(|summary| summary.red_files as usize)
-        .sum();
+    let red_files: usize = scan.summaries.iter().map(|it| it.red_files as usize).sum();
     let is_complete = names.len() == scan.counts().failed as usize && red_files <= files.len();
     (is_complete && !names.is_empty()).then(|| names.into_iter().collect())
 }
@@ -63,12 +54,11 @@ pub(crate) fn failing(scan: &Scan, text: &Text, risks: Risks) -> Option<Vec<Stri
 /// Each match's position and name. The `items` group holds one name a line.
 fn find(source: &'static str, body: &str) -> Vec<(usize, String)> {
     let pattern = Pattern::new(source);
-    let matches = pattern
-        .for_text(body)
-        .into_iter()
-        .flat_map(|regex| regex.captures_iter(body));
+    let Some(regex) = pattern.for_text(body) else {
+        return Vec::new();
+    };
     let mut names = Vec::new();
-    for found in matches {
+    for found in regex.captures_iter(body) {
         let at = found.get(0).map_or(0, |all| all.start());
         match found.name("items") {
             Some(items) => names.extend(items.as_str().lines().map(|item| (at, item_name(item)))),

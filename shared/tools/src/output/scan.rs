@@ -118,16 +118,10 @@ impl Scan {
         if !self.summaries.is_empty() {
             self.marks.retain(|mark| mark.1 != LineKind::Unbuilt);
         }
-        let (Shape::Once, Some(last)) = (self.format.shape, self.summaries.last()) else {
+        let (Shape::Once, [earlier @ .., last]) = (self.format.shape, &self.summaries[..]) else {
             return;
         };
-        let end = last.last_line;
-        let start = self
-            .summaries
-            .iter()
-            .rev()
-            .nth(1)
-            .map(|summary| summary.last_line);
+        let (start, end) = (earlier.last().map(|it| it.last_line), last.last_line);
         // Short of the end, the summary in view may be one that a failing test printed.
         let overrules = self.sees_end();
         self.marks.retain(|&(line, kind)| {

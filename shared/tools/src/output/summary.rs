@@ -70,19 +70,17 @@ impl Summary {
     }
 
     pub fn counts(&self) -> Counts {
-        let Counts {
-            failed, skipped, ..
-        } = self.stated;
-        let rest = self.total.saturating_sub(failed).saturating_sub(skipped);
-        let passed = if self.stated.passed > 0 {
-            self.stated.passed
-        } else {
-            rest
-        };
-        Counts {
-            passed,
-            ..self.stated
+        let mut counts = self.stated;
+        if counts.passed == 0 {
+            counts.passed = self.total.saturating_sub(self.accounted());
         }
+        counts
+    }
+
+    /// How many tests have a stated result.
+    fn accounted(&self) -> u32 {
+        let others = self.stated.failed.saturating_add(self.stated.skipped);
+        others.saturating_add(self.stated.passed)
     }
 
     pub fn is_red(&self) -> bool {
@@ -91,13 +89,7 @@ impl Summary {
 
     /// Whether enough of it is in view that a failure would show.
     pub fn is_decided(&self) -> bool {
-        let Counts {
-            passed,
-            failed,
-            skipped,
-        } = self.stated;
-        let sum = passed.saturating_add(failed).saturating_add(skipped);
-        self.has_verdict && self.planned.is_none_or(|planned| planned == sum)
+        self.has_verdict && self.planned.is_none_or(|it| it == self.accounted())
     }
 }
 

@@ -22,8 +22,7 @@ pub use {javascript::NODE, python::PYTEST, python::UNITTEST, ruby::MINITEST};
 use super::args::{Args, split};
 use super::names::{is_test_dir, listed};
 use super::paths::{exists, expand, file_name, is_whole_suite, markers, nearest, place};
-use super::{no_test, wrappers};
-use crate::{Action, Context, Invocation, Place, TestCall, Word};
+use crate::{Action, Context, Invocation, Place, TestCall, Word, no_test, wrappers};
 
 /// The options that stop any runner at a failure.
 pub const FAIL_FAST: &str = "--bail --fail-fast --failfast -failfast";

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use sage_policy::text::shell_word;
-use sage_policy::{Language, RepoPath, Scope};
+use sage_policy::{Language, Scope};
 
 use super::{Script, line_of};
 use crate::args::mentions;
 use crate::names::{is_test_dir, listed, promises_all_tests, promises_tests};
-use crate::paths::{file_name, place};
+use crate::paths::{file_name, language_of_file, place};
 use crate::{Action, Context, Invocation, Word};
 
 /// Directories whose scripts serve the project above them.
@@ -60,8 +60,7 @@ pub fn conventional(path: &Path, call: &Invocation, arguments: &[Word]) -> Optio
         || !name.contains('.')
         || name.ends_with(".sh");
     let name = script_name(path);
-    let language =
-        Language::of_source(&RepoPath::new(file_name(path))).filter(|it| *it != Language::Shell);
+    let language = language_of_file(file_name(path)).filter(|it| *it != Language::Shell);
     let only_lists = mentions(
         arguments,
         "--help -h --version --list* --dry-run --collect-only",
