@@ -132,31 +132,26 @@ fn named_dir(root: &Path, name: &str, context: &Context) -> Option<PathBuf> {
 
 /// A bare task runs in every project beneath; `:app:test` in that one alone.
 fn gradle(run: &mut RunnerCall) -> Option<Action> {
+    const ALL_TESTS: &str = "test check build allTests test*UnitTest test*Debug test*Release";
     let context = run.context;
     let dir = run.project()?;
     let mut places = Vec::new();
     let mut whole = false;
-    for task in run
-        .args
-        .operands
-        .iter()
-        .filter(|task| run.row.is_goal(&task.text))
-    {
-        let (project, name) = task.text.rsplit_once(':').unwrap_or(("", &task.text));
-        let settings = nearest(&dir, "settings.gradle settings.gradle.kts", context);
-        whole |= listed(
-            "test check build allTests test*UnitTest test*Debug test*Release",
-            name,
-        ) && project.is_empty()
-            && settings.as_ref().is_none_or(|top| *top == dir);
+    let settings = nearest(&dir, "settings.gradle settings.gradle.kts", context);
+    let goals = run.args.operands.iter().map(|word| word.text.as_str());
+    for task in goals.filter(|goal| run.row.is_goal(goal)) {
+        let (project, name) = task.rsplit_once(':').unwrap_or(("", task));
+        let is_top = project.is_empty() && settings.as_ref().is_none_or(|top| *top == dir);
+        whole |= is_top && listed(ALL_TESTS, name);
         let base = settings
-            .filter(|_| task.text.starts_with(':'))
-            .unwrap_or_else(|| dir.clone());
-        let mut path = join(&base, project.replace(':', "/").trim_start_matches('/'));
+            .as_ref()
+            .filter(|_| task.starts_with(':'))
+            .unwrap_or(&dir);
+        let mut path = join(base, project.replace(':', "/").trim_start_matches('/'));
         if !context.files.is_dir(&path) {
-            path = named_dir(&base, file_name(&path), context).unwrap_or(path);
+            path = named_dir(base, file_name(&path), context).unwrap_or(path);
         }
-        places.push(run.place(path, !task.text.contains(':')));
+        places.push(run.place(path, !task.contains(':')));
     }
     run.targeted |= !whole;
     run.places = Some(places);

@@ -6,6 +6,7 @@ use super::row::*;
 use crate::Action;
 use crate::names::tool;
 use crate::paths::{join, nearest, upwards};
+use crate::text::before;
 
 #[rustfmt::skip]
 pub static RUNNERS: &[Runner] = &[
@@ -180,22 +181,14 @@ fn bazel(run: &mut RunnerCall) -> Option<Action> {
     let root = root.unwrap_or_else(|| here.clone());
     let mut places = Vec::new();
     let mut whole = false;
-    for label in run
-        .args
-        .all_operands()
-        .iter()
-        .filter(|label| !label.text.starts_with('-'))
-    {
-        let package = label.text.split(':').next().unwrap_or_default();
-        let base = if package.starts_with("//") {
-            &root
-        } else {
-            &here
-        };
-        let dir = join(
-            base,
-            package.trim_start_matches('/').trim_end_matches("..."),
-        );
+    let mut labels = run.args.all_operands();
+    labels.retain(|label| !label.text.starts_with('-'));
+    for label in labels {
+        let package = before(&label.text, &[':']);
+        let (base, path) = package
+            .strip_prefix("//")
+            .map_or((&here, package), |it| (&root, it));
+        let dir = join(base, path.trim_start_matches('/').trim_end_matches("..."));
         let descends = package.ends_with("...");
         whole |= descends && dir == root;
         places.push(run.place(dir, descends));

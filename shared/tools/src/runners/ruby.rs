@@ -2,7 +2,7 @@
 
 use super::row::*;
 use crate::names::{listed, promises_all_tests, promises_tests, tool};
-use crate::{Action, unknown};
+use crate::{Action, Word, unknown};
 
 #[rustfmt::skip]
 pub static RUNNERS: &[Runner] = &[
@@ -46,16 +46,17 @@ pub const MINITEST: Format = Format {
 
 /// A Rakefile is a program, so a task is known by its name alone.
 fn rake(run: &mut RunnerCall) -> Option<Action> {
-    let (variables, tasks): (Vec<_>, Vec<_>) = run
+    let mut variables = run.args.operands.iter().filter_map(Word::assignment);
+    let tasks = run
         .args
         .operands
         .iter()
-        .partition(|word| word.assignment().is_some());
-    let mut tasks: Vec<_> = tasks.iter().map(|task| task.text.as_str()).collect();
-    let rakefile = run
-        .project()
-        .and_then(|dir| run.context.files.read(&dir.join("Rakefile")));
-    let rakefile = rakefile.unwrap_or_default();
+        .filter(|it| it.assignment().is_none());
+    let mut tasks: Vec<_> = tasks.map(|task| task.text.as_str()).collect();
+    let rakefile = run.project().map(|dir| dir.join("Rakefile"));
+    let rakefile = rakefile
+        .and_then(|it| run.context.files.read(&it))
+        .unwrap_or_default();
     if tasks.is_empty() && tool(&run.call) == "rake" {
         let defaults = rakefile
             .lines()
@@ -72,12 +73,8 @@ fn rake(run: &mut RunnerCall) -> Option<Action> {
     if tasks.is_empty() || is_rails_command {
         return Some(unknown(&run.call));
     }
-    let narrows = |name: &str| listed(run.row.narrowing_env, name);
     run.several_suites = tasks.len() > 1;
     run.targeted |= !tasks.iter().any(|task| promises_all_tests(task))
-        || variables
-            .iter()
-            .filter_map(|word| word.assignment())
-            .any(|(name, _)| narrows(&name));
+        || variables.any(|(name, _)| listed(run.row.narrowing_env, &name));
     None
 }

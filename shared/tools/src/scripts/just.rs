@@ -47,13 +47,11 @@ pub fn classify(call: &Invocation, context: &Context) -> Option<Action> {
     };
     let text = path.as_ref().and_then(|path| context.files.read(path));
     let mut justfile = Justfile::read(text.as_deref().unwrap_or_default());
-    let dir = args
+    let given = args
         .value("-d --working-directory")
         .and_then(|dir| call.path(dir));
-    let dir = dir
-        .as_deref()
-        .or(path.as_ref().and_then(|path| path.parent()))
-        .or(call.dir.as_deref());
+    let own = path.as_ref().and_then(|path| path.parent());
+    let dir = given.as_deref().or(own).or(call.dir.as_deref());
     let mut words = args.rest.clone();
     for (name, value) in take_assignments(&mut words) {
         justfile.variables.insert(name, value.text);

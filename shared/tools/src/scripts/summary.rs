@@ -5,8 +5,10 @@ use sage_policy::Scope;
 use super::{Script, quoted};
 use crate::git::GitAction;
 use crate::names::{listed, promises_tests, tool};
-use crate::{Action, CommandKind, Context, Invocation, Step, TestCall, Word, Written, read_script};
-use crate::{add_new, no_test, runners, unknown};
+use crate::{
+    Action, CommandKind, Context, Invocation, Step, TestCall, Word, Written, add_new, no_test,
+    read_script, runners, unknown,
+};
 
 /// Programs that fail if the TAP piped into them is red, cut short or missing.
 const TAP_REPORTERS: &str = "tap-spec tap-min faucet";

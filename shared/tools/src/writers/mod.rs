@@ -12,8 +12,7 @@ use table::{Target, WRITERS, Writer};
 use super::args::Args;
 use super::names::{listed, tool};
 use super::paths::{exists, expand, file_name, join, nearest};
-use super::unknown;
-use crate::{Action, Context, Invocation, Word, Written};
+use crate::{Action, Context, Invocation, Word, Written, unknown};
 
 /// The starts of computed paths that lie outside any project.
 const TEMPORARY: &str = "$TMP* ${TMP* $TEMP* ${TEMP* $RUNNER_TEMP* $(mktemp* `mktemp*";
@@ -132,12 +131,8 @@ const INTO: &str = "-t --target-directory";
 fn destinations(call: &Invocation, args: &Args, context: &Context) -> Vec<Word> {
     let mut sources = args.all_operands();
     let alone = (sources.len() == 1 && tool(call) == "ln").then(|| Word::literal("."));
-    let Some(target) = args
-        .value(INTO)
-        .cloned()
-        .or(alone)
-        .or_else(|| sources.pop())
-    else {
+    let named = args.value(INTO).cloned().or(alone);
+    let Some(target) = named.or_else(|| sources.pop()) else {
         return Vec::new();
     };
     let dir = call
@@ -179,8 +174,8 @@ fn filled_from(target: &Word, source: &Word, call: &Invocation, context: &Contex
 /// The files that a patch names, if its text is on the line.
 fn patched(call: &Invocation, operands: &[Word]) -> Option<Vec<Word>> {
     let first = operands.first();
-    if tool(call) == "patch" && first.is_some() {
-        return Some(first.cloned().into_iter().collect());
+    if let ("patch", Some(file)) = (tool(call), first) {
+        return Some(vec![file.clone()]);
     }
     let text = call.stdin.as_ref().or(first.map(|word| &word.text))?;
     let headers = [
