@@ -1,6 +1,6 @@
 //! What the hosts' answers have in common.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::hosts::Protocol;
 use crate::{Answer, EventKind, Reply, Say};
@@ -34,25 +34,29 @@ pub(crate) fn fit(reply: &Reply, kind: &EventKind, protocol: &Protocol) -> Reply
     }
 }
 
-/// Exit 0, with `fields` and the text for the person on stdout; or with nothing, if there is neither.
-pub(crate) fn json(fields: Value, to_person: Option<(&str, &String)>) -> Answer {
-    let mut fields = match fields {
-        Value::Object(fields) => fields,
-        _ => Map::new(),
-    };
-    fields.extend(to_person.map(|(key, text)| (key.to_owned(), json!(text))));
-    if fields.is_empty() {
-        return Answer::default();
+/// Exit 0, with `fields` on stdout unless that is null. `to_person` goes into Claude Code's field
+/// for the person, which several hosts have adopted.
+pub(crate) fn json(mut fields: Value, to_person: Option<&str>) -> Answer {
+    if let Some(text) = to_person {
+        fields["systemMessage"] = json!(text);
     }
-    Answer {
-        stdout: format!("{}\n", Value::Object(fields)),
-        ..Answer::default()
+    let mut answer = Answer::default();
+    if !fields.is_null() {
+        answer.stdout = format!("{fields}\n");
     }
+    answer
 }
 
-/// Claude Code's field for the person, which several hosts have adopted.
-pub(crate) fn system_message(reply: &Reply) -> Option<(&'static str, &String)> {
-    Some(("systemMessage", reply.to_person.as_ref()?))
+/// The answer in the forms that began with Claude Code.
+pub(crate) fn usual(event: &str, reply: &Reply) -> Answer {
+    let fields = match &reply.to_agent {
+        Some(Say::Block(text)) => permission("deny", text),
+        Some(Say::Ask(text)) => permission("ask", text),
+        Some(Say::Continue(text)) => block(text),
+        Some(Say::Tell(text)) => context(event, text),
+        None => Value::Null,
+    };
+    json(fields, reply.to_person.as_deref())
 }
 
 /// Refuses a tool call or, at the end of a turn, refuses to stop.
@@ -80,5 +84,5 @@ pub(crate) fn for_plugin(_event: &str, reply: &Reply) -> Answer {
         Some(Say::Tell(text)) => json!({"context": text}),
         None => Value::Null,
     };
-    json(fields, system_message(reply))
+    json(fields, reply.to_person.as_deref())
 }

@@ -1,10 +1,10 @@
 //! The input of the hosts' edit tools, which differ in little but the spelling of their fields.
 
 use crate::environment::with_home;
-use crate::json::{Object, Value};
+use crate::json::{JsonObject, JsonValue};
 use crate::{Edit, FileEdit, Tool};
 
-const PATH: &[&str] = &[
+pub(crate) const PATH: &[&str] = &[
     "file_path",
     "filePath",
     "path",
@@ -18,44 +18,39 @@ const OLD: &[&str] = &["old_string", "oldString", "old_str", "oldText"];
 const NEW: &[&str] = &["new_string", "newString", "new_str", "newText"];
 
 /// A tool that writes a whole file, or replaces text in it once or several times.
-pub(crate) fn change(input: &Object<'_>) -> Tool {
-    let text = |object: &Object<'_>, keys| object.any(keys)?.text();
-    let pair = |object: &Object<'_>| Some((text(object, OLD)?, text(object, NEW)?));
-    let edit = if let Some(content) = text(input, CONTENT) {
-        Some(Edit::Write(content))
-    } else if input.has("edits") {
-        let pairs = input
-            .list("edits")
-            .into_iter()
-            .map(|edit| pair(&edit.object()));
-        pairs.collect::<Option<_>>().map(Edit::Replace)
-    } else {
-        pair(input).map(|pair| Edit::Replace(vec![pair]))
-    };
-    one_file(input, edit.unwrap_or(Edit::Unknown))
+pub(crate) fn change(input: &JsonObject) -> Tool {
+    one_file(input, edit_in(input))
 }
 
 /// Several changes, each to a file of its own.
-pub(crate) fn changes(inputs: &[Value<'_>]) -> Tool {
-    let edits = inputs
-        .iter()
-        .flat_map(|input| match change(&input.object()) {
-            Tool::Edit(edits) => edits,
-            _ => Vec::new(),
-        });
-    Tool::Edit(edits.collect())
+pub(crate) fn changes(inputs: &[JsonValue<'_>]) -> Tool {
+    let inputs = inputs.iter().map(|input| input.object());
+    Tool::Edit(
+        inputs
+            .filter_map(|it| file_edit(&it, edit_in(&it)))
+            .collect(),
+    )
 }
 
-pub(crate) fn path(input: &Object<'_>) -> Option<String> {
-    input.any(PATH)?.name()
+pub(crate) fn one_file(input: &JsonObject, edit: Edit) -> Tool {
+    Tool::Edit(Vec::from_iter(file_edit(input, edit)))
 }
 
-pub(crate) fn one_file(input: &Object<'_>, edit: Edit) -> Tool {
-    let edit = path(input).map(|path| FileEdit {
-        path: with_home(path.into()),
-        edit,
-    });
-    Tool::Edit(edit.into_iter().collect())
+fn file_edit(input: &JsonObject, edit: Edit) -> Option<FileEdit> {
+    let path = with_home(input.any_name(PATH)?.into());
+    Some(FileEdit { path, edit })
+}
+
+fn edit_in(input: &JsonObject) -> Edit {
+    if let Some(content) = input.any(CONTENT).and_then(JsonValue::text) {
+        return Edit::Write(content);
+    }
+    let pair = |it: &JsonObject| Some((it.any(OLD)?.text()?, it.any(NEW)?.text()?));
+    let pairs = match input.has("edits") {
+        true => (input.list("edits").iter().map(|it| pair(&it.object()))).collect(),
+        false => pair(input).map(|pair| vec![pair]),
+    };
+    pairs.map_or(Edit::Unknown, Edit::Replace)
 }
 
 /// A patch in the `*** Begin Patch` format, which began with Codex.

@@ -6,59 +6,48 @@ use sage_policy::SessionId;
 
 use crate::Host;
 
-/// What a host leaves in the environment of its commands.
-struct Marks {
-    /// The host's program, as its processes are named.
-    program: &'static str,
-    /// The variables that may hold the session's id, the best first.
-    session: &'static [&'static str],
-    /// A variable that shows the host where the session is not named. `CLAUDECODE` is no such
-    /// thing: editor extensions set it in a person's terminal too.
-    presence: Option<&'static str>,
-}
-
-const CLAUDE: &str = "CLAUDE_CODE_SESSION_ID";
-const CODEX: &str = "CODEX_SESSION_ID";
-/// Our plugin's: Hermes' own names the subagent, even in the parent's shell.
-const HERMES_PLUGIN: &str = "SAGE_VERIFY_HERMES_SESSION";
-const HERMES: &str = "HERMES_SESSION_ID";
-const OPENCODE_PLUGIN: &str = "SAGE_VERIFY_OPENCODE_SESSION";
-const CURSOR: &str = "CURSOR_CONVERSATION_ID";
 const COPILOT: &str = "COPILOT_AGENT_SESSION_ID";
 
-/// Every variable that may name a session.
-pub const SESSION_VARIABLES: &[&str] = &[
-    CLAUDE,
-    CODEX,
-    HERMES_PLUGIN,
-    HERMES,
-    OPENCODE_PLUGIN,
-    CURSOR,
-    COPILOT,
+/// For each host, the variables of its commands that may hold the session's id, the best first.
+/// Where the processes do not tell which host is the innermost, the first of these is taken.
+const SESSIONS: &[(Host, &[&str])] = &[
+    (Host::Codex, &["CODEX_SESSION_ID"]),
+    (Host::Claude, &["CLAUDE_CODE_SESSION_ID"]),
+    // Our plugin's.
+    (Host::Opencode, &["SAGE_VERIFY_OPENCODE_SESSION"]),
+    (Host::Copilot, &[COPILOT]),
+    // Our plugin's first: Hermes' own names the subagent, even in the parent's shell.
+    (
+        Host::Hermes,
+        &["SAGE_VERIFY_HERMES_SESSION", "HERMES_SESSION_ID"],
+    ),
+    (Host::Cursor, &["CURSOR_CONVERSATION_ID"]),
+    (Host::Gemini, &[]),
 ];
 
-const fn marks(
-    program: &'static str,
-    session: &'static [&'static str],
-    presence: Option<&'static str>,
-) -> Marks {
-    Marks {
-        program,
-        session,
-        presence,
-    }
+/// Every variable that may name a session.
+pub fn session_variables() -> impl Iterator<Item = &'static str> {
+    SESSIONS.iter().flat_map(|(_, names)| names.iter().copied())
 }
 
-/// Where the processes do not tell which host is the innermost, the first of these is taken.
-const HOSTS: &[Marks] = &[
-    marks("codex", &[CODEX], None),
-    marks("claude", &[CLAUDE], None),
-    marks("opencode", &[OPENCODE_PLUGIN], Some("OPENCODE_PID")),
-    marks("copilot", &[COPILOT], Some("COPILOT_CLI")),
-    marks("hermes", &[HERMES_PLUGIN, HERMES], None),
-    marks("cursor", &[CURSOR], Some("CURSOR_AGENT")),
-    marks("gemini", &[], Some("GEMINI_CLI")),
-];
+/// The rows of [`SESSIONS`] whose host has left a variable here.
+fn hosts_present(
+    variable: impl Fn(&str) -> Option<String>,
+) -> Vec<(Host, &'static [&'static str])> {
+    // Some show themselves where the session is not named. `CLAUDECODE` is no such sign: editor
+    // extensions set it in a person's terminal too.
+    let sign = |host| match host {
+        Host::Opencode => Some("OPENCODE_PID"),
+        Host::Copilot => Some("COPILOT_CLI"),
+        Host::Cursor => Some("CURSOR_AGENT"),
+        Host::Gemini => Some("GEMINI_CLI"),
+        Host::Claude | Host::Codex | Host::Hermes => None,
+    };
+    let is_set = |name: &&str| variable(name).is_some();
+    let mut rows = SESSIONS.to_vec();
+    rows.retain(|(host, names)| names.iter().chain(&sign(*host)).any(is_set));
+    rows
+}
 
 /// The session whose shell this is. Of hosts that run one inside another, the innermost counts.
 pub fn session_from_env() -> Option<SessionId> {
@@ -79,7 +68,7 @@ pub(crate) fn copilot_session(id: &str) -> Option<PathBuf> {
 
 /// Whether this is an agent's shell, also one that does not name its session.
 pub fn agent_in_env() -> bool {
-    HOSTS.iter().any(|host| host.present(&variable))
+    !hosts_present(variable).is_empty()
 }
 
 /// At the start of a session: the file whose text the host runs ahead of each shell line.
@@ -112,35 +101,18 @@ pub(crate) fn with_home(path: PathBuf) -> PathBuf {
     expanded.unwrap_or(path)
 }
 
-impl Marks {
-    fn present(&self, variable: &impl Fn(&str) -> Option<String>) -> bool {
-        let mut names = self.session.iter().chain(&self.presence);
-        names.any(|name| variable(name).is_some())
-    }
-}
-
 fn session(
     variable: impl Fn(&str) -> Option<String>,
     ancestors: impl FnOnce() -> Vec<String>,
 ) -> Option<SessionId> {
-    let mut hosts: Vec<_> = HOSTS
-        .iter()
-        .filter(|host| host.present(&variable))
-        .collect();
+    let mut hosts = hosts_present(&variable);
     if hosts.len() > 1 {
         let programs = ancestors();
-        let depth = |host: &&Marks| {
-            programs
-                .iter()
-                .position(|name| name.starts_with(host.program))
-        };
-        hosts.sort_by_key(|host| depth(host).unwrap_or(usize::MAX));
+        let depth = |host: Host| programs.iter().position(|it| it.starts_with(host.name()));
+        // Those that are not among the processes come last.
+        hosts.sort_by_key(|(host, _)| (depth(*host).is_none(), depth(*host)));
     }
-    let id = hosts
-        .first()?
-        .session
-        .iter()
-        .find_map(|name| variable(name));
+    let id = hosts.first()?.1.iter().find_map(|name| variable(name));
     id.map(SessionId::new)
 }
 
@@ -161,21 +133,21 @@ fn ancestors() -> Vec<String> {
 
 /// The name of the program in a command line whose words end in NUL, looking past an interpreter.
 fn program(command_line: &str) -> Option<String> {
-    let interpreter = |name: &&str| {
-        ["node", "python", "bun"]
-            .iter()
-            .any(|it| name.starts_with(it))
-    };
-    let words = command_line
-        .split('\0')
-        .filter(|word| !word.starts_with('-'));
+    const INTERPRETERS: [&str; 3] = ["node", "python", "bun"];
+    let words = command_line.split('\0').filter(|it| !it.starts_with('-'));
     let mut names = words.filter_map(|word| Path::new(word).file_name()?.to_str());
-    names.find(|name| !interpreter(name)).map(str::to_owned)
+    let name = names.find(|name| !INTERPRETERS.iter().any(|it| name.starts_with(it)));
+    name.map(str::to_owned)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const CLAUDE: &str = "CLAUDE_CODE_SESSION_ID";
+    const CODEX: &str = "CODEX_SESSION_ID";
+    const HERMES: &str = "HERMES_SESSION_ID";
+    const HERMES_PLUGIN: &str = "SAGE_VERIFY_HERMES_SESSION";
 
     #[track_caller]
     fn check(set: &[&str], above: &[&str], expected: Option<&str>) {
@@ -191,7 +163,7 @@ mod tests {
 
     #[test]
     fn each_variable_names_the_session() {
-        for name in SESSION_VARIABLES {
+        for name in session_variables() {
             check(&[name], &[], Some(name));
         }
         check(&[HERMES, HERMES_PLUGIN], &[], Some(HERMES_PLUGIN));

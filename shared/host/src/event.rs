@@ -15,6 +15,31 @@ pub enum Host {
     Copilot,
 }
 
+impl Host {
+    pub const ALL: [Self; 7] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Gemini,
+        Self::Hermes,
+        Self::Opencode,
+        Self::Cursor,
+        Self::Copilot,
+    ];
+
+    /// As in `--host`. It is also the name of the host's program.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Hermes => "hermes",
+            Self::Opencode => "opencode",
+            Self::Cursor => "cursor",
+            Self::Copilot => "copilot",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub host: Host,

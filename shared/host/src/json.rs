@@ -12,25 +12,29 @@ use serde::de::{Deserialize, Deserializer, Visitor};
 use serde_json::value::RawValue;
 
 #[derive(Default)]
-pub(crate) struct Object<'a>(BTreeMap<Lossy, &'a RawValue>);
+pub(crate) struct JsonObject<'a>(BTreeMap<Lossy, &'a RawValue>);
 
 /// The text of one valid JSON value.
 #[derive(Clone, Copy)]
-pub(crate) struct Value<'a>(&'a str);
+pub(crate) struct JsonValue<'a>(&'a str);
 
-impl<'a> Object<'a> {
+impl<'a> JsonObject<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
         serde_json::from_str(text).map(Self)
     }
 
     /// Of duplicate keys the last counts, as in the hosts' own parsers.
-    pub fn get(&self, key: &str) -> Option<Value<'a>> {
-        Some(Value(self.0.get(key)?.get())).filter(|value| value.0 != "null")
+    pub fn get(&self, key: &str) -> Option<JsonValue<'a>> {
+        Some(JsonValue(self.0.get(key)?.get())).filter(|value| value.0 != "null")
     }
 
     /// The first of `keys` that is there, for fields that have several spellings.
-    pub fn any(&self, keys: &[&str]) -> Option<Value<'a>> {
+    pub fn any(&self, keys: &[&str]) -> Option<JsonValue<'a>> {
         keys.iter().find_map(|key| self.get(key))
+    }
+
+    pub fn any_name(&self, keys: &[&str]) -> Option<String> {
+        self.any(keys)?.name()
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -64,22 +68,25 @@ impl<'a> Object<'a> {
 
     /// The JSON text at `key`, which a host may have sent wrapped in a string.
     pub fn unwrapped(&self, key: &str) -> Cow<'a, str> {
-        self.get(key).map(Value::unwrapped).unwrap_or_default()
+        self.get(key).map(JsonValue::unwrapped).unwrap_or_default()
     }
 
     /// The object at `key`, or an empty one.
     pub fn object(&self, key: &str) -> Self {
-        self.get(key).map(Value::object).unwrap_or_default()
+        self.get(key).map(JsonValue::object).unwrap_or_default()
     }
 
-    pub fn list(&self, key: &str) -> Vec<Value<'a>> {
+    pub fn list(&self, key: &str) -> Vec<JsonValue<'a>> {
         let items = self.get(key).map(|value| serde_json::from_str(value.0));
         let items: Vec<&RawValue> = items.and_then(Result::ok).unwrap_or_default();
-        items.into_iter().map(|item| Value(item.get())).collect()
+        items
+            .into_iter()
+            .map(|item| JsonValue(item.get()))
+            .collect()
     }
 }
 
-impl<'a> Value<'a> {
+impl<'a> JsonValue<'a> {
     pub fn text(self) -> Option<String> {
         decode(self.0)
     }
@@ -93,8 +100,8 @@ impl<'a> Value<'a> {
         status(self.0.trim_matches('"'))
     }
 
-    pub fn object(self) -> Object<'a> {
-        Object::parse(self.0).unwrap_or_default()
+    pub fn object(self) -> JsonObject<'a> {
+        JsonObject::parse(self.0).unwrap_or_default()
     }
 
     /// The JSON text of a value that a host may have sent wrapped in a string.

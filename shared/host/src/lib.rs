@@ -14,7 +14,7 @@ mod received;
 mod rehearsal;
 mod settings;
 
-pub use environment::{SESSION_VARIABLES, agent_in_env, env_file, session_from_env, user_has_zsh};
+pub use environment::{agent_in_env, env_file, session_from_env, session_variables, user_has_zsh};
 pub use event::{
     Answer, Background, Dialect, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply,
     Say, Tool, ToolCall,

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::Finished;
-use crate::json::{self, Value};
+use crate::json::{self, JsonValue};
 
 /// How much output is kept, in bytes. A summary comes last, but some runners print one a package.
 pub(crate) const TAIL: usize = 512 * 1024;
@@ -16,7 +16,7 @@ pub(crate) const TAIL: usize = 512 * 1024;
 #[derive(Debug, Default)]
 pub(crate) struct OutputSource {
     /// The output that the payload holds, a stream after the other.
-    pub inline: Vec<Escaped>,
+    inline: Vec<Escaped>,
     /// A file in which the host keeps more.
     pub file: Option<PathBuf>,
     /// Text that a file which the host writes late has, once it is up to date.
@@ -24,30 +24,20 @@ pub(crate) struct OutputSource {
 }
 
 impl OutputSource {
-    pub fn inline<'a>(streams: impl IntoIterator<Item = Option<Value<'a>>>) -> Self {
-        let streams = streams.into_iter().flatten();
-        Self {
-            inline: streams.filter_map(|it| Escaped::tail(it, TAIL)).collect(),
-            ..Self::default()
-        }
+    /// Keeps the end of each of these strings of the payload.
+    pub fn keep(&mut self, streams: &[Option<JsonValue<'_>>]) {
+        let streams = streams.iter().flatten();
+        self.inline = streams.filter_map(|it| Escaped::tail(*it, TAIL)).collect();
     }
 
-    pub fn file(file: Option<PathBuf>) -> Self {
-        Self {
-            file,
-            ..Self::default()
+    /// The file, after the host has had up to two seconds to bring it up to date.
+    pub fn current_file(&self) -> Option<&Path> {
+        let file = self.file.as_deref()?;
+        let lacks = |text| FileTail::read(file, TAIL).is_some_and(|it| !it.text.contains(text));
+        for _ in (0..100).take_while(|_| self.awaited.as_deref().is_some_and(lacks)) {
+            thread::sleep(Duration::from_millis(20));
         }
-    }
-
-    /// Gives the host up to two seconds to bring its file up to date.
-    pub fn wait(&self) {
-        let (Some(file), Some(awaited)) = (&self.file, &self.awaited) else {
-            return;
-        };
-        let lags = |_: &u32| FileTail::read(file, TAIL).is_some_and(|t| !t.text.contains(awaited));
-        (0..100)
-            .take_while(lags)
-            .for_each(|_| thread::sleep(Duration::from_millis(20)));
+        Some(file)
     }
 
     /// Fills in the output that the payload holds.
@@ -64,13 +54,13 @@ impl OutputSource {
 
 /// The tail of a JSON string, not yet decoded.
 #[derive(Debug)]
-pub(crate) struct Escaped {
+struct Escaped {
     literal: String,
     cut: bool,
 }
 
 impl Escaped {
-    fn tail(value: Value<'_>, limit: usize) -> Option<Self> {
+    fn tail(value: JsonValue<'_>, limit: usize) -> Option<Self> {
         let whole = value.escaped().filter(|text| !text.is_empty())?;
         let tail = json::escaped_tail(whole, limit);
         Some(Self {
@@ -85,7 +75,7 @@ impl Escaped {
 }
 
 /// About the last `limit` bytes of a string, if it is one.
-pub(crate) fn end_of(value: Option<Value<'_>>, limit: usize) -> String {
+pub(crate) fn end_of(value: Option<JsonValue<'_>>, limit: usize) -> String {
     let end = value.and_then(|text| Escaped::tail(text, limit));
     end.map(|end| end.decode()).unwrap_or_default()
 }

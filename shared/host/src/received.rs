@@ -1,9 +1,12 @@
 //! A payload that has been read, with what it takes to answer it.
 
 use std::borrow::Cow;
+use std::mem;
+
+use sage_policy::SessionId;
 
 use crate::hosts::{self, Protocol, copilot};
-use crate::json::Object;
+use crate::json::JsonObject;
 use crate::output::OutputSource;
 use crate::{Answer, Ending, Event, EventKind, Reply};
 
@@ -26,11 +29,15 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Received {
     pub event: Event,
-    pub(crate) protocol: &'static Protocol,
+    protocol: &'static Protocol,
     /// The host's own name for the event.
     pub(crate) name: String,
-    /// `None` once loaded, or if the event has no output.
-    pub(crate) source: Option<OutputSource>,
+    pub(crate) role: Role,
+    /// Whether the call is to a tool that is not the host's own, whose result we cannot read.
+    pub(crate) is_mcp: bool,
+    pub(crate) source: OutputSource,
+    /// Whether what `source` holds is in the event by now.
+    is_loaded: bool,
 }
 
 /// Reads a payload of any host. It touches no file.
@@ -41,21 +48,40 @@ pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
     if text.trim_start().is_empty() {
         return Err(Error::Empty);
     }
-    let payload = Object::parse(text).map_err(|error| Error::Malformed {
+    let payload = JsonObject::parse(text).map_err(|error| Error::Malformed {
         line: error.line(),
         column: error.column(),
     })?;
-    Ok(hosts::read(&payload, role))
+    let protocol = hosts::recognise(&payload);
+    // The fields that Claude Code has, and most others after it.
+    let mut received = Received {
+        event: Event {
+            host: protocol.host,
+            session: payload.name("session_id").map(SessionId::new),
+            subagent: payload.name("agent_id"),
+            dir: payload.path("cwd"),
+            project_dir: None,
+            other_dirs: Vec::new(),
+            fired: None,
+            shell: protocol.shell,
+            kind: EventKind::Other,
+        },
+        protocol,
+        name: payload.name("hook_event_name").unwrap_or_default(),
+        role,
+        is_mcp: false,
+        source: OutputSource::default(),
+        is_loaded: false,
+    };
+    received.event.kind = (protocol.read)(&payload, &mut received);
+    Ok(received)
 }
 
 impl Received {
     /// `reply` in this host's terms. What the host cannot carry at this event is left out.
     pub fn answer(&self, reply: &Reply) -> Answer {
-        let protocol = self.protocol;
-        (protocol.answer)(
-            &self.name,
-            &crate::answer::fit(reply, &self.event.kind, protocol),
-        )
+        let reply = crate::answer::fit(reply, &self.event.kind, self.protocol);
+        (self.protocol.answer)(&self.name, &reply)
     }
 
     /// Completes the event's [`Finished`](crate::Finished): its output, and on Codex its status.
@@ -71,21 +97,20 @@ impl Received {
             } => (&*task, finished),
             _ => return,
         };
-        if let Some(source) = self.source.take() {
-            source.wait();
-            source.decode_into(finished);
-            (self.protocol.complete)(finished, source.file.as_deref(), id.as_deref());
+        if !mem::replace(&mut self.is_loaded, true) {
+            let file = self.source.current_file();
+            self.source.decode_into(finished);
+            (self.protocol.complete)(finished, file, id.as_deref());
         }
     }
 
     /// Completes the end of a turn whose message is only in the session's transcript.
     pub fn load_message(&mut self) {
         if let EventKind::Stop { message, .. } = &mut self.event.kind
-            && let Some(source) = self.source.take()
+            && !mem::replace(&mut self.is_loaded, true)
+            && let Some(transcript) = self.source.current_file()
         {
-            source.wait();
-            let said = source.file.as_deref().and_then(copilot::last_message);
-            *message = said.unwrap_or_default();
+            *message = copilot::last_message(transcript).unwrap_or_default();
         }
     }
 }

@@ -2,22 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::{
-    Envelope, KindAndSource, Protocol, backgrounded, between, finished, is_shell, leading_number,
-    prompt, returned, shell, stop, subagent_stop,
-};
-use crate::json::Object;
+use super::{Protocol, backgrounded, between, leading_number, number_after, shell};
+use crate::json::JsonObject;
 use crate::output::{FileTail, OutputSource, TAIL};
 use crate::{
-    Answer, Background, Dialect, EventKind, Finished, Host, Reply, Role, Say, Tool, ToolCall,
-    answer, edits, environment,
+    Answer, Background, Dialect, Ending, EventKind, Finished, Host, Received, Reply, Role, Say,
+    Tool, answer, edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     host: Host::Claude,
-    name: "claude",
     shell: Dialect::Posix,
     sent: |_| true,
     read,
@@ -30,10 +24,10 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 const OUTPUT_LIMIT: usize = 30_000;
 const FAILED: &str = "Exit code ";
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
-    envelope.event.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-    if envelope.name.is_empty() {
-        envelope.name = match envelope.role {
+fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
+    received.event.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    if received.name.is_empty() {
+        received.name = match received.role {
             Role::Gate => "PreToolUse",
             Role::Tracker if payload.has("error") => "PostToolUseFailure",
             Role::Tracker => "PostToolUse",
@@ -41,31 +35,30 @@ fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
         .to_owned();
     }
     if payload.is("tool_name", "PowerShell") {
-        envelope.event.shell = Dialect::PowerShell;
+        received.event.shell = Dialect::PowerShell;
     }
-    let call = envelope.call(payload, tool);
-    match envelope.name.as_str() {
-        "PreToolUse" => (EventKind::Before(call), None),
-        "PostToolUse" => success(call, payload),
-        "PostToolUseFailure" => failure(call, payload),
-        "SessionStart" => (EventKind::SessionStart, None),
+    let call = received.call(payload, tool);
+    match received.name.as_str() {
+        "PreToolUse" => EventKind::Before(call),
+        "PostToolUse" => received.after(call, true, |source| success(payload, source)),
+        "PostToolUseFailure" => received.after(call, false, |source| failure(payload, source)),
+        "SessionStart" => EventKind::SessionStart,
         "UserPromptSubmit" => {
             let text = payload.text("prompt");
-            text.as_deref()
-                .and_then(task_notice)
-                .unwrap_or_else(|| prompt(text))
+            let notice = (text.as_deref()).and_then(|it| task_notice(it, &mut received.source));
+            notice.unwrap_or_else(|| EventKind::prompt(text))
         }
-        "Stop" => stop(payload.text("last_assistant_message"), true),
+        "Stop" => EventKind::stop(payload.text("last_assistant_message"), true),
         // The client's own helpers, such as the one that compacts, have no type.
         "SubagentStop" if payload.name("agent_type").is_some() => {
-            subagent_stop(payload.text("last_assistant_message"))
+            EventKind::subagent_stop(payload.text("last_assistant_message"))
         }
-        "StopFailure" => stop(None, false),
-        _ => (EventKind::Other, None),
+        "StopFailure" => EventKind::stop(None, false),
+        _ => EventKind::Other,
     }
 }
 
-fn tool(name: &str, input: &Object<'_>) -> Tool {
+fn tool(name: &str, input: &JsonObject) -> Tool {
     match name {
         "Bash" | "Monitor" | "PowerShell" => shell(input),
         "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => edits::change(input),
@@ -75,10 +68,7 @@ fn tool(name: &str, input: &Object<'_>) -> Tool {
     }
 }
 
-fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
-    if !is_shell(&call) {
-        return returned(call, true);
-    }
+fn success(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     let response = payload.object("tool_response");
     let task = response.any(&["backgroundTaskId", "taskId"]);
     if task.is_some()
@@ -86,62 +76,49 @@ fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
         || (payload.object("tool_input").flag("run_in_background") && !response.has("stdout"))
     {
         let task = task.and_then(|task| task.name());
-        return backgrounded(call, task, response.path("backgroundOutputPath"));
+        return backgrounded(task, response.path("backgroundOutputPath"));
     }
     // Status 1 passes for success when the line ends in the likes of `grep`, even one that never ran.
     let hides_failure =
         response.name("returnCodeInterpretation").is_some() || response.has("exitMeaning");
-    let stated = response
-        .any(&["exit_code", "exitCode"])
-        .and_then(|code| code.number());
-    let status = Finished::with_status(stated.or(Some(hides_failure.into())));
+    let stated = response.any(&["exit_code", "exitCode"]);
+    let status = (stated.and_then(|code| code.number())).or(Some(hides_failure.into()));
     let bare = payload.get("tool_response");
     let stdout = response.any(&["stdout", "output"]).or(bare);
-    let source = OutputSource {
-        file: response.path("persistedOutputPath"),
-        ..OutputSource::inline([stdout, response.get("stderr")])
-    };
-    finished(call, status.killed_if(response.flag("interrupted")), source)
+    source.keep(&[stdout, response.get("stderr")]);
+    source.file = response.path("persistedOutputPath");
+    Ending::Finished(Finished::with_status(status).killed_if(response.flag("interrupted")))
 }
 
-fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
-    if !is_shell(&call) {
-        return returned(call, false);
-    }
+fn failure(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     let error = payload.get("error");
     let text = error.and_then(|error| error.escaped()).unwrap_or_default();
     let stated = text.strip_prefix(FAILED).and_then(leading_number);
     let killed = payload.flag("is_interrupt") || text.starts_with("Command timed out");
     // Worded in any other way, it is still known not to be 0.
     let status = stated.or((!killed).then_some(1));
-    finished(
-        call,
-        Finished::with_status(status).killed_if(killed),
-        OutputSource::inline([error]),
-    )
+    source.keep(&[error]);
+    Ending::Finished(Finished::with_status(status).killed_if(killed))
 }
 
 /// The end of a background task, which the client words as a prompt.
-fn task_notice(text: &str) -> Option<KindAndSource> {
+fn task_notice(text: &str, source: &mut OutputSource) -> Option<EventKind> {
     let notice = text.trim_start().strip_prefix("<task-notification>")?;
     let field = |name: &str| between(notice, &format!("<{name}>"), &format!("</{name}>"));
     // The summary quotes the command before it gives the status.
-    let status = field("summary")
-        .and_then(|summary| summary.rsplit_once('"')?.1.split_once("exit code "))
-        .and_then(|(_, status)| leading_number(status));
+    let status = field("summary").and_then(|it| number_after(it.rsplit_once('"')?.1, "exit code "));
     let finished = match field("status") {
         // "Completed" may be an excused status 1: only the summary or the file says 0.
         Some("completed" | "failed") => Some(Finished::with_status(status)),
         Some("killed" | "stopped") => Some(Finished::default().killed_if(true)),
         _ => None,
     };
-    let kind = EventKind::TaskNotice {
+    source.file = field("output-file").map(PathBuf::from);
+    Some(EventKind::TaskNotice {
         call: field("tool-use-id").map(str::to_owned),
         task: field("task-id").map(str::to_owned),
         finished: finished.map(Finished::without_output),
-    };
-    let source = OutputSource::file(field("output-file").map(PathBuf::from));
-    Some((kind, Some(source)))
+    })
 }
 
 fn complete(finished: &mut Finished, file: Option<&Path>, _call: Option<&str>) {
@@ -156,18 +133,11 @@ fn complete(finished: &mut Finished, file: Option<&Path>, _call: Option<&str>) {
     }
     let mut length = finished.output.encode_utf16().count();
     if finished.status != Some(0) && finished.output.starts_with(FAILED) {
-        let first_line = finished
-            .output
-            .find('\n')
-            .map_or(finished.output.len(), |at| at + 1);
-        finished.output.drain(..first_line);
+        let rest = finished.output.split_once('\n').map_or("", |it| it.1);
+        finished.output = rest.to_owned();
         let mut notes = finished.output.split("\n... [").skip(1);
-        let dropped = notes.find_map(|note| {
-            note.split_once(" characters truncated] ...")?
-                .0
-                .parse::<usize>()
-                .ok()
-        });
+        let dropped: Option<usize> =
+            notes.find_map(|it| it.split_once(" characters truncated] ...")?.0.parse().ok());
         finished.start_cut |= dropped.is_some();
         length = length.saturating_add(dropped.unwrap_or(0));
         finished.end_cut |= length >= OUTPUT_LIMIT;
@@ -193,34 +163,31 @@ pub fn background_result(background: &Background) -> Option<Finished> {
 /// The line that the client adds to an ended task's output: where it starts, and what it says.
 fn task_end(output: &str) -> Option<(usize, Finished)> {
     let (before, last) = output.trim_end().strip_suffix(']')?.rsplit_once('[')?;
-    let finished = match last {
-        "killed" => Finished::default().killed_if(true),
-        _ => Finished::with_status(Some(leading_number(
-            last.strip_prefix("exited with code ")?,
-        )?)),
+    let finished = match last.strip_prefix("exited with code ") {
+        Some(code) => Finished::with_status(Some(leading_number(code)?)),
+        None if last == "killed" => Finished::default().killed_if(true),
+        None => return None,
     };
     Some((before.len(), finished))
 }
 
 fn answer(event: &str, reply: &Reply) -> Answer {
-    let fields = match &reply.to_agent {
+    let to_person = reply.to_person.as_deref();
+    match &reply.to_agent {
         Some(Say::Block(text)) => {
             // The person is shown no reason but this one. The model gets the one in the JSON,
             // where it would otherwise get our command line ahead of stderr.
-            let reason = text.lines().take(1).chain(reply.to_person.as_deref());
-            let reason = Vec::from_iter(reason).join("\n");
-            let denial = answer::permission("deny", text);
-            return Answer {
+            let reason = Vec::from_iter(text.lines().take(1).chain(to_person)).join("\n");
+            Answer {
                 stderr: format!("{}\n", text.trim_end()),
                 exit: 2,
-                ..answer::json(denial, Some(("systemMessage", &reason)))
-            };
+                ..answer::json(answer::permission("deny", text), Some(&reason))
+            }
         }
-        Some(Say::Ask(text)) => answer::permission("ask", text),
-        Some(Say::Continue(text)) if event == "SubagentStop" => answer::block(text),
         // Context keeps a turn going as a block does, but shows the person no "hook problem".
-        Some(Say::Tell(text) | Say::Continue(text)) => answer::context(event, text),
-        None => Value::Null,
-    };
-    answer::json(fields, answer::system_message(reply))
+        Some(Say::Continue(text)) if event != "SubagentStop" => {
+            answer::json(answer::context(event, text), to_person)
+        }
+        _ => answer::usual(event, reply),
+    }
 }

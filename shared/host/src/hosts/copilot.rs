@@ -9,20 +9,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use sage_policy::{Millis, SessionId};
 use serde_json::{Value, json};
 
-use super::{
-    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, stop, subagent_stop, task_ended,
-};
-use crate::json::{self, Object};
-use crate::output::{FileTail, OutputSource, TAIL, end_of};
+use super::{Protocol, SYSTEM_SHELL, backgrounded, between, number_after, shell};
+use crate::json::JsonObject;
+use crate::output::{FileTail, TAIL, end_of};
 use crate::{
-    Answer, Dialect, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits,
-    environment,
+    Answer, Dialect, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall,
+    answer, edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     host: Host::Copilot,
-    name: "copilot",
     shell: SYSTEM_SHELL,
     sent,
     read,
@@ -34,13 +30,13 @@ pub(super) const PROTOCOL: Protocol = Protocol {
 const RESULT: &[&str] = &["toolResult", "tool_result"];
 const TOOL: &[&str] = &["toolName", "tool_name"];
 
-fn sent(payload: &Object<'_>) -> bool {
+fn sent(payload: &JsonObject) -> bool {
     let only_claude = ["prompt_id", "permission_mode", "tool_response"];
     payload.has("toolName") || (payload.has("timestamp") && payload.any(&only_claude).is_none())
 }
 
 /// The event that a payload with no name for it must be, by its fields.
-fn implied_event(payload: &Object<'_>) -> &'static str {
+fn implied_event(payload: &JsonObject) -> &'static str {
     let tool = payload.any(TOOL).is_some();
     match () {
         () if tool && payload.any(RESULT).is_some() => "PostToolUse",
@@ -54,58 +50,59 @@ fn implied_event(payload: &Object<'_>) -> &'static str {
     }
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
-    let field = |keys: &[&str]| payload.any(keys).and_then(json::Value::name);
+fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
+    let field = |keys: &[&str]| payload.any_name(keys);
     // A subagent has a session of its own.
     let parent = field(&["parentAgentId", "parent_agent_id"]);
-    envelope.event.session = (parent.or(field(&["sessionId", "session_id"]))).map(SessionId::new);
-    envelope.event.subagent = field(&["agentId", "agent_id"]);
-    envelope.event.fired = fired(payload);
-    if envelope.name.is_empty() {
-        envelope.name = implied_event(payload).to_owned();
+    received.event.session = (parent.or(field(&["sessionId", "session_id"]))).map(SessionId::new);
+    received.event.subagent = field(&["agentId", "agent_id"]);
+    received.event.fired = fired(payload);
+    if received.name.is_empty() {
+        received.name = implied_event(payload).to_owned();
     }
     let args = payload.any(&["toolArgs", "tool_input"]);
     let args = args.map(|args| args.unwrapped()).unwrap_or_default();
-    let input = Object::parse(&args).unwrap_or_default();
+    let input = JsonObject::parse(&args).unwrap_or_default();
     let name = field(TOOL).unwrap_or_default();
     if name.to_ascii_lowercase().ends_with("powershell") {
-        envelope.event.shell = Dialect::PowerShell;
+        received.event.shell = Dialect::PowerShell;
     }
     let tool = match name.to_ascii_lowercase().as_str() {
         "bash" | "powershell" => shell(&input),
         _ if args.starts_with("*** Begin Patch") => edits::patch(Some(args.to_string())),
-        "apply_patch" => edits::patch(input.any(&["input", "patch"]).and_then(json::Value::text)),
+        "apply_patch" => edits::patch(input.any(&["input", "patch"]).and_then(|it| it.text())),
         "create" | "edit" | "write" | "str_replace" => edits::change(&input),
         "str_replace_editor" if !input.is("command", "view") => edits::change(&input),
         // `server-tool`
-        _ if name.contains('-') => envelope.mcp_tool(&name, &input),
+        _ if name.contains('-') => received.mcp_tool(&name, &input),
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
-    match envelope.name.as_str() {
-        "PreToolUse" => (EventKind::Before(call), None),
-        "PostToolUse" => after(call, &name, payload),
-        "PostToolUseFailure" => returned(call, false),
-        "SessionStart" => (EventKind::SessionStart, None),
-        "SubagentStop" => subagent_stop(field(&["response", "last_assistant_message"])),
-        "Notification" => notice(payload, envelope).unwrap_or((EventKind::Other, None)),
+    match received.name.as_str() {
+        "PreToolUse" => EventKind::Before(call),
+        "PostToolUse" => after(call, &name, payload, received),
+        "PostToolUseFailure" => received.after(call, false, |_| Ending::NotRun),
+        "SessionStart" => EventKind::SessionStart,
+        "SubagentStop" => EventKind::subagent_stop(field(&["response", "last_assistant_message"])),
+        "Notification" => notice(payload, received).unwrap_or(EventKind::Other),
         // A subagent's prompts and stops begin and end no turn of the session.
-        _ if envelope.event.subagent.is_some() => (EventKind::Other, None),
+        _ if received.event.subagent.is_some() => EventKind::Other,
         "UserPromptSubmit" => match payload.text("prompt") {
             // The `Notification` comes next, and by then the output is to be had.
-            Some(text) if text.starts_with("<system_notification>") => (EventKind::Other, None),
-            text => prompt(text),
+            Some(text) if text.starts_with("<system_notification>") => EventKind::Other,
+            text => EventKind::prompt(text),
         },
         "Stop" => {
-            let file = field(&["transcriptPath", "transcript_path"]).map(Into::into);
-            (stop(None, true).0, Some(transcript(file, envelope)))
+            let file = field(&["transcriptPath", "transcript_path"]);
+            await_transcript(file.map(Into::into), received);
+            EventKind::stop(None, true)
         }
-        _ => (EventKind::Other, None),
+        _ => EventKind::Other,
     }
 }
 
 /// The event's time, which is given in milliseconds, or as `2026-01-07T08:00:00.123Z`.
-pub(super) fn fired(payload: &Object<'_>) -> Option<Millis> {
+pub(super) fn fired(payload: &JsonObject) -> Option<Millis> {
     const DAY: Millis = 86_400_000;
     let text = payload.get("timestamp")?.unwrapped();
     let Some(time) = between(&text, "T", "Z") else {
@@ -122,20 +119,18 @@ pub(super) fn fired(payload: &Object<'_>) -> Option<Millis> {
     Some((now + DAY / 2).checked_sub(of_day)? / DAY * DAY + of_day)
 }
 
-/// The session's transcript, which notes this very event after all that led to it.
-fn transcript(file: Option<PathBuf>, envelope: &Envelope) -> OutputSource {
-    OutputSource {
-        awaited: envelope.event.fired.map(|at| format!("\"timestamp\":{at}")),
-        ..OutputSource::file(file)
-    }
+/// The session's transcript notes this very event after all that led to it.
+fn await_transcript(file: Option<PathBuf>, received: &mut Received) {
+    received.source.file = file;
+    received.source.awaited = received.event.fired.map(|at| format!("\"timestamp\":{at}"));
 }
 
 /// The agent's last message in a transcript of Copilot CLI or VS Code.
 pub(crate) fn last_message(transcript: &Path) -> Option<String> {
     let tail = FileTail::read(transcript, TAIL)?;
     let entries = tail.text.lines().rev();
-    let mut entries = entries.filter_map(|line| Object::parse(line).ok());
-    let is_message = |entry: &Object<'_>| {
+    let mut entries = entries.filter_map(|line| JsonObject::parse(line).ok());
+    let is_message = |entry: &JsonObject| {
         !entry.has("agentId")
             && (entry.is("type", "assistant.message") || entry.is("type", "user.message"))
     };
@@ -144,88 +139,76 @@ pub(crate) fn last_message(transcript: &Path) -> Option<String> {
 }
 
 /// The end of a background command: `Shell command "x" (shellId: 1) has completed successfully.`
-fn notice(payload: &Object<'_>, envelope: &Envelope) -> Option<KindAndSource> {
+fn notice(payload: &JsonObject, received: &mut Received) -> Option<EventKind> {
     let message = payload.text("message")?;
     let (task, how) = message.rsplit_once("(shellId: ")?.1.split_once(") ")?;
-    let status = match how.split_once("exit code ") {
-        Some((_, status)) => leading_number(status),
-        None => how.contains("successfully").then_some(0),
+    let status = match how.contains("exit code ") {
+        true => number_after(how, "exit code "),
+        false => how.contains("successfully").then_some(0),
     };
+    let session = received.event.session.as_ref();
+    let folder = session.and_then(|id| environment::copilot_session(id.as_str()));
+    await_transcript(folder.map(|folder| folder.join("events.jsonl")), received);
     let ended = Finished::with_status(status).without_output();
-    let folder =
-        (envelope.event.session.as_ref()).and_then(|id| environment::copilot_session(id.as_str()));
-    let source = transcript(folder.map(|folder| folder.join("events.jsonl")), envelope);
-    Some(task_ended(Some(task.to_owned()), ended, source))
+    Some(EventKind::task_ended(Some(task.to_owned()), ended))
 }
 
 /// What the client read for the model from this shell, after it had noted the command's end.
 fn last_read(transcript: &Path, task: &str) -> Option<String> {
     let tail = FileTail::read(transcript, TAIL)?;
-    let noted = tail
-        .text
-        .rfind(&format!("\"shell_completed\",\"shellId\":{}", json!(task)))?;
-    tail.text[noted..].lines().find_map(|line| {
-        let result = Object::parse(line).ok()?.object("data").object("result");
-        let text = result.text("content")?;
-        let is_its = split_remark(&text)
-            .1
-            .starts_with(&format!("shellId: {task} "));
-        is_its.then_some(text)
-    })
+    let note = format!("\"shell_completed\",\"shellId\":{}", json!(task));
+    let own = format!("shellId: {task} ");
+    tail.text[tail.text.rfind(&note)?..]
+        .lines()
+        .find_map(|line| {
+            let result = JsonObject::parse(line)
+                .ok()?
+                .object("data")
+                .object("result");
+            result
+                .text("content")
+                .filter(|it| split_remark(it).1.starts_with(&own))
+        })
 }
 
-fn after(call: ToolCall, tool: &str, payload: &Object<'_>) -> KindAndSource {
+fn after(call: ToolCall, tool: &str, payload: &JsonObject, received: &mut Received) -> EventKind {
     /// Room for the closing remark, in bytes.
     const LAST_LINE: usize = 512;
-    let result = payload
-        .any(RESULT)
-        .map(json::Value::object)
-        .unwrap_or_default();
-    let kind = result
-        .any(&["resultType", "result_type"])
-        .and_then(json::Value::text);
+    let result = payload.any(RESULT).map(|it| it.object());
+    let result = result.unwrap_or_default();
+    let kind = result.any_name(&["resultType", "result_type"]);
     let refused = matches!(kind.as_deref(), Some("denied" | "rejected"));
     let text = result.any(&["textResultForLlm", "text_result_for_llm"]);
     let end = end_of(text, LAST_LINE);
     let remark = split_remark(&end).1;
-    let status = remark
-        .split_once("exit code ")
-        .and_then(|(_, code)| leading_number(code));
-    let task = remark
-        .split_once("shellId: ")
-        .and_then(|(_, id)| id.split(' ').next());
-    let task = task.map(str::to_owned);
-    let (ended, source) = (Finished::with_status(status), OutputSource::inline([text]));
+    let ended = Finished::with_status(number_after(remark, "exit code "));
+    let task = remark.split_once("shellId: ");
+    let task = task.and_then(|(_, id)| id.split(' ').next().map(str::to_owned));
 
-    if matches!(tool, "read_bash" | "read_powershell") && status.is_some() {
-        task_ended(task, ended.without_start(), source)
-    } else if refused || !is_shell(&call) {
-        returned(call, !refused)
-    } else if status.is_none() && task.is_some() {
-        backgrounded(call, task, None)
-    } else {
-        finished(call, ended, source)
+    if matches!(tool, "read_bash" | "read_powershell") && ended.status.is_some() {
+        received.source.keep(&[text]);
+        return EventKind::task_ended(task, ended.without_start());
     }
+    received.after(call, !refused, |source| {
+        source.keep(&[text]);
+        match ended.status {
+            _ if refused => Ending::NotRun,
+            None if task.is_some() => backgrounded(task, None),
+            _ => Ending::Finished(ended),
+        }
+    })
 }
 
 /// The output, and the client's closing remark, such as `<shellId: 2 completed with exit code 1>`.
 fn split_remark(text: &str) -> (&str, &str) {
-    let parts = text
-        .trim_end()
-        .strip_suffix('>')
-        .and_then(|text| text.rsplit_once('<'));
-    let is_remark =
-        |remark: &str| remark.contains("shellId: ") || remark.starts_with("exited with ");
-    parts
-        .filter(|(_, remark)| is_remark(remark))
-        .unwrap_or((text, ""))
+    let is_remark = |it: &str| it.contains("shellId: ") || it.starts_with("exited with ");
+    let closed = text.trim_end().strip_suffix('>');
+    let parts = closed.and_then(|text| text.rsplit_once('<'));
+    parts.filter(|it| is_remark(it.1)).unwrap_or((text, ""))
 }
 
 fn complete(finished: &mut Finished, transcript: Option<&Path>, task: Option<&str>) {
-    if let Some(text) = transcript
-        .zip(task)
-        .and_then(|(file, task)| last_read(file, task))
-    {
+    if let Some(text) = transcript.and_then(|file| last_read(file, task?)) {
         (finished.output, finished.end_cut) = (text, false);
     }
     let length = split_remark(&finished.output).0.len();

@@ -5,17 +5,16 @@ use std::path::PathBuf;
 use sage_policy::SessionId;
 use serde_json::{Value, json};
 
-use super::{
-    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, finished, is_shell, prompt,
-    returned, shell, stop,
-};
-use crate::json::Object;
+use super::{Protocol, SYSTEM_SHELL, backgrounded};
+use crate::json::JsonObject;
 use crate::output::OutputSource;
-use crate::{Answer, Edit, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits};
+use crate::{
+    Answer, Edit, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall, answer,
+    edits,
+};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     host: Host::Cursor,
-    name: "cursor",
     shell: SYSTEM_SHELL,
     sent: |payload| payload.has("cursor_version") || payload.has("conversation_id"),
     read,
@@ -25,59 +24,48 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
-    envelope.name.make_ascii_lowercase();
+fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
+    received.name.make_ascii_lowercase();
     if let Some(id) = payload.name("conversation_id") {
-        envelope.event.session = Some(SessionId::new(id));
+        received.event.session = Some(SessionId::new(id));
     }
     // A user's own hooks run in Cursor's directory, so the payload is all there is to go by.
     let roots = payload.list("workspace_roots").into_iter();
-    let mut roots = roots
-        .filter_map(|root| root.name())
-        .map(|root| from_url_path(&root));
-    envelope.event.project_dir = roots.next();
+    let mut roots = roots.filter_map(|root| Some(from_url_path(&root.name()?)));
+    received.event.project_dir = roots.next();
     if !payload.has("tool_name") {
-        envelope.event.other_dirs = roots.collect();
+        received.event.other_dirs = roots.collect();
     }
     let dir = payload.name("cwd").map(|dir| from_url_path(&dir));
-    envelope.event.dir = dir.or_else(|| envelope.event.project_dir.clone());
+    received.event.dir = dir.or_else(|| received.event.project_dir.clone());
     let input = payload.unwrapped("tool_input");
-    let input = Object::parse(&input).unwrap_or_default();
+    let input = JsonObject::parse(&input).unwrap_or_default();
     let tool = match payload.name("tool_name").as_deref() {
-        Some("Shell" | "Bash") => {
-            envelope.enter(
-                input
-                    .path("working_directory")
-                    .or_else(|| input.path("cwd")),
-            );
-            shell(&input)
-        }
+        Some("Shell" | "Bash") => received.shell_in(&["working_directory", "cwd"], &input),
         Some("Write" | "Edit" | "StrReplace" | "MultiEdit" | "EditNotebook") => {
             edits::change(&input)
         }
         Some("Delete") => edits::one_file(&input, Edit::Delete),
-        Some(name) if name.starts_with("MCP:") => envelope.mcp_tool(name, &input),
+        Some(name) if name.starts_with("MCP:") => received.mcp_tool(name, &input),
         _ => Tool::Other,
     };
     let id = payload.name("tool_use_id");
     let call = ToolCall { id, tool };
-    match envelope.name.as_str() {
-        "pretooluse" => (EventKind::Before(call), None),
-        "posttooluse" => success(call, payload),
-        "posttoolusefailure" => failure(call, payload),
-        "sessionstart" => (EventKind::SessionStart, None),
-        "beforesubmitprompt" | "userpromptsubmit" => prompt(payload.text("prompt")),
+    match received.name.as_str() {
+        "pretooluse" => EventKind::Before(call),
+        "posttooluse" => received.after(call, true, |source| success(payload, source)),
+        "posttoolusefailure" => received.after(call, false, |source| failure(payload, source)),
+        "sessionstart" => EventKind::SessionStart,
+        "beforesubmitprompt" | "userpromptsubmit" => EventKind::prompt(payload.text("prompt")),
         "afteragentresponse" => {
             let text = payload.text("text").unwrap_or_default();
-            (EventKind::Response { text }, None)
+            EventKind::Response { text }
         }
-        "stop" => stop(
-            None,
-            payload
-                .name("status")
-                .is_none_or(|status| status == "completed"),
-        ),
-        _ => (EventKind::Other, None),
+        "stop" => {
+            let status = payload.name("status");
+            EventKind::stop(None, status.is_none_or(|status| status == "completed"))
+        }
+        _ => EventKind::Other,
     }
 }
 
@@ -89,38 +77,30 @@ fn from_url_path(path: &str) -> PathBuf {
     }
 }
 
-fn success(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
-    if !is_shell(&call) {
-        return returned(call, true);
-    }
-    let whole = payload.get("tool_output");
+fn success(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     let text = payload.unwrapped("tool_output");
-    let Ok(result) = Object::parse(&text) else {
-        return finished(call, Finished::default(), OutputSource::inline([whole]));
+    let Ok(result) = JsonObject::parse(&text) else {
+        source.keep(&[payload.get("tool_output")]);
+        return Ending::Finished(Finished::default());
     };
-    let status = result
-        .any(&["exitCode", "exit_code"])
-        .and_then(|code| code.number());
+    let status = result.any(&["exitCode", "exit_code"]);
+    let status = status.and_then(|code| code.number());
     let output = result.any(&["stdout", "output"]);
     if status.is_none() && output.is_none() {
-        return backgrounded(call, None, None);
+        return backgrounded(None, None);
     }
-    let source = OutputSource::inline([output, result.get("stderr")]);
-    finished(call, Finished::with_status(status), source)
+    source.keep(&[output, result.get("stderr")]);
+    Ending::Finished(Finished::with_status(status))
 }
 
-fn failure(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
-    if !is_shell(&call) || payload.is("failure_type", "permission_denied") {
-        return returned(call, false);
+fn failure(payload: &JsonObject, source: &mut OutputSource) -> Ending {
+    if payload.is("failure_type", "permission_denied") {
+        return Ending::NotRun;
     }
     let killed = payload.flag("is_interrupt") || payload.is("failure_type", "timeout");
+    source.keep(&[payload.get("error_message")]);
     // The status is not given, but it was not 0.
-    let ended = Finished::with_status((!killed).then_some(1)).killed_if(killed);
-    finished(
-        call,
-        ended,
-        OutputSource::inline([payload.get("error_message")]),
-    )
+    Ending::Finished(Finished::with_status((!killed).then_some(1)).killed_if(killed))
 }
 
 fn answer(event: &str, reply: &Reply) -> Answer {

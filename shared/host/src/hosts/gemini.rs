@@ -5,19 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{
-    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, backgrounded, between, finished, is_shell,
-    leading_number, prompt, returned, shell, stop, task_ended,
-};
-use crate::json::Object;
+use super::{Protocol, SYSTEM_SHELL, backgrounded, between, leading_number, number_after};
+use crate::json::JsonObject;
 use crate::output::{FileTail, OutputSource, TAIL, end_of};
 use crate::{
-    Answer, EventKind, Finished, Host, Reply, Say, Tool, ToolCall, answer, edits, environment,
+    Answer, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall, answer, edits,
+    environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     host: Host::Gemini,
-    name: "gemini",
     shell: SYSTEM_SHELL,
     sent,
     read,
@@ -40,7 +37,7 @@ const TRAILER: [&str; 4] = [
 const SIGNAL: &str = "Signal: ";
 const EXIT_CODE: &str = "Exit Code: ";
 
-fn sent(payload: &Object<'_>) -> bool {
+fn sent(payload: &JsonObject) -> bool {
     match payload.name("hook_event_name").as_deref() {
         Some("BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent") => true,
         Some("SessionStart") => payload.has("timestamp") && payload.has("transcript_path"),
@@ -48,26 +45,26 @@ fn sent(payload: &Object<'_>) -> bool {
     }
 }
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
-    envelope.event.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
+fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
+    received.event.project_dir = environment::variable("GEMINI_PROJECT_DIR").map(PathBuf::from);
     let input = payload.object("tool_input");
     let tool = match payload.name("tool_name").as_deref() {
-        Some("run_shell_command") => {
-            envelope.enter(input.path("dir_path"));
-            shell(&input)
-        }
+        Some("run_shell_command") => received.shell_in(&["dir_path"], &input),
         Some("write_file" | "replace") => edits::change(&input),
-        Some(name) if name.starts_with("mcp_") => envelope.mcp_tool(name, &input),
+        Some(name) if name.starts_with("mcp_") => received.mcp_tool(name, &input),
         _ => Tool::Other,
     };
     let call = ToolCall { id: None, tool };
-    match envelope.name.as_str() {
-        "BeforeTool" => (EventKind::Before(call), None),
-        "AfterTool" => after(call, payload),
-        "SessionStart" => (EventKind::SessionStart, None),
-        "BeforeAgent" => prompt(payload.text("prompt").map(without_context)),
-        "AfterAgent" => stop(payload.text("prompt_response"), true),
-        _ => (EventKind::Other, None),
+    match received.name.as_str() {
+        "BeforeTool" => EventKind::Before(call),
+        "AfterTool" => last_exited(payload, &mut received.source).unwrap_or_else(|| {
+            let response = payload.object("tool_response");
+            received.after(call, !response.has("error"), |it| line_end(&response, it))
+        }),
+        "SessionStart" => EventKind::SessionStart,
+        "BeforeAgent" => EventKind::prompt(payload.text("prompt").map(without_context)),
+        "AfterAgent" => EventKind::stop(payload.text("prompt_response"), true),
+        _ => EventKind::Other,
     }
 }
 
@@ -80,30 +77,19 @@ fn without_context(prompt: String) -> String {
     }
 }
 
-fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
+fn line_end(response: &JsonObject, source: &mut OutputSource) -> Ending {
     /// Room for the trailer, in bytes.
     const LAST_LINES: usize = 1024;
-    let response = payload.object("tool_response");
     let content = response.get("llmContent");
-    if payload.is("tool_name", "list_background_processes")
-        && let Some(notice) = content.and_then(|list| last_exited(&list.text()?, payload))
-    {
-        return notice;
-    }
-    if !is_shell(&call) {
-        return returned(call, !response.has("error"));
-    }
     let text = content.and_then(|text| text.escaped()).unwrap_or_default();
     let text = past_opening(text, r"\n");
     if text.starts_with("Command moved to background")
         || text.starts_with("Command is running in background")
     {
-        let pid = text
-            .split_once("PID: ")
-            .and_then(|(_, pid)| leading_number(pid));
-        return backgrounded(call, pid.map(|pid| pid.to_string()), None);
+        return backgrounded(number_after(text, "PID: ").map(|pid| pid.to_string()), None);
     }
-    let ended = if text.starts_with(OUTPUT) {
+    source.keep(&[content]);
+    Ending::Finished(if text.starts_with(OUTPUT) {
         let (_, mut ended) = split_trailer(&end_of(content, LAST_LINES));
         // The shell itself failed, so that the lack of a status does not mean 0.
         if response.has("error") && ended.status == Some(0) {
@@ -116,8 +102,7 @@ fn after(call: ToolCall, payload: &Object<'_>) -> KindAndSource {
     } else {
         // A model's summary of the output, which gives no status.
         Finished::default().without_output()
-    };
-    finished(call, ended, OutputSource::inline([content]))
+    })
 }
 
 /// `text` without the tag on its first line, which may have attributes.
@@ -130,10 +115,8 @@ fn past_opening<'a>(text: &'a str, newline: &str) -> &'a str {
 
 /// The text before the trailer, and what the trailer says. It has no status if that is 0.
 fn split_trailer(text: &str) -> (&str, Finished) {
-    let mut rest = text
-        .strip_suffix(CLOSING)
-        .unwrap_or(text)
-        .trim_end_matches('\n');
+    let text = text.strip_suffix(CLOSING).unwrap_or(text);
+    let mut rest = text.trim_end_matches('\n');
     let mut ended = Finished::with_status(Some(0));
     for label in TRAILER {
         let Some((before, last)) = rest.rsplit_once('\n') else {
@@ -155,28 +138,23 @@ fn split_trailer(text: &str) -> (&str, Finished) {
 }
 
 /// The newest ended process in a list of lines like ``- [PID 7] EXITED: `make` (Exit Code: 4)``.
-fn last_exited(list: &str, payload: &Object<'_>) -> Option<KindAndSource> {
-    let entries: Vec<_> = list.split("- [PID ").collect();
-    let entry = entries
-        .into_iter()
-        .rfind(|entry| entry.contains("] EXITED: "))?;
+fn last_exited(payload: &JsonObject, source: &mut OutputSource) -> Option<EventKind> {
+    let is_list = payload.is("tool_name", "list_background_processes");
+    let list = is_list.then(|| payload.object("tool_response").text("llmContent"))??;
+    let entry = list
+        .rsplit("- [PID ")
+        .find(|it| it.contains("] EXITED: "))?;
     let pid = leading_number(entry)?;
     let (_, after_command) = entry.rsplit_once('`')?;
     let status = between(after_command, EXIT_CODE, ")").and_then(leading_number);
     let ended = Finished::with_status(status).without_output();
     let ended = ended.killed_if(after_command.contains(SIGNAL));
     // The transcript is in `tmp/<project>/chats/`.
-    let file = payload.path("transcript_path").and_then(|transcript| {
-        let tmp = transcript
-            .ancestors()
-            .find(|dir| dir.ends_with(".gemini/tmp"))?;
+    source.file = payload.path("transcript_path").and_then(|file| {
+        let tmp = file.ancestors().find(|dir| dir.ends_with(".gemini/tmp"))?;
         Some(tmp.join(format!("background-processes/background-{pid}.log")))
     });
-    Some(task_ended(
-        Some(pid.to_string()),
-        ended,
-        OutputSource::file(file),
-    ))
+    Some(EventKind::task_ended(Some(pid.to_string()), ended))
 }
 
 fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {
@@ -198,5 +176,5 @@ fn answer(event: &str, reply: &Reply) -> Answer {
         Some(Say::Tell(text)) if event != "BeforeTool" => answer::context(event, text),
         Some(Say::Tell(_)) | None => Value::Null,
     };
-    answer::json(fields, answer::system_message(reply))
+    answer::json(fields, reply.to_person.as_deref())
 }

@@ -3,17 +3,13 @@
 
 use sage_policy::SessionId;
 
-use super::{
-    Envelope, KindAndSource, Protocol, SYSTEM_SHELL, finished, is_shell, prompt, returned, shell,
-    stop,
-};
-use crate::json::Object;
+use super::{Protocol, SYSTEM_SHELL};
+use crate::json::JsonObject;
 use crate::output::OutputSource;
-use crate::{EventKind, Finished, Host, Tool, ToolCall, answer, edits};
+use crate::{Ending, EventKind, Finished, Host, Received, Tool, ToolCall, answer, edits};
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     host: Host::Opencode,
-    name: "opencode",
     shell: SYSTEM_SHELL,
     sent: |payload| payload.has("hook") && payload.has("input"),
     read,
@@ -22,7 +18,7 @@ pub(super) const PROTOCOL: Protocol = Protocol {
     can_ask: false,
 };
 
-fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
+fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
     let (input, output) = (payload.object("input"), payload.object("output"));
     let properties = input.object("properties");
     let info = properties.object("info");
@@ -30,55 +26,44 @@ fn read(payload: &Object<'_>, envelope: &mut Envelope) -> KindAndSource {
     let own = input.name("sessionID");
     let session = (payload.name("session").or(info.name("parentID")))
         .or(own.clone().or(properties.name("sessionID")));
-    envelope.name = payload.name("hook").unwrap_or_default();
-    envelope.event.subagent = own.filter(|id| session.as_ref() != Some(id));
-    envelope.event.session = session.map(SessionId::new);
-    (envelope.event.dir, envelope.event.project_dir) = (directory.clone(), directory);
+    received.name = payload.name("hook").unwrap_or_default();
+    received.event.subagent = own.filter(|id| session.as_ref() != Some(id));
+    received.event.session = session.map(SessionId::new);
+    (received.event.dir, received.event.project_dir) = (directory.clone(), directory);
     let args = input.get("args").or(output.get("args"));
     let args = args.map(|args| args.object()).unwrap_or_default();
     let tool = match input.name("tool").as_deref() {
-        Some("bash" | "shell") => {
-            envelope.enter(args.path("workdir"));
-            shell(&args)
-        }
+        Some("bash" | "shell") => received.shell_in(&["workdir"], &args),
         Some("write" | "edit" | "multiedit") => edits::change(&args),
         Some("apply_patch" | "patch") => edits::patch(args.text("patchText")),
         // `server_tool`. Our plugin forwards none of the host's own tools but those above.
-        Some(name) if name.contains('_') => envelope.mcp_tool(name, &args),
+        Some(name) if name.contains('_') => received.mcp_tool(name, &args),
         _ => Tool::Other,
     };
     let id = input.name("callID");
     let call = ToolCall { id, tool };
-    match envelope.name.as_str() {
-        "tool.execute.before" => (EventKind::Before(call), None),
-        "tool.execute.after" => after(call, &output),
-        "session.created" if !info.has("parentID") => (EventKind::SessionStart, None),
+    match received.name.as_str() {
+        "tool.execute.before" => EventKind::Before(call),
+        "tool.execute.after" => received.after(call, true, |source| line_end(&output, source)),
+        "session.created" if !info.has("parentID") => EventKind::SessionStart,
         "chat.message" => {
             let parts = output.list("parts").into_iter();
-            let texts: Vec<_> = parts
-                .filter_map(|part| part.object().text("text"))
-                .collect();
-            prompt(Some(texts.join("\n")))
+            let texts = parts.filter_map(|part| part.object().text("text"));
+            EventKind::prompt(Some(Vec::from_iter(texts).join("\n")))
         }
-        "session.idle" => stop(payload.text("message"), !payload.flag("failed")),
-        _ => (EventKind::Other, None),
+        "session.idle" => EventKind::stop(payload.text("message"), !payload.flag("failed")),
+        _ => EventKind::Other,
     }
 }
 
-fn after(call: ToolCall, output: &Object<'_>) -> KindAndSource {
-    if !is_shell(&call) {
-        return returned(call, true);
-    }
+fn line_end(output: &JsonObject, source: &mut OutputSource) -> Ending {
     // `output.output` is the model's copy, which may be cut much harder.
     let metadata = output.object("metadata");
     let text = metadata.get("output").or(output.get("output"));
     let status = metadata.number("exit");
-    let elided = text
-        .and_then(|text| text.escaped())
-        .is_some_and(|text| text.starts_with(r"...\n"));
-    let ended = Finished {
-        start_cut: elided,
+    source.keep(&[text]);
+    Ending::Finished(Finished {
+        start_cut: (text.and_then(|it| it.escaped())).is_some_and(|it| it.starts_with(r"...\n")),
         ..Finished::with_status(status).killed_if(status.is_none())
-    };
-    finished(call, ended, OutputSource::inline([text]))
+    })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
-use sage_host::{Host, Rehearsed, SESSION_VARIABLES};
+use sage_host::{Host, Rehearsed, session_variables};
 use tempfile::TempDir;
 
 use crate::edit::hooks::Handler;
@@ -133,7 +133,7 @@ impl Stage {
         let is_kept = |name: &str| {
             !name.starts_with("GIT_")
                 && !name.ends_with("_PROJECT_DIR")
-                && !SESSION_VARIABLES.contains(&name)
+                && session_variables().all(|it| it != name)
         };
         let mut child = Command::new(shell())
             .args(["-c", line])
