@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use sage_project::{Phase, Recipe};
 
-use crate::probe::{self, Answer};
+use crate::probe::{self, Response};
 use crate::process::Pace;
 use crate::run::Executor;
 use crate::{Readiness, StepEnd, capture};
@@ -46,7 +46,7 @@ pub fn boot(runner: &mut Executor, recipe: &Recipe) -> bool {
             if let Some(code) = exit_code {
                 return Some(StepEnd::ServerExited(code));
             }
-            if let Ok(Some(Answer { from, status })) = answers.try_recv() {
+            if let Ok(Some(Response { from, status })) = answers.try_recv() {
                 readiness.url = format!("http://{from}{}", recipe.readiness_path);
                 readiness.status = Some(status);
             }
@@ -77,7 +77,7 @@ pub fn boot(runner: &mut Executor, recipe: &Recipe) -> bool {
 /// Asks again and again until the receiver is dropped, and sends on each answer.
 ///
 /// It has a thread of its own, since a development server may take long over its first page.
-fn poll(port: u16, path: String, limit: Duration) -> Receiver<Option<Answer>> {
+fn poll(port: u16, path: String, limit: Duration) -> Receiver<Option<Response>> {
     let (sender, answers) = mpsc::sync_channel(0);
     thread::spawn(move || while sender.send(probe::get(port, &path, limit)).is_ok() {});
     answers

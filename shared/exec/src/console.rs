@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use sage_policy::RepoPath;
 use sage_policy::text::one_line;
 use sage_project::{Phase, Plan, PlanSource, Recipe};
 
@@ -56,28 +57,22 @@ impl Console {
     }
 
     pub fn warn(&self, warning: &str) {
-        let _ = writeln!(
-            anstream::stderr(),
-            "{DOUBTFUL}warning:{DOUBTFUL:#} {}",
-            one_line(warning)
-        );
+        let line = format!("{DOUBTFUL}warning:{DOUBTFUL:#} {}", one_line(warning));
+        let _ = writeln!(anstream::stderr(), "{line}");
     }
 
     pub fn plan(&self, plan: &Plan, options: &Options, with_evidence: bool) {
         if with_evidence && plan.recipes.is_empty() {
             self.print("sage-verify: nothing to verify: no project was found");
         }
+        let row = |label: &str, text: &str| self.tell(&format!("  {label:9}  {}", one_line(text)));
+        let source = match plan.source {
+            PlanSource::Manifest => "from the manifest",
+            _ => "detected",
+        };
         for recipe in &plan.recipes {
-            let source = if plan.source == PlanSource::Manifest {
-                "from the manifest"
-            } else {
-                "detected"
-            };
-            self.tell(&format!(
-                "{} in {} ({source})",
-                one_line(&recipe.name),
-                recipe.dir
-            ));
+            let name = one_line(&recipe.name);
+            self.tell(&format!("{name} in {} ({source})", recipe.dir));
             for phase in Phase::ALL {
                 let remark = match options.includes(recipe, phase) {
                     true => "",
@@ -86,18 +81,13 @@ impl Console {
                 };
                 for command in recipe.commands(phase) {
                     let reason = left_out::reason(plan, recipe, phase, command);
-                    let remark = reason.map_or(remark.to_owned(), |it| {
-                        format!("  (left out: {})", one_line(&it))
-                    });
-                    self.tell(&format!("  {phase:9}  {}{remark}", one_line(command)));
+                    let reason = reason.map(|it| format!("  (left out: {it})"));
+                    let remark = reason.as_deref().unwrap_or(remark);
+                    row(phase.name(), &format!("{command}{remark}"));
                 }
             }
             if with_evidence && !recipe.evidence.is_empty() {
-                self.tell(&format!(
-                    "  {:9}  {}",
-                    "because",
-                    one_line(&recipe.evidence.join("; "))
-                ));
+                row("because", &recipe.evidence.join("; "));
             }
         }
     }
@@ -113,34 +103,25 @@ impl Console {
         let failed = report.steps.iter().find(|step| step.ending.is_failure());
         let empty = report.steps.iter().find(|step| step.ending.is_empty());
         let cause = |step: &StepResult| {
-            format!(
-                "{} in {}: {}",
-                step.phase,
-                step.dir,
-                one_line(&step.ending.to_string())
-            )
+            let ending = one_line(&step.ending.to_string());
+            format!("{} in {}: {ending}", step.phase, step.dir)
         };
-        match (report.conclusion, failed) {
-            (Conclusion::Passed, _) => self.tell(&format!(
-                "sage-verify: {GOOD}passed{GOOD:#}{}",
-                limits(plan, report)
-            )),
-            (Conclusion::Failed, Some(step)) => {
-                self.print(&format!("sage-verify: {BAD}FAILED{BAD:#}: {}", cause(step)))
-            }
+        let line = match (report.conclusion, failed) {
+            (Conclusion::Passed, _) if self.quiet => return,
+            (Conclusion::Passed, _) => format!("{GOOD}passed{GOOD:#}{}", limits(plan, report)),
+            (Conclusion::Failed, Some(step)) => format!("{BAD}FAILED{BAD:#}: {}", cause(step)),
             (Conclusion::NothingToVerify, _) => {
                 let why = match empty {
-                    Some(step) => cause(step),
-                    None if !report.skipped.is_empty() => "commands were left out".to_owned(),
-                    None if plan.has_tests() => "no recipe has the phases asked for".to_owned(),
-                    None => "no tests were found".to_owned(),
+                    Some(step) => &cause(step),
+                    None if !report.skipped.is_empty() => "commands were left out",
+                    None if plan.has_tests() => "no recipe has the phases asked for",
+                    None => "no tests were found",
                 };
-                self.print(&format!(
-                    "sage-verify: {DOUBTFUL}nothing to verify{DOUBTFUL:#}: {why}"
-                ));
+                format!("{DOUBTFUL}nothing to verify{DOUBTFUL:#}: {why}")
             }
-            _ => self.print("sage-verify: interrupted"),
-        }
+            _ => "interrupted".to_owned(),
+        };
+        self.print(&format!("sage-verify: {line}"));
     }
 }
 
@@ -166,13 +147,16 @@ fn limits(plan: &Plan, report: &RunReport) -> String {
     }
 }
 
-fn label(phase: Phase, dir: &sage_policy::RepoPath, command: &str) -> String {
-    let place = if dir.is_root() {
-        String::new()
-    } else {
-        format!(" in {dir}")
-    };
-    format!("{phase}{place}: {}", one_line(command))
+/// For after the name of something that is run in `dir`: nothing at the root.
+pub fn in_dir(dir: &RepoPath) -> String {
+    match dir.is_root() {
+        true => String::new(),
+        false => format!(" in {dir}"),
+    }
+}
+
+fn label(phase: Phase, dir: &RepoPath, command: &str) -> String {
+    format!("{phase}{}: {}", in_dir(dir), one_line(command))
 }
 
 impl Observer for Console {
@@ -202,11 +186,8 @@ impl Observer for Console {
             Some(Live::Lines { began, due }) if began.elapsed() >= *due => {
                 let elapsed = began.elapsed();
                 *due = elapsed + elapsed.min(LONGEST_SILENCE);
-                let line = format!(
-                    "  still running ({}s)  {:.200}",
-                    elapsed.as_secs(),
-                    last_line()
-                );
+                let seconds = elapsed.as_secs();
+                let line = format!("  still running ({seconds}s)  {:.200}", last_line());
                 self.print(line.trim_end());
             }
             _ => {}
@@ -216,9 +197,8 @@ impl Observer for Console {
     fn step_skipped(&mut self, skipped: &Skipped) {
         let label = label(skipped.phase, &skipped.dir, &skipped.command);
         let reason = one_line(&skipped.reason);
-        self.print(&format!(
-            "{DOUBTFUL}left out{DOUBTFUL:#} {label} ({reason})"
-        ));
+        let line = format!("{DOUBTFUL}left out{DOUBTFUL:#} {label} ({reason})");
+        self.print(&line);
     }
 
     fn step_finished(&mut self, step: &StepResult) {
@@ -226,30 +206,21 @@ impl Observer for Console {
             live.finish_and_clear();
         }
         let label = label(step.phase, &step.dir, &step.command);
-        let seconds = step.duration.as_secs_f64();
+        let time = format!("{:.1}s", step.duration.as_secs_f64());
         if step.ending == StepEnd::Passed {
-            let answer = step
-                .readiness
-                .as_ref()
-                .and_then(|it| Some(format!("HTTP {} from {}, ", it.status?, it.url)));
-            let detail = answer.or(step
-                .counts
-                .map(|counts| format!("{} passed, ", counts.passed)));
-            self.tell(&format!(
-                "{GOOD}ok{GOOD:#}      {label} ({}{seconds:.1}s)",
-                detail.unwrap_or_default()
-            ));
-            return;
+            let readiness = step.readiness.as_ref();
+            let answer =
+                readiness.and_then(|it| Some(format!("HTTP {} from {}, ", it.status?, it.url)));
+            let counts = step.counts.map(|it| format!("{} passed, ", it.passed));
+            let detail = answer.or(counts).unwrap_or_default();
+            return self.tell(&format!("{GOOD}ok{GOOD:#}      {label} ({detail}{time})"));
         }
-        let (style, word) = if step.ending.is_empty() {
-            (DOUBTFUL, "empty")
-        } else {
-            (BAD, "FAILED")
+        let word = match step.ending.is_empty() {
+            true => format!("{DOUBTFUL}empty  {DOUBTFUL:#}"),
+            false => format!("{BAD}FAILED {BAD:#}"),
         };
-        self.print(&format!(
-            "{style}{word:7}{style:#} {label} ({}, {seconds:.1}s)",
-            one_line(&step.ending.to_string())
-        ));
+        let ending = one_line(&step.ending.to_string());
+        self.print(&format!("{word} {label} ({ending}, {time})"));
         for line in step.tail.lines() {
             self.print(format!("  | {line}").trim_end());
         }

@@ -43,14 +43,13 @@ pub fn nearest_venv(dir: &Path, top: &Path) -> Option<PathBuf> {
     above.find_map(|above| Some(above.join(venv_in(above)?)))
 }
 
-/// `line`, ready to run in `dir` with the nearest Python environment up to the work tree's root.
-pub fn command(line: &str, dir: &Path, root: &Path, clear: &[String]) -> Command {
+/// `line`, ready to run in `dir` with the nearest Python environment up to `top`.
+pub fn command(line: &str, dir: &Path, top: &Path, clear: &[String]) -> Command {
     let mut command = shell(line);
     command.current_dir(dir).envs(SETTINGS.iter().copied());
     for name in clear {
         command.env_remove(name);
     }
-    let top = sage_project::work_tree(root).unwrap_or(root);
     if crate::outside::reach(Phase::Bootstrap, "uv", dir, top).is_some() {
         // `uv run` would install before it runs anything.
         command.env("UV_NO_SYNC", "1");
@@ -76,10 +75,7 @@ pub struct Artifacts {
 impl Artifacts {
     pub fn before(dir: &Path) -> Self {
         // A build empties its directory, so those that we hid on an earlier run need it again.
-        let is_ours = |output: &PathBuf| {
-            Disk.read(&output.join(".gitignore"))
-                .is_some_and(|text| text == IGNORE_ALL)
-        };
+        let is_ours = |it: &Path| Disk.read(&it.join(".gitignore")).as_deref() == Some(IGNORE_ALL);
         let theirs = outputs(dir).filter(|output| !is_ours(output)).collect();
         Self {
             dir: dir.to_owned(),

@@ -77,9 +77,7 @@ impl Intercept {
 impl fmt::Display for Intercept {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "#: {} {} {}", self.call, self.program, self.detached)?;
-        self.variables
-            .iter()
-            .try_for_each(|name| write!(f, " {name}"))
+        self.variables.iter().try_for_each(|it| write!(f, " {it}"))
     }
 }
 
@@ -135,11 +133,8 @@ impl ShellFile {
         if text.lines().any(|line| line == loader) {
             return Ok(());
         }
-        let gap = if text.is_empty() || text.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        };
+        let is_ended = text.is_empty() || text.ends_with('\n');
+        let gap = if is_ended { "" } else { "\n" };
         open(env_file)?.write_all(format!("{gap}{loader}\n").as_bytes())
     }
 
@@ -165,10 +160,8 @@ impl ShellFile {
         let mut intercepts = self.intercepts().ok_or(io::ErrorKind::NotFound)?;
         change(&mut intercepts);
         let draft = self.path.with_extension("new");
-        fs::write(
-            &draft,
-            self.script(&intercepts, &quoted(&env::current_exe()?)?),
-        )?;
+        let recorder = quoted(&env::current_exe()?)?;
+        fs::write(&draft, self.script(&intercepts, &recorder))?;
         fs::rename(draft, &self.path)
     }
 
@@ -195,9 +188,7 @@ impl ShellFile {
 }
 
 fn quoted(path: &Path) -> io::Result<String> {
-    let text = path
-        .to_str()
-        .filter(|text| !text.contains(char::is_control));
+    let text = path.to_str().filter(|it| !it.contains(char::is_control));
     Ok(shell_word(text.ok_or(io::ErrorKind::InvalidFilename)?))
 }
 

@@ -35,7 +35,8 @@ pub fn without_unnamed(plan: &Plan) -> Plan {
     kept
 }
 
-fn top(plan: &Plan) -> &Path {
+/// The root of the work tree that the plan is in, or else its own.
+pub fn top(plan: &Plan) -> &Path {
     work_tree(&plan.root).unwrap_or(&plan.root)
 }
 

@@ -14,7 +14,7 @@ const MAX_HEAD_BYTES: usize = 256 << 10;
 const MAX_HEADERS: usize = 500;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Answer {
+pub struct Response {
     pub from: SocketAddr,
     pub status: u16,
 }
@@ -25,7 +25,7 @@ pub fn connect(port: u16) -> Option<TcpStream> {
 }
 
 /// A redirect is an answer too. It is not followed, since it may lead off the machine.
-pub fn get(port: u16, path: &str, timeout: Duration) -> Option<Answer> {
+pub fn get(port: u16, path: &str, timeout: Duration) -> Option<Response> {
     let mut stream = connect(port)?;
     let from = stream.peer_addr().ok()?;
     let path = percent_encoding::utf8_percent_encode(path, percent_encoding::CONTROLS);
@@ -34,7 +34,7 @@ pub fn get(port: u16, path: &str, timeout: Duration) -> Option<Answer> {
         format!("GET {path} HTTP/1.1\r\nHost: {from}\r\nAccept: */*\r\nConnection: close\r\n\r\n");
     stream.set_read_timeout(Some(timeout)).ok()?;
     stream.write_all(request.as_bytes()).ok()?;
-    final_status(stream).map(|status| Answer { from, status })
+    final_status(stream).map(|status| Response { from, status })
 }
 
 /// The status of the first response that is not an interim one, such as `103 Early Hints`.

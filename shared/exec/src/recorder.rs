@@ -35,25 +35,15 @@ pub fn serve_if_recorder<End: FnOnce(&Relayed) + 'static>(begin: fn(Intercepted)
     if args.next().is_none_or(|flag| flag != FLAG) {
         return;
     }
-    let args: Vec<_> = args.collect();
-    let [
-        session,
-        detached,
-        variables,
-        id,
-        shell,
-        name,
-        program,
-        args @ ..,
-    ] = &args[..]
-    else {
-        process::exit(2)
-    };
+    // The words that `ShellFile` puts in the function, and then the program's own.
+    let mut next = || args.next().unwrap_or_else(|| process::exit(2));
+    let (session, detached, variables) = (next(), next(), next());
     let shell = Shell {
-        id: id.to_str().and_then(|id| id.parse().ok()),
-        program: shell.clone(),
-        name: name.clone(),
+        id: next().to_str().and_then(|id| id.parse().ok()),
+        program: next(),
+        name: next(),
     };
+    let (program, args) = (&next(), &Vec::from_iter(args));
     let intercepted = Intercepted {
         session: session.to_string_lossy().into_owned(),
         detached: detached == "true",

@@ -51,7 +51,9 @@ impl Relayed {
 
 /// A program and its arguments, with the program found as a shell would find it.
 pub fn command_of(program: &OsString, args: &[OsString]) -> Command {
-    let mut command = Command::new(system::find_program(program));
+    // Windows adds only `.exe` to a name, and `npm` is `npm.cmd`.
+    let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+    let mut command = Command::new(found.unwrap_or_else(|| program.into()));
     command.args(args);
     command
 }
@@ -59,21 +61,16 @@ pub fn command_of(program: &OsString, args: &[OsString]) -> Command {
 /// Fails only if the command did not start.
 pub fn relay(mut command: Command) -> io::Result<Relayed> {
     let (stdout, stderr) = system::own_streams()?;
-    let (pipe, writer) = io::pipe()?;
-    command.stdout(writer.try_clone()?);
     // Where both streams go to one place, as after `2>&1`, only one pipe keeps their order.
-    let pipes = if system::is_same_file(&stdout, &stderr) {
+    let has_own_stderr = !system::is_same_file(&stdout, &stderr);
+    let output = Output::default();
+    let (writer, reader) = output.pipe(stdout.try_clone()?)?;
+    command.stdout(writer.try_clone()?).stderr(writer);
+    let mut readers = vec![(reader, stdout)];
+    if has_own_stderr {
+        let (writer, reader) = output.pipe(stderr.try_clone()?)?;
         command.stderr(writer);
-        vec![(pipe, stdout)]
-    } else {
-        drop(writer);
-        let (error_pipe, writer) = io::pipe()?;
-        command.stderr(writer);
-        vec![(pipe, stdout), (error_pipe, stderr)]
-    };
-    let (output, mut readers) = (Output::default(), Vec::new());
-    for (pipe, stream) in pipes {
-        readers.push((output.follow(pipe, stream.try_clone()?)?, stream));
+        readers.push((reader, stderr));
     }
     let interrupts = Interrupts::catch();
     let child = command.spawn()?;

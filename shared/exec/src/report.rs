@@ -1,6 +1,5 @@
 //! What came of running a plan.
 
-use std::fmt;
 use std::time::Duration;
 
 use sage_policy::{Counts, RepoPath, UnknownReason};
@@ -69,37 +68,40 @@ pub struct Readiness {
     pub status: Option<u16>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StepEnd {
+    #[error("passed")]
     Passed,
-    /// With this exit code.
+    #[error("failed with exit status {0}")]
     Failed(i32),
-    /// The runner reported failures and exited 0.
+    #[error("tests failed, though the exit status is 0")]
     RedSummary,
     /// A test command that neither passed nor failed.
+    #[error("{}", why_unproven(*.0))]
     Unproven(UnknownReason),
+    #[error("timed out after {0:?}")]
     TimedOut(Duration),
+    #[error("interrupted")]
     Interrupted,
+    #[error("could not start: {0}")]
     CannotStart(String),
+    #[error("port {0} is already in use")]
     PortTaken(u16),
-    /// With this exit code, before it answered.
+    #[error("the server exited with status {0} before it was ready")]
     ServerExited(i32),
-    /// With this HTTP status.
+    #[error("the server answered HTTP {0}")]
     ServerError(u16),
+    #[error("timed out: the server did not answer within {0:?}")]
     NotReady(Duration),
-    /// The server answered, but this command failed to stop it.
+    #[error("the server may still be running: `{0}` failed")]
     NotStopped(String),
 }
 
 impl StepEnd {
     /// Whether the tests ran, but showed nothing.
     pub fn is_empty(&self) -> bool {
-        matches!(
-            self,
-            Self::Unproven(
-                UnknownReason::NoTests | UnknownReason::AllSkipped | UnknownReason::Hidden
-            )
-        )
+        use UnknownReason::{AllSkipped, Hidden, NoTests};
+        matches!(self, Self::Unproven(NoTests | AllSkipped | Hidden))
     }
 
     pub fn is_failure(&self) -> bool {
@@ -107,32 +109,12 @@ impl StepEnd {
     }
 }
 
-impl fmt::Display for StepEnd {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Passed => write!(f, "passed"),
-            Self::Failed(code) => write!(f, "failed with exit status {code}"),
-            Self::RedSummary => write!(f, "tests failed, though the exit status is 0"),
-            Self::Unproven(UnknownReason::NoTests) => write!(f, "no test ran"),
-            Self::Unproven(UnknownReason::AllSkipped) => write!(f, "every test was skipped"),
-            Self::Unproven(UnknownReason::NeverStarted) => {
-                write!(f, "the test runner could not start")
-            }
-            Self::Unproven(UnknownReason::Interrupted) => write!(f, "the tests were cut short"),
-            Self::Unproven(_) => write!(f, "the command hides whether its tests passed"),
-            Self::TimedOut(limit) => write!(f, "timed out after {limit:?}"),
-            Self::Interrupted => write!(f, "interrupted"),
-            Self::CannotStart(cause) => write!(f, "could not start: {cause}"),
-            Self::PortTaken(port) => write!(f, "port {port} is already in use"),
-            Self::ServerExited(code) => write!(
-                f,
-                "the server exited with status {code} before it was ready"
-            ),
-            Self::ServerError(status) => write!(f, "the server answered HTTP {status}"),
-            Self::NotStopped(stop) => write!(f, "the server may still be running: `{stop}` failed"),
-            Self::NotReady(limit) => {
-                write!(f, "timed out: the server did not answer within {limit:?}")
-            }
-        }
+fn why_unproven(reason: UnknownReason) -> &'static str {
+    match reason {
+        UnknownReason::NoTests => "no test ran",
+        UnknownReason::AllSkipped => "every test was skipped",
+        UnknownReason::NeverStarted => "the test runner could not start",
+        UnknownReason::Interrupted => "the tests were cut short",
+        _ => "the command hides whether its tests passed",
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a plan, phase by phase.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use sage_tools::output::Reading;
 
 use crate::environment::{self, Artifacts};
 use crate::git_hook::SavedHook;
-use crate::process::{Interrupts, Job, Output, Pace};
+use crate::process::{self, Interrupts, Output, Pace, system};
 use crate::{Conclusion, RunReport, Skipped, StepEnd, StepResult, Tested};
 use crate::{boot, left_out, tested};
 
@@ -64,9 +64,7 @@ impl Options {
     pub fn applied_to(&self, plan: &Plan) -> Plan {
         let mut plan = plan.with_tests(&self.extra_tests);
         if let Some(port) = self.port {
-            plan.recipes
-                .iter_mut()
-                .for_each(|recipe| recipe.move_to_port(port));
+            plan.recipes.iter_mut().for_each(|it| it.move_to_port(port));
         }
         plan
     }
@@ -86,16 +84,12 @@ pub trait Observer {
 
 /// Runs each phase for every recipe. A failure ends its own recipe, and those that build on it.
 pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) -> RunReport {
-    run_phases(
-        plan,
-        options,
-        observers,
-        &|runner, recipe, phase| match phase {
-            Phase::Start => boot::boot(runner, recipe),
-            Phase::Test => runner.test(recipe),
-            _ => runner.prepare(recipe, phase),
-        },
-    )
+    let any_phase: &RunPhase = &|runner, recipe, phase| match phase {
+        Phase::Start => boot::boot(runner, recipe),
+        Phase::Test => runner.test(recipe),
+        _ => runner.prepare(recipe, phase),
+    };
+    run_phases(plan, options, observers, any_phase)
 }
 
 /// Runs the test phase alone. It reaches no HTTP code, so the hooks do not link any.
@@ -119,16 +113,13 @@ fn run_phases(
     run_phase: &RunPhase,
 ) -> RunReport {
     let plan = &options.applied_to(plan);
-    let artifacts = plan
-        .recipes
-        .iter()
-        .map(|recipe| Artifacts::before(&recipe.dir.on_disk(&plan.root)));
+    let artifacts = |recipe: &Recipe| Artifacts::before(&recipe.dir.on_disk(&plan.root));
     let mut runner = Executor {
         plan,
         options,
         observers: observers.iter_mut().map(|it| &mut **it as _).collect(),
         interrupts: Interrupts::catch(),
-        artifacts: artifacts.collect(),
+        artifacts: plan.recipes.iter().map(artifacts).collect(),
         steps: Vec::new(),
         skipped: Vec::new(),
         notes: Vec::new(),
@@ -176,12 +167,11 @@ impl Executor<'_> {
     /// Runs the commands of a bootstrap or a build.
     fn prepare(&mut self, recipe: &Recipe, phase: Phase) -> bool {
         let pace = Pace::start();
-        let top = work_tree(&self.plan.root).unwrap_or(&self.plan.root);
         recipe.commands(phase).iter().all(|line| {
             if self.skips(recipe, phase, line) {
                 return true;
             }
-            let hook = SavedHook::in_force(top);
+            let hook = SavedHook::in_force(left_out::top(self.plan));
             let (step, _) = self.execute(recipe, phase, line, &pace);
             let lost = hook.and_then(|hook| hook.restore());
             (self.notes).extend(lost.map(|what| format!("{}: {what}", quoted(line))));
@@ -218,8 +208,7 @@ impl Executor<'_> {
             let (mut step, output) = self.execute(recipe, Phase::Test, line, &pace);
             let mut read = match (step.exit_code, output) {
                 (Some(code), Some(output)) => {
-                    let read =
-                        tested::read(line, &self.dir(recipe), &self.plan.root, code, &output);
+                    let read = tested::read(line, &recipe.dir, &self.plan.root, code, &output);
                     step.ending = tested::ending(&read, code);
                     read
                 }
@@ -262,15 +251,12 @@ impl Executor<'_> {
     ) -> (StepResult, Option<Output>) {
         let mut step = self.begin(recipe, phase, line);
         let timeout = self.options.timeout;
-        let output = self.watch(
-            &mut step,
-            self.command(recipe, line),
-            |exit_code| match exit_code {
-                Some(0) => Some(StepEnd::Passed),
-                Some(code) => Some(StepEnd::Failed(code)),
-                None => (pace.elapsed() > timeout).then_some(StepEnd::TimedOut(timeout)),
-            },
-        );
+        let command = self.command(recipe, line);
+        let output = self.watch(&mut step, command, |exit_code| match exit_code {
+            Some(0) => Some(StepEnd::Passed),
+            Some(code) => Some(StepEnd::Failed(code)),
+            None => (pace.elapsed() > timeout).then_some(StepEnd::TimedOut(timeout)),
+        });
         (step, output)
     }
 
@@ -278,17 +264,12 @@ impl Executor<'_> {
         self.observers.iter_mut().for_each(|it| tell(*it));
     }
 
-    fn dir(&self, recipe: &Recipe) -> PathBuf {
-        recipe.dir.on_disk(&self.plan.root)
-    }
-
     pub fn command(&self, recipe: &Recipe, line: &str) -> Command {
-        environment::command(
-            line,
-            &self.dir(recipe),
-            &self.plan.root,
-            &self.options.clear_env,
-        )
+        let (dir, top) = (
+            recipe.dir.on_disk(&self.plan.root),
+            left_out::top(self.plan),
+        );
+        environment::command(line, &dir, top, &self.options.clear_env)
     }
 
     pub fn begin(&mut self, recipe: &Recipe, phase: Phase, line: &str) -> StepResult {
@@ -316,17 +297,15 @@ impl Executor<'_> {
         mut judge: impl FnMut(Option<i32>) -> Option<StepEnd>,
     ) -> Option<Output> {
         let pace = Pace::start();
-        let has_dir = command
-            .get_current_dir()
-            .is_some_and(std::path::Path::is_dir);
-        let cannot_start = |error: std::io::Error| match has_dir {
-            true => StepEnd::CannotStart(error.to_string()),
-            false => StepEnd::CannotStart(format!("there is no directory {}", step.dir)),
-        };
-        let mut job = match Job::start(command).map_err(cannot_start) {
-            Ok(job) => job,
-            Err(ending) => {
-                step.ending = ending;
+        let has_dir = command.get_current_dir().is_some_and(Path::is_dir);
+        let output = Output::default();
+        let (mut tree, reader) = match process::start(command, &output) {
+            Ok(started) => started,
+            Err(error) => {
+                step.ending = StepEnd::CannotStart(match has_dir {
+                    true => error.to_string(),
+                    false => format!("there is no directory {}", step.dir),
+                });
                 return None;
             }
         };
@@ -334,15 +313,16 @@ impl Executor<'_> {
             if self.interrupts.came() {
                 break StepEnd::Interrupted;
             }
-            step.exit_code = job.exit_code();
+            step.exit_code = tree.status().map(system::exit_code);
             if let Some(ending) = judge(step.exit_code) {
                 break ending;
             }
-            self.notify(|it| it.step_running(&|| job.output.tail()));
+            self.notify(|it| it.step_running(&|| output.tail()));
             pace.pause();
         };
         step.duration = pace.elapsed();
-        let output = job.end();
+        drop(tree);
+        reader.finish();
         step.tail = output.tail();
         Some(output)
     }

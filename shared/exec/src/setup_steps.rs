@@ -7,6 +7,8 @@ use sage_policy::text::{quoted, shell_word};
 use sage_project::{Disk, TaskScript};
 use sage_tools::Files;
 
+use crate::console::in_dir;
+
 #[rustfmt::skip]
 const TASKS: &[&str] = &["init", "setup", "bootstrap", "dev-setup", "setup-dev", "db:setup"];
 const TASK_RUNNERS: &[&str] = &["make", "just", "npm run", "composer run-script"];
@@ -17,12 +19,8 @@ const SAMPLES: &[&str] = &[".example", ".sample", ".template", ".dist"];
 /// A note on the set-up steps of the project in `dir` and of those above it, if there are any.
 pub fn note(root: &Path, dir: &RepoPath) -> Option<String> {
     let steps = dir.ancestors().flat_map(|dir| {
-        let place = match dir.is_root() {
-            true => String::new(),
-            false => format!(" in {dir}"),
-        };
         let steps = steps_in(&dir.on_disk(root), root).into_iter();
-        steps.map(move |step| format!("{}{place}", quoted(&step)))
+        steps.map(move |step| quoted(&step) + &in_dir(&dir))
     });
     let steps: Vec<_> = steps.collect();
     (!steps.is_empty()).then(|| {
@@ -33,11 +31,7 @@ pub fn note(root: &Path, dir: &RepoPath) -> Option<String> {
 
 fn steps_in(dir: &Path, root: &Path) -> Vec<String> {
     let mut steps = Vec::new();
-    for sample in Disk
-        .list(dir)
-        .iter()
-        .filter(|name| name.starts_with(".env"))
-    {
+    for sample in Disk.list(dir).iter().filter(|it| it.starts_with(".env")) {
         let copy = SAMPLES.iter().find_map(|end| sample.strip_suffix(end));
         if let Some(copy) = copy.filter(|copy| !dir.join(copy).exists()) {
             steps.push(format!("cp {} {}", shell_word(sample), shell_word(copy)));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sage_policy::{Outcome, UnknownReason};
+use sage_policy::{Outcome, RepoPath, UnknownReason};
 use sage_project::Disk;
 use sage_tools::output::Reading;
 use sage_tools::{Context, Place};
@@ -22,8 +22,9 @@ pub struct Tested {
 }
 
 /// Reads a test command that has ended by itself.
-pub fn read(command: &str, dir: &Path, root: &Path, code: i32, output: &Output) -> Reading {
-    let line = sage_tools::read_script(command, Some(dir), false, &Context::new(&Disk, root));
+pub fn read(command: &str, dir: &RepoPath, root: &Path, code: i32, output: &Output) -> Reading {
+    let (dir, context) = (dir.on_disk(root), Context::new(&Disk, root));
+    let line = sage_tools::read_script(command, Some(&dir), false, &context);
     line.read_all_runs(&output.text(), output.is_cut(), code)
 }
 

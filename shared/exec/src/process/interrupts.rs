@@ -7,48 +7,44 @@ use signal_hook::flag;
 
 use super::system;
 
-static HANDLERS: LazyLock<Handlers> = LazyLock::new(|| {
-    let handlers = Handlers::default();
+/// Whether a signal ends the program, as it would with no handler.
+static RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// The number of the last signal, or 0. Its first use installs the handlers.
+static NOTED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(|| {
+    let noted = Arc::default();
     for signal in system::ending_signals() {
-        let noted = Arc::clone(&handlers.noted);
+        let number = signal.unsigned_abs() as usize;
         // If this fails the signal ends us at once, and the watchdog ends the command.
-        let _ = flag::register_conditional_default(signal, Arc::clone(&handlers.released))
-            .and_then(|_| flag::register_usize(signal, noted, signal.unsigned_abs() as usize));
+        let _ = flag::register_conditional_default(signal, Arc::clone(&RELEASED))
+            .and_then(|_| flag::register_usize(signal, Arc::clone(&noted), number));
     }
-    handlers
+    noted
 });
 
-#[derive(Default)]
-struct Handlers {
-    /// Whether a signal ends the program, as it would with no handler.
-    released: Arc<AtomicBool>,
-    /// The number of the last signal, or 0.
-    noted: Arc<AtomicUsize>,
-}
-
 /// While it lives, Ctrl-C and its like are only noted.
-pub struct Interrupts(&'static Handlers);
+pub struct Interrupts(&'static AtomicUsize);
 
 impl Interrupts {
     pub fn catch() -> Self {
-        HANDLERS.released.store(false, Ordering::SeqCst);
-        Self(&HANDLERS)
+        RELEASED.store(false, Ordering::SeqCst);
+        Self(&NOTED)
     }
 
     pub fn came(&self) -> bool {
-        self.0.noted.load(Ordering::SeqCst) != 0
+        self.0.load(Ordering::SeqCst) != 0
     }
 
     /// The last signal that came since this was last called.
     #[cfg(unix)]
     pub fn take(&self) -> Option<std::ffi::c_int> {
-        let noted = self.0.noted.swap(0, Ordering::SeqCst);
+        let noted = self.0.swap(0, Ordering::SeqCst);
         noted.try_into().ok().filter(|signal| *signal != 0)
     }
 }
 
 impl Drop for Interrupts {
     fn drop(&mut self) {
-        self.0.released.store(true, Ordering::SeqCst);
+        RELEASED.store(true, Ordering::SeqCst);
     }
 }

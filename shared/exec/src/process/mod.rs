@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 pub use interrupts::Interrupts;
 pub use output::Output;
 use output::Reader;
+use system::Tree;
 pub use system::shell;
-use system::{Tree, exit_code};
 
 /// Paces a loop that polls: eagerly at first, so that a quick command is not kept waiting.
 pub struct Pace(Instant);
@@ -30,45 +30,17 @@ impl Pace {
     }
 
     pub fn pause(&self) {
-        thread::sleep(
-            (self.elapsed() / 20).clamp(Duration::from_millis(1), Duration::from_millis(50)),
-        );
+        let (least, most) = (Duration::from_millis(1), Duration::from_millis(50));
+        thread::sleep((self.elapsed() / 20).clamp(least, most));
     }
 }
 
-/// A running command whose two streams are collected as one.
-pub struct Job {
-    tree: Tree,
-    reader: Reader,
-    pub output: Output,
-}
-
-impl Job {
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        let (reader, writer) = io::pipe()?;
-        command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-        let output = Output::default();
-        Ok(Self {
-            tree: Tree::spawn(command)?,
-            reader: output.follow(reader, io::sink())?,
-            output,
-        })
-    }
-
-    /// The exit code, once the command itself has ended. A signal counts as it does in a shell.
-    pub fn exit_code(&mut self) -> Option<i32> {
-        self.tree.status().map(exit_code)
-    }
-
-    /// Ends whatever is left of it, and gives its output.
-    pub fn end(self) -> Output {
-        drop(self.tree);
-        self.reader.finish();
-        self.output
-    }
+/// Starts a command with no input, and with both its streams going to `output`.
+pub fn start(mut command: Command, output: &Output) -> io::Result<(Tree, Reader)> {
+    let (writer, reader) = output.pipe(io::sink())?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?);
+    command.stderr(writer);
+    Ok((Tree::spawn(command)?, reader))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,12 +59,11 @@ pub fn capture(
     stdin: Option<Vec<u8>>,
     timeout: Duration,
 ) -> io::Result<Captured> {
-    let (stdout_reader, stdout_writer) = io::pipe()?;
-    let (stderr_reader, stderr_writer) = io::pipe()?;
-    command
-        .stdin(Stdio::null())
-        .stdout(stdout_writer)
-        .stderr(stderr_writer);
+    let (stdout, stderr) = (Output::default(), Output::default());
+    let (to_stdout, stdout_reader) = stdout.pipe(io::sink())?;
+    let (to_stderr, stderr_reader) = stderr.pipe(io::sink())?;
+    command.stdin(Stdio::null());
+    command.stdout(to_stdout).stderr(to_stderr);
     if let Some(bytes) = stdin {
         let (reader, mut writer) = io::pipe()?;
         command.stdin(reader);
@@ -100,12 +71,6 @@ pub fn capture(
         thread::Builder::new().spawn(move || drop(writer.write_all(&bytes)))?;
     }
     let mut tree = Tree::spawn(command)?;
-    let (stdout, stderr) = (Output::default(), Output::default());
-    let readers = [
-        stdout.follow(stdout_reader, io::sink())?,
-        stderr.follow(stderr_reader, io::sink())?,
-    ];
-
     let pace = Pace::start();
     let status = loop {
         match tree.status() {
@@ -114,7 +79,7 @@ pub fn capture(
         }
     };
     drop(tree);
-    drop(readers.map(Reader::finish));
+    drop([stdout_reader, stderr_reader].map(Reader::finish));
     Ok(Captured {
         status: status.and_then(|status| status.code()),
         timed_out: status.is_none(),

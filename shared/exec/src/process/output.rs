@@ -1,7 +1,7 @@
 //! Reads a command's pipes as fast as they fill, and keeps the end of what came through.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -23,13 +23,10 @@ const POLL: Duration = Duration::from_millis(20);
 pub struct Output(Arc<Mutex<VecDeque<u8>>>);
 
 impl Output {
-    /// Reads `pipe` into this on a thread of its own, and passes each piece on to `copy`. Reading
+    /// A pipe that a thread of its own reads into this, passing each piece on to `copy`. Reading
     /// goes on after `copy` has closed, so `| head` does not end the command.
-    pub fn follow(
-        &self,
-        mut pipe: PipeReader,
-        mut copy: impl Write + Send + 'static,
-    ) -> io::Result<Reader> {
+    pub fn pipe(&self, mut copy: impl Write + Send + 'static) -> io::Result<(PipeWriter, Reader)> {
+        let (mut pipe, writer) = io::pipe()?;
         let (output, stop) = (self.clone(), Arc::<AtomicBool>::default());
         let is_stopped = Arc::clone(&stop);
         let thread = thread::Builder::new().spawn(move || {
@@ -52,7 +49,7 @@ impl Output {
             }
             Some(pipe)
         })?;
-        Ok(Reader { thread, stop })
+        Ok((writer, Reader { thread, stop }))
     }
 
     /// Whether its start was dropped.

@@ -1,6 +1,6 @@
 //! Process trees on Windows, where a job object holds them.
 
-use std::ffi::{OsString, c_int};
+use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::windows::io::{AsHandle, AsRawHandle, HandleOrNull, OwnedHandle};
@@ -19,11 +19,6 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 
 use super::Interrupts;
-
-/// The system adds only `.exe` to a name, and `npm` is `npm.cmd`.
-pub fn find_program(name: &OsString) -> OsString {
-    which::which(name).map_or_else(|_| name.clone(), Into::into)
-}
 
 /// `line` as a command of the system's shell.
 pub fn shell(line: &str) -> Command {

@@ -3,7 +3,7 @@
 mod signals;
 mod tree;
 
-use std::ffi::{OsString, c_int};
+use std::ffi::c_int;
 use std::fs::File;
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, AsRawFd};
@@ -14,11 +14,6 @@ use std::time::Duration;
 
 pub use signals::{die_by, ending_signals, wait_passing_signals};
 pub use tree::Tree;
-
-/// The system searches PATH by itself.
-pub fn find_program(name: &OsString) -> OsString {
-    name.clone()
-}
 
 /// `line` as a command of the system's shell.
 pub fn shell(line: &str) -> Command {

@@ -130,11 +130,8 @@ pub struct Process {
 /// The living processes that `is_root` picks, and all that descend from them.
 pub fn with_descendants(is_root: impl Fn(&Process) -> bool) -> BTreeSet<pid_t> {
     let all = living_processes();
-    let mut found: BTreeSet<_> = all
-        .iter()
-        .filter(|it| is_root(it))
-        .map(|it| it.id)
-        .collect();
+    let roots = all.iter().filter(|it| is_root(it));
+    let mut found: BTreeSet<_> = roots.map(|it| it.id).collect();
     while let Some(child) = all
         .iter()
         .find(|it| found.contains(&it.parent) && !found.contains(&it.id))
