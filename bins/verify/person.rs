@@ -95,13 +95,14 @@ pub fn trust(args: &Trust) -> ExitCode {
     finish(|| {
         let workspace = Workspace::at(&env::current_dir()?, None);
         workspace.expect_repo()?;
+        let loader = sage_config::Loader::for_user();
         if args.revoke {
-            return Ok(match sage_config::revoke(workspace.main_root())? {
+            return Ok(match loader.revoke(workspace.main_root())? {
                 true => "This repo's settings are no longer trusted.".to_owned(),
                 false => "This repo's settings were not trusted.".to_owned(),
             });
         }
-        let trusted = sage_config::trust(&workspace.root, workspace.main_root())?;
+        let trusted = loader.trust(&workspace.root, workspace.main_root())?;
         Ok(match trusted.is_empty() {
             true => "Nothing in this repo's config needs trust.".to_owned(),
             false => format!("Trusted until they change:\n  {}", trusted.join("\n  ")),

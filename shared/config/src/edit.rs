@@ -3,10 +3,10 @@
 use crate::error::ProblemList;
 use crate::keys::HARD_ENFORCEMENT;
 use crate::yaml::{Pair, Value};
-use crate::{Error, PATH, Problem, Result, keys, read, salvage, yaml};
+use crate::{PATH, Problem, keys, read, salvage, yaml};
 
 /// `text` with the line `hard_enforcement: true`. Fails if that line would break a valid file.
-pub fn switched_on(text: &str) -> Result<String> {
+pub fn switched_on(text: &str) -> Result<String, Problem> {
     let pairs = pairs_of(text);
     let edited = if pairs.iter().any(is_switch) {
         with_values(text, pairs.iter().filter(|pair| is_switch(pair)), true)
@@ -20,25 +20,21 @@ pub fn switched_on(text: &str) -> Result<String> {
     if says_true(&edited) && others(text).is_none_or(|before| others(&edited) == Some(before)) {
         return Ok(edited);
     }
-    Err(Error::Invalid(Problem {
+    Err(Problem {
         file: PATH.into(),
         line: None,
         cause: "its layout leaves no safe place for a new line".to_owned(),
         fix: format!("add `{HARD_ENFORCEMENT}: true` at the top level yourself"),
-    }))
+    })
 }
 
 /// `text` with `hard_enforcement: false`. A file that does not set the switch is left as it is.
 pub fn switched_off(text: &str) -> String {
     let pairs = pairs_of(text);
     let strays = read::stray_switches(&pairs).into_iter();
-    let strays =
-        strays.filter_map(|stray| (stray.switch == HARD_ENFORCEMENT).then_some(stray.pair));
-    with_values(
-        text,
-        pairs.iter().filter(|pair| is_switch(pair)).chain(strays),
-        false,
-    )
+    let strays = strays.filter_map(|(pair, meant, _)| (meant == HARD_ENFORCEMENT).then_some(pair));
+    let proper = pairs.iter().filter(|pair| is_switch(pair));
+    with_values(text, proper.chain(strays), false)
 }
 
 fn pairs_of(text: &str) -> Vec<Pair> {
@@ -74,10 +70,8 @@ fn set_value(line: &mut String, pair: &Pair, on: bool) {
         && !content.contains(['{', '}'])
     {
         let start = line.len() - content.len();
-        let length = content
-            .split(['#', ','])
-            .next()
-            .map_or(0, |setting| setting.trim_end().len());
+        let setting = content.split(['#', ',']).next().unwrap_or_default();
+        let length = setting.trim_end().len();
         line.replace_range(start..start + length, &format!("{HARD_ENFORCEMENT}: {on}"));
     } else if let Value::Text(value) = &pair.node.value {
         let key = line.to_ascii_lowercase().find(&pair.key);
@@ -97,7 +91,7 @@ fn margin(text: &str) -> &str {
 }
 
 fn with_line_added(text: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = sage_text::newline(text);
     let ended = text.is_empty() || text.ends_with(['\n', '\r']);
     let (gap, margin) = (if ended { "" } else { newline }, margin(text));
     format!("{text}{gap}{margin}{HARD_ENFORCEMENT}: true{newline}")

@@ -1,20 +1,31 @@
 //! Applies one file's text to the settings. Keys that are not ours are Sage's, and are passed over.
 
-use std::borrow::Cow;
+use std::path::Path;
 
 use crate::error::{ProblemList, quoted};
 use crate::keys::{self, HARD_ENFORCEMENT, KEYS, Setting, VERIFY, VERIFY_GATE};
 use crate::yaml::{self, Pair, SyntaxError, Value};
-use crate::{Config, salvage};
+use crate::{Config, Problem, salvage};
 
-pub fn apply(text: &str, config: &mut Config, problems: &mut ProblemList) {
+pub fn apply(file: &Path, text: &str, config: &mut Config, problems: &mut Vec<Problem>) {
+    let earlier = problems.len();
+    let problems = &mut ProblemList { file, problems };
     let pairs = top_level(text, problems);
     let last = |key| pairs.iter().rfind(|pair| pair.key == key);
     for pair in &pairs {
         check_top_level(pair, problems);
     }
-    for stray in stray_switches(&pairs) {
-        stray.apply(config, problems);
+    for (pair, switch, under) in stray_switches(&pairs) {
+        if let Some(under) = under {
+            let cause = format!("{} is under {}", quoted(&pair.key), quoted(under));
+            let fix = format!("write `{switch}` at the top level, with no indent");
+            problems.add(pair.line, cause, fix);
+        } else {
+            problems.add(pair.line, unknown(&pair.key), did_you_mean(switch));
+        }
+        // A slip may switch enforcement on, as was plainly meant, but nothing off.
+        let says_off = keys::word(&pair.node).as_deref() == Some("false");
+        config.hard_enforcement |= switch == HARD_ENFORCEMENT && !says_off;
     }
     if let Some(pair) = last(HARD_ENFORCEMENT) {
         // So a value that cannot be read counts as on.
@@ -27,10 +38,13 @@ pub fn apply(text: &str, config: &mut Config, problems: &mut ProblemList) {
     if let Some(pair) = last(VERIFY) {
         apply_block(pair, config, problems);
     }
+    problems.problems[earlier..].sort_by_key(|problem| problem.line);
 }
 
 pub fn top_level(text: &str, problems: &mut ProblemList) -> Vec<Pair> {
-    let text = plain(text);
+    // Joining files leaves byte order marks inside.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace('\u{feff}', "");
     parse(&text).unwrap_or_else(|error| {
         let mut line = error.line.clamp(1, text.lines().count().max(1));
         let mut from_there = text.lines().skip(line - 1);
@@ -64,16 +78,6 @@ fn parse(text: &str) -> Result<Vec<Pair>, SyntaxError> {
     swallowed.map_or(Ok(pairs), |index| Err(SyntaxError::no_pair(index + 1)))
 }
 
-/// `text` with newlines for line endings, and no byte order marks: joining files leaves some inside.
-fn plain(text: &str) -> Cow<'_, str> {
-    if text.contains(['\r', '\u{feff}']) {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        text.replace('\u{feff}', "").into()
-    } else {
-        text.into()
-    }
-}
-
 /// Reports a `verify:` block that is misspelt, or one of its keys outside it.
 fn check_top_level(pair: &Pair, problems: &mut ProblemList) {
     let (key, line) = (pair.key.as_str(), pair.line);
@@ -90,51 +94,20 @@ fn check_top_level(pair: &Pair, problems: &mut ProblemList) {
     }
 }
 
-/// One of the two switches, misspelt or not at the top level.
-pub struct Stray<'a> {
-    pub switch: &'static str,
-    pub pair: &'a Pair,
-    under: Option<&'a str>,
-}
-
-pub fn stray_switches(top_level: &[Pair]) -> Vec<Stray<'_>> {
+/// Each pair that is one of the two switches, but misspelt or not at the top level. With it come
+/// the switch that was meant, and the key that it is under.
+pub fn stray_switches(top_level: &[Pair]) -> Vec<(&Pair, &'static str, Option<&str>)> {
     let mut strays = Vec::new();
     let mut maps = vec![(None, top_level)];
     while let Some((under, pairs)) = maps.pop() {
         for pair in pairs {
             let is_astray = |switch: &&str| under.is_some() || *switch != pair.key;
-            if let Some(switch) = keys::switch_like(&pair.key).filter(is_astray) {
-                strays.push(Stray {
-                    switch,
-                    pair,
-                    under,
-                });
-            }
-            maps.push((Some(&pair.key), pair.node.pairs()));
+            let switch = keys::switch_like(&pair.key).filter(is_astray);
+            strays.extend(switch.map(|switch| (pair, switch, under)));
+            maps.push((Some(pair.key.as_str()), pair.node.pairs()));
         }
     }
     strays
-}
-
-impl Stray<'_> {
-    /// A slip may switch enforcement on, as was plainly meant, but nothing off.
-    fn apply(&self, config: &mut Config, problems: &mut ProblemList) {
-        let Self {
-            switch,
-            pair,
-            under,
-        } = *self;
-        if let Some(under) = under {
-            let cause = format!("{} is under {}", quoted(&pair.key), quoted(under));
-            let fix = format!("write `{switch}` at the top level, with no indent");
-            problems.add(pair.line, cause, fix);
-        } else {
-            problems.add(pair.line, unknown(&pair.key), did_you_mean(switch));
-        }
-        if switch == HARD_ENFORCEMENT && keys::word(&pair.node).as_deref() != Some("false") {
-            config.hard_enforcement = true;
-        }
-    }
 }
 
 fn apply_block(block: &Pair, config: &mut Config, problems: &mut ProblemList) {

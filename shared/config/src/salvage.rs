@@ -54,12 +54,12 @@ fn blocks<'a>(
     may_start: fn(&str) -> bool,
 ) -> impl Iterator<Item = (usize, &'a [&'a str])> {
     let mut starts = Vec::new();
-    let mut level = usize::MAX;
+    let mut level = None;
     for (index, line) in lines.iter().enumerate() {
         let content = line.trim_start();
         let counts = !content.is_empty() && !content.starts_with('#') && may_start(content);
-        if counts && indent(line) <= level {
-            level = indent(line);
+        if counts && level.is_none_or(|level| indent(line) <= level) {
+            level = Some(indent(line));
             starts.push(index);
         }
     }

@@ -1,5 +1,7 @@
 //! The settings, and their defaults.
 
+use sage_policy::Strictness;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
     /// The master switch.
@@ -103,15 +105,6 @@ pub enum CannotRun {
     #[default]
     Block,
     Allow,
-}
-
-/// What a rule does when it objects.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Strictness {
-    Block,
-    #[default]
-    Tell,
-    Off,
 }
 
 /// Whether the end of a turn is checked.

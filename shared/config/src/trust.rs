@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::load::FILE_BYTES;
-use crate::{Config, Error, MANIFESTS, Recover, Result};
+use crate::{Config, Error, MANIFESTS, PATH, Recover, Result, read};
 
 const VERSION: u64 = 2;
 
 /// What a repo has hooks run.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct HookCommands {
     pre_verify: Vec<String>,
     recover_by_running: bool,
@@ -26,23 +26,24 @@ pub struct HookCommands {
 }
 
 impl HookCommands {
-    /// `repo` has the repo's settings alone. `runs_tests` may also come from the user's.
-    pub fn of(repo: &Config, work_tree: &Path, runs_tests: bool) -> Self {
-        let tests = || [repo.test_commands.clone(), manifest_tests(work_tree)].concat();
+    /// Those of the repo's `text` alone, whatever the user's defaults are by now. `recover` is
+    /// the one in force, which may be the user's.
+    pub fn of(text: &str, work_tree: &Path, recover: Recover) -> Self {
+        let mut repo = Config::default();
+        read::apply(PATH.as_ref(), text, &mut repo, &mut Vec::new());
+        let tests = || [repo.test_commands, manifest_tests(work_tree)].concat();
         Self {
-            pre_verify: repo.pre_verify.clone(),
+            pre_verify: repo.pre_verify,
             recover_by_running: repo.recover == Recover::Run,
-            tests: Some(runs_tests.then(tests).unwrap_or_default()),
+            tests: Some((recover == Recover::Run).then(tests).unwrap_or_default()),
         }
     }
 
     /// Whether these run anything that the user's `own` settings would not.
     pub fn exceed(&self, own: &Config) -> bool {
+        let mut checks = self.pre_verify.iter();
         (self.recover_by_running && own.recover != Recover::Run)
-            || self
-                .pre_verify
-                .iter()
-                .any(|it| !own.pre_verify.contains(it))
+            || checks.any(|it| !own.pre_verify.contains(it))
             || self.has_tests_beyond(own)
     }
 
@@ -101,7 +102,7 @@ fn manifest_tests(work_tree: &Path) -> Vec<String> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct TrustFile {
     version: u64,
     repo: String,
     /// What was last trusted in each work tree. Any of it holds in all of them.
@@ -153,7 +154,7 @@ impl Store {
         if work_trees.is_empty() {
             return self.revoke().map(drop);
         }
-        let record = Record {
+        let record = TrustFile {
             version: VERSION,
             repo: self.repo.clone(),
             work_trees,
@@ -180,7 +181,7 @@ impl Store {
         if serde_json::from_slice(&bytes).is_ok_and(|file: Versioned| file.version > VERSION) {
             return Err(Error::Newer(self.file.clone()));
         }
-        let record = serde_json::from_slice::<Record>(&bytes).ok();
+        let record = serde_json::from_slice::<TrustFile>(&bytes).ok();
         let record = record.filter(|record| record.repo == self.repo);
         Ok(record.map(|record| record.work_trees).unwrap_or_default())
     }

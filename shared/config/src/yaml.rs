@@ -1,4 +1,7 @@
 //! YAML as a tree that keeps line numbers and duplicate keys. Nothing else knows the parser.
+//!
+//! A serde derive would not do. It gives up at the first bad value, knows keys in one letter case,
+//! and sees neither a switch under another tool's key nor how `on` or `007` was written.
 
 use std::collections::BTreeMap;
 
@@ -79,9 +82,7 @@ pub fn parse(text: &str, lines_before: usize) -> Result<Vec<Pair>, SyntaxError> 
         match document.value {
             Value::Map(more) => pairs.extend(more),
             Value::Null => {}
-            _ => {
-                return Err(SyntaxError::no_pair(document.line));
-            }
+            _ => return Err(SyntaxError::no_pair(document.line)),
         }
     }
     Ok(pairs)
@@ -91,23 +92,23 @@ pub fn documents(text: &str, lines_before: usize) -> Result<Vec<Node>, SyntaxErr
     let mut options = Options::default();
     options.flow_nesting_limit = NESTING;
     options.block_nesting_limit = NESTING;
-    let mut builder = Builder {
+    let mut reader = TreeReader {
         parser: Parser::new_from_str_with_options(text, options),
         lines_before,
         anchors: BTreeMap::new(),
         copied: 0,
     };
-    builder.nodes()
+    reader.nodes()
 }
 
-struct Builder<'a> {
+struct TreeReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     lines_before: usize,
     anchors: BTreeMap<usize, Node>,
     copied: usize,
 }
 
-impl Builder<'_> {
+impl TreeReader<'_> {
     /// The nodes up to the end of the list, map or file that is being read.
     fn nodes(&mut self) -> Result<Vec<Node>, SyntaxError> {
         let mut nodes = Vec::new();

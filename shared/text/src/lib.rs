@@ -18,15 +18,10 @@ pub struct DecodeError {
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and line endings stay.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let error = |bad: char, cause: String, lossy: String| DecodeError {
-        line: text
-            .chars()
-            .take_while(|&c| c != bad)
-            .filter(|&c| c == '\n')
-            .count()
-            + 1,
-        cause,
-        lossy,
+    let error = |bad: char, cause: String, lossy: String| {
+        let before = text.split(bad).next().unwrap_or_default();
+        let line = before.split('\n').count();
+        DecodeError { line, cause, lossy }
     };
     let invalid = char::REPLACEMENT_CHARACTER;
     if text.contains('\0') {
@@ -50,6 +45,11 @@ pub fn decode_lossy(bytes: &[u8]) -> String {
 pub fn split_mark(text: &str) -> (&str, &str) {
     let mark = encoding_rs::Encoding::for_bom(text.as_bytes());
     text.split_at(mark.map_or(0, |(_, length)| length))
+}
+
+/// The line ending for a line that is added to `text`.
+pub fn newline(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 /// The bytes of a regular file of at most `limit` bytes.

@@ -18,9 +18,7 @@ pub fn add(text: &str) -> Result<String, String> {
     if load(text).config.hard_enforcement {
         return Ok(text.to_owned());
     }
-    Ok(RULES
-        .iter()
-        .fold(switched_on(text)?, |text, rule| with_rule(text, rule)))
+    Ok(RULES.into_iter().fold(switched_on(text)?, with_rule))
 }
 
 fn load(text: &str) -> Loaded {
@@ -29,7 +27,7 @@ fn load(text: &str) -> Loaded {
 
 /// `text` with `rule: block`, unless it sets that rule or its layout has no place for the line.
 fn with_rule(text: String, rule: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = sage_text::newline(&text);
     let block = lines(&text).rfind(|(_, line)| line.starts_with("verify:"));
     let (before, after) = text.split_at(block.map_or(text.len(), |(at, line)| at + line.len()));
     let indent = first_indent(after).unwrap_or("  ");
@@ -65,22 +63,15 @@ fn without_rules(text: &str) -> String {
 }
 
 fn switched_on(text: &str) -> Result<String, String> {
-    let on = sage_config::switched_on(text).map_err(|error| match error {
-        sage_config::Error::Invalid(problem) => format!("{}; {}", problem.cause, problem.fix),
-        other => other.to_string(),
-    })?;
+    let on = sage_config::switched_on(text).map_err(|it| format!("{}; {}", it.cause, it.fix))?;
     let is_marked = [ADDED, TURNED_ON].iter().any(|mark| on.contains(mark));
-    let Some(line) = lines(&on)
-        .rfind(|(_, line)| is_switch(line))
-        .filter(|_| !is_marked)
-    else {
+    let switch = |text| lines(text).rfind(|(_, line)| is_switch(line));
+    let Some((at, _)) = switch(&on).filter(|_| !is_marked) else {
         return Ok(on);
     };
-    let was_there = lines(text).any(|(_, line)| is_switch(line));
-    let mark = if was_there { TURNED_ON } else { ADDED };
-    let newline = if on.contains("\r\n") { "\r\n" } else { "\n" };
-    let (before, after) = on.split_at(line.0);
-    Ok(format!("{before}{mark}{newline}{after}"))
+    let mark = switch(text).map_or(ADDED, |_| TURNED_ON);
+    let (before, after) = on.split_at(at);
+    Ok(format!("{before}{mark}{}{after}", sage_text::newline(&on)))
 }
 
 pub fn remove(text: &str) -> String {
