@@ -1,6 +1,6 @@
 //! Reading and replacing other tools' files.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -35,6 +35,7 @@ pub fn resolved(path: &Path) -> PathBuf {
 
 /// Replaces a file in one step. It keeps its owner and permissions, and a link to it stays a link.
 /// A new file gets `mode`, less the umask.
+#[cfg_attr(not(unix), allow(unused_variables))]
 pub fn replace(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     let path = resolved(path);
     let dir = path.parent().unwrap_or(Path::new("."));
@@ -42,14 +43,12 @@ pub fn replace(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     let new_dirs: Vec<_> = dir.ancestors().take_while(|it| !it.exists()).collect();
     fs::create_dir_all(dir)?;
     let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = permissions(mode) {
-        builder.permissions(permissions);
-    }
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     let mut file = builder.prefix(".sage-verify-").tempfile_in(dir)?;
-    for made in new_dirs.into_iter().chain([file.path()]) {
-        owned_like
-            .iter()
-            .for_each(|like| sage_state::give_to_owner_of(made, like));
+    if let Some(like) = &owned_like {
+        let made = new_dirs.into_iter().chain([file.path()]);
+        made.for_each(|made| sage_state::give_to_owner_of(made, like));
     }
     if let Ok(old) = fs::metadata(&path) {
         file.as_file().set_permissions(old.permissions())?;
@@ -73,14 +72,4 @@ pub fn delete(path: &Path, kept: &[PathBuf]) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-#[cfg(unix)]
-fn permissions(mode: u32) -> Option<Permissions> {
-    Some(std::os::unix::fs::PermissionsExt::from_mode(mode))
-}
-
-#[cfg(not(unix))]
-fn permissions(_: u32) -> Option<Permissions> {
-    None
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use sage_git::Repo;
-use sage_git::hook_script::is_executable;
+use sage_git::hook_script::{is_executable, our_lines};
 
 use crate::Error;
 use crate::edit::script::{self, Block, Hook, PRE_COMMIT, PRE_PUSH};
 use crate::edit::{Edit, yaml};
 use crate::files::{resolved, text_or_empty};
-use crate::place::InstallPlace;
+use crate::place::{InstallPlace, is_in_repo};
 use crate::plan::{InstallPlan, Target};
 
 /// The pre-commit framework and prek give a foreign hook this extension, and run it from there.
@@ -29,11 +29,11 @@ const LEFTHOOK_CONFIGS: [&str; 7] = [
 ];
 const LEFTHOOK_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-commit", "commands"],
-    value: yaml::Value::Map(&[("run", PRE_COMMIT.check)]),
+    shape: yaml::Shape::Map(&[("run", PRE_COMMIT.check)]),
 };
 const LEFTHOOK_PUSH_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-push", "commands"],
-    value: yaml::Value::Map(&[("run", PRE_PUSH.check), ("use_stdin", "true")]),
+    shape: yaml::Shape::Map(&[("run", PRE_PUSH.check), ("use_stdin", "true")]),
 };
 
 /// Signs that a hook acts on the name it is called by, and so would break under another.
@@ -68,37 +68,19 @@ pub struct GitHook<'a> {
     manager: Manager,
 }
 
-/// Whether a commit in the repo at `dir` reaches our check.
-pub fn git_hook_in_force(dir: &Path) -> bool {
-    GitHook::find(&InstallPlace::of(dir)).is_ok_and(|hook| hook.in_force().is_some())
-}
-
 impl<'a> GitHook<'a> {
-    pub fn find(place: &'a InstallPlace) -> Result<Self, Error> {
-        Self::of(PRE_COMMIT, place)
-    }
-
-    pub fn for_pushes(place: &'a InstallPlace) -> Result<Self, Error> {
-        Self::of(PRE_PUSH, place)
-    }
-
-    fn of(hook: &'static Hook, place: &'a InstallPlace) -> Result<Self, Error> {
+    pub fn find(hook: &'static Hook, place: &'a InstallPlace) -> Result<Self, Error> {
         let location = place.repo()?;
         let hooks = Repo::open(location, None)
             .and_then(|repo| repo.hooks_dir())
             .map_err(|error| Error::new(error.to_string()))?;
         let dir = resolved(&hooks.path);
-        let homes = [
-            &location.work_tree,
-            &location.main_work_tree,
-            &location.common_dir,
-        ];
-        let shared = hooks.global || !homes.iter().any(|home| dir.starts_with(resolved(home)));
+        let shared = hooks.global || !is_in_repo(location, &dir);
         let text = text_or_empty(&dir.join(hook.name));
         // Lefthook writes a hook for each part of its config, as soon as any of them runs.
         let is_lefthooks = |name: &str| text_or_empty(&dir.join(name)).contains("call_lefthook");
-        let manager = if dir.ends_with(".husky/_") || dir.ends_with("_") && dir.join("h").is_file()
-        {
+        let is_huskys = dir.ends_with(".husky/_") || dir.ends_with("_") && dir.join("h").is_file();
+        let manager = if is_huskys {
             Manager::Husky
         } else if is_lefthooks(hook.name) || text.is_empty() && is_lefthooks(PRE_COMMIT.name) {
             Manager::Lefthook
@@ -121,15 +103,9 @@ impl<'a> GitHook<'a> {
     /// The file from which git reaches our check today, if one does.
     pub fn in_force(&self) -> Option<PathBuf> {
         let (command, _) = self.hook.check.split_once(" ||")?;
-        let runs_us = |path: &PathBuf| {
-            let text = text_or_empty(path);
-            let mut lines = text
-                .lines()
-                .filter(|line| !line.trim_start().starts_with('#'));
-            lines.any(|line| {
-                line.contains(command)
-                    || self.hook == PRE_COMMIT && line.trim_end().ends_with("id: sage-verify")
-            })
+        let runs_us = |line: &str| {
+            let has_id = self.hook == PRE_COMMIT && line.ends_with("id: sage-verify");
+            !line.starts_with('#') && (line.contains(command) || has_id)
         };
         let hook = self.path();
         if !is_executable(&hook) {
@@ -140,12 +116,14 @@ impl<'a> GitHook<'a> {
             Manager::Husky => vec![self.husky_script()],
             Manager::Lefthook => self.lefthook_configs().collect(),
             Manager::Framework => vec![
-                self.path().with_extension(LEGACY),
+                hook.with_extension(LEGACY),
                 self.root.join(FRAMEWORK_CONFIG),
             ],
         };
         candidates.push(hook);
-        candidates.into_iter().find(runs_us)
+        candidates
+            .into_iter()
+            .find(|it| text_or_empty(it).lines().map(str::trim).any(runs_us))
     }
 
     /// Files with a part that `install` wrote, whether or not git still gets to it.
@@ -157,45 +135,30 @@ impl<'a> GitHook<'a> {
         }
         scripts.sort();
         scripts.dedup();
-        let scripts = scripts
-            .into_iter()
-            .map(|path| self.script(path, Block::Alone));
-        let configs = self
-            .lefthook_configs()
-            .map(|path| self.lefthook_command(path));
-        scripts
-            .chain(configs)
-            .filter(|target| plan.has(target))
-            .collect()
+        let scripts = scripts.into_iter().map(|it| self.script(it, Block::Alone));
+        let configs = self.lefthook_configs().map(|it| self.lefthook_command(it));
+        scripts.chain(configs).filter(|it| plan.has(it)).collect()
     }
 
     pub fn install(&self, plan: &mut InstallPlan) -> Result<(), Error> {
-        plan.note_git_hook(true);
         if self.in_force().is_some() {
             return Ok(());
         }
         let Hook { name, check, .. } = self.hook;
         if self.shared {
-            return Err(Error::new(format!(
-                "core.hooksPath is {}, which other repositories may use too",
-                self.place.show(&self.dir)
-            ))
-            .hint(format!(
-                "leave out --git-hook, or add this line to the {name} hook there: {check}"
-            )));
+            let dir = self.place.show(&self.dir);
+            let text = format!("core.hooksPath is {dir}, which other repositories may use too");
+            let hint =
+                format!("leave out --git-hook, or add this line to the {name} hook there: {check}");
+            return Err(Error::new(text).hint(hint));
         }
         match self.manager {
             Manager::Nobody => self.chain(plan, self.path()),
             Manager::Framework => self.chain(plan, self.path().with_extension(LEGACY)),
-            Manager::Husky => {
-                let path = self.husky_script();
-                let block = if path.exists() {
-                    Block::HuskyPrelude
-                } else {
-                    Block::Alone
-                };
-                plan.add(&self.script(path, block))
-            }
+            Manager::Husky => match self.husky_script() {
+                path if path.exists() => plan.add(&self.script(path, Block::HuskyPrelude)),
+                path => plan.add(&self.script(path, Block::Alone)),
+            },
             Manager::Lefthook => {
                 let mut configs = self.lefthook_configs();
                 let fallback = self.root.join("lefthook-local.yml");
@@ -208,7 +171,6 @@ impl<'a> GitHook<'a> {
     }
 
     pub fn uninstall(&self, plan: &mut InstallPlan) -> Result<(), Error> {
-        plan.note_git_hook(false);
         let set_aside = self.hook.set_aside;
         for target in self.installed(plan) {
             let was_chained = text_or_empty(&target.path).contains(set_aside);
@@ -216,11 +178,12 @@ impl<'a> GitHook<'a> {
             let earlier = target.path.with_file_name(set_aside);
             if was_chained && earlier.symlink_metadata().is_ok() {
                 if plan.read(&target.path)?.is_some() {
-                    return Err(Error::new(format!(
-                        "{} has lines of yours, so {set_aside} cannot have its place back",
-                        self.place.show(&target.path)
-                    ))
-                    .hint(format!("move those lines to {set_aside}, then try again")));
+                    let shown = self.place.show(&target.path);
+                    let text = format!(
+                        "{shown} has lines of yours, so {set_aside} cannot have its place back"
+                    );
+                    let hint = format!("move those lines to {set_aside}, then try again");
+                    return Err(Error::new(text).hint(hint));
                 }
                 plan.rename(&earlier, &target.path, "your earlier hook");
             }
@@ -230,19 +193,15 @@ impl<'a> GitHook<'a> {
 
     /// Puts our check at `path`, after the hook that is there.
     fn chain(&self, plan: &mut InstallPlan, path: PathBuf) -> Result<(), Error> {
-        let Hook {
-            check, set_aside, ..
-        } = self.hook;
+        let (check, set_aside) = (self.hook.check, self.hook.set_aside);
         let Ok(found) = path.symlink_metadata() else {
             return plan.add(&self.script(path, Block::Alone));
         };
         let text = text_or_empty(&path);
         let shown = self.place.show(&path);
-        if script::has_block(&text) {
-            return Err(
-                Error::new(format!("{shown} has our lines, but git does not run them"))
-                    .hint(format!("chmod +x {shown}")),
-            );
+        if our_lines(&text).is_some() {
+            let error = Error::new(format!("{shown} has our lines, but git does not run them"));
+            return Err(error.hint(format!("chmod +x {shown}")));
         }
         // A link may lead to a file that serves other hooks or other repos.
         if found.is_file() && is_executable(&path) && script::is_shell(&text) {
@@ -250,18 +209,15 @@ impl<'a> GitHook<'a> {
         }
         let earlier = path.with_file_name(set_aside);
         let obstacle = if earlier.symlink_metadata().is_ok() {
-            Some(format!("{set_aside} is already there"))
+            &format!("{set_aside} is already there")
         } else if is_executable(&path) && READS_ITS_NAME.iter().any(|sign| text.contains(sign)) {
-            Some("it acts on the name that it is called by".to_owned())
+            "it acts on the name that it is called by"
         } else {
-            None
+            plan.rename(&path, &earlier, "it still runs, first");
+            return plan.add(&self.script(path, Block::Chained));
         };
-        if let Some(obstacle) = obstacle {
-            return Err(Error::new(format!("cannot set {shown} aside: {obstacle}"))
-                .hint(format!("have that hook run this line last: {check}")));
-        }
-        plan.rename(&path, &earlier, "it still runs, first");
-        plan.add(&self.script(path, Block::Chained))
+        let error = Error::new(format!("cannot set {shown} aside: {obstacle}"));
+        Err(error.hint(format!("have that hook run this line last: {check}")))
     }
 
     fn path(&self) -> PathBuf {
@@ -269,31 +225,16 @@ impl<'a> GitHook<'a> {
     }
 
     fn script(&self, path: PathBuf, block: Block) -> Target {
-        self.target(path, Edit::Script(self.hook, block))
+        Target::new(path, Edit::Script(self.hook, block), self.hook.purpose)
     }
 
     fn lefthook_command(&self, path: PathBuf) -> Target {
-        let entry = if self.hook == PRE_PUSH {
-            LEFTHOOK_PUSH_COMMAND
-        } else {
-            LEFTHOOK_COMMAND
+        let entry = match self.hook == PRE_PUSH {
+            true => LEFTHOOK_PUSH_COMMAND,
+            false => LEFTHOOK_COMMAND,
         };
-        self.target(path, Edit::Yaml(entry))
-    }
-
-    fn target(&self, path: PathBuf, edit: Edit) -> Target {
         // Lefthook's config has both hooks, under the first one's name.
-        let is_for_pushes = self.hook == PRE_PUSH && matches!(edit, Edit::Script(..));
-        let purpose = if is_for_pushes {
-            "the git hook, for pushes"
-        } else {
-            "the git hook"
-        };
-        Target {
-            path,
-            edit,
-            purpose: purpose.to_owned(),
-        }
+        Target::new(path, Edit::Yaml(entry), PRE_COMMIT.purpose)
     }
 
     fn husky_script(&self) -> PathBuf {

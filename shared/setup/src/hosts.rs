@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use sage_config::dir_from_env;
 use sage_host::Host;
 
 use crate::Error;
 use crate::edit::{Edit, yaml};
-use crate::place::{InstallPlace, dir_from_env};
+use crate::place::InstallPlace;
 use crate::plan::Target;
 
 /// Whose settings get the hooks.
@@ -20,23 +21,9 @@ pub enum InstallScope {
     User,
 }
 
-impl InstallScope {
-    pub(crate) const ALL: [Self; 3] = [Self::Project, Self::Local, Self::User];
-
-    pub(crate) fn flag(self) -> &'static str {
-        match self {
-            Self::Project => "",
-            Self::Local => " --local",
-            Self::User => " --user",
-        }
-    }
-}
-
 pub struct Spec {
     pub host: Host,
     pub title: &'static str,
-    /// The client's own command.
-    pub client: &'static str,
     /// Its folder in a repo. `None` if it reads hooks only from the home directory.
     repo_dir: Option<&'static str>,
     /// Other paths that show that a repo uses this host.
@@ -54,135 +41,90 @@ pub struct Spec {
     pub needs_root: bool,
 }
 
-const PLAIN: Spec = Spec {
-    host: Host::Claude,
-    title: "",
-    client: "",
-    repo_dir: None,
-    signs: &[],
-    home_variable: None,
-    home_dir: "",
-    files: &[],
-    local_file: None,
-    approval: None,
-    needs_root: false,
-};
-
-macro_rules! embed {
-    ($path:literal) => {
-        include_str!(concat!("../../../", $path))
-    };
+/// A host with none of the quirks, which its row then adds.
+const fn plain(host: Host, title: &'static str, home_dir: &'static str) -> Spec {
+    Spec {
+        host,
+        title,
+        repo_dir: None,
+        signs: &[],
+        home_variable: None,
+        home_dir,
+        files: &[],
+        local_file: None,
+        approval: None,
+        needs_root: false,
+    }
 }
 
+const CLAUDE: &str = include_str!("../../../hooks.json");
+const CODEX: &str = include_str!("../../../install/codex/hooks.json");
+const COPILOT: &str = include_str!("../../../install/copilot/sage-verify.json");
+const CURSOR: &str = include_str!("../../../install/cursor/hooks.json");
+const GEMINI: &str = include_str!("../../../install/gemini/settings.json");
+const OPENCODE: &str = include_str!("../../../install/opencode/sage-verify.js");
+const HERMES: &str = include_str!("../../../install/hermes/__init__.py");
+const HERMES_ABOUT: &str = include_str!("../../../install/hermes/plugin.yaml");
 const HERMES_ENABLED: yaml::Insertion = yaml::Insertion {
     parents: &["plugins", "enabled"],
-    value: yaml::Value::Item,
+    shape: yaml::Shape::Item,
 };
 
 pub const HOSTS: [Spec; 7] = [
     Spec {
-        host: Host::Claude,
-        title: "Claude Code",
-        client: "claude",
         repo_dir: Some(".claude"),
         home_variable: Some(("CLAUDE_CONFIG_DIR", "")),
-        home_dir: ".claude",
-        files: &[("settings.json", Edit::Hooks(embed!("hooks.json")))],
+        files: &[("settings.json", Edit::Hooks(CLAUDE))],
         local_file: Some("settings.local.json"),
         needs_root: true,
-        ..PLAIN
+        ..plain(Host::Claude, "Claude Code", ".claude")
     },
     Spec {
-        host: Host::Codex,
-        title: "Codex",
-        client: "codex",
         repo_dir: Some(".codex"),
         home_variable: Some(("CODEX_HOME", "")),
-        home_dir: ".codex",
-        files: &[(
-            "hooks.json",
-            Edit::Hooks(embed!("install/codex/hooks.json")),
-        )],
+        files: &[("hooks.json", Edit::Hooks(CODEX))],
         approval: Some(
             "start `codex` in the repo, trust the folder, then trust each hook in /hooks",
         ),
-        ..PLAIN
+        ..plain(Host::Codex, "Codex", ".codex")
     },
     Spec {
-        host: Host::Gemini,
-        title: "Gemini CLI",
-        client: "gemini",
         repo_dir: Some(".gemini"),
         home_variable: Some(("GEMINI_CLI_HOME", ".gemini")),
-        home_dir: ".gemini",
-        files: &[(
-            "settings.json",
-            Edit::Hooks(embed!("install/gemini/settings.json")),
-        )],
+        files: &[("settings.json", Edit::Hooks(GEMINI))],
         approval: Some("start `gemini` in the repo and trust the folder"),
         needs_root: true,
-        ..PLAIN
+        ..plain(Host::Gemini, "Gemini CLI", ".gemini")
     },
     Spec {
-        host: Host::Hermes,
-        title: "Hermes Agent",
-        client: "hermes",
         home_variable: Some(("HERMES_HOME", "")),
-        home_dir: ".hermes",
         files: &[
-            (
-                "plugins/sage-verify/__init__.py",
-                Edit::Whole(embed!("install/hermes/__init__.py")),
-            ),
-            (
-                "plugins/sage-verify/plugin.yaml",
-                Edit::Whole(embed!("install/hermes/plugin.yaml")),
-            ),
+            ("plugins/sage-verify/__init__.py", Edit::Whole(HERMES)),
+            ("plugins/sage-verify/plugin.yaml", Edit::Whole(HERMES_ABOUT)),
             ("config.yaml", Edit::Yaml(HERMES_ENABLED)),
         ],
-        ..PLAIN
+        ..plain(Host::Hermes, "Hermes Agent", ".hermes")
     },
     Spec {
-        host: Host::Opencode,
-        title: "opencode",
-        client: "opencode",
         repo_dir: Some(".opencode"),
         signs: &["opencode.json", "opencode.jsonc"],
         home_variable: Some(("XDG_CONFIG_HOME", "opencode")),
-        home_dir: ".config/opencode",
-        files: &[(
-            "plugins/sage-verify.js",
-            Edit::Whole(embed!("install/opencode/sage-verify.js")),
-        )],
-        ..PLAIN
+        files: &[("plugins/sage-verify.js", Edit::Whole(OPENCODE))],
+        ..plain(Host::Opencode, "opencode", ".config/opencode")
     },
     Spec {
-        host: Host::Cursor,
-        title: "Cursor",
-        client: "cursor",
         repo_dir: Some(".cursor"),
-        home_dir: ".cursor",
-        files: &[(
-            "hooks.json",
-            Edit::Hooks(embed!("install/cursor/hooks.json")),
-        )],
+        files: &[("hooks.json", Edit::Hooks(CURSOR))],
         approval: Some("open the repo in Cursor and trust the workspace"),
-        ..PLAIN
+        ..plain(Host::Cursor, "Cursor", ".cursor")
     },
     Spec {
-        host: Host::Copilot,
-        title: "Copilot CLI",
-        client: "copilot",
         repo_dir: Some(".github/hooks"),
         signs: &[".github/copilot"],
         home_variable: Some(("COPILOT_HOME", "hooks")),
-        home_dir: ".copilot/hooks",
-        files: &[(
-            "sage-verify.json",
-            Edit::Hooks(embed!("install/copilot/sage-verify.json")),
-        )],
+        files: &[("sage-verify.json", Edit::Hooks(COPILOT))],
         approval: Some("start `copilot` in the repo and trust the folder"),
-        ..PLAIN
+        ..plain(Host::Copilot, "Copilot CLI", ".copilot/hooks")
     },
 ];
 
@@ -193,7 +135,12 @@ impl Spec {
 
     /// The scopes that differ for this host.
     pub fn scopes(&self) -> impl Iterator<Item = InstallScope> {
-        InstallScope::ALL.into_iter().filter(|scope| match scope {
+        let all = [
+            InstallScope::Project,
+            InstallScope::Local,
+            InstallScope::User,
+        ];
+        all.into_iter().filter(|scope| match scope {
             InstallScope::Project => !self.home_only(),
             InstallScope::Local => self.local_file.is_some(),
             InstallScope::User => true,
@@ -204,18 +151,13 @@ impl Spec {
         if let Some(dir) = self.repo_dir.filter(|_| scope != InstallScope::User) {
             let repo = place.repo()?;
             // Claude Code reads a linked worktree's local settings from the main checkout.
-            let in_main = scope == InstallScope::Local && self.local_file.is_some();
-            return Ok(if in_main {
-                &repo.main_work_tree
-            } else {
-                &repo.work_tree
-            }
-            .join(dir));
+            return Ok(match (scope, self.local_file) {
+                (InstallScope::Local, Some(_)) => repo.main_work_tree.join(dir),
+                _ => repo.work_tree.join(dir),
+            });
         }
-        let moved = self
-            .home_variable
-            .and_then(|(variable, below)| Some(dir_from_env(variable)?.join(below)));
-        match moved {
+        let moved = |(variable, below)| Some(dir_from_env(variable)?.join(below));
+        match self.home_variable.and_then(moved) {
             Some(dir) => Ok(dir),
             None => Ok(place.home()?.join(self.home_dir)),
         }
@@ -245,11 +187,12 @@ impl Spec {
 
     /// The command that installs or uninstalls this host's hooks.
     pub fn command(&self, verb: &str, scope: InstallScope) -> String {
-        format!(
-            "sage-verify {verb} --host {}{}",
-            self.host.name(),
-            scope.flag()
-        )
+        let flag = match scope {
+            InstallScope::Project => "",
+            InstallScope::Local => " --local",
+            InstallScope::User => " --user",
+        };
+        format!("sage-verify {verb} --host {}{flag}", self.host.name())
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sage_host::Host;
 
 use crate::edit::Edit;
+use crate::edit::script::{PRE_COMMIT, PRE_PUSH};
 use crate::git_hook::GitHook;
 use crate::hosts::{HOSTS, InstallScope, Spec};
 use crate::place::{InstallPlace, Standing};
@@ -35,26 +36,23 @@ impl Request {
             InstallScope::User => user_config()?,
             _ => place.root()?.join(sage_config::PATH),
         };
-        Ok(Target {
-            path,
-            edit: Edit::Switch,
-            purpose: "the enforcement switch".to_owned(),
-        })
+        Ok(Target::new(path, Edit::Switch, "the enforcement switch"))
     }
 
-    fn plan<'a>(&self, place: &'a InstallPlace) -> Result<InstallPlan<'a>, Error> {
-        let dir = match self.scope {
+    fn undo_dir(&self, place: &InstallPlace) -> Result<PathBuf, Error> {
+        Ok(match self.scope {
             InstallScope::User => user_config()?.with_file_name(""),
             _ => place.repo()?.git_dir.clone(),
-        };
-        Ok(InstallPlan::new(place, Undo::load(&dir)))
+        })
     }
 
     fn finish(&self, plan: &InstallPlan, if_empty: &str) -> Result<Report, Error> {
         plan.check_links()?;
-        plan.check_sparse()?;
+        // A new file must not take the place of a tracked one that is only absent from this checkout.
+        plan.place
+            .check_not_left_out(&Vec::from_iter(plan.paths()))?;
         if !self.dry_run {
-            plan.carry_out()?;
+            plan.carry_out(&self.undo_dir(plan.place)?)?;
         }
         let mut report = Report::default();
         plan.describe(&mut report, self.dry_run);
@@ -68,18 +66,16 @@ impl Request {
 pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
     let place = &InstallPlace::of(dir);
     let scope = request.scope;
-    let mut plan = request.plan(place)?;
+    let mut plan = InstallPlan::new(place);
+    plan.undo = Undo::load(&request.undo_dir(place)?);
     let mut notes = Report::default();
     let mut files = Vec::new();
 
     for spec in request.specs(place) {
         let targets = spec.targets(place, scope)?;
         if scope == InstallScope::Local && place.tracks(&targets[0].path) {
-            let reason = format!(
-                "{} has only {} for hooks, and git tracks that file",
-                spec.title,
-                place.show(&targets[0].path)
-            );
+            let (title, file) = (spec.title, place.show(&targets[0].path));
+            let reason = format!("{title} has only {file} for hooks, and git tracks that file");
             let fix = spec.command("install", InstallScope::User);
             if request.hosts.is_some() {
                 return Err(Error::new(reason).hint(fix));
@@ -107,9 +103,10 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
         }
     }
     if request.git_hook {
-        GitHook::find(place)?.install(&mut plan)?;
+        plan.undo.git_hook = true;
+        GitHook::find(PRE_COMMIT, place)?.install(&mut plan)?;
         // Commits are gated even so, and the agent's own pushes are.
-        if let Err(error) = GitHook::for_pushes(place)?.install(&mut plan) {
+        if let Err(error) = GitHook::find(PRE_PUSH, place)?.install(&mut plan) {
             let text = format!("no pre-push hook: {}", error.message);
             notes.advise(Kind::Warning, text, error.hint.unwrap_or_default());
         }
@@ -126,7 +123,8 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
 
 pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
     let place = &InstallPlace::of(dir);
-    let mut plan = request.plan(place)?;
+    let mut plan = InstallPlan::new(place);
+    plan.undo = Undo::load(&request.undo_dir(place)?);
     let take_back = |plan: &mut InstallPlan, target: &Target| {
         plan.remove(target)?;
         exclusion(place, &target.path).map_or(Ok(()), |line| plan.remove(&line))
@@ -140,8 +138,9 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
         }
     }
     if request.git_hook {
-        GitHook::find(place)?.uninstall(&mut plan)?;
-        GitHook::for_pushes(place)?.uninstall(&mut plan)?;
+        plan.undo.git_hook = false;
+        GitHook::find(PRE_COMMIT, place)?.uninstall(&mut plan)?;
+        GitHook::find(PRE_PUSH, place)?.uninstall(&mut plan)?;
     }
     let remaining = remaining(place, &plan, request.scope);
     if remaining.lines.is_empty() {
@@ -170,7 +169,7 @@ fn remaining(place: &InstallPlace, plan: &InstallPlan, asked: InstallScope) -> R
         }
     }
     if asked != InstallScope::User
-        && let Ok(hook) = GitHook::find(place)
+        && let Ok(hook) = GitHook::find(PRE_COMMIT, place)
         && let Some(target) = hook.installed(plan).first()
     {
         let command = "sage-verify uninstall --git-hook".to_owned();
@@ -208,10 +207,8 @@ fn next_steps(report: &mut Report, place: &InstallPlace, plan: &InstallPlan, sco
                 format!("git add -f {pathspec}"),
             ),
             (Some(Standing::Changed), InstallScope::Local) => {
-                report.say(
-                    Kind::Note,
-                    format!("{name} had to change, and git tracks it"),
-                );
+                let text = format!("{name} had to change, and git tracks it");
+                report.say(Kind::Note, text);
             }
             _ => {}
         }
@@ -230,11 +227,9 @@ fn next_steps(report: &mut Report, place: &InstallPlace, plan: &InstallPlan, sco
 
 /// The line of `.git/info/exclude` that keeps `path` out of git.
 pub fn exclusion(place: &InstallPlace, path: &Path) -> Option<Target> {
-    Some(Target {
-        path: place.repo().ok()?.common_dir.join("info/exclude"),
-        edit: Edit::Exclude(place.in_a_checkout(path)?),
-        purpose: "keeps local files out of git".to_owned(),
-    })
+    let file = place.repo().ok()?.common_dir.join("info/exclude");
+    let edit = Edit::Exclude(place.in_a_checkout(path)?);
+    Some(Target::new(file, edit, "keeps local files out of git"))
 }
 
 fn user_config() -> Result<PathBuf, Error> {

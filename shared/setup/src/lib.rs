@@ -18,7 +18,6 @@ mod undo;
 
 pub use doctor::doctor;
 pub use error::Error;
-pub use git_hook::git_hook_in_force;
 pub use hosts::InstallScope;
 pub use install::{Request, install, uninstall};
 pub use report::{Kind, Report, ReportLine};

@@ -8,6 +8,7 @@ use sage_git::Location;
 use sage_policy::text::one_line;
 
 use crate::Error;
+use crate::files::resolved;
 
 pub struct InstallPlace {
     repo: Option<Location>,
@@ -33,7 +34,7 @@ impl InstallPlace {
         Self {
             in_subdirectory: repo
                 .as_ref()
-                .is_some_and(|repo| Some(&repo.work_tree) != dir.as_ref()),
+                .is_some_and(|it| Some(&it.work_tree) != dir.as_ref()),
             repo,
             home: env::home_dir().filter(|home| home.is_absolute()),
         }
@@ -57,9 +58,8 @@ impl InstallPlace {
     }
 
     pub fn home(&self) -> Result<&Path, Error> {
-        self.home
-            .as_deref()
-            .ok_or_else(|| Error::new("cannot find your home directory").hint("set HOME"))
+        let home = self.home.as_deref();
+        home.ok_or_else(|| Error::new("cannot find your home directory").hint("set HOME"))
     }
 
     /// `path` as it is named from the repo's root, with `/` between its parts.
@@ -104,15 +104,12 @@ impl InstallPlace {
     }
 
     /// Fails if a sparse checkout leaves out any of these files, though git tracks it.
-    pub fn check_not_left_out<'p>(
-        &self,
-        paths: impl Iterator<Item = &'p Path>,
-    ) -> Result<(), Error> {
+    pub fn check_not_left_out(&self, paths: &[&Path]) -> Result<(), Error> {
         let is_left_out = |name: &String| {
             let listed = self.git(&["ls-files", "-t"], name);
             listed.is_some_and(|listed| listed.stdout.starts_with(b"S "))
         };
-        let absent = paths.filter(|path| path.symlink_metadata().is_err());
+        let absent = paths.iter().filter(|path| path.symlink_metadata().is_err());
         let names = absent.filter_map(|path| self.in_repo(path));
         let names: Vec<_> = names.filter(is_left_out).collect();
         if names.is_empty() {
@@ -121,11 +118,8 @@ impl InstallPlace {
         let dirs = names
             .iter()
             .map(|name| name.rsplit_once('/').map_or(&**name, |it| it.0));
-        let dirs = Vec::from_iter(dirs).join(" ");
-        let text = format!(
-            "the sparse checkout leaves out {}, which git tracks",
-            names.join(" and ")
-        );
+        let (dirs, names) = (Vec::from_iter(dirs).join(" "), names.join(" and "));
+        let text = format!("the sparse checkout leaves out {names}, which git tracks");
         Err(Error::new(text).hint(format!("at the root: git sparse-checkout add {dirs}")))
     }
 
@@ -137,10 +131,8 @@ impl InstallPlace {
     }
 
     pub fn tracks(&self, path: &Path) -> bool {
-        matches!(
-            self.standing(path),
-            Some(Standing::Committed | Standing::Changed)
-        )
+        let standing = self.standing(path);
+        matches!(standing, Some(Standing::Committed | Standing::Changed))
     }
 }
 
@@ -149,7 +141,9 @@ fn slashed(path: &Path) -> String {
     parts.join("/")
 }
 
-/// The directory that a variable names, if it is set to an absolute path.
-pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
-    Some(PathBuf::from(env::var_os(variable)?)).filter(|dir| dir.is_absolute())
+/// Whether `path`, with links followed, is in the repo's work trees or its git directory.
+pub fn is_in_repo(repo: &Location, path: &Path) -> bool {
+    let real = resolved(path);
+    let bounds = [&repo.work_tree, &repo.main_work_tree, &repo.common_dir];
+    bounds.iter().any(|dir| real.starts_with(resolved(dir)))
 }

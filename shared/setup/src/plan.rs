@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::edit::Edit;
-use crate::place::InstallPlace;
+use crate::place::{InstallPlace, is_in_repo};
 use crate::report::{Kind, Report};
 use crate::undo::Undo;
 use crate::{Error, files};
@@ -19,6 +19,15 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn new(path: PathBuf, edit: Edit, purpose: &str) -> Self {
+        let purpose = purpose.to_owned();
+        Self {
+            path,
+            edit,
+            purpose,
+        }
+    }
+
     /// Whether a file, such as a sandbox leaves, stands where one of its folders would be.
     pub fn is_beneath_a_file(&self) -> bool {
         self.path.ancestors().skip(1).any(Path::is_file)
@@ -39,25 +48,17 @@ struct FileChange {
 }
 
 pub struct InstallPlan<'a> {
-    place: &'a InstallPlace,
+    pub place: &'a InstallPlace,
     changes: Vec<FileChange>,
-    undo: Option<Undo>,
+    pub undo: Undo,
 }
 
 impl<'a> InstallPlan<'a> {
-    /// A plan that only reads the files as they are.
-    pub fn for_reading(place: &'a InstallPlace) -> Self {
+    pub fn new(place: &'a InstallPlace) -> Self {
         Self {
             place,
             changes: Vec::new(),
-            undo: None,
-        }
-    }
-
-    pub fn new(place: &'a InstallPlace, undo: Undo) -> Self {
-        Self {
-            undo: Some(undo),
-            ..Self::for_reading(place)
+            undo: Undo::default(),
         }
     }
 
@@ -99,9 +100,8 @@ impl<'a> InstallPlan<'a> {
         if let Ok(stripped) = target.edit.remove(&new)
             && is_first_time
             && (stripped != old || old.is_empty())
-            && let Some(undo) = &mut self.undo
         {
-            undo.keep(&target.path, old.to_owned(), stripped);
+            self.undo.keep(&target.path, old.to_owned(), stripped);
         }
         self.push(target, before.is_some(), Some(new));
         Ok(())
@@ -121,13 +121,8 @@ impl<'a> InstallPlan<'a> {
         if stripped == old {
             return Ok(());
         }
-        let original = self.undo.as_mut().and_then(|undo| {
-            undo.take(
-                &target.path,
-                self.place.in_a_checkout(&target.path).as_deref(),
-                &stripped,
-            )
-        });
+        let name = self.place.in_a_checkout(&target.path);
+        let original = self.undo.take(&target.path, name.as_deref(), &stripped);
         // Deleting a link would leave our part in the file that it leads to.
         let rest = match (stripped.is_empty(), target.path.is_symlink(), &target.edit) {
             (true, false, _) => None,
@@ -136,12 +131,6 @@ impl<'a> InstallPlan<'a> {
         };
         self.push(target, true, original.or(rest));
         Ok(())
-    }
-
-    pub fn note_git_hook(&mut self, is_wanted: bool) {
-        if let Some(undo) = &mut self.undo {
-            undo.note_git_hook(is_wanted);
-        }
     }
 
     /// Moves a file, over whatever the plan had in mind for `to`.
@@ -172,37 +161,27 @@ impl<'a> InstallPlan<'a> {
         });
     }
 
-    /// A new file must not take the place of a tracked one that is only absent from this checkout.
-    pub fn check_sparse(&self) -> Result<(), Error> {
-        self.place.check_not_left_out(self.paths())
-    }
-
     /// A link in a repo must not carry our writes into a home directory or another repo.
     pub fn check_links(&self) -> Result<(), Error> {
-        let is_moved = |path: &Path| {
-            let moves = |change: &FileChange| matches!(&change.action, Action::MoveFrom(from) if from == path || change.path == path);
-            self.changes.iter().any(moves)
-        };
-        let mut written = self.paths().filter(|path| !is_moved(path));
-        written.try_for_each(|path| self.stay_inside(path))
-    }
-
-    fn stay_inside(&self, path: &Path) -> Result<(), Error> {
         let Ok(repo) = self.place.repo() else {
             return Ok(());
         };
-        let real = files::resolved(path);
-        let is_inside = |dir: &PathBuf| real.starts_with(files::resolved(dir));
+        let is_moved = |path: &Path| {
+            self.changes.iter().any(|change| match &change.action {
+                Action::MoveFrom(from) => from == path || change.path == path,
+                _ => false,
+            })
+        };
         let is_home = self.place.home().is_ok_and(|home| home == repo.work_tree);
-        let bounds = [&repo.work_tree, &repo.main_work_tree, &repo.common_dir];
-        if is_home || !path.starts_with(&repo.work_tree) || bounds.into_iter().any(is_inside) {
+        let leads_out = |path: &&Path| {
+            path.starts_with(&repo.work_tree) && !is_moved(path) && !is_in_repo(repo, path)
+        };
+        let Some(path) = self.paths().find(leads_out).filter(|_| !is_home) else {
             return Ok(());
-        }
-        let (link, real) = (self.place.show(path), self.place.show(&real));
-        Err(
-            Error::new(format!("{link} leads out of the repository, to {real}"))
-                .hint("replace the link, or use --user for settings in your home"),
-        )
+        };
+        let [link, real] = [path, &files::resolved(path)].map(|it| self.place.show(it));
+        let error = Error::new(format!("{link} leads out of the repository, to {real}"));
+        Err(error.hint("replace the link, or use --user for settings in your home"))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -232,16 +211,14 @@ impl<'a> InstallPlan<'a> {
     }
 
     /// Each step is atomic, and the same command finishes a plan that failed halfway.
-    pub fn carry_out(&self) -> Result<(), Error> {
+    pub fn carry_out(&self, undo_dir: &Path) -> Result<(), Error> {
         let mut kept: Vec<PathBuf> = self.place.home().map(Path::to_owned).into_iter().collect();
         if let Ok(repo) = self.place.repo() {
             kept.extend([repo.work_tree.clone(), repo.main_work_tree.clone()]);
             kept.extend(["hooks", "info"].map(|name| repo.common_dir.join(name)));
         }
-        if let Some(undo) = &self.undo {
-            // Some sandboxes make `.git` read-only; that costs only the old layout of a file.
-            let _ = undo.save(&kept);
-        }
+        // Some sandboxes make `.git` read-only; that costs only the old layout of a file.
+        let _ = self.undo.save(undo_dir, &kept);
         for FileChange { path, action, .. } in &self.changes {
             match action {
                 Action::Write { text, mode } => files::replace(path, text, *mode),

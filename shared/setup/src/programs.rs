@@ -35,10 +35,7 @@ pub fn report_missing(report: &mut Report, kind: Kind) -> bool {
         None => "install sage-verify again: its three programs belong together".to_owned(),
     };
     let names = missing.join(", ");
-    report.advise(
-        kind,
-        format!("not on PATH, where the hooks look: {names}"),
-        fix,
-    );
+    let text = format!("not on PATH, where the hooks look: {names}");
+    report.advise(kind, text, fix);
     false
 }

@@ -14,14 +14,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::files;
 
+const FILE: &str = "sage-verify-undo.json";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Stored {
+pub struct Undo {
     version: u32,
     files: BTreeMap<String, Original>,
     #[serde(default)]
-    git_hook: bool,
+    pub git_hook: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -31,41 +32,19 @@ struct Original {
     text: String,
 }
 
-pub struct Undo {
-    path: PathBuf,
-    loaded: Stored,
-    stored: Stored,
-}
-
 impl Undo {
     /// A missing or damaged record costs only the old layout, so it counts as empty.
     pub fn load(dir: &Path) -> Self {
-        let path = dir.join("sage-verify-undo.json");
-        let text = files::text_or_empty(&path);
-        let stored = serde_json::from_str::<Stored>(&text).ok();
-        let mut stored = stored
-            .filter(|it| it.version == VERSION)
-            .unwrap_or_default();
-        stored.version = VERSION;
+        let stored = serde_json::from_str::<Self>(&files::text_or_empty(&dir.join(FILE))).ok();
+        let stored = stored.filter(|it| it.version == VERSION);
         Self {
-            path,
-            loaded: stored.clone(),
-            stored,
+            version: VERSION,
+            ..stored.unwrap_or_default()
         }
     }
 
-    pub fn has_git_hook(&self) -> bool {
-        self.stored.git_hook
-    }
-
-    pub fn note_git_hook(&mut self, is_wanted: bool) {
-        self.stored.git_hook = is_wanted;
-    }
-
     pub fn keep(&mut self, file: &Path, text: String, stripped: String) {
-        self.stored
-            .files
-            .insert(key(file), Original { stripped, text });
+        self.files.insert(key(file), Original { stripped, text });
     }
 
     /// The old text of a file that is now `stripped`, if it had another.
@@ -75,21 +54,21 @@ impl Undo {
             let old = Path::new(old);
             in_repo.is_some_and(|name| old.ends_with(name)) && !old.exists()
         };
-        let files = &mut self.stored.files;
+        let files = &mut self.files;
         let known = Some(key(file)).filter(|name| files.contains_key(name));
         let name = known.or_else(|| files.keys().find(has_moved).cloned())?;
         let original = files.remove(&name)?;
         (original.stripped == stripped).then_some(original.text)
     }
 
-    pub fn save(&self, kept_dirs: &[PathBuf]) -> io::Result<()> {
-        if self.stored == self.loaded {
+    pub fn save(&self, dir: &Path, kept_dirs: &[PathBuf]) -> io::Result<()> {
+        if *self == Self::load(dir) {
             Ok(())
-        } else if self.stored.files.is_empty() && !self.stored.git_hook {
-            files::delete(&self.path, kept_dirs)
+        } else if self.files.is_empty() && !self.git_hook {
+            files::delete(&dir.join(FILE), kept_dirs)
         } else {
             // Settings may hold keys, so the copy is for its owner alone.
-            files::replace(&self.path, &serde_json::to_string(&self.stored)?, 0o600)
+            files::replace(&dir.join(FILE), &serde_json::to_string(self)?, 0o600)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sage_config::dir_from_env;
 use sage_host::Host;
 use serde_json::Value;
 
@@ -9,93 +10,75 @@ use super::registration::Found;
 use crate::edit::hooks;
 use crate::files::{resolved, text_or_empty};
 use crate::hosts::{InstallScope, Spec};
-use crate::place::{InstallPlace, dir_from_env};
+use crate::place::InstallPlace;
 
-/// What is wrong, and its fix.
-type Obstacle = (String, String);
+pub enum Obstacle {
+    /// A setting is in the way: what is wrong, and its fix.
+    Setting(String, String),
+    /// The person has yet to approve: what the host does until then.
+    Unapproved(&'static str),
+}
 
-const UNTRUSTED_FOLDER: &str = "it does not trust this folder yet";
+const UNTRUSTED_FOLDER: Obstacle = Obstacle::Unapproved("it does not trust this folder yet");
 
 /// Cursor keeps its approvals in no file that we know, and opencode has none.
 pub fn obstacle(place: &InstallPlace, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
     let home = spec.dir(place, InstallScope::User).ok()?;
-    let approval = spec.approval.unwrap_or_default();
-    let unapproved = |text: &str| (text.to_owned(), approval.to_owned());
     let in_repo = found.iter().all(|found| found.scope != InstallScope::User);
+    let files = settings_files(place, spec);
+    let switched_off = |pointer: &str, off: bool| {
+        let (path, _) = setting(&files, pointer).filter(|(_, value)| *value == off)?;
+        let key = pointer[1..].replace('/', ".");
+        let text = format!("`{key}: {off}` switches all its hooks off");
+        let fix = format!("remove that setting from {}", place.show(path));
+        Some(Obstacle::Setting(text, fix))
+    };
+    let untrusted = |is_trusted: bool| (in_repo && !is_trusted).then_some(UNTRUSTED_FOLDER);
     match spec.host {
-        Host::Claude => switched_off(place, spec, "/disableAllHooks", true),
-        Host::Gemini => switched_off(place, spec, "/hooksConfig/enabled", false).or_else(|| {
-            (in_repo && !gemini_trusts(place, spec, &home)).then(|| unapproved(UNTRUSTED_FOLDER))
-        }),
-        Host::Codex => codex(place, &home, found, in_repo).map(unapproved),
-        Host::Hermes => {
-            let config: Value =
-                serde_saphyr::from_str(&text_or_empty(&home.join("config.yaml"))).ok()?;
-            let disabled = config.pointer("/plugins/disabled")?.as_array()?;
-            disabled.contains(&"sage-verify".into()).then(|| {
-                (
-                    "the plugin is disabled".to_owned(),
-                    "hermes plugins enable sage-verify".to_owned(),
-                )
-            })
+        Host::Claude => switched_off("/disableAllHooks", true),
+        Host::Copilot => switched_off("/disableAllHooks", true)
+            .or_else(|| untrusted(copilot_trusts(place, &home))),
+        Host::Gemini => switched_off("/hooksConfig/enabled", false)
+            .or_else(|| untrusted(gemini_trusts(place, &files, &home))),
+        Host::Codex => {
+            let config = toml::from_str(&text_or_empty(&home.join("config.toml")));
+            let config: Value = config.unwrap_or_default();
+            untrusted(codex_trusts(place, &config)).or_else(|| codex_skips(&config, found))
         }
-        Host::Copilot => copilot_switched_off(place).or_else(|| {
-            (in_repo && !copilot_trusts(place, &home)).then(|| unapproved(UNTRUSTED_FOLDER))
-        }),
+        Host::Hermes => hermes_disables(&home),
         Host::Opencode | Host::Cursor => None,
     }
 }
 
 pub fn plugin_enabled(place: &InstallPlace, spec: &Spec) -> bool {
-    let state = |(_, settings): (PathBuf, Value)| {
-        let mut plugins = settings.get("enabledPlugins")?.as_object()?.iter();
-        plugins
-            .find(|(name, _)| name.starts_with("sage-verify@"))?
-            .1
-            .as_bool()
+    let state = |file: &PathBuf| {
+        let settings = json(file)?;
+        let mut plugins = settings["enabledPlugins"].as_object()?.iter();
+        let (_, is_enabled) = plugins.find(|(name, _)| name.starts_with("sage-verify@"))?;
+        is_enabled.as_bool()
     };
-    settings(place, spec).find_map(state).unwrap_or(false)
+    settings_files(place, spec).iter().find_map(state) == Some(true)
 }
 
-/// The host's settings files, the one that wins first.
-fn settings(place: &InstallPlace, spec: &Spec) -> impl Iterator<Item = (PathBuf, Value)> {
-    let scopes = [
-        InstallScope::Local,
-        InstallScope::Project,
-        InstallScope::User,
-    ];
-    scopes.into_iter().filter_map(|scope| {
-        let path = spec.targets(place, scope).ok()?.swap_remove(0).path;
-        json(&path).map(|value| (path, value))
-    })
+/// The files that a host reads its settings from, the one that wins first.
+fn settings_files(place: &InstallPlace, spec: &Spec) -> Vec<PathBuf> {
+    use InstallScope::{Local, Project, User};
+    if spec.host == Host::Copilot {
+        // It obeys Claude Code's settings too.
+        let dirs = [".github/copilot", ".claude"];
+        let in_dirs = |name| dirs.map(|dir| Some(place.root().ok()?.join(dir).join(name)));
+        let files = ["settings.local.json", "settings.json"].map(in_dirs);
+        return files.into_iter().flatten().flatten().collect();
+    }
+    let file = |scope| Some(spec.targets(place, scope).ok()?.swap_remove(0).path);
+    [Local, Project, User].into_iter().flat_map(file).collect()
 }
 
-fn setting(place: &InstallPlace, spec: &Spec, pointer: &str) -> Option<(PathBuf, bool)> {
-    settings(place, spec).find_map(|(path, value)| Some((path, value.pointer(pointer)?.as_bool()?)))
-}
-
-fn switched_off(place: &InstallPlace, spec: &Spec, pointer: &str, off: bool) -> Option<Obstacle> {
-    let (path, _) = setting(place, spec, pointer).filter(|(_, value)| *value == off)?;
-    let setting = format!("{}: {off}", pointer[1..].replace('/', "."));
-    Some(off_switch(place, &setting, &path))
-}
-
-fn off_switch(place: &InstallPlace, setting: &str, path: &Path) -> Obstacle {
-    (
-        format!("`{setting}` switches all its hooks off"),
-        format!("remove that setting from {}", place.show(path)),
-    )
-}
-
-/// It obeys Claude Code's settings too. The first file that has the key decides.
-fn copilot_switched_off(place: &InstallPlace) -> Option<Obstacle> {
-    let root = place.root().ok()?;
-    let files = ["settings.local.json", "settings.json"].into_iter();
-    let mut files =
-        files.flat_map(|name| [".github/copilot", ".claude"].map(|dir| root.join(dir).join(name)));
-    let (off, path) =
-        files.find_map(|path| Some((json(&path)?["disableAllHooks"].as_bool()?, path)))?;
-    off.then(|| off_switch(place, "disableAllHooks: true", &path))
+/// A setting's value, with the first of `files` that has one.
+fn setting<'a>(files: &'a [PathBuf], pointer: &str) -> Option<(&'a PathBuf, bool)> {
+    files
+        .iter()
+        .find_map(|file| Some((file, json(file)?.pointer(pointer)?.as_bool()?)))
 }
 
 /// Trust in a folder covers those beneath it.
@@ -116,8 +99,8 @@ fn json(path: &Path) -> Option<Value> {
 }
 
 /// The longest rule that covers the repo decides.
-fn gemini_trusts(place: &InstallPlace, spec: &Spec, home: &Path) -> bool {
-    let asks = setting(place, spec, "/security/folderTrust/enabled").is_none_or(|(_, asks)| asks);
+fn gemini_trusts(place: &InstallPlace, files: &[PathBuf], home: &Path) -> bool {
+    let asks = setting(files, "/security/folderTrust/enabled").is_none_or(|(_, asks)| asks);
     if !asks || std::env::var("GEMINI_CLI_TRUST_WORKSPACE").is_ok_and(|value| value == "true") {
         return true;
     }
@@ -133,26 +116,29 @@ fn gemini_trusts(place: &InstallPlace, spec: &Spec, home: &Path) -> bool {
     rule.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
 }
 
-/// Codex also compares a hash of each hook, which is not checked here.
-fn codex(
-    place: &InstallPlace,
-    home: &Path,
-    found: &[Found],
-    in_repo: bool,
-) -> Option<&'static str> {
-    let config: Value =
-        toml::from_str(&text_or_empty(&home.join("config.toml"))).unwrap_or_default();
-    let repo = place.repo().ok()?;
-    let is_trusted = |root: &&PathBuf| {
+fn hermes_disables(home: &Path) -> Option<Obstacle> {
+    let config: Value = serde_saphyr::from_str(&text_or_empty(&home.join("config.yaml"))).ok()?;
+    let disabled = config["plugins"]["disabled"].as_array()?;
+    let (text, fix) = (
+        "the plugin is disabled",
+        "hermes plugins enable sage-verify",
+    );
+    disabled
+        .contains(&"sage-verify".into())
+        .then(|| Obstacle::Setting(text.into(), fix.into()))
+}
+
+fn codex_trusts(place: &InstallPlace, config: &Value) -> bool {
+    let is_trusted = |root: &Path| {
         config["projects"][&*resolved(root).to_string_lossy()]["trust_level"] == "trusted"
     };
-    if in_repo
-        && ![&repo.work_tree, &repo.main_work_tree]
-            .iter()
-            .any(is_trusted)
-    {
-        return Some(UNTRUSTED_FOLDER);
-    }
+    place
+        .repo()
+        .is_ok_and(|it| is_trusted(&it.work_tree) || is_trusted(&it.main_work_tree))
+}
+
+/// Codex also compares a hash of each hook, which is not checked here.
+fn codex_skips(config: &Value, found: &[Found]) -> Option<Obstacle> {
     let all_trusted = |found: &Found| {
         let handlers = hooks::ours(&found.text).unwrap_or_default();
         handlers.iter().all(|handler| {
@@ -162,8 +148,8 @@ fn codex(
             state["trusted_hash"].is_string() && state["enabled"] != false
         })
     };
-    (!found.iter().any(all_trusted))
-        .then_some("it skips our hooks, silently, until each is trusted")
+    let text = "it skips our hooks, silently, until each is trusted";
+    (!found.iter().any(all_trusted)).then_some(Obstacle::Unapproved(text))
 }
 
 fn snake_case(name: &str) -> String {

@@ -12,6 +12,7 @@ use sage_policy::Millis;
 use sage_policy::text::one_line;
 use sage_state::Ledger;
 
+use crate::edit::script::{PRE_COMMIT, PRE_PUSH};
 use crate::git_hook::GitHook;
 use crate::hosts::HOSTS;
 use crate::place::{InstallPlace, Standing};
@@ -53,44 +54,39 @@ pub fn doctor(dir: &Path) -> Result<Report, Error> {
     let hosts = HOSTS.iter().filter(|spec| doctor.host(spec)).count();
     if hosts == 0 {
         // A team may want the git hook alone, as it comes through pre-commit.
-        let is_gated = GitHook::find(place).is_ok_and(|hook| hook.in_force().is_some());
-        let kind = if is_gated {
-            Kind::Warning
-        } else {
-            Kind::Problem
+        let kind = match GitHook::find(PRE_COMMIT, place).map(|hook| hook.in_force()) {
+            Ok(Some(_)) => Kind::Warning,
+            _ => Kind::Problem,
         };
         let text = "no agent host has the hooks";
         doctor.report.advise(kind, text, "sage-verify install");
     }
     doctor.git_hook();
     doctor.faults();
-    Ok(doctor.summed_up())
+    let mut report = doctor.report;
+    let problems = counted(report.count(Kind::Problem) as u64, "problem");
+    let warnings = counted(report.count(Kind::Warning) as u64, "warning");
+    report.say(Kind::Plain, format!("\n{problems}, {warnings}"));
+    Ok(report)
 }
 
 impl Doctor<'_> {
     fn programs(&mut self) {
-        let mut dirs: Vec<_> = programs::ALL
-            .iter()
-            .filter_map(|program| Some(self.place.show(programs::find(program)?.parent()?)))
-            .collect();
+        let dir_of = |program| Some(self.place.show(programs::find(program)?.parent()?));
+        let mut dirs: Vec<_> = programs::ALL.into_iter().filter_map(dir_of).collect();
         dirs.dedup();
-        match &dirs[..] {
-            [dir] => self
-                .report
-                .say(Kind::Ok, format!("the programs are on PATH, in {dir}")),
-            _ => self.report.advise(
-                Kind::Warning,
-                format!(
-                    "the programs on PATH come from different places: {}",
-                    dirs.join(", ")
-                ),
-                "remove the older copies, so that all three are of one version",
-            ),
+        let shown = dirs.join(", ");
+        if dirs.len() == 1 {
+            let text = format!("the programs are on PATH, in {shown}");
+            return self.report.say(Kind::Ok, text);
         }
+        let text = format!("the programs on PATH come from different places: {shown}");
+        let fix = "remove the older copies, so that all three are of one version";
+        self.report.advise(Kind::Warning, text, fix);
     }
 
     fn config(&mut self) {
-        let loader = sage_config::Loader::new(sage_config::user_dir()).read_only();
+        let loader = sage_config::Loader::for_user().read_only();
         let loaded = loader.load(&self.repo.work_tree, &self.repo.main_work_tree);
         for problem in &loaded.problems {
             let text = problem.in_file(&self.place.show(&problem.file));
@@ -99,7 +95,7 @@ impl Doctor<'_> {
         }
         let name = sage_config::PATH;
         let file = self.repo.work_tree.join(name);
-        if let Err(error) = self.place.check_not_left_out([&*file].into_iter()) {
+        if let Err(error) = self.place.check_not_left_out(&[&file]) {
             self.report
                 .advise(Kind::Problem, error.message, error.hint.unwrap_or_default());
         } else if !loaded.config.hard_enforcement {
@@ -140,7 +136,7 @@ impl Doctor<'_> {
     /// Warns of a file that other clones and new worktrees would lack.
     fn committed(&mut self, path: &Path) {
         let kept_local = crate::install::exclusion(self.place, path)
-            .is_some_and(|line| InstallPlan::for_reading(self.place).has(&line));
+            .is_some_and(|line| InstallPlan::new(self.place).has(&line));
         if kept_local || !path.exists() {
             return;
         }
@@ -158,7 +154,7 @@ impl Doctor<'_> {
 
     fn git_hook(&mut self) {
         let fix = "sage-verify install --git-hook";
-        let hook = match GitHook::find(self.place) {
+        let hook = match GitHook::find(PRE_COMMIT, self.place) {
             Ok(hook) => hook,
             Err(error) => {
                 let fix = "see whether `git status` can";
@@ -169,19 +165,16 @@ impl Doctor<'_> {
             let text = format!("git hook: in {}", self.place.show(&path));
             self.report.say(Kind::Ok, text);
             self.rehearsed("git hook", rehearsal::git_hook);
-            if GitHook::for_pushes(self.place).is_ok_and(|hook| hook.in_force().is_none()) {
+            if GitHook::find(PRE_PUSH, self.place).is_ok_and(|hook| hook.in_force().is_none()) {
                 let text = "git hook: none for pushes, so a script's push is not judged";
                 self.report.advise(Kind::Note, text, fix);
             }
-        } else if let Some(target) = hook
-            .installed(&InstallPlan::for_reading(self.place))
-            .first()
-        {
+        } else if let Some(target) = hook.installed(&InstallPlan::new(self.place)).first() {
             let path = self.place.show(&target.path);
             let text = format!("git hook: it is in {path}, but git does not get to that file");
             let fix = format!("set up the repo's hook manager, if it has one; then: {fix}");
             self.report.advise(Kind::Problem, text, fix);
-        } else if Undo::load(&self.repo.git_dir).has_git_hook() {
+        } else if Undo::load(&self.repo.git_dir).git_hook {
             let text = "git hook: it was installed here, and something has replaced it";
             let fix = format!("{fix}, or `sage-verify uninstall --git-hook` to do without");
             self.report.advise(Kind::Warning, text, fix);
@@ -211,10 +204,7 @@ impl Doctor<'_> {
         let faults = match self.ledger.faults() {
             Ok(faults) => faults,
             Err(error) => {
-                let text = format!(
-                    "the ledger cannot be read: {}",
-                    one_line(&error.to_string())
-                );
+                let text = one_line(&format!("the ledger cannot be read: {error}"));
                 let fix =
                     "delete .sage/tmp/ledger, or .sage/tmp if that is a link; it is begun afresh";
                 return self.report.advise(Kind::Problem, text, fix);
@@ -227,11 +217,9 @@ impl Doctor<'_> {
             let fix = "make room on the disk, or make .sage/tmp writable";
             return self.report.advise(Kind::Problem, text, fix);
         }
-        let mut causes = BTreeMap::new();
+        let mut causes = BTreeMap::<_, (Millis, u64)>::new();
         for fault in faults.iter().filter(|fault| age(fault.at) <= LATELY) {
-            let (last, count) = causes
-                .entry((&fault.program, &fault.cause))
-                .or_insert((0, 0));
+            let (last, count) = causes.entry((&fault.program, &fault.cause)).or_default();
             (*last, *count) = (fault.at, *count + 1);
         }
         let mut causes = Vec::from_iter(causes);
@@ -242,25 +230,10 @@ impl Doctor<'_> {
         }
         for ((program, cause), (last, count)) in causes.into_iter().take(FAULTS_SHOWN) {
             let (times, when) = (counted(count, "time"), ago(last));
-            self.report.advise(
-                Kind::Warning,
-                one_line(&format!(
-                    "{program} failed open {times}, last {when}: {cause}"
-                )),
-                "see \"Failing open\" in docs/troubleshooting.md",
-            );
+            let text = format!("{program} failed open {times}, last {when}: {cause}");
+            let fix = "see \"Failing open\" in docs/troubleshooting.md";
+            self.report.advise(Kind::Warning, one_line(&text), fix);
         }
-    }
-
-    fn summed_up(mut self) -> Report {
-        let count = |kind, noun| counted(self.report.count(kind) as u64, noun);
-        let (problems, warnings) = (
-            count(Kind::Problem, "problem"),
-            count(Kind::Warning, "warning"),
-        );
-        self.report
-            .say(Kind::Plain, format!("\n{problems}, {warnings}"));
-        self.report
     }
 }
 

@@ -2,6 +2,7 @@
 
 use sage_host::Host;
 
+use super::approval::Obstacle;
 use super::{Doctor, HOUR, LATELY, age, ago, approval, rehearsal};
 use crate::edit::{Edit, hooks};
 use crate::hosts::{InstallScope, Spec};
@@ -40,10 +41,7 @@ pub struct Found {
 impl Doctor<'_> {
     /// Tells whether the host has our hooks in any form.
     pub(super) fn host(&mut self, spec: &Spec) -> bool {
-        let found: Vec<_> = spec
-            .scopes()
-            .filter_map(|scope| self.look_in(spec, scope))
-            .collect();
+        let found = Vec::from_iter(spec.scopes().filter_map(|scope| self.look_in(spec, scope)));
         let as_plugin = spec.host == Host::Claude && approval::plugin_enabled(self.place, spec);
         if as_plugin {
             self.say_of(spec, Kind::Ok, "the sage-verify plugin is enabled");
@@ -56,16 +54,16 @@ impl Doctor<'_> {
             return false;
         }
 
-        if let Some((text, fix)) = approval::obstacle(self.place, spec, &found) {
-            // A repo may carry hooks for a host that only other people use, and so approve.
-            let is_here = programs::find(spec.client).is_some()
-                || spec.is_in_use(self.place, InstallScope::User);
-            let kind = if is_here || spec.approval != Some(&fix) {
-                Kind::Problem
-            } else {
-                Kind::Note
-            };
-            self.advise_on(spec, kind, &text, fix);
+        match approval::obstacle(self.place, spec, &found) {
+            Some(Obstacle::Setting(text, fix)) => self.advise_on(spec, Kind::Problem, &text, fix),
+            Some(Obstacle::Unapproved(text)) => {
+                // A repo may carry hooks for a host that only other people use, and so approve.
+                let is_here = programs::find(spec.host.name()).is_some()
+                    || spec.is_in_use(self.place, InstallScope::User);
+                let kind = if is_here { Kind::Problem } else { Kind::Note };
+                self.advise_on(spec, kind, text, spec.approval.unwrap_or_default());
+            }
+            None => {}
         }
         // Commands that differ from ours could be anything, so they are never run.
         if let Some(whole) = found.iter().find(|found| found.whole) {
@@ -76,30 +74,19 @@ impl Doctor<'_> {
             });
         }
         self.heard(spec);
-        if spec.needs_root
-            && !as_plugin
-            && found
-                .iter()
-                .all(|found| found.scope == InstallScope::Project)
-        {
-            let kind = if self.place.in_subdirectory {
-                Kind::Warning
-            } else {
-                Kind::Note
+        let only_shared = found.iter().all(|it| it.scope == InstallScope::Project);
+        if spec.needs_root && !as_plugin && only_shared {
+            let kind = match self.place.in_subdirectory {
+                true => Kind::Warning,
+                false => Kind::Note,
             };
-            let scope = if spec.local_file.is_some() {
-                InstallScope::Local
-            } else {
-                InstallScope::User
-            };
+            let scope = spec
+                .local_file
+                .map_or(InstallScope::User, |_| InstallScope::Local);
             let text = "if started in a subdirectory, it loads none of the repo's hooks";
             let install = spec.command("install", scope);
-            self.advise_on(
-                spec,
-                kind,
-                text,
-                format!("start it at the root, or: {install}"),
-            );
+            let fix = format!("start it at the root, or: {install}");
+            self.advise_on(spec, kind, text, fix);
         }
         if spec.host == Host::Gemini {
             let text = "its shell switches git hooks off, so only its own hooks apply";
@@ -118,19 +105,18 @@ impl Doctor<'_> {
     }
 
     fn look_in(&mut self, spec: &Spec, scope: InstallScope) -> Option<Found> {
-        let disk = InstallPlan::for_reading(self.place);
+        let disk = InstallPlan::new(self.place);
         let mut targets = spec.targets(self.place, scope).ok()?;
         if targets[0].is_beneath_a_file() {
             return None;
         }
         let is_registered = targets.iter().any(|target| disk.has(target));
-        let mut missing = InstallPlan::for_reading(self.place);
+        let mut missing = InstallPlan::new(self.place);
         if let Err(error) = targets.iter().try_for_each(|target| missing.add(target)) {
             if is_registered || matches!(targets[0].edit, Edit::Hooks(_)) {
-                let kind = if scope == InstallScope::User {
-                    Kind::Warning
-                } else {
-                    Kind::Problem
+                let kind = match scope {
+                    InstallScope::User => Kind::Warning,
+                    _ => Kind::Problem,
                 };
                 self.advise_on(spec, kind, &error.message, "correct that file");
             }
@@ -169,9 +155,8 @@ impl Doctor<'_> {
     fn heard(&mut self, spec: &Spec) {
         let (title, heard) = (spec.title, self.ledger.heard());
         let last = |program: &str| {
-            let is_it =
-                |host: &str, name: &str| host == spec.host.name() && name.ends_with(program);
-            let times = heard.iter().filter(|(host, name, _)| is_it(host, name));
+            let of_host = heard.iter().filter(|(host, ..)| host == spec.host.name());
+            let times = of_host.filter(|(_, name, _)| name.ends_with(program));
             times.map(|(.., at)| *at).max()
         };
         let fix = format!("have {title} run a command in this repo, then run doctor again");

@@ -1,10 +1,11 @@
 //! Proves the wiring: plays "blocked, tested, allowed" in a throwaway repo.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
+use sage_exec::Captured;
 use sage_host::{Host, Rehearsed, session_variables};
 use tempfile::TempDir;
 
@@ -17,6 +18,10 @@ const COMMIT: &str = "git commit -qam change";
 const TEST: &str = "sh check.sh";
 /// Every block for lack of evidence has these words.
 const BLOCKED: &str = "run the tests";
+/// As long as hosts give the gate.
+const TIMEOUT: Duration = Duration::from_secs(600);
+
+const GIT_CONFIG: &str = "[user]\nname = doctor\nemail = doctor@localhost\n";
 
 /// It sets all that a person's own defaults might have changed.
 const CONFIG: &str = "\
@@ -55,7 +60,7 @@ pub fn host(host: Host, handlers: Option<&[Handler]>) -> Result<(), String> {
     };
     let before = |id, command| {
         let answers = fire(call(id, command).before(), &[TRACKER, GATE])?;
-        Ok::<_, String>(answers.iter().find_map(refusal))
+        Ok::<_, String>(answers.into_iter().find_map(refusal))
     };
 
     let untested = before("first", COMMIT)?;
@@ -73,7 +78,7 @@ pub fn git_hook() -> Result<(), String> {
         .map_err(|error| error.to_string())?;
     let commit = || {
         let output = stage.run(COMMIT, "")?;
-        Ok::<_, String>((!output.status.success()).then(|| lossy(&output.stderr)))
+        Ok::<_, String>((output.status != Some(0)).then_some(output.stderr))
     };
     let untested = commit()?;
     stage.must(&format!("{CLI} run -- {TEST}"))?;
@@ -91,12 +96,11 @@ fn judge(untested: Option<String>, tested: Option<String>) -> Result<(), String>
 }
 
 /// What a hook said, if it refused: by exit 2, or in JSON.
-fn refusal(output: &Output) -> Option<String> {
-    let stdout = lossy(&output.stdout);
-    if output.status.code() == Some(2) {
-        Some(lossy(&output.stderr) + &stdout)
-    } else {
-        (stdout.contains("\"deny\"") || stdout.contains("\"block\"")).then_some(stdout)
+fn refusal(output: Captured) -> Option<String> {
+    let stdout = output.stdout;
+    match output.status {
+        Some(2) => Some(output.stderr + &stdout),
+        _ => (stdout.contains("\"deny\"") || stdout.contains("\"block\"")).then_some(stdout),
     }
 }
 
@@ -115,10 +119,7 @@ impl Stage {
         write(sage_config::PATH, CONFIG)?;
         write("check.sh", ". ./app.sh && echo '1 passed'\n")?;
         write("app.sh", "answer=1\n")?;
-        write(
-            "../gitconfig",
-            "[user]\nname = doctor\nemail = doctor@localhost\n",
-        )?;
+        write("../gitconfig", GIT_CONFIG)?;
         let stage = Self {
             folder,
             repo: repo.clone(),
@@ -129,37 +130,29 @@ impl Stage {
     }
 
     /// Runs a line as a host would, clear of the caller's repo, git config and agent session.
-    fn run(&self, line: &str, stdin: &str) -> Result<Output, String> {
+    fn run(&self, line: &str, stdin: &str) -> Result<Captured, String> {
         let is_kept = |name: &str| {
             !name.starts_with("GIT_")
                 && !name.ends_with("_PROJECT_DIR")
                 && session_variables().all(|it| it != name)
         };
-        let mut child = Command::new(shell())
+        let mut command = Command::new(shell());
+        command
             .args(["-c", line])
             .current_dir(&self.repo)
             .env_clear()
             .envs(env::vars_os().filter(|(name, _)| is_kept(&name.to_string_lossy())))
             .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(|error| format!("`sh` could not be started: {error}"))?;
-        // A hook that does not read its payload shows that in its answer.
-        let _ = child
-            .stdin
-            .take()
-            .map(|mut pipe| pipe.write_all(stdin.as_bytes()));
-        child.wait_with_output().map_err(|error| error.to_string())
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        sage_exec::capture(command, Some(stdin.into()), TIMEOUT)
+            .map_err(|error| format!("`sh` could not be started: {error}"))
     }
 
     fn must(&self, line: &str) -> Result<String, String> {
         let output = self.run(line, "")?;
-        match output.status.success() {
-            true => Ok(lossy(&output.stdout)),
-            false => Err(format!("`{line}` failed: {}", lossy(&output.stderr))),
+        match output.status {
+            Some(0) => Ok(output.stdout),
+            _ => Err(format!("`{line}` failed: {}", output.stderr)),
         }
     }
 }
@@ -168,11 +161,6 @@ impl Stage {
 fn shell() -> PathBuf {
     let beside_git = |git: PathBuf| Some(git.parent()?.with_file_name("bin/sh.exe"));
     let found = programs::find("sh").or_else(|| beside_git(programs::find("git")?));
-    found
-        .filter(|path| path.exists())
-        .unwrap_or_else(|| "/bin/sh".into())
-}
-
-fn lossy(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+    let found = found.filter(|path| path.exists());
+    found.unwrap_or_else(|| "/bin/sh".into())
 }

@@ -72,9 +72,8 @@ pub fn add(text: &str, registration: &str) -> Result<String, String> {
     let (present, expected) = (ours(text)?, handlers(&wanted));
     let is_settled = |event: &str| essences(&present, event) == essences(&expected, event);
     let root = parse(&without(text, |old| !is_settled(&old.event))?)?;
-    let settings = root
-        .object_value_or_create()
-        .ok_or("its top level is not an object")?;
+    let settings = root.object_value_or_create();
+    let settings = settings.ok_or("its top level is not an object")?;
 
     for property in properties(&wanted.object_value()) {
         let name = name_of(&property);
@@ -110,11 +109,8 @@ pub fn remove(text: &str, registration: &str) -> Result<String, String> {
     // Nothing may be left but what came with the registration, such as `"version": 1`.
     let frame = value(&without(registration, |_| true)?);
     let is_bare = value(&rest) == frame && !has_comment(&parse(&rest)?.into());
-    Ok(if is_bare && rest != text {
-        String::new()
-    } else {
-        rest
-    })
+    let is_emptied = is_bare && rest != text;
+    Ok(if is_emptied { String::new() } else { rest })
 }
 
 fn parse(text: &str) -> Result<CstRootNode, String> {
@@ -123,19 +119,19 @@ fn parse(text: &str) -> Result<CstRootNode, String> {
 }
 
 fn handlers(root: &CstRootNode) -> Vec<Handler> {
-    let Some(events) = root
-        .object_value()
-        .and_then(|settings| last(&settings, "hooks"))
-    else {
+    let settings = root.object_value();
+    let Some(events) = settings.and_then(|settings| last(&settings, "hooks")) else {
         return Vec::new();
     };
     let mut found = Vec::new();
     for list in properties(&events.object_value()) {
         for (place, entry) in elements(&list).into_iter().enumerate() {
-            let (group, nodes) = match last(&entry, "hooks") {
-                Some(inner) => (Some(entry.clone()), elements(&inner)),
-                None => (None, vec![entry.clone()]),
-            };
+            let mut holders = vec![CstNode::from(list.clone()), events.clone().into()];
+            let mut nodes = vec![entry.clone()];
+            if let Some(group) = last(&entry, "hooks") {
+                nodes = elements(&group);
+                holders.insert(0, entry.clone().into());
+            }
             found.extend(nodes.into_iter().enumerate().filter_map(|(index, node)| {
                 let command = string(&node, "command").or_else(|| string(&node, "bash"))?;
                 is_ours(&command).then(|| Handler {
@@ -143,12 +139,7 @@ fn handlers(root: &CstRootNode) -> Vec<Handler> {
                     matcher: string(&entry, "matcher"),
                     command,
                     position: (place, index),
-                    nodes: [Some(node), group.clone()]
-                        .into_iter()
-                        .flatten()
-                        .map(CstNode::from)
-                        .chain([list.clone().into(), events.clone().into()])
-                        .collect(),
+                    nodes: [vec![node.into()], holders.clone()].concat(),
                 })
             }));
         }
@@ -203,7 +194,7 @@ fn without(text: &str, unwanted: impl Fn(&Handler) -> bool) -> Result<String, St
 /// would take the comments nearby too.
 fn cut(root: &CstRootNode, node: &CstNode) -> String {
     let mut text = root.to_string();
-    let Range { start, end } = span(node);
+    let Range { mut start, end } = span(node);
     let comma = node.trailing_comma().map(CstNode::from);
     let comma = comma.or_else(|| node.previous_siblings().find(CstNode::is_comma));
     let comma = comma.map(|comma| span(&comma));
@@ -211,17 +202,11 @@ fn cut(root: &CstRootNode, node: &CstNode) -> String {
     let before = node
         .previous_siblings()
         .find(|it| !it.is_whitespace() && !it.is_newline());
-    let after_comment = before
-        .and_then(|it| it.as_comment())
-        .is_some_and(|it| it.is_line_comment());
-    let ends_line = text[end..]
-        .trim_start_matches([',', ' '])
-        .starts_with(['\r', '\n']);
-    let start = if after_comment && !ends_line {
-        start
-    } else {
-        text[..start].trim_end().len()
-    };
+    let comment = before.and_then(|it| it.as_comment());
+    let rest = text[end..].trim_start_matches([',', ' ']);
+    if comment.is_none_or(|it| !it.is_line_comment()) || rest.starts_with(['\r', '\n']) {
+        start = text[..start].trim_end().len();
+    }
 
     let mut cuts = Vec::from_iter(comma.into_iter().chain(std::iter::once(start..end)));
     cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
@@ -232,12 +217,8 @@ fn cut(root: &CstRootNode, node: &CstNode) -> String {
 /// Where `node` is in the text of its root.
 fn span(node: &CstNode) -> Range<usize> {
     let path = node.ancestors().map(CstNode::from).chain([node.clone()]);
-    let earlier = path.map(|node| {
-        node.previous_siblings()
-            .map(|it| it.to_string().len())
-            .sum::<usize>()
-    });
-    let start = earlier.sum();
+    let earlier = path.flat_map(|node| Vec::from_iter(node.previous_siblings()));
+    let start = earlier.map(|it| it.to_string().len()).sum();
     start..start + node.to_string().len()
 }
 
@@ -265,12 +246,8 @@ fn properties(object: &Option<CstObject>) -> Vec<CstObjectProp> {
 }
 
 fn elements(list: &CstObjectProp) -> Vec<CstObject> {
-    let nodes = list.array_value().map(|list| list.elements());
-    nodes
-        .iter()
-        .flatten()
-        .filter_map(CstNode::as_object)
-        .collect()
+    let nodes = list.array_value().into_iter().flat_map(|it| it.elements());
+    nodes.filter_map(|node| node.as_object()).collect()
 }
 
 /// A part of our registration, to be put into another file with its keys in order.

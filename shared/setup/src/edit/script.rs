@@ -9,6 +9,7 @@ const SHEBANG: &str = "#!/bin/sh\n";
 #[derive(Debug, PartialEq, Eq)]
 pub struct Hook {
     pub name: &'static str,
+    pub purpose: &'static str,
     /// Only exit 2 is a verdict: a crash or a missing program must not stop git.
     pub check: &'static str,
     /// The name that an earlier hook gets when ours takes its place.
@@ -21,6 +22,7 @@ pub struct Hook {
 
 pub const PRE_COMMIT: &Hook = &Hook {
     name: "pre-commit",
+    purpose: "the git hook",
     check: "sage-verify-gate --git-hook || [ $? -ne 2 ]",
     set_aside: SET_ASIDE,
     mark: "SAGE_VERIFY_HOOK",
@@ -29,6 +31,7 @@ pub const PRE_COMMIT: &Hook = &Hook {
 
 pub const PRE_PUSH: &Hook = &Hook {
     name: "pre-push",
+    purpose: "the git hook, for pushes",
     check: "sage-verify-gate --pre-push || [ $? -ne 2 ]",
     set_aside: "pre-push.before-sage-verify",
     mark: "SAGE_VERIFY_PUSH_HOOK",
@@ -60,19 +63,12 @@ impl Block {
             None if text.starts_with("#!") => (format!("{text}\n"), ""),
             _ => (String::new(), text),
         };
-        format!(
-            "{shebang}{BEGIN} {REMOVAL}\n{}{END}\n{rest}",
-            self.lines(hook)
-        )
+        let ours = self.lines(hook);
+        format!("{shebang}{BEGIN} {REMOVAL}\n{ours}{END}\n{rest}")
     }
 
     fn lines(self, hook: &Hook) -> String {
-        let Hook {
-            check,
-            set_aside,
-            mark,
-            ..
-        } = hook;
+        let (check, set_aside, mark) = (hook.check, hook.set_aside, hook.mark);
         // The input is kept, handed to each part, and put back for any lines that follow ours.
         let (keep, feed, put_back) = match hook.has_input {
             true => (
@@ -103,10 +99,6 @@ impl Block {
             Self::HuskyPrelude => prelude("sh -e "),
         }
     }
-}
-
-pub fn has_block(text: &str) -> bool {
-    our_lines(text).is_some()
 }
 
 pub fn remove(text: &str) -> String {

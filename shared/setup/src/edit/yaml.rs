@@ -13,11 +13,11 @@ use crate::programs::CLI as NAME;
 pub struct Insertion {
     /// The keys that lead to the list or map that holds the entry.
     pub parents: &'static [&'static str],
-    pub value: Value,
+    pub shape: Shape,
 }
 
 #[derive(Clone, Debug)]
-pub enum Value {
+pub enum Shape {
     /// The name is an item of a list.
     Item,
     /// The name is the key of a map with these keys and values.
@@ -38,9 +38,9 @@ impl Insertion {
             new.push(format!("{:indent$}{key}:", ""));
             indent += 2;
         }
-        match self.value {
-            Value::Item => new.push(format!("{:indent$}- {NAME}", "")),
-            Value::Map(pairs) => {
+        match self.shape {
+            Shape::Item => new.push(format!("{:indent$}- {NAME}", "")),
+            Shape::Map(pairs) => {
                 new.push(format!("{:indent$}{NAME}:", ""));
                 for (key, value) in pairs {
                     new.push(format!("{:indent$}  {key}: {value}", ""));
@@ -48,7 +48,7 @@ impl Insertion {
             }
         }
         if let Some(&parent) = keys.last() {
-            let line = &mut lines.lines[parent];
+            let line = &mut lines.0[parent];
             let value = inline_value(line).to_owned();
             if ["[]", "{}", "null", "~"].contains(&&*value) {
                 *line = line.replacen(&format!(" {value}"), "", 1);
@@ -57,8 +57,8 @@ impl Insertion {
                 new.clear();
             }
         }
-        lines.insert(body.end, new);
-        self.checked(lines.text(), (true, rest))
+        lines.insert(body.end, new, sage_text::newline(text));
+        self.checked(lines.0.concat(), (true, rest))
     }
 
     pub fn remove(&self, text: &str) -> Result<String, String> {
@@ -71,21 +71,18 @@ impl Insertion {
         }
         let mut lines = Lines::of(text);
         let (keys, body) = lines.descend(self.parents);
-        let is_item = |line: &String| {
-            let item = content(line).strip_prefix("- ");
+        let is_item = |at: &usize| {
+            let item = content(&lines.0[*at]).strip_prefix("- ");
             item.is_some_and(|item| unquoted(item) == NAME)
         };
-        let own = match self.value {
-            Value::Item => body
-                .clone()
-                .find(|&at| is_item(&lines.lines[at]))
-                .map(|at| at..at + 1),
-            Value::Map(..) => lines.key_in(&body, NAME).map(|at| at..lines.body(at).end),
+        let own = match self.shape {
+            Shape::Item => body.clone().find(is_item).map(|at| at..at + 1),
+            Shape::Map(..) => lines.key_in(&body, NAME).map(|at| at..lines.body(at).end),
         };
         match (own, keys.last()) {
-            (Some(own), _) => drop(lines.lines.drain(own)),
+            (Some(own), _) => drop(lines.0.drain(own)),
             (None, Some(&list)) => {
-                let line = &mut lines.lines[list];
+                let line = &mut lines.0[list];
                 for form in [format!("{NAME}, "), format!(", {NAME}"), NAME.to_owned()] {
                     *line = line.replacen(&form, "", 1);
                 }
@@ -93,21 +90,18 @@ impl Insertion {
             (None, None) => {}
         }
         for &key in keys.iter().rev() {
-            if lines.body(key).is_empty() && lines.lines[key].trim_end().ends_with(':') {
-                lines.lines.remove(key);
+            if lines.body(key).is_empty() && lines.0[key].trim_end().ends_with(':') {
+                lines.0.remove(key);
             }
         }
-        self.checked(lines.text(), (false, rest))
+        self.checked(lines.0.concat(), (false, rest))
     }
 
     /// Whether the document has our entry, and all else that it says.
     fn split(&self, text: &str) -> Result<(bool, Json), String> {
         let mut document: Json = serde_saphyr::from_str(text).map_err(|error| {
-            let error = error.to_string();
-            format!(
-                "it is not valid YAML: {}",
-                error.lines().next().unwrap_or_default()
-            )
+            let error = format!("it is not valid YAML: {error}");
+            error.lines().next().unwrap_or_default().to_owned()
         })?;
         let had = take(&mut document, self.parents);
         Ok((had, document))
@@ -146,37 +140,24 @@ fn take(value: &mut Json, parents: &[&str]) -> bool {
 }
 
 /// A text's lines, each with its line end.
-struct Lines {
-    lines: Vec<String>,
-    newline: &'static str,
-}
+struct Lines(Vec<String>);
 
 impl Lines {
     fn of(text: &str) -> Self {
-        Self {
-            lines: text.split_inclusive('\n').map(str::to_owned).collect(),
-            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
-        }
+        Self(text.split_inclusive('\n').map(str::to_owned).collect())
     }
 
-    fn text(&self) -> String {
-        self.lines.concat()
-    }
-
-    fn insert(&mut self, at: usize, new: Vec<String>) {
-        if let Some(open) = self.lines[..at]
-            .last_mut()
-            .filter(|line| !line.ends_with('\n'))
-        {
-            open.push_str(self.newline);
+    fn insert(&mut self, at: usize, new: Vec<String>, newline: &str) {
+        if let Some(open) = self.0[..at].last_mut().filter(|it| !it.ends_with('\n')) {
+            open.push_str(newline);
         }
-        let new = new.into_iter().map(|line| line + self.newline);
-        self.lines.splice(at..at, new);
+        self.0
+            .splice(at..at, new.into_iter().map(|line| line + newline));
     }
 
     /// The lines of as many of `keys` as are there, and the lines under the last of them.
     fn descend(&self, keys: &[&str]) -> (Vec<usize>, Range<usize>) {
-        let (mut found, mut body) = (Vec::new(), 0..self.lines.len());
+        let (mut found, mut body) = (Vec::new(), 0..self.0.len());
         for key in keys {
             let Some(at) = self.key_in(&body, key) else {
                 break;
@@ -190,19 +171,17 @@ impl Lines {
     fn key_in(&self, body: &Range<usize>, key: &str) -> Option<usize> {
         let depth = self.indent_in(body, None);
         body.clone().find(|&at| {
-            let line = &self.lines[at];
-            let name = content(line)
-                .split_once(':')
-                .map(|(name, _)| unquoted(name));
-            indent(line) == depth && name == Some(key)
+            let line = &self.0[at];
+            let pair = content(line).split_once(':');
+            indent(line) == depth && pair.is_some_and(|(name, _)| unquoted(name) == key)
         })
     }
 
     /// The lines under the key at `key`. A list's items may stand level with their key.
     fn body(&self, key: usize) -> Range<usize> {
-        let depth = indent(&self.lines[key]);
+        let depth = indent(&self.0[key]);
         let mut end = key + 1;
-        for (at, line) in self.lines.iter().enumerate().skip(end) {
+        for (at, line) in self.0.iter().enumerate().skip(end) {
             let text = content(line);
             if text.is_empty() {
                 continue;
@@ -217,10 +196,10 @@ impl Lines {
 
     /// The indent that entries have in `body`, or would have under `parent`.
     fn indent_in(&self, body: &Range<usize>, parent: Option<&usize>) -> usize {
-        let mut lines = self.lines[body.clone()].iter();
+        let mut lines = self.0[body.clone()].iter();
         match lines.find(|line| !content(line).is_empty()) {
             Some(line) => indent(line),
-            None => parent.map_or(0, |&at| indent(&self.lines[at]) + 2),
+            None => parent.map_or(0, |&at| indent(&self.0[at]) + 2),
         }
     }
 }
@@ -239,9 +218,8 @@ fn content(line: &str) -> &str {
 }
 
 fn inline_value(line: &str) -> &str {
-    content(line)
-        .split_once(':')
-        .map_or("", |(_, value)| value.trim())
+    let pair = content(line).split_once(':');
+    pair.map_or("", |(_, value)| value.trim())
 }
 
 fn unquoted(word: &str) -> &str {
@@ -254,11 +232,11 @@ mod tests {
 
     const LIST: Insertion = Insertion {
         parents: &["plugins", "enabled"],
-        value: Value::Item,
+        shape: Shape::Item,
     };
     const MAP: Insertion = Insertion {
         parents: &["pre-commit", "commands"],
-        value: Value::Map(&[("run", "check")]),
+        shape: Shape::Map(&[("run", "check")]),
     };
 
     #[track_caller]
