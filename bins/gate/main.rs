@@ -46,15 +46,9 @@ fn main() -> ExitCode {
         return hook::serve(PROGRAM, Role::Gate, gate::answer);
     }
     match Cli::try_parse() {
-        Ok(Cli {
-            explain: true,
-            command,
-            session,
-            json,
-            ..
-        }) => explain(&command, session, json),
-        Ok(Cli { git_hook: true, .. }) => hook::fail_open(PROGRAM, gate::git_hook),
-        Ok(Cli { pre_push: true, .. }) => hook::fail_open(PROGRAM, gate::pre_push),
+        Ok(cli) if cli.explain => explain(&cli.command, cli.session, cli.json),
+        Ok(cli) if cli.git_hook => hook::fail_open(PROGRAM, gate::git_hook),
+        Ok(cli) if cli.pre_push => hook::fail_open(PROGRAM, gate::pre_push),
         Ok(_) => hook::serve(PROGRAM, Role::Gate, gate::answer),
         Err(error) => {
             let _ = error.print();

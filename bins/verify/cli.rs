@@ -1,5 +1,6 @@
 //! The command line. Bad usage exits 2.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 use crate::{audit, person, print, recipe, report, run, setup};
@@ -87,4 +88,14 @@ pub enum Command {
     /// Print the JSON Schema of .sage/config.yaml
     #[command(after_help = print::SCHEMA_EXAMPLES)]
     Schema,
+}
+
+/// Parses a word into the one of `all` that has that name.
+pub fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync,
+{
+    let named = move |word: String| all.iter().copied().find(|it| name(*it) == word);
+    PossibleValuesParser::new(all.iter().map(|it| name(*it)))
+        .try_map(move |word| named(word).ok_or("no such value"))
 }

@@ -1,6 +1,6 @@
 //! `sage-verify`: the program for people, and the way out of a block.
 //!
-//! Each subcommand has a file here with its `Args` and a `run` that gives the exit code.
+//! Each subcommand has a file here with its arguments and its work.
 
 mod audit;
 mod cli;
@@ -24,15 +24,15 @@ fn main() -> ExitCode {
     };
     match command {
         Command::Run(args) => run::run(&args),
-        Command::Report(args) => report::run(&args),
-        Command::Audit(args) => audit::run(&args),
+        Command::Report(args) => print::findings(report::run(&args)),
+        Command::Audit(args) => print::findings(audit::run(&args)),
         Command::Log(args) => person::log(args),
         Command::Waive(args) => person::waive(args),
         Command::Trust(args) => person::trust(&args),
-        Command::Install(args) => setup::install(args),
-        Command::Uninstall(args) => setup::uninstall(args),
-        Command::Doctor => setup::doctor(),
+        Command::Install(args) => setup::here(|dir| sage_setup::install(dir, &args.into())),
+        Command::Uninstall(args) => setup::here(|dir| sage_setup::uninstall(dir, &args.into())),
+        Command::Doctor => setup::here(sage_setup::doctor),
         Command::Completions { shell } => print::completions(shell),
-        Command::Schema => print::schema(),
+        Command::Schema => print::print(sage_config::SCHEMA),
     }
 }

@@ -1,10 +1,12 @@
-//! `sage-verify completions` and `schema`, which print a file for another program to read.
+//! Printing, and `sage-verify completions` and `schema`, which print a file for another program.
 
+use std::error::Error;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use sage_policy::text::one_line;
 
 use crate::cli::Cli;
 
@@ -29,19 +31,27 @@ pub fn completions(shell: Shell) -> ExitCode {
     if shell == Shell::Bash {
         script = script.replace("sage__subcmd__verify", "sage__verify");
     }
-    print(script.as_bytes())
+    print(&script)
 }
 
-pub fn schema() -> ExitCode {
-    print(sage_config::SCHEMA.as_bytes())
-}
-
-pub fn print(bytes: &[u8]) -> ExitCode {
-    match std::io::stdout().write_all(bytes) {
+pub fn print(text: &str) -> ExitCode {
+    match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             eprintln!("sage-verify: cannot write the output: {error}");
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// Prints what a check found, and exits as `grep` or `diff` would: 1 if it objects, 2 for trouble.
+pub fn findings(result: Result<(String, bool), Box<dyn Error>>) -> ExitCode {
+    match result {
+        Ok((text, objects)) if print(&text) == ExitCode::SUCCESS => {
+            return u8::from(objects).into();
+        }
+        Ok(_) => {}
+        Err(error) => eprintln!("sage-verify: {}", one_line(&error.to_string())),
+    }
+    ExitCode::from(2)
 }

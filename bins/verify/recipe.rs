@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_engine::Recorder;
 use sage_exec::{Conclusion, Mode, Options};
 use sage_project::{Phase, Plan};
+
+use crate::cli::one_of;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     skip_start: bool,
     /// Run only this phase; may be repeated
-    #[arg(long, value_parser = phase(), value_delimiter = ',')]
+    #[arg(long, value_parser = one_of(&Phase::ALL, Phase::name), value_delimiter = ',')]
     phase: Option<Vec<Phase>>,
     /// Boot the server on this port
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
@@ -50,31 +51,15 @@ fn directory(text: &str) -> Result<PathBuf, String> {
     let path = std::path::absolute(text).ok().filter(|path| path.is_dir());
     let path = path.ok_or("it is neither a directory nor a subcommand")?;
     // Windows' canonical form is one that `cmd` cannot start in.
-    Ok(path
-        .canonicalize()
-        .ok()
-        .filter(|_| cfg!(unix))
-        .unwrap_or(path))
-}
-
-fn phase() -> impl TypedValueParser<Value = Phase> {
-    let named = |name: String| {
-        Phase::ALL
-            .into_iter()
-            .find(|phase| phase.name() == name)
-            .ok_or("no such phase")
-    };
-    PossibleValuesParser::new(Phase::ALL.map(Phase::name)).try_map(named)
+    let real = path.canonicalize().ok().filter(|_| cfg!(unix));
+    Ok(real.unwrap_or(path))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.001..=1e7).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("it must be a number of seconds above 0, and at most 10000000")
+    match text.parse() {
+        Ok(seconds @ 0.001..=1e7) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("it must be a number of seconds above 0, and at most 10000000"),
+    }
 }
 
 pub fn main(args: Args) -> ExitCode {

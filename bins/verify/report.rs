@@ -1,8 +1,8 @@
 //! `sage-verify report`: the evidence for a range of commits.
 
-use std::process::ExitCode;
+use std::error::Error;
 
-use sage_policy::text::one_line;
+use crate::audit::weakenings_in;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -30,29 +30,14 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: &Args) -> ExitCode {
-    let report = std::env::current_dir().map_err(Into::into).and_then(|dir| {
-        sage_engine::report(
-            &dir,
-            args.range.as_deref(),
-            args.notes,
-            &crate::audit::weakenings_in,
-        )
-    });
-    let report = match report {
-        Ok(report) => report,
-        Err(error) => {
-            eprintln!("sage-verify: {}", one_line(&error.to_string()));
-            return ExitCode::from(2);
-        }
-    };
+/// The text to print, and whether `--check` fails.
+pub fn run(args: &Args) -> Result<(String, bool), Box<dyn Error>> {
+    let dir = std::env::current_dir().map_err(sage_engine::Error::from)?;
+    let report = sage_engine::report(&dir, args.range.as_deref(), args.notes, &weakenings_in)?;
     let text = match args {
         Args { json: true, .. } => report.to_json(),
         Args { markdown: true, .. } => report.to_markdown(),
         _ => report.to_text(),
     };
-    match crate::print::print(format!("{text}\n").as_bytes()) == ExitCode::SUCCESS {
-        true => ExitCode::from(u8::from(args.check && report.lacks_evidence())),
-        false => ExitCode::from(2),
-    }
+    Ok((text + "\n", args.check && report.lacks_evidence()))
 }

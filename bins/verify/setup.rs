@@ -5,10 +5,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sage_host::Host;
 use sage_policy::text::printable;
 use sage_setup::{Error, InstallScope, Kind, Report, ReportLine, Request};
+
+use crate::cli::one_of;
 
 pub const INSTALL_EXAMPLES: &str = "\
 Examples:
@@ -29,7 +30,7 @@ commit through each in a throwaway repo. Exits 1 if it finds a problem.";
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// An agent host; may be repeated [default: claude, and each host that has settings here]
-    #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), value_delimiter = ',')]
+    #[arg(long = "host", value_name = "HOST", value_parser = one_of(&Host::ALL, Host::name), value_delimiter = ',')]
     hosts: Option<Vec<Host>>,
     /// Also the git pre-commit and pre-push hooks, which see commits by scripts and by people
     #[arg(long)]
@@ -56,12 +57,6 @@ pub fn as_for_uninstall(option: clap::Arg) -> clap::Arg {
     option.help(help)
 }
 
-fn host_parser() -> impl TypedValueParser<Value = Host> {
-    let named = |name: String| Host::ALL.into_iter().find(|host| host.name() == name);
-    PossibleValuesParser::new(Host::ALL.map(Host::name))
-        .try_map(move |name| named(name).ok_or("no such host"))
-}
-
 impl From<Args> for Request {
     fn from(args: Args) -> Self {
         Self {
@@ -77,20 +72,8 @@ impl From<Args> for Request {
     }
 }
 
-pub fn install(args: Args) -> ExitCode {
-    here(|dir| sage_setup::install(dir, &args.into()))
-}
-
-pub fn uninstall(args: Args) -> ExitCode {
-    here(|dir| sage_setup::uninstall(dir, &args.into()))
-}
-
-pub fn doctor() -> ExitCode {
-    here(sage_setup::doctor)
-}
-
 /// Runs a command in the current directory, and shows what came of it.
-fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
+pub fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
     let dir = std::env::current_dir().map_err(|error| Error {
         message: format!("cannot tell the current directory: {error}"),
         hint: None,
@@ -103,9 +86,7 @@ fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
             ExitCode::from(u8::from(report.count(Kind::Problem) > 0))
         }
         Err(Error { message, hint }) => {
-            let hint = hint
-                .map(|hint| format!("hint: {hint}\n"))
-                .unwrap_or_default();
+            let hint = hint.map_or_else(String::new, |hint| format!("hint: {hint}\n"));
             let text = printable(&format!("sage-verify: {message}\n{hint}"));
             let _ = anstream::stderr().write_all(text.as_bytes());
             ExitCode::FAILURE

@@ -9,8 +9,10 @@ use sage_policy::{BlobId, Change, Content, Diff, RepoPath};
 /// How many files of the rest of the tree are read, to see whether a deleted test lives on there.
 const MAX_FOUND: usize = 20;
 
+type Text = Result<String, Unreadable>;
+
 pub struct Files {
-    objects: Objects,
+    pub objects: Objects,
     /// Where content is read that git does not have yet.
     work_tree: Option<PathBuf>,
 }
@@ -30,37 +32,16 @@ impl Files {
         }
     }
 
-    pub fn objects(&self) -> &Objects {
-        &self.objects
-    }
-
-    /// The text of each file.
-    pub fn read(
-        &self,
-        files: &[(&RepoPath, &BlobId)],
-    ) -> sage_git::Result<Vec<Result<String, Unreadable>>> {
+    pub fn read(&self, files: &[(&RepoPath, &BlobId)]) -> sage_git::Result<Vec<Text>> {
         let ids: Vec<_> = files.iter().map(|(_, id)| *id).collect();
         let blobs = self.objects.blobs(&ids, MAX_FILE_BYTES)?;
-        let texts = files
-            .iter()
-            .map(|(path, id)| match (blobs.get(*id), &self.work_tree) {
-                (Some(Blob::Bytes(bytes)), _) => Ok(sage_text::decode_lossy(bytes)),
-                (Some(Blob::TooLarge), _) => Err(Unreadable::TooLarge),
-                (None, Some(root)) => {
-                    let file = path.on_disk(root);
-                    let is_large = file
-                        .metadata()
-                        .is_ok_and(|found| found.len() > MAX_FILE_BYTES as u64);
-                    let cause = if is_large {
-                        Unreadable::TooLarge
-                    } else {
-                        Unreadable::Missing
-                    };
-                    sage_text::read(&file, MAX_FILE_BYTES as u64).or(Err(cause))
-                }
-                (None, None) => Err(Unreadable::Missing),
-            });
-        Ok(texts.collect())
+        let text = |&(path, id): &(&RepoPath, &BlobId)| match (blobs.get(id), &self.work_tree) {
+            (Some(Blob::Bytes(bytes)), _) => Ok(sage_text::decode_lossy(bytes)),
+            (Some(Blob::TooLarge), _) => Err(Unreadable::TooLarge),
+            (None, Some(root)) => read_from_disk(&path.on_disk(root)),
+            (None, None) => Err(Unreadable::Missing),
+        };
+        Ok(files.iter().map(text).collect())
     }
 
     /// `commit` has the files that `changes` leave alone.
@@ -69,10 +50,8 @@ impl Files {
             .iter()
             .filter(|(path, _)| sage_audit::is_relevant(path.as_str()));
         let wanted = relevant.clone().flat_map(|(path, change)| {
-            blobs(change)
-                .into_iter()
-                .flatten()
-                .map(move |id| (path, id))
+            let ids = blobs(change).into_iter().flatten();
+            ids.map(move |id| (path, id))
         });
         let mut texts = self.read(&wanted.collect::<Vec<_>>())?.into_iter();
         let (mut files, mut skipped) = (Vec::new(), Vec::new());
@@ -86,17 +65,23 @@ impl Files {
                 _ => {}
             }
         }
-        let mut audit = sage_audit::audit(
-            &files,
-            &Unchanged {
-                files: self,
-                changes,
-                commit,
-            },
-        );
+        let unchanged = Unchanged {
+            files: self,
+            changes,
+            commit,
+        };
+        let mut audit = sage_audit::audit(&files, &unchanged);
         audit.skipped.extend(skipped);
         Ok(audit)
     }
+}
+
+fn read_from_disk(file: &Path) -> Text {
+    let limit = MAX_FILE_BYTES as u64;
+    sage_text::read(file, limit).map_err(|_| match file.metadata() {
+        Ok(found) if found.len() > limit => Unreadable::TooLarge,
+        _ => Unreadable::Missing,
+    })
 }
 
 fn blobs(change: &Change) -> [Option<&BlobId>; 2] {
@@ -111,15 +96,9 @@ struct Unchanged<'a> {
 
 impl UnchangedFiles for Unchanged<'_> {
     fn files_with(&self, any: &[&str]) -> Vec<(String, String)> {
-        let found = self
-            .files
-            .objects
-            .search(self.commit, any, MAX_FOUND)
-            .unwrap_or_default();
-        let found = found
-            .iter()
-            .filter(|(path, _)| !self.changes.contains_key(path));
-        let found: Vec<_> = found.map(|(path, id)| (path, id)).collect();
+        let found = self.files.objects.search(self.commit, any, MAX_FOUND);
+        let found = found.iter().flatten().map(|(path, id)| (path, id));
+        let found = Vec::from_iter(found.filter(|(path, _)| !self.changes.contains_key(path)));
         let texts = self.files.read(&found).unwrap_or_default();
         let files = found.iter().zip(texts);
         files

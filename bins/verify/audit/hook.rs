@@ -27,10 +27,8 @@ impl Parsers for WorkTree {
     fn digests(&self, files: &[(RepoPath, BlobId)]) -> sage_git::Result<Vec<Option<String>>> {
         let files: Vec<_> = files.iter().map(|(path, id)| (path, id)).collect();
         let ids: Vec<_> = files.iter().map(|(_, id)| *id).collect();
-        let (texts, stored) = (
-            self.files.read(&files)?,
-            self.files.objects().blobs(&ids, 0)?,
-        );
+        let texts = self.files.read(&files)?;
+        let stored = self.files.objects.blobs(&ids, 0)?;
         let repo = Repo::open(&self.location, None)?;
         let digests = files.into_iter().zip(texts).map(|((path, id), text)| {
             let digest = sage_audit::code_digest(path.as_str(), &text.ok()?)?;

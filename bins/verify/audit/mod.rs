@@ -5,7 +5,6 @@ mod hook;
 
 use std::error::Error;
 use std::fmt::Write;
-use std::process::ExitCode;
 
 use sage_audit::{Audit, Finding};
 use sage_git::Repo;
@@ -13,7 +12,6 @@ use sage_policy::text::one_line;
 use sage_policy::{Change, CommitId};
 use serde_json::json;
 
-use crate::print::print;
 use files::Files;
 
 pub const EXAMPLES: &str = "\
@@ -42,32 +40,22 @@ pub struct Args {
     for_hook: bool,
 }
 
-pub fn run(args: &Args) -> ExitCode {
-    let answer = match args.for_hook {
-        true => hook::answer().map(|text| (text, false)),
-        false => audit(args.range.as_deref()).map(|mut audit| {
-            audit.findings.retain(|it| it.is_clear || args.all);
-            let text = if args.json { as_json } else { as_text }(&audit);
-            (text, audit.findings.iter().any(Finding::is_weakening))
-        }),
-    };
-    match answer {
-        Ok((text, weakens)) if print(text.as_bytes()) == ExitCode::SUCCESS => {
-            ExitCode::from(u8::from(weakens))
-        }
-        Ok(_) => ExitCode::from(2),
-        Err(error) => {
-            eprintln!("sage-verify: {}", one_line(&error.to_string()));
-            ExitCode::from(2)
-        }
+/// The text to print, and whether the change weakens a test.
+pub fn run(args: &Args) -> Result<(String, bool), Box<dyn Error>> {
+    if args.for_hook {
+        return Ok((hook::answer()?, false));
     }
+    let mut audit = audit(args.range.as_deref())?;
+    audit.findings.retain(|it| it.is_clear || args.all);
+    let text = if args.json { as_json } else { as_text }(&audit);
+    Ok((text, audit.findings.iter().any(Finding::is_weakening)))
 }
 
 fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {
     let dir = std::env::current_dir()?;
     if let Some(range) = range {
         let files = Files::in_history(&dir);
-        let (changes, tip) = files.objects().changes_in(range)?;
+        let (changes, tip) = files.objects.changes_in(range)?;
         return Ok(files.audit(&changes, &tip.0)?);
     }
     let location = sage_git::locate(&dir).ok_or("this is no git work tree, so name a range")?;
@@ -92,15 +80,10 @@ pub fn weakenings_in(commit: &CommitId) -> Vec<String> {
 }
 
 fn describe(finding: &Finding) -> String {
-    let Finding {
-        path, line, reason, ..
-    } = finding;
+    let (path, line, kind) = (&finding.path, finding.line, finding.kind.name());
     let doubt = if finding.is_clear { "" } else { "perhaps " };
     let test = finding.test.join(" > ") + if finding.test.is_empty() { "" } else { ": " };
-    format!(
-        "{path}:{line}: {doubt}{}: {test}{reason}",
-        finding.kind.name()
-    )
+    format!("{path}:{line}: {doubt}{kind}: {test}{}", finding.reason)
 }
 
 fn as_text(audit: &Audit) -> String {
@@ -111,10 +94,7 @@ fn as_text(audit: &Audit) -> String {
     for (path, cause) in &audit.skipped {
         let _ = writeln!(text, "{}: not audited: {cause}", one_line(path));
     }
-    let weakenings = audit
-        .findings
-        .iter()
-        .filter(|finding| finding.is_weakening());
+    let weakenings = audit.findings.iter().filter(|it| it.is_weakening());
     text + &match weakenings.count() {
         0 => "no weakening found\n".to_owned(),
         1 => "1 weakening found\n".to_owned(),
@@ -137,8 +117,6 @@ fn as_json(audit: &Audit) -> String {
     let skipped = audit.skipped.iter();
     let skipped = skipped.map(|(path, cause)| json!({ "file": path, "reason": cause.to_string() }));
     let (findings, skipped): (Vec<_>, Vec<_>) = (findings.collect(), skipped.collect());
-    format!(
-        "{:#}\n",
-        json!({ "version": 1, "findings": findings, "skipped": skipped })
-    )
+    let object = json!({ "version": 1, "findings": findings, "skipped": skipped });
+    format!("{object:#}\n")
 }

@@ -45,7 +45,9 @@ fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
         "SessionStart" => EventKind::SessionStart,
         "UserPromptSubmit" => {
             let text = payload.text("prompt");
-            let notice = (text.as_deref()).and_then(|it| task_notice(it, &mut received.source));
+            let notice = text
+                .as_deref()
+                .and_then(|it| task_notice(it, &mut received.source));
             notice.unwrap_or_else(|| EventKind::prompt(text))
         }
         "Stop" => EventKind::stop(payload.text("last_assistant_message"), true),
@@ -82,7 +84,9 @@ fn success(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     let hides_failure =
         response.name("returnCodeInterpretation").is_some() || response.has("exitMeaning");
     let stated = response.any(&["exit_code", "exitCode"]);
-    let status = (stated.and_then(|code| code.number())).or(Some(hides_failure.into()));
+    let status = stated
+        .and_then(|code| code.number())
+        .or(Some(hides_failure.into()));
     let bare = payload.get("tool_response");
     let stdout = response.any(&["stdout", "output"]).or(bare);
     source.keep(&[stdout, response.get("stderr")]);

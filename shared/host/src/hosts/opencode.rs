@@ -63,7 +63,9 @@ fn line_end(output: &JsonObject, source: &mut OutputSource) -> Ending {
     let status = metadata.number("exit");
     source.keep(&[text]);
     Ending::Finished(Finished {
-        start_cut: (text.and_then(|it| it.escaped())).is_some_and(|it| it.starts_with(r"...\n")),
+        start_cut: text
+            .and_then(|it| it.escaped())
+            .is_some_and(|it| it.starts_with(r"...\n")),
         ..Finished::with_status(status).killed_if(status.is_none())
     })
 }
