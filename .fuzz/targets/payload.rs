@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use sage_host::{Reply, Role, Say, read};
+use sage_host::{Reply, HookRole, Say, read};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for role in [Role::Gate, Role::Tracker] {
+    for role in [HookRole::Gate, HookRole::Tracker] {
         let Ok(received) = read(bytes, role) else {
             return;
         };

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use sage_engine::gate::{self, PROGRAM};
 use sage_engine::hook;
-use sage_host::Role;
+use sage_host::HookRole;
 
 /// Refuses a coding agent's commit of code that has not passed its tests.
 /// With no options it is an agent host's hook, and reads the event as JSON on standard input.
@@ -43,13 +43,13 @@ fn main() -> ExitCode {
             let _ = Cli::command().print_help();
             return ExitCode::SUCCESS;
         }
-        return hook::serve(PROGRAM, Role::Gate, gate::answer);
+        return hook::serve(PROGRAM, HookRole::Gate, gate::answer);
     }
     match Cli::try_parse() {
         Ok(cli) if cli.explain => explain(&cli.command, cli.session, cli.json),
         Ok(cli) if cli.git_hook => hook::fail_open(PROGRAM, gate::git_hook),
         Ok(cli) if cli.pre_push => hook::fail_open(PROGRAM, gate::pre_push),
-        Ok(_) => hook::serve(PROGRAM, Role::Gate, gate::answer),
+        Ok(_) => hook::serve(PROGRAM, HookRole::Gate, gate::answer),
         Err(error) => {
             let _ = error.print();
             match error.kind() {

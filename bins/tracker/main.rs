@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use sage_engine::{hook, track};
-use sage_host::Role;
+use sage_host::HookRole;
 
 const HELP: &str = "\
 Records edits and test runs for sage-verify. An agent host runs it as a hook, with the event as
@@ -21,7 +21,7 @@ fn main() -> ExitCode {
         Some("--version" | "-V") => concat!("sage-verify-tracker ", env!("CARGO_PKG_VERSION")),
         Some("--help" | "-h") => HELP,
         _ if io::stdin().is_terminal() => HELP,
-        _ => return hook::serve(track::PROGRAM, Role::Tracker, track::record),
+        _ => return hook::serve(track::PROGRAM, HookRole::Tracker, track::record),
     };
     let _ = writeln!(io::stdout(), "{text}");
     ExitCode::SUCCESS

@@ -21,9 +21,9 @@ Set NO_COLOR to get no colours.";
 #[command(name = "sage-verify", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
-    pub recipe: recipe::Args,
+    pub recipe: recipe::RecipeArgs,
 }
 
 /// The subcommands of the first release. Any other word could be given as PATH, and so still can.
@@ -36,7 +36,7 @@ const RESERVED: &[&str] = &[
 #[derive(Parser)]
 struct Bare {
     #[command(flatten)]
-    recipe: recipe::Args,
+    recipe: recipe::RecipeArgs,
 }
 
 impl Cli {
@@ -54,31 +54,31 @@ impl Cli {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Run a test command, and record its true outcome whatever pipe follows
     #[command(after_help = run::EXAMPLES)]
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Say what a change does to the tests: skips, deletions, loosened assertions
     #[command(after_help = audit::EXAMPLES)]
-    Audit(audit::Args),
+    Audit(audit::AuditArgs),
     /// Show what was run on each commit of a range, for a reviewer or for CI
     #[command(after_help = report::EXAMPLES)]
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Show a session's runs, blocks, nudges, waivers and escapes
     #[command(after_help = person::LOG_EXAMPLES)]
-    Log(person::Log),
+    Log(person::LogArgs),
     /// Allow a commit that is red on purpose
     #[command(after_help = person::WAIVE_EXAMPLES)]
-    Waive(person::Waive),
+    Waive(person::WaiveArgs),
     /// Let hooks run the commands that this repo's config names
     #[command(after_help = person::TRUST_EXAMPLES)]
-    Trust(person::Trust),
+    Trust(person::TrustArgs),
     /// Register the hooks with agent hosts, and switch enforcement on
     #[command(after_help = setup::INSTALL_EXAMPLES)]
-    Install(setup::Args),
+    Install(setup::SetupArgs),
     /// Take back what `install` added
     #[command(after_help = setup::UNINSTALL_EXAMPLES, mut_args = setup::as_for_uninstall)]
-    Uninstall(setup::Args),
+    Uninstall(setup::SetupArgs),
     /// Check that the hooks are in place and work
     #[command(after_help = setup::DOCTOR_NOTES)]
     Doctor,

@@ -13,7 +13,7 @@ mod setup;
 
 use std::process::ExitCode;
 
-use cli::{Cli, Command};
+use cli::{Cli, CliCommand};
 
 fn main() -> ExitCode {
     sage_git::init();
@@ -23,16 +23,16 @@ fn main() -> ExitCode {
         return recipe::main(cli.recipe);
     };
     match command {
-        Command::Run(args) => run::run(&args),
-        Command::Report(args) => print::findings(report::run(&args)),
-        Command::Audit(args) => print::findings(audit::run(&args)),
-        Command::Log(args) => person::log(args),
-        Command::Waive(args) => person::waive(args),
-        Command::Trust(args) => person::trust(&args),
-        Command::Install(args) => setup::here(|dir| sage_setup::install(dir, &args.into())),
-        Command::Uninstall(args) => setup::here(|dir| sage_setup::uninstall(dir, &args.into())),
-        Command::Doctor => setup::here(sage_setup::doctor),
-        Command::Completions { shell } => print::completions(shell),
-        Command::Schema => print::print(sage_config::SCHEMA),
+        CliCommand::Run(args) => run::run(&args),
+        CliCommand::Report(args) => print::findings(report::run(&args)),
+        CliCommand::Audit(args) => print::findings(audit::run(&args)),
+        CliCommand::Log(args) => person::log(args),
+        CliCommand::Waive(args) => person::waive(args),
+        CliCommand::Trust(args) => person::trust(&args),
+        CliCommand::Install(args) => setup::here(|dir| sage_setup::install(dir, &args.into())),
+        CliCommand::Uninstall(args) => setup::here(|dir| sage_setup::uninstall(dir, &args.into())),
+        CliCommand::Doctor => setup::here(sage_setup::doctor),
+        CliCommand::Completions { shell } => print::completions(shell),
+        CliCommand::Schema => print::print(sage_config::SCHEMA),
     }
 }

@@ -31,7 +31,7 @@ Examples:
   sage-verify log --session ID --json";
 
 #[derive(Debug, clap::Args)]
-pub struct Waive {
+pub struct WaiveArgs {
     /// Why, for the log and the agent
     #[arg(required = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     reason: Vec<String>,
@@ -41,14 +41,14 @@ pub struct Waive {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Trust {
+pub struct TrustArgs {
     /// Take the trust back
     #[arg(long)]
     revoke: bool,
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Log {
+pub struct LogArgs {
     /// The session to show [default: the host's, or else the latest]
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -73,7 +73,7 @@ fn finish(work: impl FnOnce() -> Result<String, Box<dyn Error>>) -> ExitCode {
     }
 }
 
-pub fn waive(mut args: Waive) -> ExitCode {
+pub fn waive(mut args: WaiveArgs) -> ExitCode {
     finish(|| {
         let dir = env::current_dir()?;
         // `--session` need not have a value, so an id after it arrives among the reason's words.
@@ -91,7 +91,7 @@ pub fn waive(mut args: Waive) -> ExitCode {
     })
 }
 
-pub fn trust(args: &Trust) -> ExitCode {
+pub fn trust(args: &TrustArgs) -> ExitCode {
     finish(|| {
         let workspace = Workspace::at(&env::current_dir()?, None);
         workspace.expect_repo()?;
@@ -110,7 +110,7 @@ pub fn trust(args: &Trust) -> ExitCode {
     })
 }
 
-pub fn log(args: Log) -> ExitCode {
+pub fn log(args: LogArgs) -> ExitCode {
     finish(|| {
         let dir = env::current_dir()?;
         match args.sessions {

@@ -5,13 +5,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use sage_engine::Recorder;
-use sage_exec::{Conclusion, Mode, Options};
+use sage_exec::{Conclusion, RunOptions, VerifyMode};
 use sage_project::{Phase, Plan};
 
 use crate::cli::one_of;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct RecipeArgs {
     /// The project [default: this directory if it is one, else the root of the work tree]
     #[arg(value_parser = directory, value_hint = clap::ValueHint::DirPath)]
     path: Option<PathBuf>,
@@ -62,7 +62,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
-pub fn main(args: Args) -> ExitCode {
+pub fn main(args: RecipeArgs) -> ExitCode {
     let root_of = |dir: PathBuf| match sage_project::work_tree(&dir) {
         Some(top) if args.changed => top.to_owned(),
         _ => sage_project::project_root(&dir),
@@ -77,7 +77,7 @@ pub fn main(args: Args) -> ExitCode {
     };
     let mut recorder = Recorder::new(&root);
     let base = recorder.options();
-    let options = Options {
+    let options = RunOptions {
         phases: args.phase,
         skip_start: args.skip_start,
         port: args.port,
@@ -85,7 +85,7 @@ pub fn main(args: Args) -> ExitCode {
         ready_timeout: args.ready_timeout.unwrap_or(base.ready_timeout),
         ..base
     };
-    let mode = Mode {
+    let mode = VerifyMode {
         detect_only: args.detect_only,
         save: args.save,
         json: args.json,
@@ -103,14 +103,14 @@ pub fn main(args: Args) -> ExitCode {
     })
 }
 
-fn run(plan: &Plan, options: &Options, mode: Mode, recorder: &mut Recorder) -> Conclusion {
+fn run(plan: &Plan, options: &RunOptions, mode: VerifyMode, recorder: &mut Recorder) -> Conclusion {
     sage_exec::verify(plan, options, mode, recorder, Recorder::found_no_tests)
 }
 
 fn run_changed(
     root: &Path,
-    mut options: Options,
-    mode: Mode,
+    mut options: RunOptions,
+    mode: VerifyMode,
     recorder: &mut Recorder,
 ) -> Conclusion {
     options.phases = Some(vec![Phase::Test]);

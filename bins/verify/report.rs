@@ -13,7 +13,7 @@ Examples:
 Exit status: 0, or 1 if --check finds code with no evidence, or 2 if the range cannot be read.";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ReportArgs {
     /// A..B, or one commit [default: since the remote's main branch, or else the last commit]
     range: Option<String>,
     /// Print one JSON object
@@ -31,12 +31,12 @@ pub struct Args {
 }
 
 /// The text to print, and whether `--check` fails.
-pub fn run(args: &Args) -> Result<(String, bool), Box<dyn Error>> {
+pub fn run(args: &ReportArgs) -> Result<(String, bool), Box<dyn Error>> {
     let dir = std::env::current_dir().map_err(sage_engine::Error::from)?;
     let report = sage_engine::report(&dir, args.range.as_deref(), args.notes, &weakenings_in)?;
     let text = match args {
-        Args { json: true, .. } => report.to_json(),
-        Args { markdown: true, .. } => report.to_markdown(),
+        ReportArgs { json: true, .. } => report.to_json(),
+        ReportArgs { markdown: true, .. } => report.to_markdown(),
         _ => report.to_text(),
     };
     Ok((text + "\n", args.check && report.lacks_evidence()))

@@ -14,13 +14,13 @@ Examples:
   sage-verify run -- sh -c 'cd web && npm test'";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct RunArgs {
     /// The test command and its arguments
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args) -> ExitCode {
+pub fn run(args: &RunArgs) -> ExitCode {
     let words: Vec<_> = args.command.iter().map(|w| w.to_string_lossy()).collect();
     let line: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
     let recording = WrappedRun::begin(&line.join(" "));

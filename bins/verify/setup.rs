@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use sage_host::Host;
 use sage_policy::text::printable;
-use sage_setup::{Error, InstallScope, Kind, Report, ReportLine, Request};
+use sage_setup::{Error, InstallScope, Label, ReportLine, SetupReport, SetupRequest};
 
 use crate::cli::one_of;
 
@@ -28,7 +28,7 @@ Checks the programs, the config, each host and the git hook, and plays a blocked
 commit through each in a throwaway repo. Exits 1 if it finds a problem.";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct SetupArgs {
     /// An agent host; may be repeated [default: claude, and each host that has settings here]
     #[arg(long = "host", value_name = "HOST", value_parser = one_of(&Host::ALL, Host::name), value_delimiter = ',')]
     hosts: Option<Vec<Host>>,
@@ -57,8 +57,8 @@ pub fn as_for_uninstall(option: clap::Arg) -> clap::Arg {
     option.help(help)
 }
 
-impl From<Args> for Request {
-    fn from(args: Args) -> Self {
+impl From<SetupArgs> for SetupRequest {
+    fn from(args: SetupArgs) -> Self {
         Self {
             hosts: args.hosts,
             git_hook: args.git_hook,
@@ -73,7 +73,7 @@ impl From<Args> for Request {
 }
 
 /// Runs a command in the current directory, and shows what came of it.
-pub fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
+pub fn here(command: impl FnOnce(&Path) -> Result<SetupReport, Error>) -> ExitCode {
     let dir = std::env::current_dir().map_err(|error| Error {
         message: format!("cannot tell the current directory: {error}"),
         hint: None,
@@ -83,7 +83,7 @@ pub fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
     match dir.and_then(|dir| command(&dir)) {
         Ok(report) => {
             let _ = anstream::stdout().write_all(render(&report).as_bytes());
-            ExitCode::from(u8::from(report.count(Kind::Problem) > 0))
+            ExitCode::from(u8::from(report.count(Label::Problem) > 0))
         }
         Err(Error { message, hint }) => {
             let hint = hint.map_or_else(String::new, |hint| format!("hint: {hint}\n"));
@@ -94,25 +94,25 @@ pub fn here(command: impl FnOnce(&Path) -> Result<Report, Error>) -> ExitCode {
     }
 }
 
-fn label(kind: Kind) -> (&'static str, Style) {
+fn label(kind: Label) -> (&'static str, Style) {
     let (word, colour) = match kind {
-        Kind::Change(verb) => (verb, AnsiColor::Green),
-        Kind::Ok => ("ok", AnsiColor::Green),
-        Kind::Note => ("note", AnsiColor::Cyan),
-        Kind::Warning => ("warning", AnsiColor::Yellow),
-        Kind::Problem => ("problem", AnsiColor::Red),
-        Kind::Plain => return ("", Style::new()),
+        Label::Change(verb) => (verb, AnsiColor::Green),
+        Label::Ok => ("ok", AnsiColor::Green),
+        Label::Note => ("note", AnsiColor::Cyan),
+        Label::Warning => ("warning", AnsiColor::Yellow),
+        Label::Problem => ("problem", AnsiColor::Red),
+        Label::Plain => return ("", Style::new()),
     };
     (word, colour.on_default().bold())
 }
 
-fn render(report: &Report) -> String {
+fn render(report: &SetupReport) -> String {
     let widths = report.lines.iter().map(|line| label(line.kind).0.len());
     let width = widths.max().unwrap_or_default();
     let show = |ReportLine { kind, text, fix }: &ReportLine| {
         let (text, (word, style)) = (printable(text), label(*kind));
         let mut shown = match kind {
-            Kind::Plain => format!("{text}\n"),
+            Label::Plain => format!("{text}\n"),
             _ => format!("{style}{word:width$}{style:#}  {text}\n"),
         };
         if let Some(fix) = fix {

@@ -9,15 +9,15 @@ use sage_policy::{BlobId, Change, Content, Diff, RepoPath};
 /// How many files of the rest of the tree are read, to see whether a deleted test lives on there.
 const MAX_FOUND: usize = 20;
 
-type Text = Result<String, Unreadable>;
+type FileText = Result<String, Unreadable>;
 
-pub struct Files {
+pub struct FileTexts {
     pub objects: Objects,
     /// Where content is read that git does not have yet.
     work_tree: Option<PathBuf>,
 }
 
-impl Files {
+impl FileTexts {
     pub fn in_history(dir: &Path) -> Self {
         Self {
             objects: Objects::at(dir),
@@ -32,7 +32,7 @@ impl Files {
         }
     }
 
-    pub fn read(&self, files: &[(&RepoPath, &BlobId)]) -> sage_git::Result<Vec<Text>> {
+    pub fn read(&self, files: &[(&RepoPath, &BlobId)]) -> sage_git::Result<Vec<FileText>> {
         let ids: Vec<_> = files.iter().map(|(_, id)| *id).collect();
         let blobs = self.objects.blobs(&ids, MAX_FILE_BYTES)?;
         let text = |&(path, id): &(&RepoPath, &BlobId)| match (blobs.get(id), &self.work_tree) {
@@ -76,7 +76,7 @@ impl Files {
     }
 }
 
-fn read_from_disk(file: &Path) -> Text {
+fn read_from_disk(file: &Path) -> FileText {
     let limit = MAX_FILE_BYTES as u64;
     sage_text::read(file, limit).map_err(|_| match file.metadata() {
         Ok(found) if found.len() > limit => Unreadable::TooLarge,
@@ -89,7 +89,7 @@ fn blobs(change: &Change) -> [Option<&BlobId>; 2] {
 }
 
 struct Unchanged<'a> {
-    files: &'a Files,
+    files: &'a FileTexts,
     changes: &'a Diff,
     commit: &'a str,
 }

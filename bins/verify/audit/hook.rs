@@ -6,16 +6,16 @@ use sage_engine::Parsers;
 use sage_git::{Location, Repo};
 use sage_policy::{BlobId, Change, Content, Diff, Finding, RepoPath};
 
-use super::files::Files;
+use super::files::FileTexts;
 
 struct WorkTree {
     location: Location,
-    files: Files,
+    files: FileTexts,
 }
 
 pub fn answer() -> Result<String, Box<dyn Error>> {
     let location = sage_git::locate(&std::env::current_dir()?).ok_or("this is no git work tree")?;
-    let files = Files::in_work_tree(&location.work_tree);
+    let files = FileTexts::in_work_tree(&location.work_tree);
     sage_engine::answer_hook(std::io::stdin().lock(), &WorkTree { location, files })
 }
 

@@ -12,7 +12,7 @@ use sage_policy::text::one_line;
 use sage_policy::{Change, CommitId};
 use serde_json::json;
 
-use files::Files;
+use files::FileTexts;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +23,7 @@ Examples:
 Exit status: 0 for no weakening, 1 for one or more, 2 if the change cannot be read.";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct AuditArgs {
     /// A..B, or one commit [default: the uncommitted change]
     range: Option<String>,
     /// The uncommitted change, even where a directory is named `audit`
@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 /// The text to print, and whether the change weakens a test.
-pub fn run(args: &Args) -> Result<(String, bool), Box<dyn Error>> {
+pub fn run(args: &AuditArgs) -> Result<(String, bool), Box<dyn Error>> {
     if args.for_hook {
         return Ok((hook::answer()?, false));
     }
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<(String, bool), Box<dyn Error>> {
 fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {
     let dir = std::env::current_dir()?;
     if let Some(range) = range {
-        let files = Files::in_history(&dir);
+        let files = FileTexts::in_history(&dir);
         let (changes, tip) = files.objects.changes_in(range)?;
         return Ok(files.audit(&changes, &tip.0)?);
     }
@@ -66,7 +66,7 @@ fn audit(range: Option<&str>) -> Result<Audit, Box<dyn Error>> {
         Ok((path.clone(), Change { old, new }))
     });
     let changes = changes.collect::<sage_git::Result<_>>()?;
-    Ok(Files::in_work_tree(&location.work_tree).audit(&changes, "HEAD")?)
+    Ok(FileTexts::in_work_tree(&location.work_tree).audit(&changes, "HEAD")?)
 }
 
 /// For `report`. A commit that cannot be audited has none.

@@ -2,7 +2,7 @@
 
 use crate::error::ProblemList;
 use crate::keys::HARD_ENFORCEMENT;
-use crate::yaml::{Pair, Value};
+use crate::yaml::{Yaml, YamlPair};
 use crate::{PATH, Problem, keys, read, salvage, yaml};
 
 /// `text` with the line `hard_enforcement: true`. Fails if that line would break a valid file.
@@ -37,12 +37,12 @@ pub fn switched_off(text: &str) -> String {
     with_values(text, proper.chain(strays), false)
 }
 
-fn pairs_of(text: &str) -> Vec<Pair> {
+fn pairs_of(text: &str) -> Vec<YamlPair> {
     let (file, problems) = (PATH.as_ref(), &mut Vec::new());
     read::top_level(text, &mut ProblemList { file, problems })
 }
 
-fn is_switch(pair: &Pair) -> bool {
+fn is_switch(pair: &YamlPair) -> bool {
     pair.key == HARD_ENFORCEMENT
 }
 
@@ -52,7 +52,7 @@ fn says_true(text: &str) -> bool {
 }
 
 /// Sets each of `pairs`, and not just the last: some of Sage's scripts read the first.
-fn with_values<'a>(text: &str, pairs: impl Iterator<Item = &'a Pair>, on: bool) -> String {
+fn with_values<'a>(text: &str, pairs: impl Iterator<Item = &'a YamlPair>, on: bool) -> String {
     let ending = if text.contains('\n') { '\n' } else { '\r' };
     let mut lines: Vec<String> = text.split_inclusive(ending).map(str::to_owned).collect();
     for pair in pairs {
@@ -64,7 +64,7 @@ fn with_values<'a>(text: &str, pairs: impl Iterator<Item = &'a Pair>, on: bool) 
 }
 
 /// Rewrites a line that the switch has to itself. In any other it changes only the value.
-fn set_value(line: &mut String, pair: &Pair, on: bool) {
+fn set_value(line: &mut String, pair: &YamlPair, on: bool) {
     let content = line.trim_start_matches([' ', '\t']);
     if salvage::loose_pair(content, 0).is_some_and(|first| is_switch(&first))
         && !content.contains(['{', '}'])
@@ -73,7 +73,7 @@ fn set_value(line: &mut String, pair: &Pair, on: bool) {
         let setting = content.split(['#', ',']).next().unwrap_or_default();
         let length = setting.trim_end().len();
         line.replace_range(start..start + length, &format!("{HARD_ENFORCEMENT}: {on}"));
-    } else if let Value::Text(value) = &pair.node.value {
+    } else if let Yaml::Text(value) = &pair.node.value {
         let key = line.to_ascii_lowercase().find(&pair.key);
         let after_key = key.map_or(0, |start| start + pair.key.len());
         if let Some(start) = line[after_key..].find(value).map(|start| after_key + start) {

@@ -1,8 +1,10 @@
 //! Our keys, and how the value of each is read.
 
 use crate::error::{ProblemList, quoted};
-use crate::yaml::{Node, Pair, Value};
-use crate::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Require, Strictness, globs};
+use crate::yaml::{Yaml, YamlNode, YamlPair};
+use crate::{
+    CannotRun, Config, EvidenceFrom, GitHookMode, OnStop, Recover, Require, Strictness, globs,
+};
 
 pub const HARD_ENFORCEMENT: &str = "hard_enforcement";
 pub const VERIFY_GATE: &str = "verify_gate";
@@ -23,8 +25,8 @@ pub const KEYS: &[(&str, Set)] = &[
     ("code", |c, s| s.list(&mut c.code, globs::check)),
     ("prose", |c, s| s.list(&mut c.prose, globs::check)),
     ("require", |c, s| s.choice(&mut c.require, [("any", Require::Any), ("full", Require::Full)])),
-    ("evidence", |c, s| s.choice(&mut c.evidence, [("session", Evidence::Session), ("any", Evidence::Any)])),
-    ("git_hook", |c, s| s.choice(&mut c.git_hook, [("run", GitHook::Run), ("block", GitHook::Block)])),
+    ("evidence", |c, s| s.choice(&mut c.evidence, [("session", EvidenceFrom::Session), ("any", EvidenceFrom::Any)])),
+    ("git_hook", |c, s| s.choice(&mut c.git_hook, [("run", GitHookMode::Run), ("block", GitHookMode::Block)])),
     ("recover", |c, s| s.choice(&mut c.recover, [("tell", Recover::Tell), ("run", Recover::Run)])),
     ("observe", |c, s| s.switch(&mut c.observe)),
     ("when_tests_cannot_run", |c, s| s.choice(&mut c.when_tests_cannot_run, [("block", CannotRun::Block), ("allow", CannotRun::Allow)])),
@@ -66,8 +68,8 @@ pub fn nearest(key: &str) -> Option<&'static str> {
 }
 
 /// A scalar in lower case, with every way to write a boolean as `true` or `false`.
-pub fn word(node: &Node) -> Option<String> {
-    let Value::Text(text) = &node.value else {
+pub fn word(node: &YamlNode) -> Option<String> {
+    let Yaml::Text(text) = &node.value else {
         return None;
     };
     Some(normalized(text))
@@ -84,7 +86,7 @@ fn normalized(text: &str) -> String {
 
 /// A key with its value. A value that cannot be read is reported, and changes nothing.
 pub struct Setting<'a, 'b> {
-    pub pair: &'a Pair,
+    pub pair: &'a YamlPair,
     pub problems: &'a mut ProblemList<'b>,
 }
 
@@ -103,7 +105,7 @@ impl Setting<'_, '_> {
 
     fn count(&mut self, target: &mut u32) {
         match &self.pair.node.value {
-            Value::Text(text) if let Ok(count) = text.trim().parse() => *target = count,
+            Yaml::Text(text) if let Ok(count) = text.trim().parse() => *target = count,
             _ => self.refuse("a whole number, such as 3"),
         }
     }
@@ -112,16 +114,16 @@ impl Setting<'_, '_> {
     fn list(&mut self, target: &mut Vec<String>, check: fn(&str) -> Result<(), String>) {
         let (key, node) = (&self.pair.key, &self.pair.node);
         let items = match &node.value {
-            Value::List(items) => items,
-            Value::Map(_) => return self.refuse("a string or a list of strings"),
+            Yaml::List(items) => items,
+            Yaml::Map(_) => return self.refuse("a string or a list of strings"),
             _ => std::slice::from_ref(node),
         };
         target.clear();
         for item in items {
             match &item.value {
-                Value::Null => {}
-                Value::Text(text) if text.trim().is_empty() => {}
-                Value::Text(text) => match check(text.trim()) {
+                Yaml::Null => {}
+                Yaml::Text(text) if text.trim().is_empty() => {}
+                Yaml::Text(text) => match check(text.trim()) {
                     Ok(()) => target.push(text.trim().to_owned()),
                     Err(cause) => self.problems.add(item.line, cause, "correct or remove it"),
                 },
@@ -142,10 +144,10 @@ impl Setting<'_, '_> {
 
     pub fn refuse(&mut self, expected: &str) {
         let found = match &self.pair.node.value {
-            Value::Null => "empty".to_owned(),
-            Value::Text(text) => quoted(text),
-            Value::List(_) => "a list".to_owned(),
-            Value::Map(_) => "a map".to_owned(),
+            Yaml::Null => "empty".to_owned(),
+            Yaml::Text(text) => quoted(text),
+            Yaml::List(_) => "a list".to_owned(),
+            Yaml::Map(_) => "a map".to_owned(),
         };
         let cause = format!("`{}` cannot be {found}", self.pair.key);
         (self.problems).add(self.pair.line, cause, format!("write {expected}"));

@@ -17,10 +17,10 @@ mod yaml;
 pub use edit::{switched_off, switched_on};
 pub use error::{Error, Problem, Result};
 pub use globs::Globs;
-pub use load::{Loaded, Loader, dir_from_env, load, load_text, user_dir};
+pub use load::{Loaded, Loader, dir_from_env, user_dir};
 pub use logger::{log_to_file, log_to_stderr};
 pub use sage_policy::Strictness;
-pub use settings::{CannotRun, Config, Evidence, GitHook, OnStop, Recover, Require};
+pub use settings::{CannotRun, Config, EvidenceFrom, GitHookMode, OnStop, Recover, Require};
 
 /// The config's place in a work tree.
 pub const PATH: &str = ".sage/config.yaml";

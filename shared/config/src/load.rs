@@ -21,14 +21,6 @@ pub struct Loaded {
     pub untrusted: bool,
 }
 
-pub fn load(work_tree: &Path, main_work_tree: &Path) -> Loaded {
-    Loader::for_user().load(work_tree, main_work_tree)
-}
-
-pub fn load_text(main_work_tree: &Path, text: &str) -> Loaded {
-    Loader::for_user().load_text(main_work_tree, text)
-}
-
 /// The directory that a variable names. A relative path is ignored: it would lead into the repo,
 /// which could then trust itself.
 pub fn dir_from_env(variable: &str) -> Option<PathBuf> {

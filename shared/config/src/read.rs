@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::{ProblemList, quoted};
 use crate::keys::{self, HARD_ENFORCEMENT, KEYS, Setting, VERIFY, VERIFY_GATE};
-use crate::yaml::{self, Pair, SyntaxError, Value};
+use crate::yaml::{self, SyntaxError, Yaml, YamlPair};
 use crate::{Config, Problem, salvage};
 
 pub fn apply(file: &Path, text: &str, config: &mut Config, problems: &mut Vec<Problem>) {
@@ -41,7 +41,7 @@ pub fn apply(file: &Path, text: &str, config: &mut Config, problems: &mut Vec<Pr
     problems.problems[earlier..].sort_by_key(|problem| problem.line);
 }
 
-pub fn top_level(text: &str, problems: &mut ProblemList) -> Vec<Pair> {
+pub fn top_level(text: &str, problems: &mut ProblemList) -> Vec<YamlPair> {
     // Joining files leaves byte order marks inside.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = text.replace('\u{feff}', "");
@@ -65,7 +65,7 @@ pub fn top_level(text: &str, problems: &mut ProblemList) -> Vec<Pair> {
 }
 
 /// To YAML, an indented `hard_enforcement:true` is more of the value above it. To us it is a fault.
-fn parse(text: &str) -> Result<Vec<Pair>, SyntaxError> {
+fn parse(text: &str) -> Result<Vec<YamlPair>, SyntaxError> {
     let pairs = yaml::parse(text, 0)?;
     if pairs.iter().any(|pair| pair.key == HARD_ENFORCEMENT) {
         return Ok(pairs);
@@ -79,9 +79,9 @@ fn parse(text: &str) -> Result<Vec<Pair>, SyntaxError> {
 }
 
 /// Reports a `verify:` block that is misspelt, or one of its keys outside it.
-fn check_top_level(pair: &Pair, problems: &mut ProblemList) {
+fn check_top_level(pair: &YamlPair, problems: &mut ProblemList) {
     let (key, line) = (pair.key.as_str(), pair.line);
-    let is_ours = |pair: &Pair| keys::setter(&pair.key).is_some();
+    let is_ours = |pair: &YamlPair| keys::setter(&pair.key).is_some();
     // Another tool may well have a block named `checks` or `push`.
     if is_ours(pair) && pair.node.pairs().is_empty() {
         let cause = format!("`{key}` has no effect at the top level");
@@ -96,7 +96,7 @@ fn check_top_level(pair: &Pair, problems: &mut ProblemList) {
 
 /// Each pair that is one of the two switches, but misspelt or not at the top level. With it come
 /// the switch that was meant, and the key that it is under.
-pub fn stray_switches(top_level: &[Pair]) -> Vec<(&Pair, &'static str, Option<&str>)> {
+pub fn stray_switches(top_level: &[YamlPair]) -> Vec<(&YamlPair, &'static str, Option<&str>)> {
     let mut strays = Vec::new();
     let mut maps = vec![(None, top_level)];
     while let Some((under, pairs)) = maps.pop() {
@@ -110,8 +110,8 @@ pub fn stray_switches(top_level: &[Pair]) -> Vec<(&Pair, &'static str, Option<&s
     strays
 }
 
-fn apply_block(block: &Pair, config: &mut Config, problems: &mut ProblemList) {
-    if !matches!(block.node.value, Value::Map(_) | Value::Null) {
+fn apply_block(block: &YamlPair, config: &mut Config, problems: &mut ProblemList) {
+    if !matches!(block.node.value, Yaml::Map(_) | Yaml::Null) {
         let pair = block;
         return Setting { pair, problems }.refuse("its settings beneath it, indented");
     }

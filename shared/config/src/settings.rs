@@ -19,8 +19,8 @@ pub struct Config {
     /// Globs of paths that need none.
     pub prose: Vec<String>,
     pub require: Require,
-    pub evidence: Evidence,
-    pub git_hook: GitHook,
+    pub evidence: EvidenceFrom,
+    pub git_hook: GitHookMode,
     pub recover: Recover,
     /// Whether a test step whose status its line would hide goes through our recorder.
     pub observe: bool,
@@ -50,8 +50,8 @@ impl Default for Config {
             code: Vec::new(),
             prose: Vec::new(),
             require: Require::default(),
-            evidence: Evidence::default(),
-            git_hook: GitHook::default(),
+            evidence: EvidenceFrom::default(),
+            git_hook: GitHookMode::default(),
             recover: Recover::default(),
             observe: true,
             when_tests_cannot_run: CannotRun::default(),
@@ -77,7 +77,7 @@ pub enum Require {
 
 /// Whose runs count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Evidence {
+pub enum EvidenceFrom {
     #[default]
     Session,
     Any,
@@ -85,7 +85,7 @@ pub enum Evidence {
 
 /// What the git hook does when evidence is lacking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum GitHook {
+pub enum GitHookMode {
     #[default]
     Run,
     Block,

@@ -13,26 +13,26 @@ const NESTING: usize = 32;
 const ALIAS_BUDGET: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub struct YamlNode {
     pub line: usize,
-    pub value: Value,
+    pub value: Yaml,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum Yaml {
     Null,
     /// Any scalar. What it means depends on its key.
     Text(String),
-    List(Vec<Node>),
-    Map(Vec<Pair>),
+    List(Vec<YamlNode>),
+    Map(Vec<YamlPair>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pair {
+pub struct YamlPair {
     /// In lower case.
     pub key: String,
     pub line: usize,
-    pub node: Node,
+    pub node: YamlNode,
 }
 
 pub struct SyntaxError {
@@ -56,39 +56,39 @@ impl From<ScanError> for SyntaxError {
     }
 }
 
-impl Node {
+impl YamlNode {
     fn size(&self) -> usize {
         1 + match &self.value {
-            Value::Null => 0,
-            Value::Text(text) => text.len(),
-            Value::List(items) => items.iter().map(Self::size).sum(),
-            Value::Map(pairs) => pairs.iter().map(|p| p.key.len() + p.node.size()).sum(),
+            Yaml::Null => 0,
+            Yaml::Text(text) => text.len(),
+            Yaml::List(items) => items.iter().map(Self::size).sum(),
+            Yaml::Map(pairs) => pairs.iter().map(|p| p.key.len() + p.node.size()).sum(),
         }
     }
 
     /// Empty unless this is a map.
-    pub fn pairs(&self) -> &[Pair] {
+    pub fn pairs(&self) -> &[YamlPair] {
         match &self.value {
-            Value::Map(pairs) => pairs,
+            Yaml::Map(pairs) => pairs,
             _ => &[],
         }
     }
 }
 
 /// The top-level pairs of `text`, which follows `lines_before` lines of its file.
-pub fn parse(text: &str, lines_before: usize) -> Result<Vec<Pair>, SyntaxError> {
+pub fn parse(text: &str, lines_before: usize) -> Result<Vec<YamlPair>, SyntaxError> {
     let mut pairs = Vec::new();
     for document in documents(text, lines_before)? {
         match document.value {
-            Value::Map(more) => pairs.extend(more),
-            Value::Null => {}
+            Yaml::Map(more) => pairs.extend(more),
+            Yaml::Null => {}
             _ => return Err(SyntaxError::no_pair(document.line)),
         }
     }
     Ok(pairs)
 }
 
-pub fn documents(text: &str, lines_before: usize) -> Result<Vec<Node>, SyntaxError> {
+pub fn documents(text: &str, lines_before: usize) -> Result<Vec<YamlNode>, SyntaxError> {
     let mut options = Options::default();
     options.flow_nesting_limit = NESTING;
     options.block_nesting_limit = NESTING;
@@ -104,13 +104,13 @@ pub fn documents(text: &str, lines_before: usize) -> Result<Vec<Node>, SyntaxErr
 struct TreeReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     lines_before: usize,
-    anchors: BTreeMap<usize, Node>,
+    anchors: BTreeMap<usize, YamlNode>,
     copied: usize,
 }
 
 impl TreeReader<'_> {
     /// The nodes up to the end of the list, map or file that is being read.
-    fn nodes(&mut self) -> Result<Vec<Node>, SyntaxError> {
+    fn nodes(&mut self) -> Result<Vec<YamlNode>, SyntaxError> {
         let mut nodes = Vec::new();
         while let Some(next) = self.parser.next_event() {
             let (event, span) = next?;
@@ -119,13 +119,13 @@ impl TreeReader<'_> {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => {
                     break;
                 }
-                Event::SequenceStart { .. } => Value::List(self.nodes()?),
-                Event::MappingStart { .. } => Value::Map(into_pairs(self.nodes()?)),
+                Event::SequenceStart { .. } => Yaml::List(self.nodes()?),
+                Event::MappingStart { .. } => Yaml::Map(into_pairs(self.nodes()?)),
                 Event::Scalar { value, style, .. } => scalar(value, *style),
                 Event::Alias { anchor_id, .. } => self.alias(*anchor_id, line)?,
                 _ => continue,
             };
-            let node = Node { line, value };
+            let node = YamlNode { line, value };
             if let Some(anchor) = event.anchor_id() {
                 self.anchors.insert(anchor, node.clone());
             }
@@ -134,9 +134,9 @@ impl TreeReader<'_> {
         Ok(nodes)
     }
 
-    fn alias(&mut self, anchor: usize, line: usize) -> Result<Value, SyntaxError> {
+    fn alias(&mut self, anchor: usize, line: usize) -> Result<Yaml, SyntaxError> {
         let node = self.anchors.get(&anchor);
-        self.copied += node.map_or(0, Node::size);
+        self.copied += node.map_or(0, YamlNode::size);
         let node = node.filter(|_| self.copied <= ALIAS_BUDGET);
         node.map(|node| node.value.clone()).ok_or(SyntaxError {
             line,
@@ -145,24 +145,24 @@ impl TreeReader<'_> {
     }
 }
 
-fn scalar(text: &str, style: ScalarStyle) -> Value {
+fn scalar(text: &str, style: ScalarStyle) -> Yaml {
     if matches!(style, ScalarStyle::Plain { .. })
         && matches!(text, "" | "~" | "null" | "Null" | "NULL")
     {
-        Value::Null
+        Yaml::Null
     } else {
-        Value::Text(text.to_owned())
+        Yaml::Text(text.to_owned())
     }
 }
 
 /// Pairs up keys and values. A key that is itself a list or a map is nobody's setting.
-fn into_pairs(nodes: Vec<Node>) -> Vec<Pair> {
+fn into_pairs(nodes: Vec<YamlNode>) -> Vec<YamlPair> {
     let mut nodes = nodes.into_iter();
     let mut pairs = Vec::new();
-    while let (Some(Node { line, value }), Some(node)) = (nodes.next(), nodes.next()) {
-        if let Value::Text(key) = value {
+    while let (Some(YamlNode { line, value }), Some(node)) = (nodes.next(), nodes.next()) {
+        if let Yaml::Text(key) = value {
             let key = key.trim().to_ascii_lowercase();
-            pairs.push(Pair { key, line, node });
+            pairs.push(YamlPair { key, line, node });
         }
     }
     pairs

@@ -1,7 +1,7 @@
 //! Puts together all that the rules are told, and asks them.
 
 use ::log::debug;
-use sage_config::{CannotRun, Evidence, Require, Strictness};
+use sage_config::{CannotRun, EvidenceFrom, Require};
 use sage_policy::{Entry, Facts, History, Settings, Subject, Tracker, Verdict, Viewpoint};
 
 use crate::repo_view::RepoView;
@@ -43,7 +43,7 @@ impl<'a> Gathered<'a> {
     fn with(workspace: &'a Workspace, shared: Vec<Entry>) -> Result<Self> {
         let viewpoint = Viewpoint {
             session: workspace.session.clone(),
-            any_session: workspace.config().evidence == Evidence::Any,
+            any_session: workspace.config().evidence == EvidenceFrom::Any,
             blocked_at: workspace.state().blocked_at,
         };
         let own = workspace.session.as_ref();
@@ -94,11 +94,7 @@ impl<'a> Gathered<'a> {
                 allows_unrunnable: config.when_tests_cannot_run == CannotRun::Allow,
                 checks: config.checks.clone(),
                 max_pre_verify_nudges: config.max_verify_nudges,
-                weakened: match config.weakened {
-                    Strictness::Block => sage_policy::Strictness::Block,
-                    Strictness::Tell => sage_policy::Strictness::Tell,
-                    Strictness::Off => sage_policy::Strictness::Off,
-                },
+                weakened: config.weakened,
             },
             // A person's runs need no tracker: `sage-verify` records them.
             tracker: match workspace.state().tracked || workspace.session.is_none() {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sage_exec::{Observer, Options, Relayed, StepEnd, StepResult, Tested};
+use sage_exec::{Observer, Relayed, RunOptions, StepEnd, StepResult, Tested};
 use sage_host::Finished;
 use sage_policy::{
     Check, CheckCommand, CheckKind, Millis, Outcome, Record, RepoPath, SessionId, Snapshot, Source,
@@ -38,12 +38,12 @@ impl Recorder {
     }
 
     /// The options that the config and git call for.
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> RunOptions {
         let repo_variables = sage_git::REPO_VARIABLES.iter();
-        Options {
+        RunOptions {
             clear_env: repo_variables.map(|name| (*name).to_owned()).collect(),
             extra_tests: self.workspace.config().test_commands.clone(),
-            ..Options::default()
+            ..RunOptions::default()
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use std::time::Duration;
 
-use sage_config::{Config, Loaded};
+use sage_config::{Config, Loaded, Loader};
 use sage_git::{Location, Repo, once};
 use sage_host::Event;
 use sage_policy::{Entry, Millis, Record, RepoPath, SessionId, ShellDir, Snapshot};
@@ -125,10 +125,10 @@ impl Workspace {
 
     pub(crate) fn loaded(&self) -> &Loaded {
         self.loaded.get_or_init(|| {
-            let loaded = sage_config::load(&self.root, self.main_root());
+            let loaded = Loader::for_user().load(&self.root, self.main_root());
             let vanished = loaded.text.is_none() && loaded.problems.is_empty();
             match vanished.then(|| self.state().config.as_ref()).flatten() {
-                Some(text) => sage_config::load_text(self.main_root(), text),
+                Some(text) => Loader::for_user().load_text(self.main_root(), text),
                 None => loaded,
             }
         })

@@ -9,7 +9,7 @@ use sage_policy::RepoPath;
 use sage_policy::text::one_line;
 use sage_project::{Phase, Plan, PlanSource, Recipe};
 
-use crate::{Conclusion, Observer, Options, RunReport, Skipped, StepEnd, StepResult, left_out};
+use crate::{Conclusion, Observer, RunOptions, RunReport, Skipped, StepEnd, StepResult, left_out};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -61,7 +61,7 @@ impl Console {
         let _ = writeln!(anstream::stderr(), "{line}");
     }
 
-    pub fn plan(&self, plan: &Plan, options: &Options, with_evidence: bool) {
+    pub fn plan(&self, plan: &Plan, options: &RunOptions, with_evidence: bool) {
         if with_evidence && plan.recipes.is_empty() {
             self.print("sage-verify: nothing to verify: no project was found");
         }

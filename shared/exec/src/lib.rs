@@ -29,6 +29,6 @@ pub use process::{Captured, capture, shell};
 pub use recorder::serve_if_recorder;
 pub use relay::{Relayed, command_of, relay};
 pub use report::{Conclusion, Readiness, RunReport, Skipped, StepEnd, StepResult};
-pub use run::{Observer, Options, run, run_tests};
+pub use run::{Observer, RunOptions, run, run_tests};
 pub use tested::Tested;
-pub use verify::{Mode, nothing_missing, verify};
+pub use verify::{VerifyMode, nothing_missing, verify};

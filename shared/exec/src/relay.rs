@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, PipeReader};
 use std::process::{self, Command, Stdio};
 use std::sync::Arc;
 
-use crate::process::{Interrupts, Output, system};
+use crate::process::{Interrupts, OutputBuffer, system};
 
 /// How a relayed command ended.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +63,7 @@ pub fn relay(mut command: Command) -> io::Result<Relayed> {
     let (stdout, stderr) = system::own_streams()?;
     // Where both streams go to one place, as after `2>&1`, only one pipe keeps their order.
     let has_own_stderr = !system::is_same_file(&stdout, &stderr);
-    let output = Output::default();
+    let output = OutputBuffer::default();
     let (writer, reader) = output.pipe(stdout.try_clone()?)?;
     command.stdout(writer.try_clone()?).stderr(writer);
     let mut readers = vec![(reader, stdout)];

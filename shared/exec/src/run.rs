@@ -11,12 +11,12 @@ use sage_tools::output::Reading;
 
 use crate::environment::{self, Artifacts};
 use crate::git_hook::SavedHook;
-use crate::process::{self, Interrupts, Output, Pace, system};
+use crate::process::{self, Interrupts, OutputBuffer, Pace, system};
 use crate::{Conclusion, RunReport, Skipped, StepEnd, StepResult, Tested};
 use crate::{boot, left_out, tested};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Options {
+pub struct RunOptions {
     /// The phases that were named, if any were. Otherwise all are run.
     pub phases: Option<Vec<Phase>>,
     pub skip_start: bool,
@@ -32,7 +32,7 @@ pub struct Options {
     pub extra_tests: Vec<String>,
 }
 
-impl Default for Options {
+impl Default for RunOptions {
     fn default() -> Self {
         Self {
             phases: None,
@@ -46,7 +46,7 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl RunOptions {
     pub fn asks_for(&self, phase: Phase) -> bool {
         self.phases.as_ref().is_none_or(|it| it.contains(&phase))
             && !(phase == Phase::Start && self.skip_start)
@@ -83,7 +83,7 @@ pub trait Observer {
 }
 
 /// Runs each phase for every recipe. A failure ends its own recipe, and those that build on it.
-pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) -> RunReport {
+pub fn run(plan: &Plan, options: &RunOptions, observers: &mut [&mut dyn Observer]) -> RunReport {
     let any_phase: &RunPhase = &|runner, recipe, phase| match phase {
         Phase::Start => boot::boot(runner, recipe),
         Phase::Test => runner.test(recipe),
@@ -93,8 +93,8 @@ pub fn run(plan: &Plan, options: &Options, observers: &mut [&mut dyn Observer]) 
 }
 
 /// Runs the test phase alone. It reaches no HTTP code, so the hooks do not link any.
-pub fn run_tests(plan: &Plan, options: &Options, observer: &mut dyn Observer) -> RunReport {
-    let options = Options {
+pub fn run_tests(plan: &Plan, options: &RunOptions, observer: &mut dyn Observer) -> RunReport {
+    let options = RunOptions {
         phases: Some(vec![Phase::Test]),
         ..options.clone()
     };
@@ -108,7 +108,7 @@ type RunPhase = dyn Fn(&mut Executor, &Recipe, Phase) -> bool;
 
 fn run_phases(
     plan: &Plan,
-    options: &Options,
+    options: &RunOptions,
     observers: &mut [&mut dyn Observer],
     run_phase: &RunPhase,
 ) -> RunReport {
@@ -152,7 +152,7 @@ fn run_phases(
 
 pub(crate) struct Executor<'a> {
     plan: &'a Plan,
-    pub options: &'a Options,
+    pub options: &'a RunOptions,
     observers: Vec<&'a mut dyn Observer>,
     interrupts: Interrupts,
     /// One for each recipe.
@@ -248,7 +248,7 @@ impl Executor<'_> {
         phase: Phase,
         line: &str,
         pace: &Pace,
-    ) -> (StepResult, Option<Output>) {
+    ) -> (StepResult, Option<OutputBuffer>) {
         let mut step = self.begin(recipe, phase, line);
         let timeout = self.options.timeout;
         let command = self.command(recipe, line);
@@ -295,10 +295,10 @@ impl Executor<'_> {
         step: &mut StepResult,
         command: Command,
         mut judge: impl FnMut(Option<i32>) -> Option<StepEnd>,
-    ) -> Option<Output> {
+    ) -> Option<OutputBuffer> {
         let pace = Pace::start();
         let has_dir = command.get_current_dir().is_some_and(Path::is_dir);
-        let output = Output::default();
+        let output = OutputBuffer::default();
         let (mut tree, reader) = match process::start(command, &output) {
             Ok(started) => started,
             Err(error) => {

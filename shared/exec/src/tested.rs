@@ -8,7 +8,7 @@ use sage_tools::output::Reading;
 use sage_tools::{Context, Place};
 
 use crate::StepEnd;
-use crate::process::Output;
+use crate::process::OutputBuffer;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tested {
@@ -22,7 +22,13 @@ pub struct Tested {
 }
 
 /// Reads a test command that has ended by itself.
-pub fn read(command: &str, dir: &RepoPath, root: &Path, code: i32, output: &Output) -> Reading {
+pub fn read(
+    command: &str,
+    dir: &RepoPath,
+    root: &Path,
+    code: i32,
+    output: &OutputBuffer,
+) -> Reading {
     let (dir, context) = (dir.on_disk(root), Context::new(&Disk, root));
     let line = sage_tools::read_script(command, Some(&dir), false, &context);
     line.read_all_runs(&output.text(), output.is_cut(), code)

@@ -4,11 +4,11 @@ use sage_policy::text::one_line;
 use sage_project::{Phase, Plan};
 
 use crate::console::Console;
-use crate::{Conclusion, Observer, Options, json, left_out, run, setup_steps};
+use crate::{Conclusion, Observer, RunOptions, json, left_out, run, setup_steps};
 
 /// What to do with the plan, and how to show it.
 #[derive(Clone, Copy, Debug)]
-pub struct Mode {
+pub struct VerifyMode {
     pub detect_only: bool,
     pub save: bool,
     pub json: bool,
@@ -16,7 +16,7 @@ pub struct Mode {
 }
 
 /// Reports that `--changed` has nothing to run.
-pub fn nothing_missing(plan: &Plan, mode: Mode) -> Conclusion {
+pub fn nothing_missing(plan: &Plan, mode: VerifyMode) -> Conclusion {
     let note = "no change lacks a test run or a check".to_owned();
     match mode.json {
         true => json::print(plan, None, Conclusion::Passed, &[note]),
@@ -28,8 +28,8 @@ pub fn nothing_missing(plan: &Plan, mode: Mode) -> Conclusion {
 /// `found_no_tests` is called if the tests were asked for and none ran, and may give a note.
 pub fn verify<O: Observer>(
     plan: &Plan,
-    options: &Options,
-    mode: Mode,
+    options: &RunOptions,
+    mode: VerifyMode,
     recorder: &mut O,
     found_no_tests: impl FnOnce(&O) -> Option<String>,
 ) -> Conclusion {

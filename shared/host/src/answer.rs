@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::hosts::Protocol;
-use crate::{Answer, EventKind, Reply, Say};
+use crate::{EventKind, HookOutput, Reply, Say};
 
 const CANNOT_ASK: &str = "This host cannot ask for approval: leave this step to the person.";
 
@@ -36,11 +36,11 @@ pub(crate) fn fit(reply: &Reply, kind: &EventKind, protocol: &Protocol) -> Reply
 
 /// Exit 0, with `fields` on stdout unless that is null. `to_person` goes into Claude Code's field
 /// for the person, which several hosts have adopted.
-pub(crate) fn json(mut fields: Value, to_person: Option<&str>) -> Answer {
+pub(crate) fn json(mut fields: Value, to_person: Option<&str>) -> HookOutput {
     if let Some(text) = to_person {
         fields["systemMessage"] = json!(text);
     }
-    let mut answer = Answer::default();
+    let mut answer = HookOutput::default();
     if !fields.is_null() {
         answer.stdout = format!("{fields}\n");
     }
@@ -48,7 +48,7 @@ pub(crate) fn json(mut fields: Value, to_person: Option<&str>) -> Answer {
 }
 
 /// The answer in the forms that began with Claude Code.
-pub(crate) fn usual(event: &str, reply: &Reply) -> Answer {
+pub(crate) fn usual(event: &str, reply: &Reply) -> HookOutput {
     let fields = match &reply.to_agent {
         Some(Say::Block(text)) => permission("deny", text),
         Some(Say::Ask(text)) => permission("ask", text),
@@ -78,7 +78,7 @@ pub(crate) fn permission(decision: &str, reason: &str) -> Value {
 }
 
 /// The answer that our own plugins read. It is also Hermes' form for shell hooks.
-pub(crate) fn for_plugin(_event: &str, reply: &Reply) -> Answer {
+pub(crate) fn for_plugin(_event: &str, reply: &Reply) -> HookOutput {
     let fields = match &reply.to_agent {
         Some(Say::Block(text) | Say::Ask(text) | Say::Continue(text)) => block(text),
         Some(Say::Tell(text)) => json!({"context": text}),

@@ -192,7 +192,7 @@ pub enum Say {
 
 /// A reply in one host's terms.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct HookOutput {
     pub stdout: String,
     pub stderr: String,
     pub exit: u8,

@@ -16,10 +16,10 @@ mod settings;
 
 pub use environment::{agent_in_env, env_file, session_from_env, session_variables, user_has_zsh};
 pub use event::{
-    Answer, Background, Dialect, Edit, Ending, Event, EventKind, FileEdit, Finished, Host, Reply,
-    Say, Tool, ToolCall,
+    Background, Dialect, Edit, Ending, Event, EventKind, FileEdit, Finished, HookOutput, Host,
+    Reply, Say, Tool, ToolCall,
 };
 pub use hosts::claude::background_result;
-pub use received::{Error, Received, Role, read};
+pub use received::{Error, HookRole, Received, read};
 pub use rehearsal::Rehearsed;
 pub use settings::registration_files;

@@ -8,11 +8,11 @@ use sage_policy::SessionId;
 use crate::hosts::{self, Protocol, copilot};
 use crate::json::JsonObject;
 use crate::output::OutputSource;
-use crate::{Answer, Ending, Event, EventKind, Reply};
+use crate::{Ending, Event, EventKind, HookOutput, Reply};
 
 /// Which hook is reading. It decides what a payload with no event name means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum HookRole {
     Gate,
     Tracker,
 }
@@ -32,7 +32,7 @@ pub struct Received {
     protocol: &'static Protocol,
     /// The host's own name for the event.
     pub(crate) name: String,
-    pub(crate) role: Role,
+    pub(crate) role: HookRole,
     /// Whether the call is to a tool that is not the host's own, whose result we cannot read.
     pub(crate) is_mcp: bool,
     pub(crate) source: OutputSource,
@@ -41,7 +41,7 @@ pub struct Received {
 }
 
 /// Reads a payload of any host. It touches no file.
-pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
+pub fn read(payload: &[u8], role: HookRole) -> Result<Received, Error> {
     // Plain validation is several times faster than the lossy decoder.
     let text = str::from_utf8(payload).map_or_else(|_| String::from_utf8_lossy(payload), Cow::from);
     let text = text.trim_start_matches('\u{feff}');
@@ -79,7 +79,7 @@ pub fn read(payload: &[u8], role: Role) -> Result<Received, Error> {
 
 impl Received {
     /// `reply` in this host's terms. What the host cannot carry at this event is left out.
-    pub fn answer(&self, reply: &Reply) -> Answer {
+    pub fn answer(&self, reply: &Reply) -> HookOutput {
         let reply = crate::answer::fit(reply, &self.event.kind, self.protocol);
         (self.protocol.answer)(&self.name, &reply)
     }

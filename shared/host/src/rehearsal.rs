@@ -100,7 +100,7 @@ impl Rehearsed<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Ending, EventKind, Role, read};
+    use crate::{Ending, EventKind, HookRole, read};
 
     #[test]
     fn each_host_reads_its_rehearsal_as_a_shell_call_that_passed() {
@@ -114,12 +114,15 @@ mod tests {
                 command: "true",
                 transcript_file: file.path(),
             };
-            let before = read(call.before().1.as_bytes(), Role::Gate).unwrap().event;
+            let before = read(call.before().1.as_bytes(), HookRole::Gate)
+                .unwrap()
+                .event;
             assert_eq!(before.host, host);
             assert!(matches!(before.kind, EventKind::Before(_)), "{host:?}");
 
             std::fs::write(file.path(), call.transcript("fine")).unwrap();
-            let mut after = read(call.after_success("fine").1.as_bytes(), Role::Tracker).unwrap();
+            let mut after =
+                read(call.after_success("fine").1.as_bytes(), HookRole::Tracker).unwrap();
             after.load_output();
             let EventKind::After(_, Ending::Finished(end)) = after.event.kind else {
                 panic!("{host:?}: {:?}", after.event);

@@ -6,11 +6,11 @@ use sage_git::Repo;
 use sage_git::hook_script::{is_executable, our_lines};
 
 use crate::Error;
-use crate::edit::script::{self, Block, Hook, PRE_COMMIT, PRE_PUSH};
-use crate::edit::{Edit, yaml};
+use crate::edit::script::{self, Hook, HookBlock, PRE_COMMIT, PRE_PUSH};
+use crate::edit::{TextEdit, yaml};
 use crate::files::{resolved, text_or_empty};
 use crate::place::{InstallPlace, is_in_repo};
-use crate::plan::{InstallPlan, Target};
+use crate::plan::{InstallPlan, OurPart};
 
 /// The pre-commit framework and prek give a foreign hook this extension, and run it from there.
 const LEGACY: &str = "legacy";
@@ -29,11 +29,11 @@ const LEFTHOOK_CONFIGS: [&str; 7] = [
 ];
 const LEFTHOOK_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-commit", "commands"],
-    shape: yaml::Shape::Map(&[("run", PRE_COMMIT.check)]),
+    shape: yaml::EntryShape::Map(&[("run", PRE_COMMIT.check)]),
 };
 const LEFTHOOK_PUSH_COMMAND: yaml::Insertion = yaml::Insertion {
     parents: &["pre-push", "commands"],
-    shape: yaml::Shape::Map(&[("run", PRE_PUSH.check), ("use_stdin", "true")]),
+    shape: yaml::EntryShape::Map(&[("run", PRE_PUSH.check), ("use_stdin", "true")]),
 };
 
 /// Signs that a hook acts on the name it is called by, and so would break under another.
@@ -48,7 +48,7 @@ const READS_ITS_NAME: [&str; 6] = [
 
 /// Who owns the hook that git runs. A manager rewrites that file, so ours must go elsewhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manager {
+enum HookManager {
     Nobody,
     Husky,
     Lefthook,
@@ -65,7 +65,7 @@ pub struct GitHook<'a> {
     default_dir: PathBuf,
     /// Whether other repos may use that directory too.
     shared: bool,
-    manager: Manager,
+    manager: HookManager,
 }
 
 impl<'a> GitHook<'a> {
@@ -81,13 +81,13 @@ impl<'a> GitHook<'a> {
         let is_lefthooks = |name: &str| text_or_empty(&dir.join(name)).contains("call_lefthook");
         let is_huskys = dir.ends_with(".husky/_") || dir.ends_with("_") && dir.join("h").is_file();
         let manager = if is_huskys {
-            Manager::Husky
+            HookManager::Husky
         } else if is_lefthooks(hook.name) || text.is_empty() && is_lefthooks(PRE_COMMIT.name) {
-            Manager::Lefthook
+            HookManager::Lefthook
         } else if FRAMEWORK_MARKS.iter().any(|mark| text.contains(mark)) {
-            Manager::Framework
+            HookManager::Framework
         } else {
-            Manager::Nobody
+            HookManager::Nobody
         };
         Ok(Self {
             hook,
@@ -112,10 +112,10 @@ impl<'a> GitHook<'a> {
             return None;
         }
         let mut candidates = match self.manager {
-            Manager::Nobody => vec![],
-            Manager::Husky => vec![self.husky_script()],
-            Manager::Lefthook => self.lefthook_configs().collect(),
-            Manager::Framework => vec![
+            HookManager::Nobody => vec![],
+            HookManager::Husky => vec![self.husky_script()],
+            HookManager::Lefthook => self.lefthook_configs().collect(),
+            HookManager::Framework => vec![
                 hook.with_extension(LEGACY),
                 self.root.join(FRAMEWORK_CONFIG),
             ],
@@ -127,7 +127,7 @@ impl<'a> GitHook<'a> {
     }
 
     /// Files with a part that `install` wrote, whether or not git still gets to it.
-    pub fn installed(&self, plan: &InstallPlan) -> Vec<Target> {
+    pub fn installed(&self, plan: &InstallPlan) -> Vec<OurPart> {
         let mut scripts = vec![self.husky_script(), self.default_dir.join(self.hook.name)];
         if !self.shared {
             // Lefthook renames a hook that it finds to `.old`.
@@ -135,7 +135,9 @@ impl<'a> GitHook<'a> {
         }
         scripts.sort();
         scripts.dedup();
-        let scripts = scripts.into_iter().map(|it| self.script(it, Block::Alone));
+        let scripts = scripts
+            .into_iter()
+            .map(|it| self.script(it, HookBlock::Alone));
         let configs = self.lefthook_configs().map(|it| self.lefthook_command(it));
         scripts.chain(configs).filter(|it| plan.has(it)).collect()
     }
@@ -153,13 +155,13 @@ impl<'a> GitHook<'a> {
             return Err(Error::new(text).hint(hint));
         }
         match self.manager {
-            Manager::Nobody => self.chain(plan, self.path()),
-            Manager::Framework => self.chain(plan, self.path().with_extension(LEGACY)),
-            Manager::Husky => match self.husky_script() {
-                path if path.exists() => plan.add(&self.script(path, Block::HuskyPrelude)),
-                path => plan.add(&self.script(path, Block::Alone)),
+            HookManager::Nobody => self.chain(plan, self.path()),
+            HookManager::Framework => self.chain(plan, self.path().with_extension(LEGACY)),
+            HookManager::Husky => match self.husky_script() {
+                path if path.exists() => plan.add(&self.script(path, HookBlock::HuskyPrelude)),
+                path => plan.add(&self.script(path, HookBlock::Alone)),
             },
-            Manager::Lefthook => {
+            HookManager::Lefthook => {
                 let mut configs = self.lefthook_configs();
                 let fallback = self.root.join("lefthook-local.yml");
                 let path = configs.find(|path| path.exists()).unwrap_or(fallback);
@@ -195,7 +197,7 @@ impl<'a> GitHook<'a> {
     fn chain(&self, plan: &mut InstallPlan, path: PathBuf) -> Result<(), Error> {
         let (check, set_aside) = (self.hook.check, self.hook.set_aside);
         let Ok(found) = path.symlink_metadata() else {
-            return plan.add(&self.script(path, Block::Alone));
+            return plan.add(&self.script(path, HookBlock::Alone));
         };
         let text = text_or_empty(&path);
         let shown = self.place.show(&path);
@@ -205,7 +207,7 @@ impl<'a> GitHook<'a> {
         }
         // A link may lead to a file that serves other hooks or other repos.
         if found.is_file() && is_executable(&path) && script::is_shell(&text) {
-            return plan.add(&self.script(path, Block::Prelude));
+            return plan.add(&self.script(path, HookBlock::Prelude));
         }
         let earlier = path.with_file_name(set_aside);
         let obstacle = if earlier.symlink_metadata().is_ok() {
@@ -214,7 +216,7 @@ impl<'a> GitHook<'a> {
             "it acts on the name that it is called by"
         } else {
             plan.rename(&path, &earlier, "it still runs, first");
-            return plan.add(&self.script(path, Block::Chained));
+            return plan.add(&self.script(path, HookBlock::Chained));
         };
         let error = Error::new(format!("cannot set {shown} aside: {obstacle}"));
         Err(error.hint(format!("have that hook run this line last: {check}")))
@@ -224,22 +226,22 @@ impl<'a> GitHook<'a> {
         self.dir.join(self.hook.name)
     }
 
-    fn script(&self, path: PathBuf, block: Block) -> Target {
-        Target::new(path, Edit::Script(self.hook, block), self.hook.purpose)
+    fn script(&self, path: PathBuf, block: HookBlock) -> OurPart {
+        OurPart::new(path, TextEdit::Script(self.hook, block), self.hook.purpose)
     }
 
-    fn lefthook_command(&self, path: PathBuf) -> Target {
+    fn lefthook_command(&self, path: PathBuf) -> OurPart {
         let entry = match self.hook == PRE_PUSH {
             true => LEFTHOOK_PUSH_COMMAND,
             false => LEFTHOOK_COMMAND,
         };
         // Lefthook's config has both hooks, under the first one's name.
-        Target::new(path, Edit::Yaml(entry), PRE_COMMIT.purpose)
+        OurPart::new(path, TextEdit::Yaml(entry), PRE_COMMIT.purpose)
     }
 
     fn husky_script(&self) -> PathBuf {
         match self.manager {
-            Manager::Husky => self.dir.with_file_name(self.hook.name),
+            HookManager::Husky => self.dir.with_file_name(self.hook.name),
             _ => self.root.join(".husky").join(self.hook.name),
         }
     }

@@ -6,9 +6,9 @@ use sage_config::dir_from_env;
 use sage_host::Host;
 
 use crate::Error;
-use crate::edit::{Edit, yaml};
+use crate::edit::{TextEdit, yaml};
 use crate::place::InstallPlace;
-use crate::plan::Target;
+use crate::plan::OurPart;
 
 /// Whose settings get the hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum InstallScope {
     User,
 }
 
-pub struct Spec {
+pub struct HostSpec {
     pub host: Host,
     pub title: &'static str,
     /// Its folder in a repo. `None` if it reads hooks only from the home directory.
@@ -32,7 +32,7 @@ pub struct Spec {
     home_variable: Option<(&'static str, &'static str)>,
     home_dir: &'static str,
     /// What we change, named from its folder.
-    files: &'static [(&'static str, Edit)],
+    files: &'static [(&'static str, TextEdit)],
     /// A settings file that it reads besides the shared one, and that is never committed.
     pub local_file: Option<&'static str>,
     /// What a person must still do before it runs new hooks.
@@ -42,8 +42,8 @@ pub struct Spec {
 }
 
 /// A host with none of the quirks, which its row then adds.
-const fn plain(host: Host, title: &'static str, home_dir: &'static str) -> Spec {
-    Spec {
+const fn plain(host: Host, title: &'static str, home_dir: &'static str) -> HostSpec {
+    HostSpec {
         host,
         title,
         repo_dir: None,
@@ -67,68 +67,71 @@ const HERMES: &str = include_str!("../../../install/hermes/__init__.py");
 const HERMES_ABOUT: &str = include_str!("../../../install/hermes/plugin.yaml");
 const HERMES_ENABLED: yaml::Insertion = yaml::Insertion {
     parents: &["plugins", "enabled"],
-    shape: yaml::Shape::Item,
+    shape: yaml::EntryShape::Item,
 };
 
-pub const HOSTS: [Spec; 7] = [
-    Spec {
+pub const HOSTS: [HostSpec; 7] = [
+    HostSpec {
         repo_dir: Some(".claude"),
         home_variable: Some(("CLAUDE_CONFIG_DIR", "")),
-        files: &[("settings.json", Edit::Hooks(CLAUDE))],
+        files: &[("settings.json", TextEdit::Hooks(CLAUDE))],
         local_file: Some("settings.local.json"),
         needs_root: true,
         ..plain(Host::Claude, "Claude Code", ".claude")
     },
-    Spec {
+    HostSpec {
         repo_dir: Some(".codex"),
         home_variable: Some(("CODEX_HOME", "")),
-        files: &[("hooks.json", Edit::Hooks(CODEX))],
+        files: &[("hooks.json", TextEdit::Hooks(CODEX))],
         approval: Some(
             "start `codex` in the repo, trust the folder, then trust each hook in /hooks",
         ),
         ..plain(Host::Codex, "Codex", ".codex")
     },
-    Spec {
+    HostSpec {
         repo_dir: Some(".gemini"),
         home_variable: Some(("GEMINI_CLI_HOME", ".gemini")),
-        files: &[("settings.json", Edit::Hooks(GEMINI))],
+        files: &[("settings.json", TextEdit::Hooks(GEMINI))],
         approval: Some("start `gemini` in the repo and trust the folder"),
         needs_root: true,
         ..plain(Host::Gemini, "Gemini CLI", ".gemini")
     },
-    Spec {
+    HostSpec {
         home_variable: Some(("HERMES_HOME", "")),
         files: &[
-            ("plugins/sage-verify/__init__.py", Edit::Whole(HERMES)),
-            ("plugins/sage-verify/plugin.yaml", Edit::Whole(HERMES_ABOUT)),
-            ("config.yaml", Edit::Yaml(HERMES_ENABLED)),
+            ("plugins/sage-verify/__init__.py", TextEdit::Whole(HERMES)),
+            (
+                "plugins/sage-verify/plugin.yaml",
+                TextEdit::Whole(HERMES_ABOUT),
+            ),
+            ("config.yaml", TextEdit::Yaml(HERMES_ENABLED)),
         ],
         ..plain(Host::Hermes, "Hermes Agent", ".hermes")
     },
-    Spec {
+    HostSpec {
         repo_dir: Some(".opencode"),
         signs: &["opencode.json", "opencode.jsonc"],
         home_variable: Some(("XDG_CONFIG_HOME", "opencode")),
-        files: &[("plugins/sage-verify.js", Edit::Whole(OPENCODE))],
+        files: &[("plugins/sage-verify.js", TextEdit::Whole(OPENCODE))],
         ..plain(Host::Opencode, "opencode", ".config/opencode")
     },
-    Spec {
+    HostSpec {
         repo_dir: Some(".cursor"),
-        files: &[("hooks.json", Edit::Hooks(CURSOR))],
+        files: &[("hooks.json", TextEdit::Hooks(CURSOR))],
         approval: Some("open the repo in Cursor and trust the workspace"),
         ..plain(Host::Cursor, "Cursor", ".cursor")
     },
-    Spec {
+    HostSpec {
         repo_dir: Some(".github/hooks"),
         signs: &[".github/copilot"],
         home_variable: Some(("COPILOT_HOME", "hooks")),
-        files: &[("sage-verify.json", Edit::Hooks(COPILOT))],
+        files: &[("sage-verify.json", TextEdit::Hooks(COPILOT))],
         approval: Some("start `copilot` in the repo and trust the folder"),
         ..plain(Host::Copilot, "Copilot CLI", ".copilot/hooks")
     },
 ];
 
-impl Spec {
+impl HostSpec {
     pub fn home_only(&self) -> bool {
         self.repo_dir.is_none()
     }
@@ -164,10 +167,14 @@ impl Spec {
     }
 
     /// The files that register our hooks. The first is the one to name to a person.
-    pub fn targets(&self, place: &InstallPlace, scope: InstallScope) -> Result<Vec<Target>, Error> {
+    pub fn targets(
+        &self,
+        place: &InstallPlace,
+        scope: InstallScope,
+    ) -> Result<Vec<OurPart>, Error> {
         let dir = self.dir(place, scope)?;
         let local_file = self.local_file.filter(|_| scope == InstallScope::Local);
-        let target = |(name, edit): &(&str, Edit)| Target {
+        let target = |(name, edit): &(&str, TextEdit)| OurPart {
             path: dir.join(local_file.unwrap_or(name)),
             edit: edit.clone(),
             purpose: format!("hooks for {}", self.title),

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use sage_host::Host;
 
-use crate::edit::Edit;
+use crate::edit::TextEdit;
 use crate::edit::script::{PRE_COMMIT, PRE_PUSH};
 use crate::git_hook::GitHook;
-use crate::hosts::{HOSTS, InstallScope, Spec};
+use crate::hosts::{HOSTS, HostSpec, InstallScope};
 use crate::place::{InstallPlace, Standing};
-use crate::plan::{InstallPlan, Target};
-use crate::report::{Kind, Report};
+use crate::plan::{InstallPlan, OurPart};
+use crate::report::{Label, SetupReport};
 use crate::undo::Undo;
 use crate::{Error, programs};
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct SetupRequest {
     /// If none is named: Claude Code, and each other host that has settings in the scope.
     pub hosts: Option<Vec<Host>>,
     pub git_hook: bool,
@@ -23,20 +23,24 @@ pub struct Request {
     pub dry_run: bool,
 }
 
-impl Request {
-    fn specs(&self, place: &InstallPlace) -> impl Iterator<Item = &'static Spec> {
+impl SetupRequest {
+    fn specs(&self, place: &InstallPlace) -> impl Iterator<Item = &'static HostSpec> {
         HOSTS.iter().filter(|spec| match &self.hosts {
             None => spec.host == Host::Claude || spec.is_in_use(place, self.scope),
             Some(named) => named.contains(&spec.host),
         })
     }
 
-    fn config(&self, place: &InstallPlace) -> Result<Target, Error> {
+    fn config(&self, place: &InstallPlace) -> Result<OurPart, Error> {
         let path = match self.scope {
             InstallScope::User => user_config()?,
             _ => place.root()?.join(sage_config::PATH),
         };
-        Ok(Target::new(path, Edit::Switch, "the enforcement switch"))
+        Ok(OurPart::new(
+            path,
+            TextEdit::Switch,
+            "the enforcement switch",
+        ))
     }
 
     fn undo_dir(&self, place: &InstallPlace) -> Result<PathBuf, Error> {
@@ -46,7 +50,7 @@ impl Request {
         })
     }
 
-    fn finish(&self, plan: &InstallPlan, if_empty: &str) -> Result<Report, Error> {
+    fn finish(&self, plan: &InstallPlan, if_empty: &str) -> Result<SetupReport, Error> {
         plan.check_links()?;
         // A new file must not take the place of a tracked one that is only absent from this checkout.
         plan.place
@@ -54,21 +58,21 @@ impl Request {
         if !self.dry_run {
             plan.carry_out(&self.undo_dir(plan.place)?)?;
         }
-        let mut report = Report::default();
+        let mut report = SetupReport::default();
         plan.describe(&mut report, self.dry_run);
         if plan.is_empty() {
-            report.say(Kind::Plain, if_empty);
+            report.say(Label::Plain, if_empty);
         }
         Ok(report)
     }
 }
 
-pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
+pub fn install(dir: &Path, request: &SetupRequest) -> Result<SetupReport, Error> {
     let place = &InstallPlace::of(dir);
     let scope = request.scope;
     let mut plan = InstallPlan::new(place);
     plan.undo = Undo::load(&request.undo_dir(place)?);
-    let mut notes = Report::default();
+    let mut notes = SetupReport::default();
     let mut files = Vec::new();
 
     for spec in request.specs(place) {
@@ -80,7 +84,7 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
             if request.hosts.is_some() {
                 return Err(Error::new(reason).hint(fix));
             }
-            notes.advise(Kind::Warning, format!("left out: {reason}"), fix);
+            notes.advise(Label::Warning, format!("left out: {reason}"), fix);
             continue;
         }
         let steps_before = plan.paths().count();
@@ -108,24 +112,24 @@ pub fn install(dir: &Path, request: &Request) -> Result<Report, Error> {
         // Commits are gated even so, and the agent's own pushes are.
         if let Err(error) = GitHook::find(PRE_PUSH, place)?.install(&mut plan) {
             let text = format!("no pre-push hook: {}", error.message);
-            notes.advise(Kind::Warning, text, error.hint.unwrap_or_default());
+            notes.advise(Label::Warning, text, error.hint.unwrap_or_default());
         }
     }
 
     let mut report = request.finish(&plan, "Already installed; nothing to change.")?;
     report.lines.extend(notes.lines);
-    programs::report_missing(&mut report, Kind::Warning);
+    programs::report_missing(&mut report, Label::Warning);
     if !request.dry_run && !plan.is_empty() {
         next_steps(&mut report, place, &plan, scope);
     }
     Ok(report)
 }
 
-pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
+pub fn uninstall(dir: &Path, request: &SetupRequest) -> Result<SetupReport, Error> {
     let place = &InstallPlace::of(dir);
     let mut plan = InstallPlan::new(place);
     plan.undo = Undo::load(&request.undo_dir(place)?);
-    let take_back = |plan: &mut InstallPlan, target: &Target| {
+    let take_back = |plan: &mut InstallPlan, target: &OurPart| {
         plan.remove(target)?;
         exclusion(place, &target.path).map_or(Ok(()), |line| plan.remove(&line))
     };
@@ -152,11 +156,11 @@ pub fn uninstall(dir: &Path, request: &Request) -> Result<Report, Error> {
 }
 
 /// Hooks that outlast `plan` and depend on the scope's enforcement switch.
-fn remaining(place: &InstallPlace, plan: &InstallPlan, asked: InstallScope) -> Report {
-    let mut report = Report::default();
+fn remaining(place: &InstallPlace, plan: &InstallPlan, asked: InstallScope) -> SetupReport {
+    let mut report = SetupReport::default();
     let mut stays = |what: &str, path: &Path, command: String| {
         let text = format!("enforcement stays on for {what}, in {}", place.show(path));
-        report.advise(Kind::Note, text, command);
+        report.advise(Label::Note, text, command);
     };
     for spec in &HOSTS {
         let same_switch =
@@ -179,21 +183,26 @@ fn remaining(place: &InstallPlace, plan: &InstallPlan, asked: InstallScope) -> R
 }
 
 /// What a person should know of a host whose hooks are new.
-fn explain(notes: &mut Report, spec: &Spec, scope: InstallScope) {
+fn explain(notes: &mut SetupReport, spec: &HostSpec, scope: InstallScope) {
     let title = spec.title;
     if spec.home_only() && scope != InstallScope::User {
         let text = format!(
             "{title} reads hooks only from your home; they act in repos that have enforcement on"
         );
-        notes.say(Kind::Note, text);
+        notes.say(Label::Note, text);
     }
     if let Some(step) = spec.approval {
         let text = format!("{title} runs no hook until you approve");
-        notes.advise(Kind::Note, text, step);
+        notes.advise(Label::Note, text, step);
     }
 }
 
-fn next_steps(report: &mut Report, place: &InstallPlace, plan: &InstallPlan, scope: InstallScope) {
+fn next_steps(
+    report: &mut SetupReport,
+    place: &InstallPlace,
+    plan: &InstallPlan,
+    scope: InstallScope,
+) {
     let mut to_commit = Vec::new();
     for path in plan.paths() {
         let (name, pathspec) = (place.show(path), place.pathspec(path));
@@ -202,34 +211,34 @@ fn next_steps(report: &mut Report, place: &InstallPlace, plan: &InstallPlan, sco
                 to_commit.push(pathspec)
             }
             (Some(Standing::Ignored), InstallScope::Project) => report.advise(
-                Kind::Warning,
+                Label::Warning,
                 format!("git ignores {name}, so other clones and worktrees will lack it"),
                 format!("git add -f {pathspec}"),
             ),
             (Some(Standing::Changed), InstallScope::Local) => {
                 let text = format!("{name} had to change, and git tracks it");
-                report.say(Kind::Note, text);
+                report.say(Label::Note, text);
             }
             _ => {}
         }
     }
     if scope == InstallScope::User {
         let text = "enforcement is now on in every repo whose own config does not say otherwise";
-        report.say(Kind::Note, text);
+        report.say(Label::Note, text);
     }
     if !to_commit.is_empty() {
         let files = to_commit.join(" ");
         let text = format!("\nTo share the hooks, commit them:\n  git add {files}");
-        report.say(Kind::Plain, text);
+        report.say(Label::Plain, text);
     }
-    report.say(Kind::Plain, "\nTo check the wiring:\n  sage-verify doctor");
+    report.say(Label::Plain, "\nTo check the wiring:\n  sage-verify doctor");
 }
 
 /// The line of `.git/info/exclude` that keeps `path` out of git.
-pub fn exclusion(place: &InstallPlace, path: &Path) -> Option<Target> {
+pub fn exclusion(place: &InstallPlace, path: &Path) -> Option<OurPart> {
     let file = place.repo().ok()?.common_dir.join("info/exclude");
-    let edit = Edit::Exclude(place.in_a_checkout(path)?);
-    Some(Target::new(file, edit, "keeps local files out of git"))
+    let edit = TextEdit::Exclude(place.in_a_checkout(path)?);
+    Some(OurPart::new(file, edit, "keeps local files out of git"))
 }
 
 fn user_config() -> Result<PathBuf, Error> {

@@ -19,5 +19,5 @@ mod undo;
 pub use doctor::doctor;
 pub use error::Error;
 pub use hosts::InstallScope;
-pub use install::{Request, install, uninstall};
-pub use report::{Kind, Report, ReportLine};
+pub use install::{SetupRequest, install, uninstall};
+pub use report::{Label, ReportLine, SetupReport};

@@ -3,23 +3,23 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::edit::Edit;
+use crate::edit::TextEdit;
 use crate::place::{InstallPlace, is_in_repo};
-use crate::report::{Kind, Report};
+use crate::report::{Label, SetupReport};
 use crate::undo::Undo;
 use crate::{Error, files};
 
 /// A file, and our part in it.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct OurPart {
     pub path: PathBuf,
-    pub edit: Edit,
+    pub edit: TextEdit,
     /// What that part is for, in a few words.
     pub purpose: String,
 }
 
-impl Target {
-    pub fn new(path: PathBuf, edit: Edit, purpose: &str) -> Self {
+impl OurPart {
+    pub fn new(path: PathBuf, edit: TextEdit, purpose: &str) -> Self {
         let purpose = purpose.to_owned();
         Self {
             path,
@@ -34,22 +34,22 @@ impl Target {
     }
 }
 
-enum Action {
+enum FileAction {
     Write { text: String, mode: u32 },
     Delete,
     MoveFrom(PathBuf),
 }
 
-struct FileChange {
+struct PlannedChange {
     path: PathBuf,
-    action: Action,
+    action: FileAction,
     existed: bool,
     purpose: String,
 }
 
 pub struct InstallPlan<'a> {
     pub place: &'a InstallPlace,
-    changes: Vec<FileChange>,
+    changes: Vec<PlannedChange>,
     pub undo: Undo,
 }
 
@@ -66,11 +66,11 @@ impl<'a> InstallPlan<'a> {
     pub fn read(&self, path: &Path) -> Result<Option<String>, Error> {
         for change in self.changes.iter().rev() {
             match &change.action {
-                Action::MoveFrom(from) if from == path => return Ok(None),
+                FileAction::MoveFrom(from) if from == path => return Ok(None),
                 _ if change.path != path => {}
-                Action::Write { text, .. } => return Ok(Some(text.clone())),
-                Action::Delete => return Ok(None),
-                Action::MoveFrom(from) => return self.read_from_disk(from),
+                FileAction::Write { text, .. } => return Ok(Some(text.clone())),
+                FileAction::Delete => return Ok(None),
+                FileAction::MoveFrom(from) => return self.read_from_disk(from),
             }
         }
         self.read_from_disk(path)
@@ -81,12 +81,12 @@ impl<'a> InstallPlan<'a> {
     }
 
     /// Whether the file has our part, up to date or not.
-    pub fn has(&self, target: &Target) -> bool {
+    pub fn has(&self, target: &OurPart) -> bool {
         let text = self.read(&target.path).ok().flatten();
         text.is_some_and(|text| target.edit.remove(&text).is_ok_and(|rest| rest != text))
     }
 
-    pub fn add(&mut self, target: &Target) -> Result<(), Error> {
+    pub fn add(&mut self, target: &OurPart) -> Result<(), Error> {
         let before = self.read(&target.path)?;
         let old = before.as_deref().unwrap_or_default();
         let new = target
@@ -107,7 +107,7 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
-    pub fn remove(&mut self, target: &Target) -> Result<(), Error> {
+    pub fn remove(&mut self, target: &OurPart) -> Result<(), Error> {
         if target.is_beneath_a_file() {
             return Ok(());
         }
@@ -126,7 +126,7 @@ impl<'a> InstallPlan<'a> {
         // Deleting a link would leave our part in the file that it leads to.
         let rest = match (stripped.is_empty(), target.path.is_symlink(), &target.edit) {
             (true, false, _) => None,
-            (true, true, Edit::Hooks(_)) => Some("{}\n".to_owned()),
+            (true, true, TextEdit::Hooks(_)) => Some("{}\n".to_owned()),
             _ => Some(stripped),
         };
         self.push(target, true, original.or(rest));
@@ -136,26 +136,26 @@ impl<'a> InstallPlan<'a> {
     /// Moves a file, over whatever the plan had in mind for `to`.
     pub fn rename(&mut self, from: &Path, to: &Path, purpose: &str) {
         self.changes.retain(|change| change.path != to);
-        self.changes.push(FileChange {
+        self.changes.push(PlannedChange {
             path: to.to_owned(),
-            action: Action::MoveFrom(from.to_owned()),
+            action: FileAction::MoveFrom(from.to_owned()),
             existed: false,
             purpose: purpose.to_owned(),
         });
     }
 
-    fn push(&mut self, target: &Target, mut existed: bool, text: Option<String>) {
+    fn push(&mut self, target: &OurPart, mut existed: bool, text: Option<String>) {
         let path = &target.path;
         if let Some(earlier) = self.changes.iter().position(|change| change.path == *path) {
             existed = self.changes.remove(earlier).existed;
         }
         let mode = match target.edit {
-            Edit::Script(..) => 0o777,
+            TextEdit::Script(..) => 0o777,
             _ => 0o666,
         };
-        self.changes.push(FileChange {
+        self.changes.push(PlannedChange {
             path: path.clone(),
-            action: text.map_or(Action::Delete, |text| Action::Write { text, mode }),
+            action: text.map_or(FileAction::Delete, |text| FileAction::Write { text, mode }),
             existed,
             purpose: target.purpose.clone(),
         });
@@ -168,7 +168,7 @@ impl<'a> InstallPlan<'a> {
         };
         let is_moved = |path: &Path| {
             self.changes.iter().any(|change| match &change.action {
-                Action::MoveFrom(from) => from == path || change.path == path,
+                FileAction::MoveFrom(from) => from == path || change.path == path,
                 _ => false,
             })
         };
@@ -193,20 +193,20 @@ impl<'a> InstallPlan<'a> {
         self.changes.iter().map(|change| &*change.path)
     }
 
-    pub fn describe(&self, report: &mut Report, dry_run: bool) {
+    pub fn describe(&self, report: &mut SetupReport, dry_run: bool) {
         for change in &self.changes {
             let path = self.place.show(&change.path);
             let ((done, planned), what) = match &change.action {
-                Action::Write { .. } if change.existed => (("updated", "would update"), path),
-                Action::Write { .. } => (("created", "would create"), path),
-                Action::Delete => (("removed", "would remove"), path),
-                Action::MoveFrom(from) => (
+                FileAction::Write { .. } if change.existed => (("updated", "would update"), path),
+                FileAction::Write { .. } => (("created", "would create"), path),
+                FileAction::Delete => (("removed", "would remove"), path),
+                FileAction::MoveFrom(from) => (
                     ("moved", "would move"),
                     format!("{} to {path}", self.place.show(from)),
                 ),
             };
             let verb = if dry_run { planned } else { done };
-            report.say(Kind::Change(verb), format!("{what} ({})", change.purpose));
+            report.say(Label::Change(verb), format!("{what} ({})", change.purpose));
         }
     }
 
@@ -219,11 +219,11 @@ impl<'a> InstallPlan<'a> {
         }
         // Some sandboxes make `.git` read-only; that costs only the old layout of a file.
         let _ = self.undo.save(undo_dir, &kept);
-        for FileChange { path, action, .. } in &self.changes {
+        for PlannedChange { path, action, .. } in &self.changes {
             match action {
-                Action::Write { text, mode } => files::replace(path, text, *mode),
-                Action::Delete => files::delete(path, &kept),
-                Action::MoveFrom(from) => fs::rename(from, path),
+                FileAction::Write { text, mode } => files::replace(path, text, *mode),
+                FileAction::Delete => files::delete(path, &kept),
+                FileAction::MoveFrom(from) => fs::rename(from, path),
             }
             .map_err(|error| {
                 self.failure("write", path, &error)
@@ -233,7 +233,7 @@ impl<'a> InstallPlan<'a> {
         Ok(())
     }
 
-    fn refusal(&self, target: &Target, cause: &str) -> Error {
+    fn refusal(&self, target: &OurPart, cause: &str) -> Error {
         self.failure("edit", &target.path, &cause)
             .hint("nothing was changed; correct the file, then try again")
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use sage_policy::text::shell_word;
 
-use crate::report::{Kind, Report};
+use crate::report::{Label, SetupReport};
 
 pub const CLI: &str = "sage-verify";
 pub const GATE: &str = "sage-verify-gate";
@@ -17,7 +17,7 @@ pub fn find(program: &str) -> Option<PathBuf> {
 }
 
 /// Reports the programs that are not on PATH, as `kind`. Tells whether all are there.
-pub fn report_missing(report: &mut Report, kind: Kind) -> bool {
+pub fn report_missing(report: &mut SetupReport, kind: Label) -> bool {
     let mut missing = ALL.to_vec();
     missing.retain(|program| find(program).is_none());
     if missing.is_empty() {

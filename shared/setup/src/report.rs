@@ -1,7 +1,7 @@
 //! What a command has to tell the person, as data. The binary gives it colour.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Label {
     /// A file was changed, or would be; the word says how.
     Change(&'static str),
     Ok,
@@ -16,27 +16,27 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReportLine {
-    pub kind: Kind,
+    pub kind: Label,
     pub text: String,
     pub fix: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Report {
+pub struct SetupReport {
     pub lines: Vec<ReportLine>,
 }
 
-impl Report {
-    pub fn count(&self, kind: Kind) -> usize {
+impl SetupReport {
+    pub fn count(&self, kind: Label) -> usize {
         self.lines.iter().filter(|line| line.kind == kind).count()
     }
 
-    pub(crate) fn say(&mut self, kind: Kind, text: impl Into<String>) {
+    pub(crate) fn say(&mut self, kind: Label, text: impl Into<String>) {
         let (text, fix) = (text.into(), None);
         self.lines.push(ReportLine { kind, text, fix });
     }
 
-    pub(crate) fn advise(&mut self, kind: Kind, text: impl Into<String>, fix: impl Into<String>) {
+    pub(crate) fn advise(&mut self, kind: Label, text: impl Into<String>, fix: impl Into<String>) {
         let (text, fix) = (text.into(), Some(fix.into()));
         self.lines.push(ReportLine { kind, text, fix });
     }

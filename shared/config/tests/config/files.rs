@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use sage_config::{Error, Evidence, Loaded, Loader, PATH, Recover, Require};
+use sage_config::{Error, EvidenceFrom, Loaded, Loader, PATH, Recover, Require};
 use tempfile::TempDir;
 
 use crate::messages;
@@ -63,7 +63,7 @@ fn the_repo_overrules_the_user_key_by_key() {
     );
     let loaded = machine.load("main");
     assert_eq!(loaded.config.require, Require::Full);
-    assert_eq!(loaded.config.evidence, Evidence::Session);
+    assert_eq!(loaded.config.evidence, EvidenceFrom::Session);
     assert_eq!(loaded.config.code, ["b"]);
     let files: Vec<_> = loaded.problems.into_iter().map(|p| p.file).collect();
     assert_eq!(files, [machine.path("user/config.yaml"), PATH.into()]);

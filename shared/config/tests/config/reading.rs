@@ -1,6 +1,6 @@
 //! What a text means, and what is said of its faults.
 
-use sage_config::{Config, Evidence, GitHook, OnStop, Require, Strictness};
+use sage_config::{Config, EvidenceFrom, GitHookMode, OnStop, Require, Strictness};
 
 use crate::{messages, read};
 
@@ -99,10 +99,10 @@ fn every_setting_is_read() {
         c.test_commands = strings(["make check", "./t.sh"]);
         c.formatters = strings(["just fmt"]);
         (c.code, c.prose) = (strings(["docs/conf.py"]), strings(["*.txt"]));
-        (c.require, c.evidence) = (Require::Full, Evidence::Any);
+        (c.require, c.evidence) = (Require::Full, EvidenceFrom::Any);
         (c.push, c.weakened) = (Strictness::Off, Strictness::Block);
         c.checks = strings(["ruff check"]);
-        (c.git_hook, c.on_stop) = (GitHook::Block, OnStop::Off);
+        (c.git_hook, c.on_stop) = (GitHookMode::Block, OnStop::Off);
         (c.claim_check, c.verify_guidance, c.max_verify_nudges) = (false, false, 0);
         c.coding_instructions = "Be brief.\nBe kind.".to_owned();
     });
@@ -113,7 +113,7 @@ fn the_last_duplicate_wins() {
     let keys = "verify:\n  require: full\n  require: any\n";
     check(keys, &[], |_| {});
     let blocks = "verify:\n  require: full\nverify:\n  evidence: any\n";
-    check(blocks, &[], |c| c.evidence = Evidence::Any);
+    check(blocks, &[], |c| c.evidence = EvidenceFrom::Any);
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn a_bad_value_costs_only_itself() {
   prose: {a: b}
 ";
     check(text, &[2, 4, 6, 8, 9], |c| {
-        c.evidence = Evidence::Any;
+        c.evidence = EvidenceFrom::Any;
         (c.test_commands, c.code) = (strings(["make check"]), strings(["b"]));
     });
 }

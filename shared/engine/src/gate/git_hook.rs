@@ -4,8 +4,8 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use sage_config::GitHook;
-use sage_host::Answer;
+use sage_config::GitHookMode;
+use sage_host::HookOutput;
 use sage_policy::{Commit, Diff, Lacking, Millis, Subject, Verdict};
 use sage_state::now;
 
@@ -20,7 +20,7 @@ pub const TESTS_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 /// An allow whose call never reported its end lapses after this long.
 const ALLOWANCE_LASTS: Millis = 3_600_000;
 
-pub fn git_hook() -> Result<Answer> {
+pub fn git_hook() -> Result<HookOutput> {
     let dir = env::current_dir()?;
     let workspace = Workspace::at(&dir, sage_host::session_from_env());
     let mut told = problems::all(&workspace);
@@ -33,7 +33,7 @@ pub fn git_hook() -> Result<Answer> {
         false => None,
     };
     let lines = told.iter().map(|line| format!("sage-verify: {line}\n"));
-    Ok(Answer {
+    Ok(HookOutput {
         stdout: String::new(),
         exit: if blocked.is_some() { 2 } else { 0 },
         stderr: lines.chain(blocked.map(|text| text + "\n")).collect(),
@@ -66,7 +66,7 @@ fn decide(workspace: &Workspace, told: &mut Vec<String>) -> Result<Option<String
     }
     let mut verdict = verdict_on(workspace, &changes, None)?;
     let mut failure_tail = None;
-    if workspace.config().git_hook == GitHook::Run && verdict.is_runnable() {
+    if workspace.config().git_hook == GitHookMode::Run && verdict.is_runnable() {
         eprintln!("sage-verify: running the tests, since {}", verdict.reason());
         let recovered = recover::run_tests(workspace, &verdict, TESTS_TIMEOUT);
         failure_tail = recovered.failure_tail;

@@ -198,7 +198,7 @@ fn change(home: &Workspace, path: &Path, text: Option<&str>) -> Option<Objection
 
 fn with_config(workspace: &Workspace, text: &str) -> Option<Tampering> {
     let old = workspace.loaded();
-    let new = sage_config::load_text(workspace.main_root(), text);
+    let new = sage_config::Loader::for_user().load_text(workspace.main_root(), text);
     let opts_out = old.config.verify_gate && !new.config.verify_gate;
     if !new.config.hard_enforcement || opts_out {
         return Some(Tampering::SwitchesOff);

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{env, io};
 
-use sage_config::{GitHook, Strictness};
-use sage_host::{Answer, Say};
+use sage_config::{GitHookMode, Strictness};
+use sage_host::{HookOutput, Say};
 use sage_policy::{Claim, Lacking, Note, OutOfView, Range, Record, Subject, Verdict, read_message};
 use sage_tools::git::{Body, Push, Tip};
 use sage_tools::{Files, Line};
@@ -190,10 +190,10 @@ fn out_of_view(
 }
 
 /// Git gives a line `LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID` for each ref that it is about to send.
-pub fn pre_push() -> Result<Answer> {
+pub fn pre_push() -> Result<HookOutput> {
     let lines = io::read_to_string(io::stdin())?;
     let mut workspace = Workspace::at(&env::current_dir()?, sage_host::session_from_env());
-    let mut answer = Answer::default();
+    let mut answer = HookOutput::default();
     if !gates_pushes(&workspace) || git_hook::is_allowed_in_flight(&workspace) {
         return Ok(answer);
     }
@@ -210,7 +210,7 @@ pub fn pre_push() -> Result<Answer> {
         let name = Some(name.trim_start_matches("refs/heads/").to_owned());
         let mut verdict = verdict_on(&workspace, Some(&outgoing), None)?;
         let config = workspace.config();
-        if (config.git_hook, config.push) == (GitHook::Run, Strictness::Block)
+        if (config.git_hook, config.push) == (GitHookMode::Run, Strictness::Block)
             && verdict.only_lacks_a_run()
             && out_of_view(&workspace, &verdict, name.clone(), &outgoing)?.is_none()
         {

@@ -16,7 +16,7 @@ use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{env, panic, thread};
 
-use sage_host::{Answer, Dialect, EventKind, Received, Role, Tool};
+use sage_host::{Dialect, EventKind, HookOutput, HookRole, Received, Tool};
 use sage_policy::Millis;
 use sage_state::{Fault, now};
 
@@ -98,7 +98,7 @@ impl Read for StandardInput {
 }
 
 /// Reads a host's payload from standard input, and answers what `handle` replies.
-pub fn serve(program: &'static str, role: Role, handle: Handler) -> ExitCode {
+pub fn serve(program: &'static str, role: HookRole, handle: Handler) -> ExitCode {
     fail_open(program, move || {
         let mut received = sage_host::read(&read_payload()?, role)?;
         let given = received.event.dir.take().filter(|dir| dir.is_absolute());
@@ -155,7 +155,7 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
 /// Prints the answer of `work` and gives its exit code, or gives 0 if it comes to none in time.
 pub fn fail_open(
     program: &'static str,
-    work: impl FnOnce() -> Result<Answer> + Send + 'static,
+    work: impl FnOnce() -> Result<HookOutput> + Send + 'static,
 ) -> ExitCode {
     started();
     sage_git::init();

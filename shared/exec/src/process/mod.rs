@@ -12,9 +12,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use interrupts::Interrupts;
-pub use output::Output;
-use output::Reader;
-use system::Tree;
+pub use output::OutputBuffer;
+use output::PipeThread;
+use system::ProcessTree;
 pub use system::shell;
 
 /// Paces a loop that polls: eagerly at first, so that a quick command is not kept waiting.
@@ -36,11 +36,11 @@ impl Pace {
 }
 
 /// Starts a command with no input, and with both its streams going to `output`.
-pub fn start(mut command: Command, output: &Output) -> io::Result<(Tree, Reader)> {
+pub fn start(mut command: Command, output: &OutputBuffer) -> io::Result<(ProcessTree, PipeThread)> {
     let (writer, reader) = output.pipe(io::sink())?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?);
     command.stderr(writer);
-    Ok((Tree::spawn(command)?, reader))
+    Ok((ProcessTree::spawn(command)?, reader))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub fn capture(
     stdin: Option<Vec<u8>>,
     timeout: Duration,
 ) -> io::Result<Captured> {
-    let (stdout, stderr) = (Output::default(), Output::default());
+    let (stdout, stderr) = (OutputBuffer::default(), OutputBuffer::default());
     let (to_stdout, stdout_reader) = stdout.pipe(io::sink())?;
     let (to_stderr, stderr_reader) = stderr.pipe(io::sink())?;
     command.stdin(Stdio::null());
@@ -70,7 +70,7 @@ pub fn capture(
         // A command is free not to read its input.
         thread::Builder::new().spawn(move || drop(writer.write_all(&bytes)))?;
     }
-    let mut tree = Tree::spawn(command)?;
+    let mut tree = ProcessTree::spawn(command)?;
     let pace = Pace::start();
     let status = loop {
         match tree.status() {
@@ -79,7 +79,7 @@ pub fn capture(
         }
     };
     drop(tree);
-    drop([stdout_reader, stderr_reader].map(Reader::finish));
+    drop([stdout_reader, stderr_reader].map(PipeThread::finish));
     Ok(Captured {
         status: status.and_then(|status| status.code()),
         timed_out: status.is_none(),

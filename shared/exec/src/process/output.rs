@@ -20,12 +20,15 @@ const POLL: Duration = Duration::from_millis(20);
 
 /// The last mebibyte from one or more pipes.
 #[derive(Clone, Default)]
-pub struct Output(Arc<Mutex<VecDeque<u8>>>);
+pub struct OutputBuffer(Arc<Mutex<VecDeque<u8>>>);
 
-impl Output {
+impl OutputBuffer {
     /// A pipe that a thread of its own reads into this, passing each piece on to `copy`. Reading
     /// goes on after `copy` has closed, so `| head` does not end the command.
-    pub fn pipe(&self, mut copy: impl Write + Send + 'static) -> io::Result<(PipeWriter, Reader)> {
+    pub fn pipe(
+        &self,
+        mut copy: impl Write + Send + 'static,
+    ) -> io::Result<(PipeWriter, PipeThread)> {
         let (mut pipe, writer) = io::pipe()?;
         let (output, stop) = (self.clone(), Arc::<AtomicBool>::default());
         let is_stopped = Arc::clone(&stop);
@@ -49,7 +52,7 @@ impl Output {
             }
             Some(pipe)
         })?;
-        Ok((writer, Reader { thread, stop }))
+        Ok((writer, PipeThread { thread, stop }))
     }
 
     /// Whether its start was dropped.
@@ -101,12 +104,12 @@ fn write_patiently(to: &mut impl Write, mut bytes: &[u8]) -> io::Result<()> {
 }
 
 /// The thread that reads one pipe.
-pub struct Reader {
+pub struct PipeThread {
     thread: JoinHandle<Option<PipeReader>>,
     stop: Arc<AtomicBool>,
 }
 
-impl Reader {
+impl PipeThread {
     /// Reads what the pipe holds by now. Returns the pipe if some process still has it open.
     pub fn finish(self) -> Option<PipeReader> {
         self.stop.store(true, Ordering::Release);

@@ -34,13 +34,13 @@ pub fn exit_code(status: ExitStatus) -> i32 {
 }
 
 /// A process and all that it starts. Dropping it ends them, and so does our own death.
-pub struct Tree {
+pub struct ProcessTree {
     child: Box<dyn ChildWrapper>,
     /// The library's own job would outlive us.
     _watchdog: OwnedHandle,
 }
 
-impl Tree {
+impl ProcessTree {
     pub fn spawn(command: Command) -> io::Result<Self> {
         let watchdog = job_that_ends_when_closed()?;
         // The child is still suspended here, so it has started nothing yet.
@@ -65,7 +65,7 @@ impl Tree {
     }
 }
 
-impl Drop for Tree {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         // It fails only if nothing is left to end.
         let _ = self.child.kill();

@@ -1,6 +1,6 @@
 //! What a detected plan must not run.
 
-use sage_exec::{Options, run};
+use sage_exec::{RunOptions, run};
 use sage_project::{Phase, plan};
 
 use crate::tree;
@@ -13,9 +13,9 @@ fn left_out(phase: Phase, files: &[&str]) -> Vec<String> {
         let lines = recipe.bootstrap.iter_mut().chain(&mut recipe.build);
         lines.for_each(|line| line.push_str(" ${stop?}"));
     }
-    let options = Options {
+    let options = RunOptions {
         phases: Some(vec![phase]),
-        ..Options::default()
+        ..RunOptions::default()
     };
     let skipped = run(&plan, &options, &mut []).skipped.into_iter();
     skipped.map(|it| it.reason).collect()

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use sage_exec::{Conclusion, Observer, Options, RunReport, Tested, capture, run, shell};
+use sage_exec::{Conclusion, Observer, RunOptions, RunReport, Tested, capture, run, shell};
 use sage_policy::{Language, Outcome, UnknownReason};
 use sage_project::{Phase, Recipe, plan};
 
@@ -16,7 +16,7 @@ impl Observer for RunOutput {
 }
 
 /// Runs a manifest's recipes beside these files. Places come back as seen from the root.
-fn play(recipes: &str, files: &[&str], options: &Options) -> (RunReport, Vec<Tested>) {
+fn play(recipes: &str, files: &[&str], options: &RunOptions) -> (RunReport, Vec<Tested>) {
     let manifest = format!(r#".sage/environment.json: {{"recipes": [{recipes}]}}"#);
     let root = tree(&[files, &[&manifest]].concat());
     let mut seen = RunOutput::default();
@@ -52,9 +52,9 @@ fn outcomes() {
             Passed,
         ),
     ] {
-        let options = Options {
+        let options = RunOptions {
             clear_env: vec!["HOME".into()],
-            ..Options::default()
+            ..RunOptions::default()
         };
         let (report, tested) = play(&format!(r#"{{"test": [{tests}]}}"#), &[], &options);
         assert_eq!(
@@ -68,7 +68,7 @@ fn outcomes() {
 #[test]
 fn a_failure_ends_its_own_recipe_only() {
     let recipes = r#"{"dir": "a", "build": ["exit 4", "echo never"], "test": "echo never"}, {"dir": "b", "test": "echo b"}"#;
-    let (report, tested) = play(recipes, &["a/x", "b/x"], &Options::default());
+    let (report, tested) = play(recipes, &["a/x", "b/x"], &RunOptions::default());
     let ran: Vec<_> = report
         .steps
         .iter()
@@ -80,16 +80,16 @@ fn a_failure_ends_its_own_recipe_only() {
 
 #[test]
 fn a_build_alone_is_partial_and_no_evidence() {
-    let options = Options {
+    let options = RunOptions {
         phases: Some(vec![Phase::Build]),
-        ..Options::default()
+        ..RunOptions::default()
     };
     let (report, tested) = play(r#"{"build": "true", "test": "false"}"#, &[], &options);
     assert_eq!(
         (report.conclusion, report.left_out, tested),
         (Conclusion::Passed, vec![Phase::Test], vec![])
     );
-    let (report, _) = play(r#"{"build": "true"}"#, &[], &Options::default());
+    let (report, _) = play(r#"{"build": "true"}"#, &[], &RunOptions::default());
     assert_eq!(report.conclusion, Conclusion::NothingToVerify);
 }
 
@@ -104,7 +104,7 @@ fn a_manifest_reaches_all_that_no_other_recipe_tests() {
         "b/a_test.go",
     ];
     let reach = |recipes| {
-        let places = play(recipes, &files, &Options::default())
+        let places = play(recipes, &files, &RunOptions::default())
             .1
             .remove(0)
             .places
@@ -136,7 +136,7 @@ fn no_install_goes_through_a_link() {
         let manifest = format!(r#".sage/environment.json: {{"recipe": {recipe}}}"#);
         let (root, theirs) = (tree(&[&manifest, "packages/web/a"]), tree(&[]));
         std::os::unix::fs::symlink(theirs.path(), root.path().join(link)).unwrap();
-        let report = run(&plan(root.path()), &Options::default(), &mut []);
+        let report = run(&plan(root.path()), &RunOptions::default(), &mut []);
         assert_eq!(root.path().join("ran").exists(), !is_left_out, "{install}");
         let names_link = report.skipped.iter().any(|it| it.reason.starts_with(link));
         assert_eq!(names_link, is_left_out, "{install}");

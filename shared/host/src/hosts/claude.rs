@@ -6,8 +6,8 @@ use super::{Protocol, backgrounded, between, leading_number, number_after, shell
 use crate::json::JsonObject;
 use crate::output::{FileTail, OutputSource, TAIL};
 use crate::{
-    Answer, Background, Dialect, Ending, EventKind, Finished, Host, Received, Reply, Role, Say,
-    Tool, answer, edits, environment,
+    Background, Dialect, Ending, EventKind, Finished, HookOutput, HookRole, Host, Received, Reply,
+    Say, Tool, answer, edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -28,9 +28,9 @@ fn read(payload: &JsonObject, received: &mut Received) -> EventKind {
     received.event.project_dir = environment::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     if received.name.is_empty() {
         received.name = match received.role {
-            Role::Gate => "PreToolUse",
-            Role::Tracker if payload.has("error") => "PostToolUseFailure",
-            Role::Tracker => "PostToolUse",
+            HookRole::Gate => "PreToolUse",
+            HookRole::Tracker if payload.has("error") => "PostToolUseFailure",
+            HookRole::Tracker => "PostToolUse",
         }
         .to_owned();
     }
@@ -175,14 +175,14 @@ fn task_end(output: &str) -> Option<(usize, Finished)> {
     Some((before.len(), finished))
 }
 
-fn answer(event: &str, reply: &Reply) -> Answer {
+fn answer(event: &str, reply: &Reply) -> HookOutput {
     let to_person = reply.to_person.as_deref();
     match &reply.to_agent {
         Some(Say::Block(text)) => {
             // The person is shown no reason but this one. The model gets the one in the JSON,
             // where it would otherwise get our command line ahead of stderr.
             let reason = Vec::from_iter(text.lines().take(1).chain(to_person)).join("\n");
-            Answer {
+            HookOutput {
                 stderr: format!("{}\n", text.trim_end()),
                 exit: 2,
                 ..answer::json(answer::permission("deny", text), Some(&reason))

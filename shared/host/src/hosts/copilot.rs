@@ -13,7 +13,7 @@ use super::{Protocol, SYSTEM_SHELL, backgrounded, between, number_after, shell};
 use crate::json::JsonObject;
 use crate::output::{FileTail, TAIL, end_of};
 use crate::{
-    Answer, Dialect, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall,
+    Dialect, Ending, EventKind, Finished, HookOutput, Host, Received, Reply, Say, Tool, ToolCall,
     answer, edits, environment,
 };
 
@@ -225,7 +225,7 @@ fn complete(finished: &mut Finished, transcript: Option<&Path>, task: Option<&st
 }
 
 /// Always exit 0: its versions differ on whether another status refuses the call or only warns.
-fn answer(_event: &str, reply: &Reply) -> Answer {
+fn answer(_event: &str, reply: &Reply) -> HookOutput {
     let permission =
         |decision, text| json!({"permissionDecision": decision, "permissionDecisionReason": text});
     let fields = match &reply.to_agent {

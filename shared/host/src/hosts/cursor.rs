@@ -9,8 +9,8 @@ use super::{Protocol, SYSTEM_SHELL, backgrounded};
 use crate::json::JsonObject;
 use crate::output::OutputSource;
 use crate::{
-    Answer, Edit, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall, answer,
-    edits,
+    Edit, Ending, EventKind, Finished, HookOutput, Host, Received, Reply, Say, Tool, ToolCall,
+    answer, edits,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -103,7 +103,7 @@ fn failure(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     Ending::Finished(Finished::with_status((!killed).then_some(1)).killed_if(killed))
 }
 
-fn answer(event: &str, reply: &Reply) -> Answer {
+fn answer(event: &str, reply: &Reply) -> HookOutput {
     let fields = match &reply.to_agent {
         Some(Say::Block(text) | Say::Ask(text)) => {
             json!({"permission": "deny", "agent_message": text, "user_message": text})

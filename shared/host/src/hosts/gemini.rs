@@ -9,8 +9,8 @@ use super::{Protocol, SYSTEM_SHELL, backgrounded, between, leading_number, numbe
 use crate::json::JsonObject;
 use crate::output::{FileTail, OutputSource, TAIL, end_of};
 use crate::{
-    Answer, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, ToolCall, answer, edits,
-    environment,
+    Ending, EventKind, Finished, HookOutput, Host, Received, Reply, Say, Tool, ToolCall, answer,
+    edits, environment,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -170,7 +170,7 @@ fn complete(finished: &mut Finished, log: Option<&Path>, _call: Option<&str>) {
     .to_owned();
 }
 
-fn answer(event: &str, reply: &Reply) -> Answer {
+fn answer(event: &str, reply: &Reply) -> HookOutput {
     let fields = match &reply.to_agent {
         Some(Say::Block(text) | Say::Ask(text) | Say::Continue(text)) => answer::block(text),
         Some(Say::Tell(text)) if event != "BeforeTool" => answer::context(event, text),

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use crate::json::{self, JsonObject};
 use crate::output::OutputSource;
 use crate::{
-    Answer, Background, Dialect, Ending, EventKind, Finished, Host, Received, Reply, Tool,
+    Background, Dialect, Ending, EventKind, Finished, HookOutput, Host, Received, Reply, Tool,
     ToolCall, environment, mcp,
 };
 
@@ -32,7 +32,7 @@ pub(crate) struct Protocol {
     /// the call or the task of this id.
     pub complete: fn(&mut Finished, Option<&Path>, Option<&str>),
     /// Answers the event of this name.
-    pub answer: fn(&str, &Reply) -> Answer,
+    pub answer: fn(&str, &Reply) -> HookOutput,
     /// Whether a hook can put a tool call to the person.
     pub can_ask: bool,
 }

@@ -8,7 +8,7 @@ use super::{Protocol, SYSTEM_SHELL, copilot, leading_number, shell};
 use crate::json::JsonObject;
 use crate::output::OutputSource;
 use crate::{
-    Answer, Ending, EventKind, Finished, Host, Received, Reply, Say, Tool, answer, edits, mcp,
+    Ending, EventKind, Finished, HookOutput, Host, Received, Reply, Say, Tool, answer, edits, mcp,
 };
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -92,7 +92,7 @@ fn line_end(payload: &JsonObject, source: &mut OutputSource) -> Ending {
     })
 }
 
-fn answer(event: &str, reply: &Reply) -> Answer {
+fn answer(event: &str, reply: &Reply) -> HookOutput {
     let Some(Say::Continue(text)) = &reply.to_agent else {
         return answer::usual(event, reply);
     };

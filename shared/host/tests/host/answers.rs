@@ -1,12 +1,12 @@
 //! What each host is sent.
 
-use sage_host::{Answer, Reply, Say};
+use sage_host::{HookOutput, Reply, Say};
 use serde_json::{Value, json};
 
 use crate::documented::{copilot, cursor, vscode};
 use crate::{capture, captures, read};
 
-fn answer(payload: &Value, say: fn(String) -> Say) -> Answer {
+fn answer(payload: &Value, say: fn(String) -> Say) -> HookOutput {
     read(payload).answer(&Reply {
         to_agent: Some(say("why".into())),
         to_person: None,
@@ -40,7 +40,7 @@ fn permission(decision: &str) -> Value {
 fn a_block() {
     let mut stdout = permission("deny");
     stdout["systemMessage"] = json!("why");
-    let expected = Answer {
+    let expected = HookOutput {
         stdout: format!("{stdout}\n"),
         stderr: "why\n".into(),
         exit: 2,
@@ -163,8 +163,11 @@ fn text_for_the_person_does_not_continue_a_turn() {
 fn no_reply_is_no_output_and_only_a_tool_call_can_be_blocked() {
     for name in captures::names() {
         let payload = capture(&name);
-        assert_eq!(read(&payload).answer(&Reply::default()), Answer::default());
-        let blocked = answer(&payload, Say::Block) != Answer::default();
+        assert_eq!(
+            read(&payload).answer(&Reply::default()),
+            HookOutput::default()
+        );
+        let blocked = answer(&payload, Say::Block) != HookOutput::default();
         assert_eq!(blocked, name.contains("-pre-"), "{name}");
     }
 }

@@ -9,7 +9,7 @@ mod odd;
 
 use std::path::{Path, PathBuf};
 
-use sage_host::{Edit, Ending, Event, EventKind, Finished, Received, Role, Tool, ToolCall};
+use sage_host::{Edit, Ending, Event, EventKind, Finished, HookRole, Received, Tool, ToolCall};
 use serde_json::Value;
 
 fn captures_dir() -> PathBuf {
@@ -31,7 +31,7 @@ fn with<const N: usize>(mut payload: Value, changes: [(&str, Value); N]) -> Valu
 }
 
 fn read(payload: &Value) -> Received {
-    sage_host::read(payload.to_string().as_bytes(), Role::Tracker).unwrap()
+    sage_host::read(payload.to_string().as_bytes(), HookRole::Tracker).unwrap()
 }
 
 fn loaded(payload: &Value) -> Event {

@@ -1,11 +1,11 @@
 //! Payloads that are bare, damaged or huge.
 
-use sage_host::{Ending, EventKind, Reply, Role, Say};
+use sage_host::{Ending, EventKind, HookRole, Reply, Say};
 use serde_json::{Value, json};
 
 use crate::{capture, captures, check, describe, loaded, with};
 
-fn read(payload: &[u8], role: Role) -> String {
+fn read(payload: &[u8], role: HookRole) -> String {
     match sage_host::read(payload, role) {
         Ok(mut received) => {
             received.load_output();
@@ -22,8 +22,8 @@ fn read(payload: &[u8], role: Role) -> String {
 #[test]
 fn with_no_event_name_the_role_decides() {
     let bare = br#"{"tool_name":"Bash","tool_input":{"command":"pytest"}}"#;
-    assert_eq!(read(bare, Role::Gate), "before $ pytest");
-    assert_eq!(read(bare, Role::Tracker), r#"exit 0 """#);
+    assert_eq!(read(bare, HookRole::Gate), "before $ pytest");
+    assert_eq!(read(bare, HookRole::Tracker), r#"exit 0 """#);
     let after = |key: &str, value| json!({"tool_name": "Bash", "tool_input": {"command": "pytest"}, key: value});
     let response = |value| after("tool_response", value);
     check(
@@ -44,25 +44,28 @@ fn with_no_event_name_the_role_decides() {
 fn damaged_text_is_still_read() {
     let command =
         |bytes: &[u8]| [br#"{"\udc00":1,"tool_input":{"command":""#, bytes, b"\"}}"].concat();
-    let lone = read(&command(br"git commit -m \ud83d"), Role::Gate);
+    let lone = read(&command(br"git commit -m \ud83d"), HookRole::Gate);
     assert!(
         lone.starts_with("before $ git commit -m \u{fffd}"),
         "{lone}"
     );
     assert_eq!(
-        read(&command(br"\ud83d\ude00"), Role::Gate),
+        read(&command(br"\ud83d\ude00"), HookRole::Gate),
         "before $ \u{1f600}"
     );
-    assert_eq!(read(&command(b"a\xffb"), Role::Gate), "before $ a\u{fffd}b");
+    assert_eq!(
+        read(&command(b"a\xffb"), HookRole::Gate),
+        "before $ a\u{fffd}b"
+    );
     let marked = ["\u{feff}".as_bytes(), &command(b"ls"), b"\r\n"].concat();
-    assert_eq!(read(&marked, Role::Gate), "before $ ls");
+    assert_eq!(read(&marked, HookRole::Gate), "before $ ls");
 }
 
 #[test]
 fn what_is_no_object_is_an_error_that_quotes_nothing() {
-    assert_eq!(read(b" \n", Role::Gate), "the payload is empty");
+    assert_eq!(read(b" \n", HookRole::Gate), "the payload is empty");
     for payload in ["null", "[]", "\"secret\"", "{", "{} {}", "{\"a\":secret}"] {
-        let error = read(payload.as_bytes(), Role::Gate);
+        let error = read(payload.as_bytes(), HookRole::Gate);
         assert!(
             error.starts_with("the payload is not a JSON object (line 1"),
             "{error}"
@@ -74,7 +77,7 @@ fn what_is_no_object_is_an_error_that_quotes_nothing() {
 fn deep_nesting_does_not_overflow_the_stack() {
     let (open, close) = ("[".repeat(200_000), "]".repeat(200_000));
     let payload = format!(r#"{{"tool_input":{{"x":{open}{close},"command":"ls"}}}}"#);
-    assert_eq!(read(payload.as_bytes(), Role::Gate), "before $ ls");
+    assert_eq!(read(payload.as_bytes(), HookRole::Gate), "before $ ls");
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn an_object_with_wrong_types_is_never_an_error() {
         for _ in 0..40 {
             let mut payload = original.clone();
             damage(&mut payload, &mut random);
-            let result = read(payload.to_string().as_bytes(), Role::Tracker);
+            let result = read(payload.to_string().as_bytes(), HookRole::Tracker);
             assert_eq!(
                 result.starts_with("the payload"),
                 !payload.is_object(),

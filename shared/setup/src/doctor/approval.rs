@@ -6,10 +6,10 @@ use sage_config::dir_from_env;
 use sage_host::Host;
 use serde_json::Value;
 
-use super::registration::Found;
+use super::registration::Registration;
 use crate::edit::hooks;
 use crate::files::{resolved, text_or_empty};
-use crate::hosts::{InstallScope, Spec};
+use crate::hosts::{HostSpec, InstallScope};
 use crate::place::InstallPlace;
 
 pub enum Obstacle {
@@ -22,7 +22,7 @@ pub enum Obstacle {
 const UNTRUSTED_FOLDER: Obstacle = Obstacle::Unapproved("it does not trust this folder yet");
 
 /// Cursor keeps its approvals in no file that we know, and opencode has none.
-pub fn obstacle(place: &InstallPlace, spec: &Spec, found: &[Found]) -> Option<Obstacle> {
+pub fn obstacle(place: &InstallPlace, spec: &HostSpec, found: &[Registration]) -> Option<Obstacle> {
     let home = spec.dir(place, InstallScope::User).ok()?;
     let in_repo = found.iter().all(|found| found.scope != InstallScope::User);
     let files = settings_files(place, spec);
@@ -50,7 +50,7 @@ pub fn obstacle(place: &InstallPlace, spec: &Spec, found: &[Found]) -> Option<Ob
     }
 }
 
-pub fn plugin_enabled(place: &InstallPlace, spec: &Spec) -> bool {
+pub fn plugin_enabled(place: &InstallPlace, spec: &HostSpec) -> bool {
     let state = |file: &PathBuf| {
         let settings = json(file)?;
         let mut plugins = settings["enabledPlugins"].as_object()?.iter();
@@ -61,7 +61,7 @@ pub fn plugin_enabled(place: &InstallPlace, spec: &Spec) -> bool {
 }
 
 /// The files that a host reads its settings from, the one that wins first.
-fn settings_files(place: &InstallPlace, spec: &Spec) -> Vec<PathBuf> {
+fn settings_files(place: &InstallPlace, spec: &HostSpec) -> Vec<PathBuf> {
     use InstallScope::{Local, Project, User};
     if spec.host == Host::Copilot {
         // It obeys Claude Code's settings too.
@@ -138,8 +138,8 @@ fn codex_trusts(place: &InstallPlace, config: &Value) -> bool {
 }
 
 /// Codex also compares a hash of each hook, which is not checked here.
-fn codex_skips(config: &Value, found: &[Found]) -> Option<Obstacle> {
-    let all_trusted = |found: &Found| {
+fn codex_skips(config: &Value, found: &[Registration]) -> Option<Obstacle> {
+    let all_trusted = |found: &Registration| {
         let handlers = hooks::ours(&found.text).unwrap_or_default();
         handlers.iter().all(|handler| {
             let (file, (group, index)) = (found.target.path.display(), handler.position);

@@ -17,7 +17,7 @@ use crate::git_hook::GitHook;
 use crate::hosts::HOSTS;
 use crate::place::{InstallPlace, Standing};
 use crate::plan::InstallPlan;
-use crate::report::{Kind, Report};
+use crate::report::{Label, SetupReport};
 use crate::undo::Undo;
 use crate::{Error, programs};
 
@@ -33,18 +33,18 @@ struct Doctor<'a> {
     repo: &'a Location,
     ledger: Ledger,
     has_programs: bool,
-    report: Report,
+    report: SetupReport,
 }
 
-pub fn doctor(dir: &Path) -> Result<Report, Error> {
+pub fn doctor(dir: &Path) -> Result<SetupReport, Error> {
     let place = &InstallPlace::of(dir);
     let repo = place.repo()?;
-    let mut report = Report::default();
+    let mut report = SetupReport::default();
     let mut doctor = Doctor {
         place,
         repo,
         ledger: Ledger::at(&repo.main_work_tree),
-        has_programs: programs::report_missing(&mut report, Kind::Problem),
+        has_programs: programs::report_missing(&mut report, Label::Problem),
         report,
     };
     if doctor.has_programs {
@@ -55,8 +55,8 @@ pub fn doctor(dir: &Path) -> Result<Report, Error> {
     if hosts == 0 {
         // A team may want the git hook alone, as it comes through pre-commit.
         let kind = match GitHook::find(PRE_COMMIT, place).map(|hook| hook.in_force()) {
-            Ok(Some(_)) => Kind::Warning,
-            _ => Kind::Problem,
+            Ok(Some(_)) => Label::Warning,
+            _ => Label::Problem,
         };
         let text = "no agent host has the hooks";
         doctor.report.advise(kind, text, "sage-verify install");
@@ -64,9 +64,9 @@ pub fn doctor(dir: &Path) -> Result<Report, Error> {
     doctor.git_hook();
     doctor.faults();
     let mut report = doctor.report;
-    let problems = counted(report.count(Kind::Problem) as u64, "problem");
-    let warnings = counted(report.count(Kind::Warning) as u64, "warning");
-    report.say(Kind::Plain, format!("\n{problems}, {warnings}"));
+    let problems = counted(report.count(Label::Problem) as u64, "problem");
+    let warnings = counted(report.count(Label::Warning) as u64, "warning");
+    report.say(Label::Plain, format!("\n{problems}, {warnings}"));
     Ok(report)
 }
 
@@ -78,11 +78,11 @@ impl Doctor<'_> {
         let shown = dirs.join(", ");
         if dirs.len() == 1 {
             let text = format!("the programs are on PATH, in {shown}");
-            return self.report.say(Kind::Ok, text);
+            return self.report.say(Label::Ok, text);
         }
         let text = format!("the programs on PATH come from different places: {shown}");
         let fix = "remove the older copies, so that all three are of one version";
-        self.report.advise(Kind::Warning, text, fix);
+        self.report.advise(Label::Warning, text, fix);
     }
 
     fn config(&mut self) {
@@ -91,24 +91,27 @@ impl Doctor<'_> {
         for problem in &loaded.problems {
             let text = problem.in_file(&self.place.show(&problem.file));
             self.report
-                .advise(Kind::Problem, one_line(&text), one_line(&problem.fix));
+                .advise(Label::Problem, one_line(&text), one_line(&problem.fix));
         }
         let name = sage_config::PATH;
         let file = self.repo.work_tree.join(name);
         if let Err(error) = self.place.check_not_left_out(&[&file]) {
-            self.report
-                .advise(Kind::Problem, error.message, error.hint.unwrap_or_default());
+            self.report.advise(
+                Label::Problem,
+                error.message,
+                error.hint.unwrap_or_default(),
+            );
         } else if !loaded.config.hard_enforcement {
             let text = "enforcement is off, so the hooks do nothing";
             self.report
-                .advise(Kind::Problem, text, "sage-verify install");
+                .advise(Label::Problem, text, "sage-verify install");
         } else if !loaded.config.verify_gate {
             let text = "`verify_gate: false` lets every commit through";
             let fix = format!("set `verify_gate: true` in {name}");
-            self.report.advise(Kind::Warning, text, fix);
+            self.report.advise(Label::Warning, text, fix);
         } else if loaded.problems.is_empty() {
             self.report
-                .say(Kind::Ok, "the config is valid, and enforcement is on");
+                .say(Label::Ok, "the config is valid, and enforcement is on");
         }
         let rules = [
             ("push", loaded.config.push, "an untested push"),
@@ -118,17 +121,18 @@ impl Doctor<'_> {
             if loaded.config.hard_enforcement && strictness == sage_config::Strictness::Tell {
                 let text = format!("{what} is reported, and not refused");
                 let fix = format!("to refuse it, set `{key}: block` under `verify` in {name}");
-                self.report.advise(Kind::Note, text, fix);
+                self.report.advise(Label::Note, text, fix);
             }
         }
         for command in &loaded.config.test_commands {
             if let Some(text) = sage_project::runs_no_tests(command, &self.repo.work_tree) {
-                self.report.say(Kind::Warning, text);
+                self.report.say(Label::Warning, text);
             }
         }
         if loaded.untrusted {
             let text = format!("`pre_verify` and `recover: run` in {name} wait for your trust");
-            self.report.advise(Kind::Warning, text, "sage-verify trust");
+            self.report
+                .advise(Label::Warning, text, "sage-verify trust");
         }
         self.committed(&file);
     }
@@ -149,7 +153,7 @@ impl Doctor<'_> {
         let name = self.place.show(path);
         let fix = format!("git add {flag}{} && git commit", self.place.pathspec(path));
         self.report
-            .advise(Kind::Warning, format!("{name} {state}"), fix);
+            .advise(Label::Warning, format!("{name} {state}"), fix);
     }
 
     fn git_hook(&mut self) {
@@ -158,29 +162,29 @@ impl Doctor<'_> {
             Ok(hook) => hook,
             Err(error) => {
                 let fix = "see whether `git status` can";
-                return self.report.advise(Kind::Problem, error.message, fix);
+                return self.report.advise(Label::Problem, error.message, fix);
             }
         };
         if let Some(path) = hook.in_force() {
             let text = format!("git hook: in {}", self.place.show(&path));
-            self.report.say(Kind::Ok, text);
+            self.report.say(Label::Ok, text);
             self.rehearsed("git hook", rehearsal::git_hook);
             if GitHook::find(PRE_PUSH, self.place).is_ok_and(|hook| hook.in_force().is_none()) {
                 let text = "git hook: none for pushes, so a script's push is not judged";
-                self.report.advise(Kind::Note, text, fix);
+                self.report.advise(Label::Note, text, fix);
             }
         } else if let Some(target) = hook.installed(&InstallPlan::new(self.place)).first() {
             let path = self.place.show(&target.path);
             let text = format!("git hook: it is in {path}, but git does not get to that file");
             let fix = format!("set up the repo's hook manager, if it has one; then: {fix}");
-            self.report.advise(Kind::Problem, text, fix);
+            self.report.advise(Label::Problem, text, fix);
         } else if Undo::load(&self.repo.git_dir).git_hook {
             let text = "git hook: it was installed here, and something has replaced it";
             let fix = format!("{fix}, or `sage-verify uninstall --git-hook` to do without");
-            self.report.advise(Kind::Warning, text, fix);
+            self.report.advise(Label::Warning, text, fix);
         } else {
             let text = "git hook: none, so a script's commit is reported only afterwards";
-            self.report.advise(Kind::Note, text, fix);
+            self.report.advise(Label::Note, text, fix);
         }
     }
 
@@ -190,10 +194,10 @@ impl Doctor<'_> {
             Some(Ok(())) => {
                 let text =
                     format!("{who}: in a throwaway repo, blocked a commit until a test passed");
-                self.report.say(Kind::Ok, text);
+                self.report.say(Label::Ok, text);
             }
             Some(Err(cause)) => self.report.advise(
-                Kind::Problem,
+                Label::Problem,
                 format!("{who}: in a throwaway repo, {}", one_line(cause.trim())),
                 "install the programs again, and check that no other copy comes first on PATH",
             ),
@@ -207,7 +211,7 @@ impl Doctor<'_> {
                 let text = one_line(&format!("the ledger cannot be read: {error}"));
                 let fix =
                     "delete .sage/tmp/ledger, or .sage/tmp if that is a link; it is begun afresh";
-                return self.report.advise(Kind::Problem, text, fix);
+                return self.report.advise(Label::Problem, text, fix);
             }
         };
         // A hook that cannot write to the ledger cannot leave that cause in it either.
@@ -215,7 +219,7 @@ impl Doctor<'_> {
             let error = one_line(&error.to_string());
             let text = format!("the ledger cannot be written, so commits go unchecked: {error}");
             let fix = "make room on the disk, or make .sage/tmp writable";
-            return self.report.advise(Kind::Problem, text, fix);
+            return self.report.advise(Label::Problem, text, fix);
         }
         let mut causes = BTreeMap::<_, (Millis, u64)>::new();
         for fault in faults.iter().filter(|fault| age(fault.at) <= LATELY) {
@@ -226,13 +230,13 @@ impl Doctor<'_> {
         causes.sort_by_key(|(_, (last, _))| std::cmp::Reverse(*last));
         if causes.is_empty() {
             self.report
-                .say(Kind::Ok, "no hook has failed open in the last week");
+                .say(Label::Ok, "no hook has failed open in the last week");
         }
         for ((program, cause), (last, count)) in causes.into_iter().take(FAULTS_SHOWN) {
             let (times, when) = (counted(count, "time"), ago(last));
             let text = format!("{program} failed open {times}, last {when}: {cause}");
             let fix = "see \"Failing open\" in docs/troubleshooting.md";
-            self.report.advise(Kind::Warning, one_line(&text), fix);
+            self.report.advise(Label::Warning, one_line(&text), fix);
         }
     }
 }

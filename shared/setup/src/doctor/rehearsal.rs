@@ -9,8 +9,8 @@ use sage_exec::Captured;
 use sage_host::{Host, Rehearsed, session_variables};
 use tempfile::TempDir;
 
-use crate::edit::hooks::Handler;
-use crate::edit::script::{Block, PRE_COMMIT};
+use crate::edit::hooks::HookEntry;
+use crate::edit::script::{HookBlock, PRE_COMMIT};
 use crate::files;
 use crate::programs::{self, CLI, GATE, TRACKER};
 
@@ -36,14 +36,14 @@ verify:
 ";
 
 /// A host whose plugin starts our programs itself has no `handlers`.
-pub fn host(host: Host, handlers: Option<&[Handler]>) -> Result<(), String> {
-    let stage = Stage::new()?;
-    let transcript_file = &stage.folder.path().join("transcript.jsonl");
+pub fn host(host: Host, handlers: Option<&[HookEntry]>) -> Result<(), String> {
+    let scratch = ScratchRepo::new()?;
+    let transcript_file = &scratch.folder.path().join("transcript.jsonl");
     let call = |id, command| Rehearsed {
         host,
         session: "doctor",
         id,
-        dir: &stage.repo,
+        dir: &scratch.repo,
         command,
         transcript_file,
     };
@@ -55,7 +55,7 @@ pub fn host(host: Host, handlers: Option<&[Handler]>) -> Result<(), String> {
                 of_event.map(|handler| &*handler.command).collect()
             }
         };
-        let answers = lines.into_iter().map(|line| stage.run(line, &payload));
+        let answers = lines.into_iter().map(|line| scratch.run(line, &payload));
         answers.collect::<Result<Vec<_>, _>>()
     };
     let before = |id, command| {
@@ -65,23 +65,23 @@ pub fn host(host: Host, handlers: Option<&[Handler]>) -> Result<(), String> {
 
     let untested = before("first", COMMIT)?;
     before("test", TEST)?;
-    let (test, output) = (call("test", TEST), stage.must(TEST)?);
+    let (test, output) = (call("test", TEST), scratch.must(TEST)?);
     fs::write(transcript_file, test.transcript(&output)).map_err(|error| error.to_string())?;
     fire(test.after_success(&output), &[TRACKER])?;
     judge(untested, before("second", COMMIT)?)
 }
 
 pub fn git_hook() -> Result<(), String> {
-    let stage = Stage::new()?;
-    let hook = stage.repo.join(".git/hooks/pre-commit");
-    files::replace(&hook, &Block::Alone.add(PRE_COMMIT, ""), 0o700)
+    let scratch = ScratchRepo::new()?;
+    let hook = scratch.repo.join(".git/hooks/pre-commit");
+    files::replace(&hook, &HookBlock::Alone.add(PRE_COMMIT, ""), 0o700)
         .map_err(|error| error.to_string())?;
     let commit = || {
-        let output = stage.run(COMMIT, "")?;
+        let output = scratch.run(COMMIT, "")?;
         Ok::<_, String>((output.status != Some(0)).then_some(output.stderr))
     };
     let untested = commit()?;
-    stage.must(&format!("{CLI} run -- {TEST}"))?;
+    scratch.must(&format!("{CLI} run -- {TEST}"))?;
     judge(untested, commit()?)
 }
 
@@ -105,12 +105,12 @@ fn refusal(output: Captured) -> Option<String> {
 }
 
 /// A repo with enforcement on, a test that passes, and a change that has not been tested.
-struct Stage {
+struct ScratchRepo {
     folder: TempDir,
     repo: PathBuf,
 }
 
-impl Stage {
+impl ScratchRepo {
     fn new() -> Result<Self, String> {
         let unmade = |error| format!("nothing could be written: {error}");
         let folder = TempDir::with_prefix("sage-verify-doctor-").map_err(unmade)?;
@@ -120,13 +120,13 @@ impl Stage {
         write("check.sh", ". ./app.sh && echo '1 passed'\n")?;
         write("app.sh", "answer=1\n")?;
         write("../gitconfig", GIT_CONFIG)?;
-        let stage = Self {
+        let scratch = Self {
             folder,
             repo: repo.clone(),
         };
-        stage.must("git init -q && git add -f . && git commit -qm start")?;
+        scratch.must("git init -q && git add -f . && git commit -qm start")?;
         write("app.sh", "answer=42\n")?;
-        Ok(stage)
+        Ok(scratch)
     }
 
     /// Runs a line as a host would, clear of the caller's repo, git config and agent session.

@@ -28,7 +28,7 @@ const JSONC: ParseOptions = ParseOptions {
 
 /// One of our handlers, as a file has it.
 #[derive(Clone, Debug)]
-pub struct Handler {
+pub struct HookEntry {
     pub event: String,
     matcher: Option<String>,
     pub command: String,
@@ -38,7 +38,7 @@ pub struct Handler {
     nodes: Vec<CstNode>,
 }
 
-impl Handler {
+impl HookEntry {
     /// What decides how it behaves. A person may set a timeout, or name the program's directory.
     fn essence(&self) -> (&str, Option<&str>, &str) {
         let command = without_directory(&self.command);
@@ -47,14 +47,14 @@ impl Handler {
 }
 
 /// Our handlers in `text`, in the file's order.
-pub fn ours(text: &str) -> Result<Vec<Handler>, String> {
+pub fn ours(text: &str) -> Result<Vec<HookEntry>, String> {
     Ok(handlers(&parse(text)?))
 }
 
 /// All that decides how our handlers in `text` behave.
 pub fn behaviour(text: &str) -> String {
     let handlers = ours(text).unwrap_or_default();
-    let mut essences = Vec::from_iter(handlers.iter().map(Handler::essence));
+    let mut essences = Vec::from_iter(handlers.iter().map(HookEntry::essence));
     essences.sort_unstable();
     let line = |(event, matcher, command): (_, Option<&str>, _)| {
         format!("{event} {} {command}\n", matcher.unwrap_or_default())
@@ -118,7 +118,7 @@ fn parse(text: &str) -> Result<CstRootNode, String> {
         .map_err(|error| format!("it is not valid JSON: {error}"))
 }
 
-fn handlers(root: &CstRootNode) -> Vec<Handler> {
+fn handlers(root: &CstRootNode) -> Vec<HookEntry> {
     let settings = root.object_value();
     let Some(events) = settings.and_then(|settings| last(&settings, "hooks")) else {
         return Vec::new();
@@ -134,7 +134,7 @@ fn handlers(root: &CstRootNode) -> Vec<Handler> {
             }
             found.extend(nodes.into_iter().enumerate().filter_map(|(index, node)| {
                 let command = string(&node, "command").or_else(|| string(&node, "bash"))?;
-                is_ours(&command).then(|| Handler {
+                is_ours(&command).then(|| HookEntry {
                     event: name_of(&list),
                     matcher: string(&entry, "matcher"),
                     command,
@@ -147,9 +147,9 @@ fn handlers(root: &CstRootNode) -> Vec<Handler> {
     found
 }
 
-fn essences<'a>(all: &'a [Handler], event: &str) -> Vec<(&'a str, Option<&'a str>, &'a str)> {
+fn essences<'a>(all: &'a [HookEntry], event: &str) -> Vec<(&'a str, Option<&'a str>, &'a str)> {
     let of_event = all.iter().filter(|handler| handler.event == event);
-    let mut essences: Vec<_> = of_event.map(Handler::essence).collect();
+    let mut essences: Vec<_> = of_event.map(HookEntry::essence).collect();
     essences.sort_unstable();
     essences
 }
@@ -173,7 +173,7 @@ fn without_directory(command: &str) -> &str {
 }
 
 /// `text` without those of our handlers that are `unwanted`, and what they leave empty.
-fn without(text: &str, unwanted: impl Fn(&Handler) -> bool) -> Result<String, String> {
+fn without(text: &str, unwanted: impl Fn(&HookEntry) -> bool) -> Result<String, String> {
     let mut text = text.to_owned();
     loop {
         let root = parse(&text)?;

@@ -8,7 +8,7 @@ pub mod yaml;
 const EXCLUDE_NOTE: &str = "# Kept out of git by `sage-verify install --local`:";
 
 #[derive(Clone, Debug)]
-pub enum Edit {
+pub enum TextEdit {
     /// Merge this registration into a host's JSON settings.
     Hooks(&'static str),
     /// The file is ours, and has this text.
@@ -18,10 +18,10 @@ pub enum Edit {
     /// List this path in `.git/info/exclude`.
     Exclude(String),
     Yaml(yaml::Insertion),
-    Script(&'static script::Hook, script::Block),
+    Script(&'static script::Hook, script::HookBlock),
 }
 
-impl Edit {
+impl TextEdit {
     /// `text` with our part in it. A missing file is the empty text. The error is the cause.
     pub fn add(&self, text: &str) -> Result<String, String> {
         let (mark, text) = sage_text::split_mark(text);

@@ -39,7 +39,7 @@ pub const PRE_PUSH: &Hook = &Hook {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Block {
+pub enum HookBlock {
     /// All of a hook that we made.
     Alone,
     /// All of a hook that we made in place of another, which it runs first.
@@ -51,7 +51,7 @@ pub enum Block {
     HuskyPrelude,
 }
 
-impl Block {
+impl HookBlock {
     /// A script that has our lines keeps them as they are.
     pub fn add(self, hook: &Hook, text: &str) -> String {
         if our_lines(text).is_some() {

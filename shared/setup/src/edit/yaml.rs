@@ -13,11 +13,11 @@ use crate::programs::CLI as NAME;
 pub struct Insertion {
     /// The keys that lead to the list or map that holds the entry.
     pub parents: &'static [&'static str],
-    pub shape: Shape,
+    pub shape: EntryShape,
 }
 
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum EntryShape {
     /// The name is an item of a list.
     Item,
     /// The name is the key of a map with these keys and values.
@@ -39,8 +39,8 @@ impl Insertion {
             indent += 2;
         }
         match self.shape {
-            Shape::Item => new.push(format!("{:indent$}- {NAME}", "")),
-            Shape::Map(pairs) => {
+            EntryShape::Item => new.push(format!("{:indent$}- {NAME}", "")),
+            EntryShape::Map(pairs) => {
                 new.push(format!("{:indent$}{NAME}:", ""));
                 for (key, value) in pairs {
                     new.push(format!("{:indent$}  {key}: {value}", ""));
@@ -76,8 +76,8 @@ impl Insertion {
             item.is_some_and(|item| unquoted(item) == NAME)
         };
         let own = match self.shape {
-            Shape::Item => body.clone().find(is_item).map(|at| at..at + 1),
-            Shape::Map(..) => lines.key_in(&body, NAME).map(|at| at..lines.body(at).end),
+            EntryShape::Item => body.clone().find(is_item).map(|at| at..at + 1),
+            EntryShape::Map(..) => lines.key_in(&body, NAME).map(|at| at..lines.body(at).end),
         };
         match (own, keys.last()) {
             (Some(own), _) => drop(lines.0.drain(own)),
@@ -232,11 +232,11 @@ mod tests {
 
     const LIST: Insertion = Insertion {
         parents: &["plugins", "enabled"],
-        shape: Shape::Item,
+        shape: EntryShape::Item,
     };
     const MAP: Insertion = Insertion {
         parents: &["pre-commit", "commands"],
-        shape: Shape::Map(&[("run", "check")]),
+        shape: EntryShape::Map(&[("run", "check")]),
     };
 
     #[track_caller]

@@ -13,7 +13,7 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 pub use signals::{die_by, ending_signals, wait_passing_signals};
-pub use tree::Tree;
+pub use tree::ProcessTree;
 
 /// `line` as a command of the system's shell.
 pub fn shell(line: &str) -> Command {

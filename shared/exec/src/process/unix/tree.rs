@@ -19,13 +19,13 @@ const GRACE: Duration = Duration::from_secs(5);
 static ONE_TREE: Mutex<()> = Mutex::new(());
 
 /// Dropping it ends every process in it.
-pub struct Tree {
+pub struct ProcessTree {
     leader: Child,
     _watchdog: Option<Watchdog>,
     _only: MutexGuard<'static, ()>,
 }
 
-impl Tree {
+impl ProcessTree {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         let only = ONE_TREE.lock().unwrap_or_else(PoisonError::into_inner);
         adopt_orphans(true);
@@ -45,7 +45,7 @@ impl Tree {
     }
 }
 
-impl Drop for Tree {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         let leader = self.leader.id().cast_signed();
         let mut members = BTreeSet::new();

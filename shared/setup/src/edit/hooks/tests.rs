@@ -5,7 +5,7 @@ const CURSOR: &str = include_str!("../../../../../install/cursor/hooks.json");
 
 #[track_caller]
 fn comes_back(text: &str, registration: &'static str) {
-    let edit = crate::edit::Edit::Hooks(registration);
+    let edit = crate::edit::TextEdit::Hooks(registration);
     let added = edit.add(text).unwrap();
     let commands = registration.matches("\"command\":").count();
     assert_eq!(ours(&added).unwrap().len(), commands, "{added}");
