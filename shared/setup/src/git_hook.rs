@@ -48,7 +48,7 @@ const READS_ITS_NAME: [&str; 6] = [
 
 /// Who owns the hook that git runs. A manager rewrites that file, so ours must go elsewhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum HookManager {
+enum HookOwner {
     Nobody,
     Husky,
     Lefthook,
@@ -65,7 +65,7 @@ pub struct GitHook<'a> {
     default_dir: PathBuf,
     /// Whether other repos may use that directory too.
     shared: bool,
-    manager: HookManager,
+    manager: HookOwner,
 }
 
 impl<'a> GitHook<'a> {
@@ -81,13 +81,13 @@ impl<'a> GitHook<'a> {
         let is_lefthooks = |name: &str| text_or_empty(&dir.join(name)).contains("call_lefthook");
         let is_huskys = dir.ends_with(".husky/_") || dir.ends_with("_") && dir.join("h").is_file();
         let manager = if is_huskys {
-            HookManager::Husky
+            HookOwner::Husky
         } else if is_lefthooks(hook.name) || text.is_empty() && is_lefthooks(PRE_COMMIT.name) {
-            HookManager::Lefthook
+            HookOwner::Lefthook
         } else if FRAMEWORK_MARKS.iter().any(|mark| text.contains(mark)) {
-            HookManager::Framework
+            HookOwner::Framework
         } else {
-            HookManager::Nobody
+            HookOwner::Nobody
         };
         Ok(Self {
             hook,
@@ -112,10 +112,10 @@ impl<'a> GitHook<'a> {
             return None;
         }
         let mut candidates = match self.manager {
-            HookManager::Nobody => vec![],
-            HookManager::Husky => vec![self.husky_script()],
-            HookManager::Lefthook => self.lefthook_configs().collect(),
-            HookManager::Framework => vec![
+            HookOwner::Nobody => vec![],
+            HookOwner::Husky => vec![self.husky_script()],
+            HookOwner::Lefthook => self.lefthook_configs().collect(),
+            HookOwner::Framework => vec![
                 hook.with_extension(LEGACY),
                 self.root.join(FRAMEWORK_CONFIG),
             ],
@@ -155,13 +155,13 @@ impl<'a> GitHook<'a> {
             return Err(Error::new(text).hint(hint));
         }
         match self.manager {
-            HookManager::Nobody => self.chain(plan, self.path()),
-            HookManager::Framework => self.chain(plan, self.path().with_extension(LEGACY)),
-            HookManager::Husky => match self.husky_script() {
+            HookOwner::Nobody => self.chain(plan, self.path()),
+            HookOwner::Framework => self.chain(plan, self.path().with_extension(LEGACY)),
+            HookOwner::Husky => match self.husky_script() {
                 path if path.exists() => plan.add(&self.script(path, HookBlock::HuskyPrelude)),
                 path => plan.add(&self.script(path, HookBlock::Alone)),
             },
-            HookManager::Lefthook => {
+            HookOwner::Lefthook => {
                 let mut configs = self.lefthook_configs();
                 let fallback = self.root.join("lefthook-local.yml");
                 let path = configs.find(|path| path.exists()).unwrap_or(fallback);
@@ -241,7 +241,7 @@ impl<'a> GitHook<'a> {
 
     fn husky_script(&self) -> PathBuf {
         match self.manager {
-            HookManager::Husky => self.dir.with_file_name(self.hook.name),
+            HookOwner::Husky => self.dir.with_file_name(self.hook.name),
             _ => self.root.join(".husky").join(self.hook.name),
         }
     }

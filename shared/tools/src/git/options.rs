@@ -8,7 +8,7 @@ use crate::{Word, WordKind};
 pub type Table = &'static str;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Value {
+enum Arity {
     None,
     Attached,
     Required,
@@ -21,15 +21,15 @@ struct Spec {
     name: &'static str,
     /// What the short name does: `-n` turns `verify` off.
     turns_on: bool,
-    value: Value,
+    value: Arity,
 }
 
 fn specs(table: Table) -> impl Iterator<Item = Spec> {
     table.split_ascii_whitespace().map(|row| {
         let value = match row.as_bytes().last() {
-            Some(b'=') => Value::Required,
-            Some(b'?') => Value::Attached,
-            _ => Value::None,
+            Some(b'=') => Arity::Required,
+            Some(b'?') => Arity::Attached,
+            _ => Arity::None,
         };
         let row = row.trim_end_matches(['=', '?']);
         let (short, long) = match row.split_once(',') {
@@ -89,7 +89,7 @@ impl<'a> Options<'a> {
         while let Some(word) = args.next() {
             let mut give = |spec: Spec, on, attached: Option<&'a str>| {
                 let value = match attached {
-                    None if on && spec.value == Value::Required => {
+                    None if on && spec.value == Arity::Required => {
                         args.next().map(|word| (word.text.as_str(), word.kind))
                     }
                     _ => attached.zip(Some(word.kind)),
@@ -119,7 +119,7 @@ impl<'a> Options<'a> {
                 cluster => {
                     for (at, letter) in cluster.char_indices().skip(1) {
                         match specs(table).find(|spec| spec.short == Some(letter)) {
-                            Some(spec) if spec.value == Value::None => {
+                            Some(spec) if spec.value == Arity::None => {
                                 give(spec, spec.turns_on, None);
                             }
                             Some(spec) => {

@@ -14,14 +14,14 @@ const FILES: &str = "justfile Justfile .justfile";
 
 #[derive(Default)]
 struct Justfile {
-    recipes: Vec<Recipe>,
+    recipes: Vec<JustRecipe>,
     variables: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
     /// Whether recipes may come from other files.
     imports: bool,
 }
 
-struct Recipe {
+struct JustRecipe {
     name: String,
     parameters: Vec<Word>,
     dependencies: Vec<String>,
@@ -116,7 +116,7 @@ impl Justfile {
                 let dependencies = before(dependencies, &['#'])
                     .split_whitespace()
                     .map(|it| it.trim_matches(['(', ')']).into());
-                justfile.recipes.push(Recipe {
+                justfile.recipes.push(JustRecipe {
                     name: name.text.clone(),
                     parameters: parameters.to_vec(),
                     dependencies: dependencies.collect(),
@@ -137,7 +137,7 @@ impl Justfile {
         }
     }
 
-    fn recipe(&self, name: &str) -> Option<&Recipe> {
+    fn recipe(&self, name: &str) -> Option<&JustRecipe> {
         let name = self.aliases.get(name).map_or(name, String::as_str);
         self.recipes.iter().find(|recipe| recipe.name == name)
     }
@@ -145,7 +145,7 @@ impl Justfile {
     /// The commands of a recipe, after those of its dependencies. None, if it has `run` already.
     fn commands(
         &self,
-        recipe: &Recipe,
+        recipe: &JustRecipe,
         arguments: &[Word],
         run: &mut BTreeSet<String>,
     ) -> Vec<String> {

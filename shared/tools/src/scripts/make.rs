@@ -116,7 +116,7 @@ fn run(
     if makefile.rule_for(goal).is_none() {
         return not_found(script, makefile.incomplete);
     }
-    let mut walk = Walk::default();
+    let mut walk = Traversal::default();
     let is_file = |target: &str| exists(&dir.join(target), context);
     walk.make(makefile, goal, &is_file);
     let mut commands = walk.commands;
@@ -155,14 +155,14 @@ fn runs_what_it_builds(commands: &[String], makefile: &Makefile) -> bool {
 
 /// What making one goal has come to so far.
 #[derive(Default)]
-struct Walk {
+struct Traversal {
     targets: Vec<String>,
     /// The rules that lead to the present target. Make uses none of them twice in one chain.
     chain: Vec<String>,
     commands: Vec<String>,
 }
 
-impl Walk {
+impl Traversal {
     /// Adds the commands that making `target` runs, those of its prerequisites first.
     fn make(&mut self, makefile: &mut Makefile, target: &str, is_file: &dyn Fn(&str) -> bool) {
         if self.targets.iter().any(|it| it == target) {

@@ -57,7 +57,7 @@ struct Manager {
     /// The variable that chooses sessions.
     variable: &'static str,
     /// The sessions with these names, or the default ones, of the project in a directory.
-    sessions: fn(Option<&Path>, Vec<String>, &Args, &Context) -> Vec<Session>,
+    sessions: fn(Option<&Path>, Vec<String>, &Args, &Context) -> Vec<NamedCommands>,
 }
 
 #[rustfmt::skip]
@@ -109,7 +109,7 @@ fn read(dir: Option<&Path>, file: &str, context: &Context) -> String {
 }
 
 /// A session's name, and its commands if they can be read.
-type Session = (String, Option<Vec<String>>);
+type NamedCommands = (String, Option<Vec<String>>);
 
 /// The names in a list such as `py3{11,12},lint`. One choice of each brace stands for the others.
 fn expand_names(list: &str) -> Vec<String> {
@@ -122,7 +122,12 @@ fn expand_names(list: &str) -> Vec<String> {
         .collect()
 }
 
-fn tox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Context) -> Vec<Session> {
+fn tox(
+    dir: Option<&Path>,
+    mut names: Vec<String>,
+    args: &Args,
+    context: &Context,
+) -> Vec<NamedCommands> {
     let toml = |file| dir.map_or(Value::Null, |dir| data(&dir.join(file), context));
     let table = match toml("tox.toml") {
         table if table.is_object() => table,
@@ -222,7 +227,12 @@ fn for_factors<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// A noxfile is a program: of a session we see only the `session.run(…)` calls in its own body.
-fn nox(dir: Option<&Path>, mut names: Vec<String>, args: &Args, context: &Context) -> Vec<Session> {
+fn nox(
+    dir: Option<&Path>,
+    mut names: Vec<String>,
+    args: &Args,
+    context: &Context,
+) -> Vec<NamedCommands> {
     let text = read(dir, "noxfile.py", context);
     names.extend(args.operands.iter().map(|it| it.text.clone()));
     names.extend(args.texts("-k -t --tags"));

@@ -50,7 +50,7 @@ const COMMANDS: &str = "cmd cmds command shell run composite sequence chain";
 const REFERENCES: &str = "task ref";
 
 /// A table of tasks, in the file that holds it.
-struct Table {
+struct TaskTable {
     dir: PathBuf,
     file: Value,
     tasks: Map<String, Value>,
@@ -106,7 +106,7 @@ fn find(
     args: &Args,
     call: &Invocation,
     context: &Context,
-) -> Option<(Table, String)> {
+) -> Option<(TaskTable, String)> {
     let name = args.rest.first()?.text.as_str();
     let environment = args.value("-e --env").map_or("default", |it| &it.text);
     let in_environment = name.split_once(':').filter(|_| tool(call) == "hatch");
@@ -135,7 +135,7 @@ fn find(
                 break;
             }
         }
-        tasks.contains_key(name).then(|| Table {
+        tasks.contains_key(name).then(|| TaskTable {
             dir: dir.to_owned(),
             file,
             tasks,
@@ -146,7 +146,7 @@ fn find(
     Some((table, name.to_owned()))
 }
 
-impl Table {
+impl TaskTable {
     /// The commands of the task `name`, unless it has been followed already.
     fn follow(&mut self, name: &str, arguments: &[Word]) -> Vec<String> {
         if !self.followed.insert(name.into()) {
