@@ -218,7 +218,7 @@ impl Excludes {
         let mode = if is_dir { Mode::DIR } else { Mode::FILE };
         let found = self
             .stack
-            .at_path(path.as_bstr(), Some(mode), &self.objects);
+            .at_path(&*path.to_path_lossy(), Some(mode), &self.objects);
         Ok(found
             .map_err(|error| Error::Unreadable(error.to_string()))?
             .is_excluded())
