@@ -1,14 +1,13 @@
 //! The `code` and `prose` patterns, which read like the lines of a `.gitignore`.
 
-use std::sync::OnceLock;
+use std::iter::repeat;
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use fast_glob::glob_match;
 use sage_policy::RepoPath;
 
 use crate::Config;
 use crate::error::quoted;
 
-/// Compiled when first asked, since that can cost more than all the rest of a hook's work.
 #[derive(Debug, Default)]
 pub struct Globs {
     code: Patterns,
@@ -17,13 +16,9 @@ pub struct Globs {
 
 impl Config {
     pub fn globs(&self) -> Globs {
-        let patterns = |lines: &[String]| Patterns {
-            lines: lines.to_vec(),
-            compiled: OnceLock::new(),
-        };
         Globs {
-            code: patterns(&self.code),
-            prose: patterns(&self.prose),
+            code: Patterns::of(&self.code),
+            prose: Patterns::of(&self.prose),
         }
     }
 }
@@ -39,40 +34,29 @@ impl Globs {
     }
 }
 
+/// Each glob, with whether it takes paths out of the list again.
 #[derive(Debug, Default)]
-struct Patterns {
-    lines: Vec<String>,
-    /// The globs, and for each whether it takes paths out of the list again.
-    compiled: OnceLock<(GlobSet, Vec<bool>)>,
-}
+struct Patterns(Vec<(String, bool)>);
 
 impl Patterns {
+    fn of(lines: &[String]) -> Self {
+        let globs = |line: &String| expand(line).zip(repeat(line.starts_with('!')));
+        Self(lines.iter().flat_map(globs).collect())
+    }
+
     fn matches(&self, path: &RepoPath) -> bool {
-        if self.lines.is_empty() {
-            return false;
-        }
-        let (set, negated) = self.compiled.get_or_init(|| {
-            let (globs, negated): (Vec<_>, _) = (self.lines.iter())
-                .flat_map(|line| {
-                    let globs = expand(line).unwrap_or_default().into_iter();
-                    globs.map(|glob| (glob, line.starts_with('!')))
-                })
-                .unzip();
-            (GlobSet::new(globs).unwrap_or_default(), negated)
-        });
-        let last = set.matches(path.as_str()).into_iter().max();
-        last.is_some_and(|index| !negated[index])
+        let last = self.0.iter().rfind(|it| glob_match(&it.0, path.as_str()));
+        last.is_some_and(|(_, negated)| !negated)
     }
 }
 
 /// Why `line` is no pattern, if it is not.
 pub(crate) fn check(line: &str) -> Result<(), String> {
-    let cause = |error: globset::Error| format!("{} is no glob: {}", quoted(line), error.kind());
-    expand(line).map(drop).map_err(cause)
+    fast_glob::validate(line).map_err(|error| format!("{} is no glob: {error}", quoted(line)))
 }
 
 /// Globs for the files that `line` names, and for all in the directories that it names.
-fn expand(line: &str) -> Result<Vec<Glob>, globset::Error> {
+fn expand(line: &str) -> impl Iterator<Item = String> + use<> {
     let line = line.strip_prefix('!').unwrap_or(line);
     let name = line.trim_end_matches('/');
     let only_directories = name.len() < line.len();
@@ -82,11 +66,16 @@ fn expand(line: &str) -> Result<Vec<Glob>, globset::Error> {
         None if matches!(name, "" | ".") => "**".to_owned(),
         None => format!("**/{name}"),
     };
-    let beneath = format!("{stem}/**");
-    let patterns = [Some(beneath), (!only_directories).then_some(stem)];
-    let build = |pattern: String| {
-        let mut glob = GlobBuilder::new(&pattern);
-        glob.literal_separator(true).backslash_escape(true).build()
-    };
-    patterns.into_iter().flatten().map(build).collect()
+    // The matcher would take a leading `!` for a negation, and `a**/**` for `a**`.
+    let stem = stem.split('/').map(|part| match part.strip_suffix("**") {
+        Some(start) if start.ends_with(|c| !"{,".contains(c)) => format!("{start}*"),
+        _ => part.to_owned(),
+    });
+    let stem = Vec::from_iter(stem).join("/");
+    let stem = stem
+        .strip_prefix('!')
+        .map_or(stem.clone(), |rest| format!("\\!{rest}"));
+    [format!("{stem}/**")]
+        .into_iter()
+        .chain((!only_directories).then_some(stem))
 }

@@ -177,6 +177,7 @@ fn lefthook(job: &Value, dir: &RepoPath, files: &[&RepoPath]) -> Vec<(RepoPath, 
 
 /// In Lefthook's globs a `*` crosses directories, and the slashes around a `**` must both be there.
 fn glob_matches(glob: &str, file: &RepoPath) -> bool {
-    let pattern = globset::Glob::new(&glob.replace("**", "*"));
-    pattern.is_ok_and(|it| it.compile_matcher().is_match(file.as_str()))
+    // With another character for the slash, all of a path is one name.
+    let [glob, file] = [&glob.replace("**", "*"), file.as_str()].map(|it| it.replace('/', "\0"));
+    !glob.starts_with('!') && fast_glob::glob_match(glob, file)
 }

@@ -21,12 +21,13 @@ fn patterns_match_what_git_would_ignore() {
     #[rustfmt::skip]
     let paths = [
         "a.sql", "db/a.sql", "db/old/a.sql", "a.sqlx", "docs/a.md", "docs/api/b.md", "src/docs/a.md",
-        "fixtures/x", "tests/fixtures/deep/x", "src/fixtures", "a b/é.txt", ".env", "[x]",
+        "fixtures/x", "tests/fixtures/deep/x", "src/fixtures", "a b/é.txt", ".env", "[x]", "!a/b",
     ];
     #[rustfmt::skip]
     let patterns = [
         "*.sql", "/*.sql", "db/*.sql", "db/**/*.sql", "**/old", "docs/**", "docs", "/docs", "docs/*",
         "fixtures/", "fixtures", "tests/fixtures/", "?.md", "[ab].md", "a b/", "*", ".*", r"\[x\]",
+        "/!a", "**/docs/**/*.md", "**/*/a.*", "[!a].md", "fix**/",
     ];
     let repo = tempfile::TempDir::new().unwrap();
     let git = |arguments: &[&str]| {
