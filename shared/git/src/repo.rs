@@ -11,7 +11,7 @@ use crate::backend::{Backend, Candidate, Slot};
 use crate::library::Library;
 use crate::program::Program;
 use crate::stat_cache::StatCache;
-use crate::status::Row;
+use crate::status::WorkTreeStatus;
 use crate::{Location, Result, predict};
 
 /// A repo at one moment: HEAD, the index and the work tree are each read once, when first needed.
@@ -23,7 +23,7 @@ pub struct Repo {
     program: Program,
     pub(crate) patience: Duration,
     head: OnceCell<TreeId>,
-    status: OnceCell<Vec<(RepoPath, Row)>>,
+    status: OnceCell<WorkTreeStatus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,8 +80,8 @@ impl Repo {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let changed = self.status()?.iter().filter(|it| it.1.work != it.1.head);
-        let changes = changed.map(|(path, row)| (path.clone(), row.work.clone()));
+        let changed = self.status()?.rows().filter(|it| it.1.work != it.1.head);
+        let changes = changed.map(|(path, row)| (path, row.work));
         let (head, changes) = (self.head()?, changes.collect());
         Ok(Snapshot { head, changes })
     }
@@ -193,7 +193,7 @@ impl Repo {
         &self.location.work_tree
     }
 
-    pub(crate) fn status(&self) -> Result<&Vec<(RepoPath, Row)>> {
+    pub(crate) fn status(&self) -> Result<&WorkTreeStatus> {
         once(&self.status, || self.read_status())
     }
 

@@ -18,7 +18,7 @@ use crate::disk::{self, Stamp};
 
 /// The version is in the name, so that two versions of the program leave each other's file alone.
 /// The file is a checksum, then records in the order of their paths: a key, the id's length, and the id.
-const PREFIX: &str = "stat-cache-v1-";
+const PREFIX: &str = "stat-cache-v2-";
 const LARGEST: u64 = 64 << 20;
 const CHECKSUM_BYTES: usize = 8;
 

@@ -40,6 +40,40 @@ impl Row {
 
 pub type Rows = BTreeMap<RepoPath, Row>;
 
+/// The makings of every row. There may be 100,000, and a snapshot needs each only in passing.
+pub struct WorkTreeStatus {
+    /// In the order of their paths.
+    candidates: Vec<Candidate>,
+    /// What the work tree has for each of those.
+    contents: Vec<Content>,
+    staged: Rows,
+}
+
+impl WorkTreeStatus {
+    /// In the order of their paths.
+    pub fn rows(&self) -> impl Iterator<Item = (RepoPath, Row)> {
+        let mut candidates = self.candidates.iter().zip(&self.contents).peekable();
+        let mut staged = self.staged.iter().peekable();
+        std::iter::from_fn(move || {
+            let is_due =
+                |(it, _): &(&Candidate, _)| staged.peek().is_none_or(|next| it.path <= *next.0);
+            let Some((Candidate { path, index, .. }, work)) = candidates.next_if(is_due) else {
+                return staged.next().map(|(path, row)| (path.clone(), row.clone()));
+            };
+            let head = staged
+                .next_if(|it| it.0 == path)
+                .map(|it| it.1.head.clone());
+            let row = Row {
+                head: head.unwrap_or_else(|| index.content()),
+                index: index.clone(),
+                work: work.clone(),
+                is_new: *index == Slot::Empty,
+            };
+            Some((path.clone(), row))
+        })
+    }
+}
+
 impl Repo {
     /// The rows in which the index differs from HEAD, as if the work tree were like the index.
     pub(crate) fn staged_rows(&self, index_file: Option<&std::path::Path>) -> Result<Rows> {
@@ -57,8 +91,7 @@ impl Repo {
         Ok(rows.collect())
     }
 
-    /// Every row, in the order of their paths.
-    pub(crate) fn read_status(&self) -> Result<Vec<(RepoPath, Row)>> {
+    pub(crate) fn read_status(&self) -> Result<WorkTreeStatus> {
         let started = SystemTime::now();
         let mut staged = self.staged_rows(None)?;
         let mut candidates = self.ask(|git| git.candidates())?;
@@ -66,30 +99,16 @@ impl Repo {
         let needs_cache = !candidates.is_empty();
         let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
         let contents = self.contents(&candidates, cache)?;
-        let row = |(Candidate { path, index, .. }, work)| {
-            let head = staged
-                .remove(&path)
-                .map_or_else(|| index.content(), |row| row.head);
-            let is_new = index == Slot::Empty;
-            let row = Row {
-                head,
-                index,
-                work,
-                is_new,
-            };
-            (path, row)
-        };
-        let mut rows: Vec<_> = candidates.into_iter().zip(contents).map(row).collect();
-        if !staged.is_empty() {
-            for (path, mut row) in staged {
-                if row.index == Slot::Empty && self.stays(&path) {
-                    row.work = row.head.clone();
-                }
-                rows.push((path, row));
+        for (path, row) in &mut staged {
+            if row.index == Slot::Empty && self.stays(path) {
+                row.work = row.head.clone();
             }
-            rows.sort_by(|a, b| a.0.cmp(&b.0));
         }
-        Ok(rows)
+        Ok(WorkTreeStatus {
+            candidates,
+            contents,
+            staged,
+        })
     }
 
     /// Whether the work tree has a file at `path`.

@@ -21,7 +21,7 @@ use model::Model;
 
 pub fn predict(repo: &Repo, steps: &[Staging]) -> Result<Diff> {
     let rows = match steps.iter().any(reads_work_tree) {
-        true => repo.status()?.iter().cloned().collect(),
+        true => repo.status()?.rows().collect(),
         false => repo.staged_rows(None)?,
     };
     let mut model = Model::new(repo, rows);
