@@ -103,6 +103,7 @@ fn a_stack_that_overflows() {
 }
 
 #[test]
+#[ignore = "slow; needs `scripts/test --all`"]
 fn long_lists() {
     let list = |count| {
         ["a;", "a&&", "a||", "a|", "a&", "a\n", "a=b "].map(|item| item.repeat(count) + COMMIT)
@@ -192,6 +193,7 @@ fn a_pipe_in_place_of_a_file_of_the_project_is_passed_over() {
 }
 
 #[test]
+#[ignore = "slow; needs `scripts/test --all`"]
 fn a_pipe_in_place_of_the_index_ends_at_the_deadline() {
     let agent = untested();
     agent.room.sh("rm .git/index && mkfifo .git/index");

@@ -30,8 +30,17 @@ fn seeds(count: u64) -> Vec<u64> {
 
 #[test]
 fn no_escape_no_false_block_and_every_hint_clears_its_block() {
-    let seeds = seeds(12);
-    let walks = in_parallel(&seeds, |&seed| walk(seed));
+    check_walks(&seeds(4));
+}
+
+#[test]
+#[ignore = "slow; needs `scripts/test --all`"]
+fn the_same_for_more_seeds() {
+    check_walks(&Vec::from_iter(4..12));
+}
+
+fn check_walks(seeds: &[u64]) {
+    let walks = in_parallel(seeds, |&seed| walk(seed));
 
     let rulings: Vec<Ruling> = walks.iter().flatten().flatten().copied().collect();
     let count = |ruling| rulings.iter().filter(|each| **each == ruling).count();
