@@ -1,9 +1,9 @@
 //! What a path says of a file.
 
+use sage_policy::TestDir;
+
 use crate::text::{ends_with_any, starts_with_any};
 
-#[rustfmt::skip]
-const TEST_DIRS: &[&str] = &["__tests__", "e2e", "spec", "specs", "t", "test", "testing", "tests", "integrationTest"];
 /// Their files are data, or other people's.
 #[rustfmt::skip]
 const IGNORED_DIRS: &[&str] = &[
@@ -26,13 +26,13 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-fn is_under(path: &str, dirs: &[&str]) -> bool {
-    path.rsplit('/').skip(1).any(|dir| dirs.contains(&dir))
+fn is_under(path: &str, is_meant: impl Fn(&str) -> bool) -> bool {
+    path.rsplit('/').skip(1).any(is_meant)
 }
 
 pub fn is_ignored(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default();
-    is_under(path, IGNORED_DIRS)
+    is_under(path, |dir| IGNORED_DIRS.contains(&dir))
         || IGNORED_EXTENSIONS.contains(&extension)
         || LOCK_FILES.contains(&file_name(path))
 }
@@ -50,5 +50,7 @@ pub fn is_named_like_test(path: &str) -> bool {
 
 /// Whether the whole file is tests or their helpers.
 pub fn is_test_code(path: &str) -> bool {
-    is_named_like_test(path) || is_under(path, TEST_DIRS) || stem(path) == "conftest"
+    // The second is a source set of Gradle's.
+    let holds_tests = |dir: &str| TestDir::of(dir).is_some() || dir == "integrationTest";
+    is_named_like_test(path) || is_under(path, holds_tests) || stem(path) == "conftest"
 }
