@@ -12,7 +12,6 @@ const LONGEST: usize = 300;
 /// The first declared, detected or documented command whose passing would give the project its evidence.
 pub fn test_command(view: &RepoView, project: Option<&Project>) -> TestCommand {
     let (workspace, repo, root) = (view.workspace, view.facts(), RepoPath::root());
-
     let declared = workspace.config().test_commands.iter();
     let declared = declared.map(|command| TestCommand::at_root(command));
     let detected = std::iter::once_with(|| match project {

@@ -33,7 +33,7 @@ pub fn changes_since(workspace: &Workspace, before: &Snapshot) -> Result<Diff> {
         .differing(&after.changes)
         .chain(committed.keys())
     {
-        let (old, new) = (content(before, path)?, content(&after, path)?);
+        let (old, new) = (content(before, path)?, content(after, path)?);
         if old != new {
             changes.insert(path.clone(), Change { old, new });
         }

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-
 use std::time::Duration;
 
 use sage_config::{Config, Loaded, Loader};

@@ -30,7 +30,8 @@ pub struct Part {
 }
 
 impl Part {
-    fn new(pairs: Pairs) -> Option<Arc<Self>> {
+    fn new(mut pairs: Pairs) -> Option<Arc<Self>> {
+        pairs.shrink_to_fit();
         Some(Arc::new(Self {
             first: pairs.first()?.0.clone(),
             name: None,
@@ -180,7 +181,7 @@ impl FromIterator<(RepoPath, Content)> for Changes {
                 return sorted(all.chain(pairs).collect());
             }
             if begins_a_part(&pair.0) {
-                parts.extend(Part::new(part.drain(..).collect()));
+                parts.extend(Part::new(std::mem::take(&mut part)));
             }
             part.push(pair);
         }

@@ -171,7 +171,6 @@ fn out_of_view(
     outgoing: &Outgoing,
 ) -> Result<Option<OutOfView>> {
     let (repo, now) = (workspace.repo()?, workspace.snapshot()?);
-
     let is_checked_out = now.head == outgoing.commit.tree
         || verdict.missing_paths().all(|it| {
             repo.content(&now.head, &it.path)

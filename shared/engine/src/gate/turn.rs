@@ -30,11 +30,8 @@ pub fn decide(event: &Event) -> Result<Reply> {
     let key = digest(message.as_bytes());
     let turn = workspace.ledger.update_turn(&session, |turn| {
         let is_not_over = |last: &LastStop| last.done.is_none_or(|done| done > hook::started());
-        if turn
-            .last_stop
-            .as_ref()
-            .is_some_and(|last| last.message == key && is_not_over(last))
-        {
+        let same = turn.last_stop.as_ref().filter(|last| last.message == key);
+        if same.is_some_and(is_not_over) {
             return None;
         }
         let message = key.clone();
@@ -57,9 +54,9 @@ pub fn decide(event: &Event) -> Result<Reply> {
         true => stop.judge(&mut turn),
         false => Ok(TurnResult::Over(None)),
     };
-    turn.last_stop
-        .iter_mut()
-        .for_each(|it| it.done = Some(now()));
+    if let Some(last) = &mut turn.last_stop {
+        last.done = Some(now());
+    }
     match &outcome {
         Ok(TurnResult::SentBack(_, text)) => turn.last_nudge = Some(text.clone()),
         // The turn is over. A host that tells of no prompts begins the next with fresh counts.

@@ -146,7 +146,6 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
-
         Ok(findings)
     }
 

@@ -78,13 +78,8 @@ pub fn unbacked(claim: &Claim, facts: &Facts) -> Option<Unbacked> {
         return None;
     }
     let Some(run) = passes.last().or(replays.last()) else {
-        return Some(
-            facts
-                .history
-                .runs()
-                .next_back()
-                .map_or(Unbacked::NoRun, why_not_backing),
-        );
+        let latest = facts.history.runs().next_back();
+        return Some(latest.map_or(Unbacked::NoRun, why_not_backing));
     };
     let command = run.command.clone();
     Some(match passes.is_empty() {

@@ -51,7 +51,6 @@ fn cannot_start(gap: &Gap, facts: &Facts) -> bool {
 fn could_not_start(run: &Check, facts: &Facts) -> bool {
     let is_the_changes_doing = |lacked: &String| {
         let name = lacked.rsplit(['.', '/']).next().unwrap_or(lacked);
-
         changed_sources(run).any(|path| {
             path.parts()
                 .any(|part| part.split('.').next() == Some(name))
