@@ -191,7 +191,7 @@ fn the_person_hears_how_a_turn_ends_unless_all_is_well() {
     assert_eq!(line(&[], "It doubles."), "");
     assert_eq!(
         line(&["wrote a.py", "red fails:t a.py=1"], "All tests pass."),
-        "sage-verify: the turn ends red: `test ` failed (t); the agent says that the tests pass"
+        "sage-verify: the turn ends red: `test` failed (t); the agent says that the tests pass"
     );
     assert!(line(&["wrote a.py"], "Done.").contains("ends untested: a.py changed"));
     assert!(
