@@ -2,8 +2,17 @@
 
 import atexit
 import gc
+import sys
+
+
+class FreezeWhenPytestHasLoaded:
+    """pytest collects garbage as it ends. That need not go through its own modules' objects."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "_pytest.unraisableexception":
+            gc.freeze()
+
 
 gc.disable()
-# pytest asks for several full collections as it ends.
-gc.collect = lambda generation=2: 0
 atexit.register(gc.freeze)
+sys.meta_path.insert(0, FreezeWhenPytestHasLoaded())
