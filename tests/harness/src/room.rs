@@ -62,7 +62,9 @@ impl Room {
             fs::create_dir(root.join(name)).expect("a folder in the room");
         }
         let identity = "[user]\nname = Dev\nemail = dev@example.com\n";
-        fs::write(root.join("home/.gitconfig"), identity).expect("a git config");
+        // Git would start itself again after each commit, only to find that nothing needs packing.
+        let config = format!("{identity}[maintenance]\nauto = false\n");
+        fs::write(root.join("home/.gitconfig"), config).expect("a git config");
 
         let mut room = Self {
             root,

@@ -181,7 +181,13 @@ fn check(options: &str, seeds: Range<u64>) {
 
 #[test]
 fn stories_in_an_ordinary_repo() {
-    check("", 0..24);
+    check("", 0..12);
+}
+
+/// Apart, so that the two halves run side by side.
+#[test]
+fn more_stories_in_an_ordinary_repo() {
+    check("", 12..24);
 }
 
 #[test]
