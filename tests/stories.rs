@@ -2,13 +2,18 @@
 
 #[cfg(unix)]
 fn main() -> std::process::ExitCode {
+    use std::collections::HashMap;
     use std::env;
 
     use libtest_mimic::{Arguments, Trial};
     use sage_harness::case::{self, Case};
     use sage_harness::player::{Guard, play};
 
+    /// Unless names or a folder are given, a quick run plays this many stories of each file: the last ones.
+    const QUICK_STORIES: usize = 25;
+
     let mut arguments = Arguments::from_args();
+    let is_by_name = arguments.filter.is_some() || env::var_os("SAGE_SCENARIO_DIR").is_some();
     let mut cases = case::read_all();
     let step = env::var("SAGE_MAC_EVERY").map_or(12, |step| step.parse().expect("a whole number"));
     let portable = cases
@@ -23,12 +28,19 @@ fn main() -> std::process::ExitCode {
     if let Some(names) = arguments.filter.take_if(|names| names.contains(',')) {
         cases.retain(|case| names.split(',').any(|name| case.name.contains(name)));
     }
-    let trials = cases.into_iter().map(|case| {
-        let ignored = case.on_a_mac || !case.needs.is_empty();
+    let mut later = HashMap::<String, usize>::new();
+    let trials = cases.into_iter().rev().map(|case| {
+        let file = case.name.split('/').next().unwrap_or_default();
+        let place = later.entry(file.to_owned()).or_default();
+        *place += 1;
+        let is_left_out = *place > QUICK_STORIES && !is_by_name;
+        let ignored = is_left_out || case.on_a_mac || !case.needs.is_empty();
         let name = case.name.clone();
         Trial::test(name, move || Ok(play(&case, &Guard::Ours)?)).with_ignored_flag(ignored)
     });
-    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+    let mut trials: Vec<_> = trials.collect();
+    trials.reverse();
+    libtest_mimic::run(&arguments, trials).exit_code()
 }
 
 #[cfg(not(unix))]
