@@ -36,6 +36,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut parts = input.splitn(2, '\0');
     let (text, files) = (parts.next().unwrap_or_default(), parts.next());
     let context = Context {
+        agent_has_zsh: false,
         files: &Project(files),
         test_commands: &["./check --all".to_owned()],
         formatters: &["tidy".to_owned()],
