@@ -99,8 +99,14 @@ impl Repo {
         let needs_cache = !candidates.is_empty();
         let cache = needs_cache.then(|| self.stat_cache(started)).flatten();
         let contents = self.contents(&candidates, cache)?;
+        // The work tree has been asked about the candidates already.
+        let is_candidate = |path| {
+            candidates
+                .binary_search_by_key(&path, |it| &it.path)
+                .is_ok()
+        };
         for (path, row) in &mut staged {
-            if row.index == Slot::Empty && self.stays(path) {
+            if row.index == Slot::Empty && !is_candidate(path) && self.stays(path) {
                 row.work = row.head.clone();
             }
         }
