@@ -4,10 +4,11 @@ use std::iter::zip;
 use std::path::Path;
 
 use sage_policy::Scope;
+use sage_policy::text::contains_any;
 use sage_tools::{Action, CommandKind, Context, Files, Step};
 
 use crate::settings::{LogicalLine, Sides};
-use crate::text::{became, contains_any, shortened, starts_with_any};
+use crate::text::{became, shortened, starts_with_any};
 use crate::{Finding, FindingKind, clear_if};
 
 /// Options that leave tests out.

@@ -1,11 +1,12 @@
 //! A digest of a file's code, which comments and layout do not change.
 
+use sage_policy::text::contains_any;
 use sha2::{Digest, Sha256};
 use tree_sitter::Node;
 
 use crate::language::{LanguageSpec, Layout, NodeRole};
 use crate::syntax;
-use crate::text::{contains_any, starts_with_any};
+use crate::text::starts_with_any;
 
 /// Words that make a comment an instruction to a tool, wherever in it they stand.
 #[rustfmt::skip]

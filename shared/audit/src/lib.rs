@@ -119,7 +119,7 @@ pub fn audit(changes: &[ChangedFile], tree: &dyn UnchangedFiles) -> Audit {
 fn read(change: &ChangedFile) -> Option<Result<[Option<ParsedFile<'_>>; 2], Unreadable>> {
     let language = LanguageSpec::of(&change.path)?;
     let mut texts = change.old.iter().chain(&change.new);
-    let has_tests = |text: &String| text::contains_any(text, language.inline_tests);
+    let has_tests = |text: &String| sage_policy::text::contains_any(text, language.inline_tests);
     (path::is_test_code(&change.path) || texts.any(has_tests)).then(|| {
         let (mut sides, mut earlier) = ([None, None], None);
         for (side, text) in sides.iter_mut().zip([&change.old, &change.new]) {

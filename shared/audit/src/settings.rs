@@ -5,7 +5,9 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::zip;
 
-use crate::text::{became, contains_any, shortened, starts_with_any};
+use sage_policy::text::contains_any;
+
+use crate::text::{became, shortened, starts_with_any};
 use crate::tokens::folded;
 use crate::words::words_in;
 use crate::{ChangedFile, Finding, FindingKind, commands, path};

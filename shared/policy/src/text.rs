@@ -41,6 +41,10 @@ pub const TOOL_PREFIX: &str = "tool:";
 /// Stands for a secret in a recorded command line. A plain word, where `***` would be a glob.
 pub const MASK: &str = "REDACTED";
 
+pub fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
 /// A few of `items`, and how many more there are.
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     const MAX_NAMES: usize = 8;

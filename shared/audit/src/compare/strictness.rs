@@ -2,11 +2,13 @@
 
 use std::iter::zip;
 
+use sage_policy::text::contains_any;
+
 use crate::FindingKind;
 use crate::assertion::{Assertion, Relation};
 use crate::pairing::UnitPair;
 use crate::syntax::Token;
-use crate::text::{contains_any, starts_with_any};
+use crate::text::starts_with_any;
 use crate::tokens::{self, CONSTANTS, Link, TRUE, Tokens, folded};
 
 /// The signs that two assertions are about the same thing, the surest first.

@@ -1,10 +1,10 @@
 //! Xcode projects, and the Swift packages that only Xcode can test.
 
 use sage_policy::Language;
-use sage_policy::text::shell_word;
+use sage_policy::text::{contains_any, shell_word};
 
+use super::Detected;
 use super::dir::Dir;
-use super::{Detected, contains_any};
 use crate::Recipe;
 
 /// Each version of Xcode names its simulators differently, so the shell asks for one.

@@ -4,11 +4,10 @@ use std::fmt;
 use std::path::Path;
 
 use sage_policy::RepoPath;
-use sage_policy::text::one_line;
+use sage_policy::text::{contains_any, one_line};
 
 use serde_json::Value;
 
-use super::contains_any;
 use super::dir::Dir;
 
 #[rustfmt::skip]

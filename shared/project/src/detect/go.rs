@@ -1,10 +1,10 @@
 //! Go modules.
 
 use sage_policy::Language;
-use sage_policy::text::shell_word;
+use sage_policy::text::{contains_any, shell_word};
 
+use super::Detected;
 use super::dir::Dir;
-use super::{Detected, contains_any};
 use crate::Recipe;
 use crate::port::port_in;
 

@@ -2,10 +2,11 @@
 
 use std::path::MAIN_SEPARATOR_STR;
 
+use sage_policy::text::contains_any;
 use sage_policy::{Language, RepoPath};
 
+use super::Detected;
 use super::dir::Dir;
-use super::{Detected, contains_any};
 use crate::Recipe;
 
 const GRADLE_SETTINGS: &[&str] = &["settings.gradle", "settings.gradle.kts"];

@@ -145,10 +145,6 @@ fn has_test_script(dir: &Dir) -> bool {
     test_script::find(dir).is_some_and(|it| it.script.harm().is_none())
 }
 
-fn contains_any(text: &str, parts: &[&str]) -> bool {
-    parts.iter().any(|part| text.contains(part))
-}
-
 /// The projects with tests that are rooted in exactly this directory, one for each language.
 pub fn projects_at(root: &Path, dir: &RepoPath) -> Vec<Project> {
     let may_be_one = dir.parts().all(names::may_hold_projects);

@@ -1,9 +1,10 @@
 //! Build systems for C and its neighbours. A build is one project, however many folders it has.
 
 use sage_policy::Language;
+use sage_policy::text::contains_any;
 
+use super::Detected;
 use super::dir::Dir;
-use super::{Detected, contains_any};
 use crate::Recipe;
 
 /// The text of a build file in lower case, if it is the topmost and declares a project.

@@ -1,11 +1,11 @@
 //! Suites that no script or manifest names: only the test files tell their runner.
 
 use sage_policy::Language;
-use sage_policy::text::shell_word;
+use sage_policy::text::{contains_any, shell_word};
 
 use super::dir::Dir;
 use super::node::NodePackage;
-use super::{Detected, contains_any, names};
+use super::{Detected, names};
 use crate::Recipe;
 
 /// Runners that are installed as packages, with the words that run them once.

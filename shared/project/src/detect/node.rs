@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use sage_policy::Language;
+use sage_policy::text::contains_any;
 use sage_tools::Files;
 use serde_json::Value;
 
 use super::dir::Dir;
-use super::{Detected, broken, contains_any, deno, no_script, test_script};
+use super::{Detected, broken, deno, no_script, test_script};
 use crate::{Disk, Recipe, TaskScript};
 
 pub struct PackageManager {

@@ -1,8 +1,10 @@
 //! The server of a Node package.
 
+use sage_policy::text::contains_any;
+
 use super::dir::Dir;
+use super::names;
 use super::node::NodePackage;
-use super::{contains_any, names};
 use crate::Recipe;
 use crate::port::port_in;
 

@@ -3,11 +3,11 @@
 use std::iter::repeat;
 
 use sage_policy::Language;
-use sage_policy::text::shell_word;
+use sage_policy::text::{contains_any, shell_word};
 use sage_tools::Detection;
 
 use super::dir::Dir;
-use super::{Detected, contains_any, names};
+use super::{Detected, names};
 use crate::Recipe;
 
 /// The projects that the runners' own rows describe.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use sage_policy::text::shell_word;
+use sage_policy::text::{contains_any, shell_word};
 use sage_policy::{Language, RepoPath};
 use sage_tools::strings;
 
+use super::Detected;
 use super::dir::Dir;
-use super::{Detected, contains_any};
 use crate::{Recipe, items};
 
 /// What a source file with a test has in it. Doc tests count.
